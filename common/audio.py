@@ -1,0 +1,49 @@
+"""Mono audio, as float samples or as little-endian PCM16 bytes."""
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+MIC_RATE = 16_000  # what Silero and Whisper take
+VOICE_RATE = 24_000  # what every voice gives, and the page plays
+SAMPLE_BYTES = 2
+VAD_WINDOW = 512  # the only size that Silero scores at 16 kHz
+
+_FULL_SCALE = 32768
+
+
+def from_pcm(pcm: bytes) -> Samples:
+    return np.frombuffer(pcm, dtype="<i2").astype(np.float32) / np.float32(_FULL_SCALE)
+
+
+def to_pcm(samples: Samples) -> bytes:
+    scaled = np.clip(np.rint(samples * _FULL_SCALE), -_FULL_SCALE, _FULL_SCALE - 1)
+    return bytes(scaled.astype("<i2").tobytes())
+
+
+def resample(samples: Samples, rate: int, new_rate: int) -> Samples:
+    resampled: Samples = soxr.resample(samples, rate, new_rate)
+    return resampled
+
+
+def level_db(samples: Samples) -> float:
+    """The root-mean-square level, relative to full scale."""
+    return float(10 * np.log10(np.mean(np.square(samples)) + 1e-12))
+
+
+class MicResampler:
+    """Brings one utterance to `MIC_RATE`, in frames of any size, with no seam between them."""
+
+    def __init__(self, rate: int) -> None:
+        self._stream = soxr.ResampleStream(rate, MIC_RATE, num_channels=1)
+
+    def feed(self, pcm: bytes) -> bytes:
+        return to_pcm(self._stream.resample_chunk(from_pcm(pcm)))
+
+    def flush(self) -> bytes:
+        """The last few milliseconds, which the filter holds back."""
+        tail = to_pcm(self._stream.resample_chunk(np.zeros(0, np.float32), last=True))
+        self._stream.clear()
+        return tail

@@ -1,0 +1,1 @@
+"""ZeroMQ and msgpack between the processes: requests over ROUTER, events over PUB."""

@@ -1,0 +1,45 @@
+"""PUB/SUB, by message type. An event may be lost, so nothing may depend on one alone."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator
+from typing import TypeVar
+
+import zmq
+
+from common.bus.codec import BadMessage, decode, encode
+from common.bus.sockets import open_socket
+from common.messages import Message
+
+log = logging.getLogger(__name__)
+
+M = TypeVar("M", bound=Message)
+
+
+class Publisher:
+    def __init__(self, address: str) -> None:
+        self._socket = open_socket(zmq.PUB)
+        self._socket.bind(address)
+
+    def publish(self, message: Message) -> None:
+        # PUB drops instead of blocking, so the send is done by the time that it returns.
+        self._socket.send_multipart([type(message).__name__.encode(), encode(message)])
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+async def subscribe(address: str, kind: type[M]) -> AsyncGenerator[M]:
+    with open_socket(zmq.SUB) as socket:
+        socket.subscribe(kind.__name__)
+        socket.connect(address)
+        while True:
+            *_, payload = await socket.recv_multipart()
+            try:
+                message = decode(payload)
+            except BadMessage as error:
+                log.warning(str(error))
+                continue
+            if isinstance(message, kind):
+                yield message
+            await asyncio.sleep(0)  # with a backlog, recv alone never yields to other tasks

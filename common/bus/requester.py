@@ -1,0 +1,127 @@
+"""The asking side of the bus."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self, TypeVar
+
+import zmq
+from zmq.utils.monitor import parse_monitor_message
+
+from common.bus.codec import BadMessage, decode, encode
+from common.bus.sockets import open_socket
+from common.errors import UserError
+from common.home import Home
+from common.messages import Cancel, Failure, FailureCode, Message, Reply, Request
+
+log = logging.getLogger(__name__)
+
+R = TypeVar("R", bound=Reply)
+
+# A new link comes up within ZeroMQ's reconnect interval, 100 ms, if its worker is there.
+_CONNECT_S = 0.5
+
+
+class RequestFailed(UserError):
+    def __init__(self, code: FailureCode, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Requester:
+    """Any number of requests at once to one service. Cancelling a call cancels its work."""
+
+    def __init__(self, home: Home, service: str) -> None:
+        self.service = service
+        self._address = home.request_address(service)
+        self._inboxes: dict[str, asyncio.Queue[Reply]] = {}
+        self._connected = asyncio.Event()
+
+    async def __aenter__(self) -> Self:
+        self._socket = open_socket(zmq.DEALER)
+        self._socket.immediate = 1  # a restarted worker must not inherit stale work
+        self._monitor = self._socket.get_monitor_socket(
+            zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED
+        )
+        self._socket.connect(self._address)
+        self._connect_by = asyncio.get_running_loop().time() + _CONNECT_S
+        self._tasks = [asyncio.create_task(work) for work in (self._read(), self._watch_link())]
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._socket.disable_monitor()
+        self._monitor.close(linger=0)
+        self._socket.close()
+
+    async def call(
+        self, request: Request, expect: type[R], on_chunk: Callable[[Reply], None] | None = None
+    ) -> R:
+        request = request.model_copy(update={"id": secrets.token_hex(8)})
+        inbox = self._inboxes[request.id] = asyncio.Queue()
+        try:
+            async with asyncio.timeout(request.deadline_s):
+                await self._deliver(request)
+                while not (reply := await inbox.get()).last:
+                    if on_chunk:
+                        on_chunk(reply)
+        except TimeoutError:
+            self._withdraw(request)
+            raise self._error("expired", f"took more than {request.deadline_s:g} s") from None
+        except asyncio.CancelledError:
+            self._withdraw(request)
+            raise
+        finally:
+            del self._inboxes[request.id]
+        if isinstance(reply, Failure):
+            raise RequestFailed(reply.code, reply.message)
+        if not isinstance(reply, expect):
+            raise self._error("failed", f"sent {type(reply).__name__}, not {expect.__name__}")
+        return reply
+
+    async def _deliver(self, request: Request) -> None:
+        try:
+            async with asyncio.timeout_at(self._connect_by):
+                await self._connected.wait()
+            # The monitor reports the link a moment before the socket can use it.
+            async with asyncio.timeout(_CONNECT_S):
+                await self._socket.send_multipart(_frames(request))
+        except TimeoutError:
+            raise self._error("unavailable", "is not running") from None
+
+    def _withdraw(self, request: Request) -> None:
+        with suppress(zmq.ZMQError):  # a worker that is gone has no work to stop
+            self._socket.send_multipart(_frames(Cancel(id=request.id)), zmq.DONTWAIT).result()
+
+    async def _read(self) -> None:
+        while True:
+            *_, payload = await self._socket.recv_multipart()
+            try:
+                reply = decode(payload)
+            except BadMessage as error:
+                log.warning(str(error))
+                continue
+            if isinstance(reply, Reply) and reply.id in self._inboxes:
+                self._inboxes[reply.id].put_nowait(reply)
+
+    async def _watch_link(self) -> None:
+        while True:
+            event = parse_monitor_message(await self._monitor.recv_multipart())["event"]
+            if event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
+                self._connected.set()
+                continue
+            self._connected.clear()
+            lost = self._error("unavailable", "stopped before it had answered")
+            for inbox in self._inboxes.values():
+                inbox.put_nowait(Failure(code=lost.code, message=str(lost)))
+
+    def _error(self, code: FailureCode, what: str) -> RequestFailed:
+        return RequestFailed(code, f"The {self.service} service {what}. See `inglenook status`.")
+
+
+def _frames(message: Message) -> list[bytes]:
+    return [b"", encode(message)]  # the empty frame makes a DEALER look like a REQ

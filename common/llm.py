@@ -1,0 +1,30 @@
+"""How to reach the language model: the bundled server, or the owner's own."""
+
+import httpx
+
+from common.config import LlmSection
+from common.home import Home
+
+# Reading covers the wait for the first token, when a cold prompt is processed on a slow CPU.
+_TIMEOUT = httpx.Timeout(60, connect=3)
+
+
+def open_llm(home: Home, section: LlmSection) -> httpx.AsyncClient:
+    """A client whose base is the `/v1` of an OpenAI-compatible server."""
+    # With a transport of our own, a proxy in the environment never sees the family's questions.
+    if section.url:
+        headers = {"Authorization": f"Bearer {section.api_key}"} if section.api_key else {}
+        transport = httpx.AsyncHTTPTransport()
+        return httpx.AsyncClient(
+            base_url=section.url, headers=headers, transport=transport, timeout=_TIMEOUT
+        )
+    transport = httpx.AsyncHTTPTransport(uds=str(home.llm_socket), verify=False)
+    return httpx.AsyncClient(base_url="http://localhost/v1", transport=transport, timeout=_TIMEOUT)
+
+
+async def bundled_llm_is_ready(home: Home) -> bool:
+    async with open_llm(home, LlmSection()) as http:
+        try:
+            return (await http.get("http://localhost/health", timeout=2)).is_success
+        except httpx.TransportError:
+            return False

@@ -1,0 +1,160 @@
+"""Everything that travels on the bus. A message's `type` on the wire is its class name."""
+
+from enum import IntEnum
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Priority(IntEnum):
+    """Lower goes first."""
+
+    URGENT = 0  # someone waits in silence: a final transcript, a reply's first piece
+    NORMAL = 1
+    BACKGROUND = 2  # live captions
+
+
+class Message(BaseModel):
+    # Unknown fields are ignored, so that a newer process can talk to an older one.
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
+
+
+class Request(Message):
+    id: str = ""
+    session: str = ""
+    turn: int = 0
+    priority: Priority = Priority.NORMAL
+    deadline_s: float = 30.0  # counted from its arrival, since hosts share no clock
+
+
+class Reply(Message):
+    id: str = ""
+    last: ClassVar[bool] = True
+
+
+class Chunk(Reply):
+    """Part of a streamed reply. More follows it."""
+
+    last: ClassVar[bool] = False
+
+
+# Every worker
+
+
+class Cancel(Message):
+    id: str
+
+
+FailureCode = Literal["bad_request", "busy", "expired", "failed", "unavailable"]
+
+
+class Failure(Reply):
+    code: FailureCode
+    message: str
+
+
+class CheckHealth(Request):
+    pass
+
+
+class Heartbeat(Reply):
+    """Published every second, and the reply to `CheckHealth`."""
+
+    service: str
+    pid: int
+    jobs: int
+    stalled_s: float  # the longest that a running job has gone without progress
+
+
+# vad
+
+
+class MicFrame(Message):
+    """Whole VAD windows of one utterance."""
+
+    stream: str
+    offset: int
+    pcm: bytes
+
+
+class SpeechScores(Message):
+    stream: str
+    offset: int
+    scores: list[float]
+
+
+class FindSpeech(Request):
+    pcm: bytes
+
+
+class SpeechFound(Reply):
+    spans: list[tuple[float, float]]
+
+
+# stt
+
+
+class Transcribe(Request):
+    pcm: bytes
+    mode: Literal["final", "caption", "exact"] = "final"
+
+
+class Transcript(Reply):
+    text: str
+
+
+# brain
+
+
+class Exchange(BaseModel):
+    """One remembered turn. `answer` is the part that was really played."""
+
+    question: str
+    answer: str
+
+
+class Context(BaseModel):
+    device: str = ""
+    zone: str | None = None
+
+
+class Effect(BaseModel):
+    """Something that a result asks of the gateway."""
+
+    kind: Literal["forget"]
+
+
+class Think(Request):
+    text: str
+    history: list[Exchange] = []
+    context: Context = Context()
+    key: str = ""
+    commit: bool = False  # without it, nothing changes and no model is called
+    stream: bool = False  # without it there is one reply, as a REQ socket needs
+
+
+class AnswerText(Chunk):
+    route: str
+    text: str
+
+
+class Answer(Reply):
+    route: str
+    text: str  # the whole of it, also when it was streamed
+    action: str | None = None
+    args: dict[str, Any] = {}
+    effects: list[Effect] = []
+    cut_short: bool = False  # the model ran out of tokens in mid-sentence
+    problem: str | None = None  # for the owner, when `text` is an apology
+
+
+# tts_*
+
+
+class Synthesise(Request):
+    text: str
+    exact: bool = False  # the model's own output, neither trimmed nor levelled
+
+
+class Speech(Reply):
+    pcm: bytes

@@ -1,0 +1,1 @@
+"""Which models there are, how they are fetched, and where they are kept."""

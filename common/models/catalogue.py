@@ -1,0 +1,74 @@
+"""The models that a role may use, best first."""
+
+import re
+import tomllib
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from common import hardware
+from common.config import Config, ModelSection
+from common.errors import UserError
+from common.home import Home
+
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(:[\w./-]+)?")
+
+
+class Candidate(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    role: str
+    name: str
+    local: Path | None = None  # the owner's own file or folder, in place of the hub
+    files: tuple[str, ...] = ()  # empty until the source is listed, outside the catalogue
+    convert: Literal["whisper", "smollm"] | None = None
+    npm: str | None = None
+    profiles: tuple[hardware.Profile, ...] = ()
+    size_mb: int | None = None
+    licence: str | None = None
+    caveat: str = ""
+    max_sentences: int | None = None
+
+    @property
+    def repo(self) -> str:
+        return self.name.partition(":")[0]
+
+
+@cache
+def catalogue() -> dict[str, list[Candidate]]:
+    text = resources.files("common.models").joinpath("catalogue.toml").read_text(encoding="utf-8")
+    return {
+        role: [Candidate(role=role, **entry) for entry in entries]
+        for role, entries in tomllib.loads(text).items()
+    }
+
+
+def roles(config: Config) -> list[str]:
+    """The services of this home that need a model fetched. The LLM, the largest, is last."""
+    return [service for service in config.services if service in catalogue()]
+
+
+def candidates(role: str, home: Home, config: Config) -> list[Candidate]:
+    section: ModelSection = getattr(config, role)
+    if section.model:
+        return [_named(role, section.model, home)]
+    profile = hardware.profile(section.gpu)
+    return [candidate for candidate in catalogue()[role] if profile in candidate.profiles]
+
+
+def _named(role: str, name: str, home: Home) -> Candidate:
+    path = home.resolve(name)
+    if path.exists():
+        return Candidate(role=role, name=str(path), local=path)
+    for candidate in catalogue()[role]:
+        if candidate.name.lower() == name.lower():
+            return candidate
+    if _HUB_ID.fullmatch(name):
+        return Candidate(role=role, name=name)
+    raise UserError(
+        f"{role}.model is {name!r}, but there is nothing at {path}. "
+        f"Give a file or folder that exists, or a hub id such as {catalogue()[role][0].name}."
+    )

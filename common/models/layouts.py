@@ -1,0 +1,68 @@
+"""Finding a role's model among the files of a folder or repository outside the catalogue."""
+
+from collections.abc import Collection
+from pathlib import PurePosixPath
+
+from common.errors import UserError
+from common.models.catalogue import Candidate, catalogue
+
+_WEIGHT_SUFFIXES = {"stt": ".bin", "llm": ".gguf", "tts_kokoro": ".onnx", "tts_piper": ".onnx"}
+_USUAL_WEIGHTS = ("model.bin", "q4_k_m.gguf", "model.onnx")
+
+
+def with_files(candidate: Candidate, listing: Collection[str], hint: str = "") -> Candidate:
+    """Says which of `listing` the candidate needs. `hint` chooses among several models."""
+    ready = [
+        file
+        for file in sorted(listing)
+        if file.endswith(_WEIGHT_SUFFIXES[candidate.role])
+        and (candidate.role != "stt" or PurePosixPath(file).name == "model.bin")
+        and hint.lower() in file.lower()
+    ]
+    if ready:
+        weights = _choose(candidate, ready)
+        files = (weights, *_companions(candidate.role, weights, listing))
+        found = candidate.model_copy(update={"files": files})
+    else:
+        found = _convertible(candidate, listing)
+    if missing := [file for file in found.files if file not in listing]:
+        raise UserError(
+            f"{candidate.name} has no {missing[0]}. "
+            f"Add that file, or set {candidate.role}.model to a complete model."
+        )
+    return found
+
+
+def _choose(candidate: Candidate, ready: list[str]) -> str:
+    usual = [file for file in ready if file.lower().endswith(_USUAL_WEIGHTS)]
+    choices = usual or ready
+    if len(choices) > 1:
+        example = f"{candidate.local}/" if candidate.local else f"{candidate.repo}:"
+        raise UserError(
+            f"{candidate.name} holds {len(choices)} models. "
+            f"Name one in {candidate.role}.model, such as {example}{choices[0]}."
+        )
+    return choices[0]
+
+
+def _companions(role: str, weights: str, listing: Collection[str]) -> list[str]:
+    if role == "stt":
+        # Without its own tokenizer.json, faster-whisper would go to the hub for one.
+        extras = ("vocabulary.txt", "vocabulary.json", "preprocessor_config.json")
+        return ["config.json", "tokenizer.json", *(file for file in extras if file in listing)]
+    if role == "tts_kokoro":
+        return ["tokenizer.json", *sorted(file for file in listing if file.startswith("voices/"))]
+    if role == "tts_piper":
+        return [f"{weights}.json"]
+    return []
+
+
+def _convertible(candidate: Candidate, listing: Collection[str]) -> Candidate:
+    for known in catalogue()[candidate.role]:
+        if known.convert and known.files[0] in listing:
+            return candidate.model_copy(update={"files": known.files, "convert": known.convert})
+    raise UserError(
+        f"{candidate.name} holds no {_WEIGHT_SUFFIXES[candidate.role]} model for {candidate.role}. "
+        f"Set {candidate.role}.model to one that does, "
+        f"such as {catalogue()[candidate.role][0].name}."
+    )

@@ -1,0 +1,227 @@
+"""The frames of the socket at `/ws`, shared by the gateway and `inglenook.Client`."""
+
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic_core import from_json
+
+PROTOCOL = 1
+MIN_RATE, MAX_RATE = 8_000, 96_000
+MAX_QUESTION = 1_500
+MAX_UTTERANCE_S = 60
+MAX_TEXT_FRAME = 32 * 1024
+MAX_AUDIO_FRAME = 1024 * 1024
+FIRST_SERVER_TURN = 2**31
+
+CLOSE_REFUSED = 1008
+CLOSE_REPLACED = 4001  # the session was resumed on another socket: do not reconnect
+
+# The code of an error that explains a turn's coming `failed`. Any other refuses a frame.
+TURN_FAILED = "turn_failed"
+
+TurnNumber = Annotated[int, Field(ge=0, lt=2**32)]
+NewTurn = Annotated[int, Field(ge=0, lt=FIRST_SERVER_TURN)]
+Count = Annotated[int, Field(ge=0)]
+Name = Annotated[str, Field(max_length=256)]
+Question = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION)
+]
+TurnState = Literal["listening", "thinking", "checking", "speaking", "idle"]
+Outcome = Literal["answered", "unheard", "cancelled", "failed"]
+
+
+class Frame(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    def to_json(self) -> str:
+        return self.model_dump_json()
+
+
+class Resume(BaseModel):
+    session: Name
+    turn: TurnNumber | None = None
+    received: Count | None = None
+
+
+class Hello(Frame):
+    type: Literal["hello"] = "hello"
+    protocol: Literal[1]
+    token: Name | None = None
+    rate: Annotated[int, Field(ge=MIN_RATE, le=MAX_RATE)]
+    zone: Name | None = None
+    playback: bool = True
+    resume: Resume | None = None
+
+
+class Listen(Frame):
+    type: Literal["listen"] = "listen"
+    turn: NewTurn
+    key: Name | None = None
+
+
+class Done(Frame):
+    type: Literal["done"] = "done"
+    turn: TurnNumber
+
+
+class Ask(Frame):
+    type: Literal["ask"] = "ask"
+    turn: NewTurn
+    text: Question
+    key: Name | None = None
+
+
+class Cancel(Frame):
+    type: Literal["cancel"] = "cancel"
+    turn: TurnNumber
+
+
+class Played(Frame):
+    type: Literal["played"] = "played"
+    turn: TurnNumber
+    samples: Count
+    final: bool = False
+
+
+class Mic(Frame):
+    type: Literal["mic"] = "mic"
+    mode: Literal["tap", "wake", "open"]
+
+
+class Act(Frame):
+    type: Literal["act"] = "act"
+    key: Name
+    action: Name
+    args: dict[str, Any] = {}
+
+
+class Reset(Frame):
+    type: Literal["reset"] = "reset"
+
+
+class Ping(Frame):
+    type: Literal["ping"] = "ping"
+
+
+class Ready(Frame):
+    type: Literal["ready"] = "ready"
+    session: str
+    next_turn: int
+    resend: bool
+
+
+class Sync(Frame):
+    type: Literal["sync"] = "sync"
+    settings: dict[str, Any]
+
+
+class State(Frame):
+    type: Literal["state"] = "state"
+    turn: int
+    state: TurnState
+
+
+class Heard(Frame):
+    type: Literal["heard"] = "heard"
+    turn: int
+    text: str
+    final: bool
+
+
+class Piece(Frame):
+    type: Literal["piece"] = "piece"
+    turn: int
+    offset: int
+    text: str
+    kind: Literal["answer", "filler"] = "answer"
+    voice: str
+
+
+class PieceEnd(Frame):
+    type: Literal["piece_end"] = "piece_end"
+    turn: int
+    offset: int
+
+
+class End(Frame):
+    type: Literal["end"] = "end"
+    turn: int
+    outcome: Outcome
+    route: str | None
+    text: str
+    samples: int
+    timings: dict[str, int]
+
+
+class Error(Frame):
+    type: Literal["error"] = "error"
+    code: str
+    message: str
+    fatal: bool = False
+    turn: int | None = None
+
+
+class Pong(Frame):
+    type: Literal["pong"] = "pong"
+
+
+_AUDIO_HEADER = struct.Struct("<II")
+
+
+@dataclass(frozen=True)
+class ReplyAudio:
+    """The server's binary frame."""
+
+    turn: int
+    offset: int
+    pcm: bytes
+
+    def to_bytes(self) -> bytes:
+        return _AUDIO_HEADER.pack(self.turn, self.offset) + self.pcm
+
+    @classmethod
+    def from_bytes(cls, frame: bytes) -> "ReplyAudio":
+        turn, offset = _AUDIO_HEADER.unpack_from(frame)
+        return cls(turn, offset, frame[_AUDIO_HEADER.size :])
+
+
+ClientFrame = Hello | Listen | Done | Ask | Cancel | Played | Mic | Act | Reset | Ping
+ServerFrame = Ready | Sync | State | Heard | Piece | PieceEnd | End | Error | Pong
+
+CLIENT_FRAMES: dict[str, type[ClientFrame]] = {
+    kind.model_fields["type"].default: kind for kind in get_args(ClientFrame)
+}
+SERVER_FRAMES: dict[str, type[ServerFrame]] = {
+    kind.model_fields["type"].default: kind for kind in get_args(ServerFrame)
+}
+
+F = TypeVar("F", bound=Frame)
+
+
+class BadFrame(Exception):
+    def __init__(self, code: str, message: str, turn: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.turn = turn
+
+
+def parse(text: str, kinds: Mapping[str, type[F]]) -> F | None:
+    """The frame in `text`, or None if its type is unknown."""
+    try:
+        fields = from_json(text)
+    except ValueError as error:
+        raise BadFrame("bad_frame", f"A text frame must be JSON ({error}).") from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("type"), str):
+        raise BadFrame("bad_frame", 'A text frame must be a JSON object with a "type".')
+    if fields["type"] not in kinds:
+        return None
+    try:
+        return kinds[fields["type"]].model_validate(fields)
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        place = ".".join(map(str, (fields["type"], *mistake["loc"])))
+        turn = fields["turn"] if type(fields.get("turn")) is int else None
+        raise BadFrame("bad_frame", f"{place}: {mistake['msg']}.", turn) from None

@@ -1,0 +1,1 @@
+"""From written text to sound: cutting it, rewriting it for the ear, and the voices."""

@@ -1,0 +1,107 @@
+"""Cutting text into pieces to speak while it is still being written."""
+
+import re
+
+MAX_PIECE = 200
+
+# Fewer words than this make a clause that sounds clipped.
+_MIN_CLAUSE_WORDS = 3
+
+# A mark, the closers that belong to it, a space, and the first character of what follows.
+_BOUNDARY = re.compile(
+    r"""(?P<mark>[.!?…]+|[,;:]|(?=\n))["'”’)\]*_]*(?P<gap>\s+)(?=(?P<next>\S))"""
+)
+_LAST_WORD = re.compile(r"[\w.]*$")
+_LIST_NUMBER = re.compile(r"\W*\d{1,2}")
+_INITIALS = re.compile(r"(?:[A-Za-z]\.)+[A-Za-z]|[A-HJ-Z]")
+_BEFORE_A_NAME = re.compile(
+    r"Mr|Mrs|Ms|Mx|Dr|Prof|St|Mt|Ft|Sr|Jr|Rev|Gen|Capt|Col|Lt|Sgt|Gov|Sen|Pres|vs|e\.g|i\.e"
+)
+_BEFORE_A_NUMBER = re.compile(
+    r"No|(?i:p|pp|vol|ch|fig|approx|ca?)|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec"
+)
+# After initials, as in "the U.S. Navy", only a word like these shows that a sentence has begun.
+_SENTENCE_OPENER = re.compile(
+    r"(?:A|And|But|He|How|I|If|In|It|She|So|That|The|Then|There|They|This|We|What|When|Why|You)\b"
+)
+_OPENER_LOOKAHEAD = len("There") + 1
+
+
+class Cutter:
+    """Gives the same pieces however the text is split on its way in."""
+
+    def __init__(self, *, first_at_clause: bool = True, max_piece: int = MAX_PIECE) -> None:
+        self._at_clause = first_at_clause
+        self._max_piece = max_piece
+        self._pending = ""
+
+    @property
+    def pending(self) -> str:
+        return self._pending
+
+    def feed(self, text: str) -> list[str]:
+        self._pending += text
+        return self._cut(ended=False)
+
+    def flush(self) -> list[str]:
+        """The rest, now that no more text will come."""
+        pieces = self._cut(ended=True)
+        tail, self._pending = self._pending.strip(), ""
+        return [*pieces, tail] if tail else pieces
+
+    def _cut(self, *, ended: bool) -> list[str]:
+        pieces = []
+        self._pending = self._pending.lstrip()
+        while length := self._first_piece_length(ended):
+            pieces.append(self._pending[:length].rstrip())
+            self._pending = self._pending[length:].lstrip()
+            self._at_clause = False
+        return pieces
+
+    def _first_piece_length(self, ended: bool) -> int | None:
+        # Only this much is ever searched, so text that came early cannot move a cut.
+        window = self._pending[: self._max_piece + 1]
+        last_clause = None
+        for boundary in _BOUNDARY.finditer(window):
+            before = window[: boundary.start()]
+            if "\n" in boundary["gap"]:
+                return boundary.start("gap")
+            if boundary["mark"] in (",", ";", ":"):
+                if len(before.split()) >= _MIN_CLAUSE_WORDS and boundary["next"].isalpha():
+                    last_clause = boundary.start("gap")
+                    if self._at_clause:
+                        return last_clause
+                continue
+            after = self._pending[boundary.end() : boundary.end() + _OPENER_LOOKAHEAD]
+            verdict = _ends_sentence(before, boundary["mark"], after, ended)
+            if verdict is None:
+                return None
+            if verdict:
+                return boundary.start("gap")
+        if len(window) <= self._max_piece:
+            return None
+        last_space = window.rfind(" ")
+        return last_clause or (last_space if last_space > 0 else self._max_piece)
+
+
+def cut(text: str, *, first_at_clause: bool = True) -> list[str]:
+    cutter = Cutter(first_at_clause=first_at_clause)
+    return cutter.feed(text) + cutter.flush()
+
+
+def _ends_sentence(before: str, mark: str, after: str, ended: bool) -> bool | None:
+    """None means that more text is needed to tell."""
+    if after[0].islower():
+        return False
+    if mark != ".":
+        return True
+    if _LIST_NUMBER.fullmatch(before):
+        return False
+    word = _LAST_WORD.findall(before)[0]
+    if _BEFORE_A_NAME.fullmatch(word) or (after[0].isdigit() and _BEFORE_A_NUMBER.fullmatch(word)):
+        return False
+    if not _INITIALS.fullmatch(word):
+        return True
+    if len(after) < _OPENER_LOOKAHEAD and not ended:
+        return None
+    return bool(_SENTENCE_OPENER.match(after)) and after[1:2] != "."

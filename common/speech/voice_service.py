@@ -1,0 +1,53 @@
+"""What the voice services share, so that every voice comes out alike."""
+
+from typing import Protocol
+
+import numpy as np
+
+from common.audio import VOICE_RATE, Samples, level_db, to_pcm
+from common.bus.jobs import Job
+from common.bus.worker import Worker
+from common.messages import Speech, Synthesise
+from common.service import Service
+
+_LEVEL_DB = -22.0
+_MAX_PEAK = 0.98
+_SILENCE = 0.02  # of the peak
+_BEFORE_S = 0.03  # soft first sounds start under that threshold
+_AFTER_S = 0.08
+_CLAUSE_PAUSE_S = 0.08
+_SENTENCE_PAUSE_S = 0.25
+
+
+class Voice(Protocol):
+    def synthesise(self, text: str, job: Job) -> Samples:
+        """The model's own output, at `VOICE_RATE`."""
+
+
+def warm_up(voice: Voice) -> None:
+    request = Synthesise(text="Hello.")
+    if not len(voice.synthesise(request.text, Job(request, send=lambda _: None))):
+        raise ValueError("it makes no sound")
+
+
+async def serve_voice(service: Service, voice: Voice) -> None:
+    def speak(request: Synthesise, job: Job) -> Speech:
+        samples = voice.synthesise(request.text, job)
+        return Speech(pcm=to_pcm(samples if request.exact else finish(samples, request.text)))
+
+    worker = Worker(service.home, service.name)
+    worker.on_blocking(Synthesise, speak)
+    await worker.serve()
+
+
+def finish(samples: Samples, text: str) -> Samples:
+    """Trims the model's silences, evens the loudness, and adds the pause that follows `text`."""
+    peak = float(np.abs(samples).max(initial=0))
+    if not 0 < peak < np.inf:
+        return samples[:0]
+    sounding = np.flatnonzero(np.abs(samples) > peak * _SILENCE)
+    start = max(0, sounding[0] - int(_BEFORE_S * VOICE_RATE))
+    trimmed = samples[start : sounding[-1] + int(_AFTER_S * VOICE_RATE)]
+    gain = min(10 ** ((_LEVEL_DB - level_db(trimmed)) / 20), _MAX_PEAK / peak)
+    pause_s = _CLAUSE_PAUSE_S if text.endswith((",", ";", ":")) else _SENTENCE_PAUSE_S
+    return np.pad(trimmed * np.float32(gain), (0, int(pause_s * VOICE_RATE)))
