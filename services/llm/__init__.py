@@ -1,0 +1,1 @@
+"""The bundled llama.cpp server, on a Unix socket."""

@@ -1,0 +1,19 @@
+import shutil
+
+from common.models import store
+from common.service import Service, run_service
+from services.llm.server import Settings, become_llama_server, serve_in_process
+
+
+def main(service: Service) -> None:
+    model = store.require(service.name, service.home, service.config)
+    settings = Settings(model.weights, service.home.llm_socket, service.config.llm.gpu != "cpu")
+    settings.socket.unlink(missing_ok=True)  # left behind if the last server was killed
+    service.report(device="gpu" if settings.on_gpu else "cpu", model=model.name)
+    if program := shutil.which("llama-server"):
+        become_llama_server(program, settings)
+    with model.loading():
+        serve_in_process(settings)
+
+
+run_service("llm", main)

@@ -1,0 +1,68 @@
+"""The same server, from the owner's `llama-server` or from the `xllamacpp` binding."""
+
+import os
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+import xllamacpp
+
+from common import hardware
+
+_CONTEXT_TOKENS = 6144
+_SLOTS = 2  # two devices are answered at once, from one shared context
+_ALL_LAYERS = 999
+_LOG_WARNINGS = 2
+
+
+@dataclass(frozen=True)
+class Settings:
+    weights: Path
+    socket: Path
+    on_gpu: bool
+
+    @property
+    def threads(self) -> int:
+        # llama.cpp's threads spin while they wait for each other, so one core is left free.
+        return max(1, hardware.cores() - 1)
+
+    @property
+    def gpu_layers(self) -> int:
+        return _ALL_LAYERS if self.on_gpu else 0
+
+
+def become_llama_server(program: str, settings: Settings) -> NoReturn:
+    """Replaces this process, so that supervisord's signals reach the server itself."""
+    options = {
+        "--model": settings.weights,
+        "--host": settings.socket,
+        "--ctx-size": _CONTEXT_TOKENS,
+        "--parallel": _SLOTS,
+        "--threads": settings.threads,
+        "--threads-batch": hardware.cores(),
+        "--n-gpu-layers": settings.gpu_layers,
+        "--cache-ram": 0,
+        "--log-verbosity": _LOG_WARNINGS,
+    }
+    arguments = [str(word) for option in options.items() for word in option]
+    os.execv(program, [program, *arguments, "--kv-unified", "--jinja"])
+
+
+def serve_in_process(settings: Settings) -> NoReturn:
+    params = xllamacpp.CommonParams()
+    params.model.path = str(settings.weights)
+    params.hostnames = [str(settings.socket)]
+    params.n_ctx = _CONTEXT_TOKENS
+    params.n_parallel = _SLOTS
+    params.cpuparams.n_threads = settings.threads
+    params.cpuparams_batch.n_threads = hardware.cores()
+    params.n_gpu_layers = settings.gpu_layers
+    params.cache_ram_mib = 0  # by default, old prompts may fill 8 GB
+    params.verbosity = _LOG_WARNINGS
+    params.kv_unified = True
+    params.use_jinja = True
+    _server = xllamacpp.Server(params)  # it serves from its own threads for as long as it is held
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    while True:
+        signal.pause()

@@ -1,0 +1,61 @@
+"""Whether a transcript was really said. Whisper finds words in a bark, a sneeze or a song.
+
+There is no list of suspect phrases, since people do say "thank you". There are two witnesses, and
+the less sure Silero is that it heard speech, the surer Whisper has to be of the words.
+"""
+
+import re
+from dataclasses import dataclass
+
+# Barks, sneezes and cries can lift Silero past its threshold of 0.5, but seldom past these.
+_SURELY_SPEECH = 0.95
+_LIKELY_SPEECH = 0.9
+
+# The mean log probability of a token. The last is Whisper's own line for a failed decode.
+_NOT_RANDOM = -3.0
+_FAIRLY_SURE = -1.5
+_SURE = -1.0
+_NO_SPEECH = 0.6  # also Whisper's own
+
+_MAX_WORDS_PER_S = 8  # twice a quick talker's pace
+
+_REPEATED_PHRASE = re.compile(r"\b(\w+(?: \w+){1,30}) \1\b")
+_REPEATED_WORD = re.compile(r"\b(\w+) \1\b")
+
+
+@dataclass(frozen=True)
+class Decoding:
+    text: str
+    seconds: float
+    log_probability: float
+    no_speech_probability: float
+    finished: bool  # False if it was stopped at its token limit
+
+    @property
+    def words(self) -> list[str]:
+        return re.findall(r"\w+", self.text.lower().replace("'", ""))
+
+    @property
+    def ran_away(self) -> bool:
+        return not self.finished or len(self.words) > _MAX_WORDS_PER_S * max(self.seconds, 1)
+
+    @property
+    def repeats_a_phrase(self) -> bool:
+        return bool(_REPEATED_PHRASE.search(" ".join(self.words)))
+
+
+def deserves_second_try(decoding: Decoding, speech_score: float) -> bool:
+    """Too short a window makes Whisper repeat itself, where the full one would not."""
+    return speech_score >= _LIKELY_SPEECH and (decoding.ran_away or decoding.repeats_a_phrase)
+
+
+def was_said(decoding: Decoding, speech_score: float) -> bool:
+    if decoding.ran_away or not decoding.words:
+        return False
+    if speech_score >= _SURELY_SPEECH:
+        return decoding.log_probability > _NOT_RANDOM
+    # A repeat scores well just for being one, so its score is no evidence.
+    if decoding.repeats_a_phrase or _REPEATED_WORD.search(" ".join(decoding.words)):
+        return False
+    floor = _FAIRLY_SURE if speech_score >= _LIKELY_SPEECH else _SURE
+    return decoding.log_probability > floor and decoding.no_speech_probability < _NO_SPEECH

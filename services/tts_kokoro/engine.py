@@ -1,0 +1,58 @@
+"""Kokoro on ONNX Runtime, with phonemes from espeak-ng."""
+
+import json
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from piper.phonemize_espeak import EspeakPhonemizer
+
+from common.audio import Samples
+from common.bus.jobs import Job
+from common.errors import UserError
+from common.onnx import open_session
+
+_MAX_PHONEMES = 510
+_STYLE_SIZE = 256
+_PAD = 0
+
+
+class Kokoro:
+    def __init__(self, weights: Path, folder: Path, voice: str) -> None:
+        self._styles = _read_styles(folder / "voices", voice)
+        # A voice's name starts with its accent: a for American, b for British.
+        self._accent = "en-gb-x-rp" if voice.startswith("b") else "en-us"
+        tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+        self._ids: dict[str, int] = tokenizer["model"]["vocab"]
+        self._espeak = EspeakPhonemizer()
+        self._session = open_session(weights)
+
+    def synthesise(self, text: str, job: Job) -> Samples:
+        run = onnxruntime.RunOptions()
+        job.on_cancel(lambda: setattr(run, "terminate", True))
+        parts = [np.zeros(0, np.float32)]
+        for sentence in self._espeak.phonemize(self._accent, text):
+            known = "".join(phoneme for phoneme in sentence if phoneme in self._ids)
+            for phonemes in textwrap.wrap(known, _MAX_PHONEMES):
+                parts.append(self._run(phonemes, run))
+                job.checkpoint()
+        return np.concatenate(parts)
+
+    def _run(self, phonemes: str, run: onnxruntime.RunOptions) -> Samples:
+        ids = [self._ids[phoneme] for phoneme in phonemes]
+        inputs = {
+            "input_ids": np.array([[_PAD, *ids, _PAD]], np.int64),
+            "style": self._styles[len(ids) - 1],  # a voice has a style for each length
+            "speed": np.ones(1, np.float32),
+        }
+        samples: Samples = self._session.run(None, inputs, run)[0].ravel()
+        return samples
+
+
+def _read_styles(voices: Path, voice: str) -> Samples:
+    file = voices / f"{voice}.bin"
+    if not file.is_file():
+        choices = ", ".join(sorted(other.stem for other in voices.glob("*.bin")))
+        raise UserError(f"{voices} has no {voice}. Set tts_kokoro.voice to one of: {choices}.")
+    return np.fromfile(file, np.float32).reshape(_MAX_PHONEMES, 1, _STYLE_SIZE)

@@ -1,0 +1,1 @@
+"""The Piper voice: light, and last in the chain."""

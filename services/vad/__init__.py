@@ -1,0 +1,1 @@
+"""Speech scores for the microphone streams."""

@@ -1,0 +1,33 @@
+"""Scoring several microphones at once."""
+
+from collections import OrderedDict
+
+from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, from_pcm
+from common.messages import MicFrame, SpeechScores
+from common.silero import Silero, SileroStream
+
+# No message says that a stream has ended, so the longest unused is dropped.
+_MAX_STREAMS = 128
+
+
+class Vad:
+    def __init__(self) -> None:
+        self._silero = Silero()
+        self._streams: OrderedDict[str, tuple[SileroStream, int]] = OrderedDict()
+
+    def score(self, frame: MicFrame) -> SpeechScores:
+        stream, expected_offset = self._streams.pop(frame.stream, (None, 0))
+        if stream is None or frame.offset != expected_offset:
+            stream = self._silero.stream()  # after a lost frame, the old state would mislead
+        whole = len(frame.pcm) - len(frame.pcm) % (VAD_WINDOW * SAMPLE_BYTES)
+        samples = from_pcm(frame.pcm[:whole])
+        self._streams[frame.stream] = stream, frame.offset + len(samples)
+        if len(self._streams) > _MAX_STREAMS:
+            self._streams.popitem(last=False)
+        return SpeechScores(stream=frame.stream, offset=frame.offset, scores=stream.score(samples))
+
+    def find_speech(self, pcm: bytes) -> list[tuple[float, float]]:
+        """The start and end of each stretch of speech in a recording, in seconds."""
+        samples = from_pcm(pcm)
+        spans = self._silero.find_speech(samples).spans
+        return [(start / MIC_RATE, min(end, len(samples)) / MIC_RATE) for start, end in spans]
