@@ -1,0 +1,1 @@
+"""Serves the page and its socket, and conducts each turn. It loads no model."""

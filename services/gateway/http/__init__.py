@@ -1,0 +1,1 @@
+"""The HTTP server: the page, sign-in and the WebSocket."""

@@ -1,0 +1,1 @@
+"""Sessions: the sockets, tasks and clock around each pure conversation."""

@@ -1,0 +1,112 @@
+"""One socket's side of the protocol: its hello, its limits and its microphone."""
+
+from collections.abc import Callable
+
+from common import protocol
+from common.audio import SAMPLE_BYTES, MicResampler
+from common.protocol import (
+    Act,
+    BadFrame,
+    ClientFrame,
+    Done,
+    Error,
+    Hello,
+    Listen,
+    Mic,
+    Ping,
+    Pong,
+)
+from services.gateway.auth.devices import Device
+from services.gateway.session.outbox import Outbox
+from services.gateway.session.registry import Sessions
+from services.gateway.session.session import Session
+from services.gateway.turn.events import MicAudio
+
+_SIGN_IN = (
+    "This device is not signed in. Open the address that `inglenook link` prints, "
+    "or send a token from `inglenook token NAME`."
+)
+
+
+class Connection:
+    def __init__(self, sessions: Sessions, identify: Callable[[str | None], Device | None]) -> None:
+        self.outbox = Outbox()
+        self._sessions = sessions
+        self._identify = identify
+        self._session: Session | None = None
+        self._mic = MicResampler(protocol.MIN_RATE)
+        self._mic_turn = -1
+
+    @property
+    def greeted(self) -> bool:
+        return self._session is not None
+
+    def receive(self, data: str | bytes) -> None:
+        if self.outbox.closed.is_set():
+            return
+        try:
+            if self._session is None:
+                self._greet(data)
+            elif isinstance(data, bytes):
+                self._on_audio(self._session, data)
+            elif frame := _parse(data):
+                self._on_frame(self._session, frame)
+        except BadFrame as fault:
+            self.refuse(fault)
+
+    def refuse(self, fault: BadFrame) -> None:
+        """Before hello, a fault is fatal. After it, only the one frame is lost."""
+        fatal = not self.greeted
+        self.outbox.put(Error(code=fault.code, message=str(fault), fatal=fatal, turn=fault.turn))
+        if fatal:
+            self.outbox.close(protocol.CLOSE_REFUSED)
+
+    def close(self) -> None:
+        if self._session:
+            self._session.detach(self.outbox)
+
+    def _greet(self, data: str | bytes) -> None:
+        hello = _parse(data) if isinstance(data, str) else None
+        if not isinstance(hello, Hello):
+            raise BadFrame("out_of_order", "The first frame must be hello.")
+        device = self._identify(hello.token)
+        if device is None:
+            raise BadFrame("unauthorized", _SIGN_IN)
+        self._mic = MicResampler(hello.rate)
+        self._session = self._sessions.open(device, hello.resume)
+        self._session.attach(self.outbox, hello)
+
+    def _on_audio(self, session: Session, pcm: bytes) -> None:
+        if len(pcm) > protocol.MAX_AUDIO_FRAME:
+            limit = f"{protocol.MAX_AUDIO_FRAME:,} bytes"
+            raise BadFrame("too_large", f"An audio frame holds at most {limit}. Split it.")
+        if len(pcm) % SAMPLE_BYTES:
+            raise BadFrame("bad_frame", "An audio frame is PCM16, so its size must be even.")
+        session.feed(MicAudio(self._mic.feed(pcm)))
+
+    def _on_frame(self, session: Session, frame: ClientFrame) -> None:
+        match frame:
+            case Hello():
+                raise BadFrame("out_of_order", "Send hello only once on a socket.")
+            case Ping():
+                self.outbox.put(Pong())
+            case Mic(mode="tap"):
+                pass
+            case Mic():
+                raise BadFrame("unsupported", f"There is no {frame.mode} mode. Use tap.")
+            case Act():
+                raise BadFrame("unsupported", "No card has an action. Use ask.")
+            case _:
+                if isinstance(frame, Listen) and frame.turn > self._mic_turn:
+                    self._mic_turn = frame.turn
+                    self._mic.flush()  # what it holds is from before the tap
+                elif isinstance(frame, Done) and frame.turn == self._mic_turn:
+                    session.feed(MicAudio(self._mic.flush()))
+                session.feed(frame)
+
+
+def _parse(text: str) -> ClientFrame | None:
+    if len(text) > protocol.MAX_TEXT_FRAME:
+        limit = f"{protocol.MAX_TEXT_FRAME:,} characters"
+        raise BadFrame("too_large", f"A text frame holds at most {limit}. Shorten it.")
+    return protocol.parse(text, protocol.CLIENT_FRAMES)

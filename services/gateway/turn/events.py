@@ -1,0 +1,72 @@
+"""What can happen to a conversation. The client's frames are events as they are."""
+
+from dataclasses import dataclass
+
+from common.messages import Answer
+from common.protocol import Ask, Cancel, Done, Listen, Played, Reset, Resume
+
+
+@dataclass(frozen=True)
+class Attached:
+    paced: bool
+    resume: Resume | None = None
+
+
+@dataclass(frozen=True)
+class Detached:
+    pass
+
+
+@dataclass(frozen=True)
+class Tick:
+    pass
+
+
+@dataclass(frozen=True)
+class MicAudio:
+    pcm: bytes  # at MIC_RATE
+
+
+@dataclass(frozen=True)
+class Scored:
+    stream: int
+    offset: int
+    scores: list[float]
+
+
+@dataclass(frozen=True)
+class JobEvent:
+    job: int
+
+
+@dataclass(frozen=True)
+class Transcribed(JobEvent):
+    text: str
+
+
+@dataclass(frozen=True)
+class Written(JobEvent):
+    """More of the answer. It is the only job event that another follows."""
+
+    route: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Answered(JobEvent):
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class Spoken(JobEvent):
+    voice: str
+    pcm: bytes
+
+
+@dataclass(frozen=True)
+class JobFailed(JobEvent):
+    reason: str
+
+
+FromClient = Listen | Ask | Done | Cancel | Played | Reset
+Event = FromClient | Attached | Detached | Tick | MicAudio | Scored | JobEvent

@@ -1,0 +1,176 @@
+"""The first half of a turn: from the tap to the transcript."""
+
+from dataclasses import dataclass
+
+from common.audio import MIC_RATE
+from common.messages import Priority, Transcribe
+from common.protocol import MAX_UTTERANCE_S, Heard
+from services.gateway.turn import endpoint
+from services.gateway.turn.commands import ScoreAudio
+from services.gateway.turn.events import Scored, Transcribed
+from services.gateway.turn.orders import Orders
+from services.gateway.turn.utterance import Utterance
+
+_MS = MIC_RATE // 1000
+
+# In samples, so that audio may arrive at any pace.
+_DRAFT_AFTER = 200 * _MS  # transcription runs during the rest of the wait
+_TAIL = 300 * _MS  # a soft last sound scores as silence
+_GIVE_UP_AFTER = 8_000 * _MS  # a small child may take a while to begin
+_PART = 20_000 * _MS  # well inside Whisper's 30 s
+_PART_SEARCH = 5_000 * _MS
+_BACKLOG = 500 * _MS  # with more than this unscored, a silence may already be over
+
+# On the clock.
+_CAPTION_EVERY_S = 0.7
+_FIRST_AUDIO_S = 8.0
+_AUDIO_GAP_S = 2.0
+_LONGEST_S = MAX_UTTERANCE_S + 15.0  # for audio that comes in a trickle
+
+
+@dataclass
+class _Part:
+    job: int
+    end: int  # of its speech
+    text: str | None = None
+
+
+class Listening:
+    def __init__(self, turn: int, orders: Orders, usual_wait_ms: int) -> None:
+        self.closed = False
+        self._turn = turn
+        self._orders = orders
+        self._usual_wait_ms = usual_wait_ms
+        self._stream = orders.new_id()
+        self._audio = Utterance()
+        self._audio_over = False
+        self._audio_due = orders.now + _FIRST_AUDIO_S
+        self._close_by = orders.now + _LONGEST_S
+        self._parts: list[_Part] = []  # settled stretches of a long utterance
+        self._draft: _Part | None = None  # the rest, unless speech resumes
+        self._caption_job: int | None = None
+        self._caption_due: float | None = None
+
+    @property
+    def transcript(self) -> str | None:
+        return self._words() if self.closed else None
+
+    def on_audio(self, pcm: bytes) -> None:
+        if self.closed or self._audio_over:
+            return
+        self._audio_due = self._orders.now + _AUDIO_GAP_S
+        start, end = self._audio.append(pcm, self._orders.now)
+        if end > start:
+            self._orders.give(ScoreAudio(self._stream, start, self._audio.pcm(start, end)))
+
+    def on_scores(self, scored: Scored) -> None:
+        if scored.stream == self._stream and not self.closed:
+            self._audio.take_scores(scored.offset, scored.scores, self._orders.now)
+
+    def on_done(self) -> None:
+        self._audio_over = True
+
+    def on_transcribed(self, result: Transcribed) -> None:
+        if self.is_caption(result.job):
+            settled = [part.text or "" for part in self._parts]
+            self._show(_join([*settled, result.text]))
+            return
+        for part in self._every_part():
+            if part.job == result.job:
+                part.text = result.text
+        self.advance()
+        if not self.closed:
+            self._show(self._words())
+
+    def is_caption(self, job: int) -> bool:
+        return job == self._caption_job
+
+    def advance(self) -> None:
+        if self.closed:
+            return
+        now = self._orders.now
+        self._audio.judge_overdue(now)
+        if self._audio.is_full or now >= min(self._audio_due, self._close_by):
+            self._audio_over = True
+        self._settle_long_speech()
+        if self._draft and self._audio.speech.end > self._draft.end:
+            self._drop_draft()
+        if self._audio_over:
+            if not self._audio.unscored_samples:
+                self._start_draft(self._audio.samples)
+                self.closed = True
+        elif self._audio.unscored_samples <= _BACKLOG:
+            self._follow_speaker()
+
+    def _follow_speaker(self) -> None:
+        speech = self._audio.speech
+        if speech.silence < _DRAFT_AFTER:
+            self._refresh_caption()
+            return
+        self._start_draft(speech.end + _TAIL)
+        words = self._words()
+        if words is None:
+            self.closed = speech.silence >= endpoint.UNFINISHED_MS * _MS
+        elif words or self._audio.samples >= _GIVE_UP_AFTER:  # a cough alone ends nothing
+            self.closed = speech.silence >= endpoint.wait_ms(words, self._usual_wait_ms) * _MS
+
+    @property
+    def _settled_to(self) -> int:
+        return self._parts[-1].end if self._parts else 0
+
+    @property
+    def _has_new_speech(self) -> bool:
+        return self._audio.speech.end > self._settled_to
+
+    def _settle_long_speech(self) -> None:
+        while self._audio.speech.end - self._settled_to > _PART:
+            limit = self._settled_to + _PART
+            end = self._audio.quietest(limit - _PART_SEARCH, limit)
+            self._drop_draft()
+            self._orders.abandon(self._caption_job)
+            self._parts.append(_Part(self._transcribe(end), end))
+
+    def _start_draft(self, end: int) -> None:
+        if self._draft is None and self._has_new_speech:
+            self._orders.abandon(self._caption_job)
+            self._draft = _Part(self._transcribe(end), self._audio.speech.end)
+
+    def _drop_draft(self) -> None:
+        if self._draft:
+            self._orders.abandon(self._draft.job)
+            self._draft = None
+
+    def _transcribe(self, end: int) -> int:
+        pcm = self._audio.pcm(self._settled_to, end)
+        return self._orders.start(Transcribe(turn=self._turn, pcm=pcm, priority=Priority.URGENT))
+
+    def _refresh_caption(self) -> None:
+        # Not in a pause, where the final transcript may be about to start.
+        speaking = self._has_new_speech and not self._audio.speech.silence
+        if not speaking or self._draft or self._orders.is_open(self._caption_job):
+            return
+        now = self._orders.now
+        if self._caption_due is None:
+            self._caption_due = now + _CAPTION_EVERY_S
+        elif now >= self._caption_due:
+            self._caption_due = now + _CAPTION_EVERY_S
+            pcm = self._audio.pcm(self._settled_to, self._audio.samples)
+            self._caption_job = self._orders.start(
+                Transcribe(turn=self._turn, pcm=pcm, mode="caption", priority=Priority.BACKGROUND)
+            )
+
+    def _every_part(self) -> list[_Part]:
+        return [*self._parts, self._draft] if self._draft else self._parts
+
+    def _words(self) -> str | None:
+        """All that was said, or None while any of it is being transcribed."""
+        texts = [part.text for part in self._every_part()]
+        return None if None in texts else _join([text or "" for text in texts])
+
+    def _show(self, words: str | None) -> None:
+        if words:
+            self._orders.give(Heard(turn=self._turn, text=words, final=False))
+
+
+def _join(texts: list[str]) -> str:
+    return " ".join(filter(None, texts))
