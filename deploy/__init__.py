@@ -1,0 +1,1 @@
+"""Running the services under supervisord."""

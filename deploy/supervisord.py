@@ -1,0 +1,130 @@
+"""Starting, asking and stopping the supervisord of one home."""
+
+import fcntl
+import http.client
+import os
+import shutil
+import subprocess
+import sys
+import time
+import xmlrpc.client
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import psutil
+from supervisor.xmlrpc import SupervisorTransport
+
+from common.errors import UserError
+from common.home import Home
+from common.service import Record, is_alive
+from deploy.supervisord_config import config_file
+
+_STOP_S = 15
+
+
+class NotRunning(UserError):
+    def __init__(self) -> None:
+        super().__init__("Inglenook is not running. Start it with `inglenook up`.")
+
+
+class Supervisord:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    @contextmanager
+    def claim(self) -> Iterator[int]:
+        """Locks the runtime folder, and clears what a crash left in it.
+
+        `launch` hands the lock on, so it is held for exactly as long as the home is starting or up.
+        """
+        self._home.runtime.mkdir(mode=0o700, exist_ok=True)
+        lock = os.open(self._home.runtime, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise UserError(
+                    "Inglenook is already running, or starting, in this home. "
+                    "See `inglenook status`, or stop it with `inglenook down`."
+                ) from None
+            self._kill_services()
+            for leftover in self._home.runtime.iterdir():
+                leftover.unlink()
+            Record.begin(self._home, "up")
+            yield lock
+        finally:
+            os.close(lock)
+
+    def launch(self, lock: int) -> subprocess.Popen[bytes]:
+        with (self._home.runtime / "supervisord.err").open("wb") as errors:
+            process = subprocess.Popen(
+                [sys.executable, "-m", "supervisor.supervisord", "-c", config_file(self._home)],
+                cwd=self._home.runtime,  # where no folder of the owner's can shadow a package
+                env=os.environ | self._home.as_env(),
+                stdin=subprocess.DEVNULL,
+                stdout=errors,
+                stderr=errors,
+                pass_fds=[lock],
+                start_new_session=True,
+            )
+        Record.begin(self._home, "supervisord", process.pid)
+        return process
+
+    def programs(self) -> dict[str, dict[str, Any]]:
+        return {program["name"]: program for program in self._call("getAllProcessInfo")}
+
+    def start(self, name: str) -> None:
+        self._call("startProcess", name, False)
+
+    def require_running(self) -> None:
+        self._call("getState")
+
+    def stop(self) -> bool:
+        """Leaves no process or socket behind. Returns whether anything was running."""
+        supervisord = Record.read(self._home, "supervisord").process()
+        starter = Record.read(self._home, "up").process()
+        if starter and starter.pid != os.getpid():
+            _end([starter])  # it may still be fetching models, and would start things again
+        if supervisord:
+            # Left to itself, supervisord stops its programs one by one, a second apart.
+            with suppress(NotRunning, xmlrpc.client.Fault):
+                self._call("stopAllProcesses", False)
+            _end([supervisord])
+        self._kill_services()
+        shutil.rmtree(self._home.runtime, ignore_errors=True)
+        return bool(supervisord or starter)
+
+    def _kill_services(self) -> None:
+        """For those that outlived supervisord."""
+        names = {file.stem for file in self._home.runtime.glob("*.json")} - {"up", "supervisord"}
+        processes = (Record.read(self._home, name).process() for name in names)
+        _end([process for process in processes if process], grace_s=0)
+
+    def _call(self, method: str, *arguments: object) -> Any:
+        address = f"unix://{self._home.runtime}/supervisord.sock"
+        transport = SupervisorTransport(serverurl=address)
+        try:
+            proxy = xmlrpc.client.ServerProxy("http://localhost", transport)
+            return getattr(proxy.supervisor, method)(*arguments)
+        except (OSError, http.client.HTTPException):
+            raise NotRunning from None
+        except xmlrpc.client.Fault as fault:
+            if fault.faultString == "SHUTDOWN_STATE":
+                raise NotRunning from None
+            raise
+        finally:
+            transport.close()
+
+
+def _end(processes: list[psutil.Process], grace_s: float = _STOP_S) -> None:
+    for signal_with, wait_s in (
+        (psutil.Process.terminate, grace_s),
+        (psutil.Process.kill, _STOP_S),
+    ):
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                signal_with(process)
+        deadline = time.monotonic() + wait_s
+        while (processes := list(filter(is_alive, processes))) and time.monotonic() < deadline:
+            time.sleep(0.02)

@@ -1,0 +1,82 @@
+"""Writes `supervisord.conf` for a home."""
+
+import os
+import shlex
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from common.config import Config, ServiceSection
+from common.errors import UserError
+from common.home import Home
+
+# Paths go through %(here)s and a link to the logs, so no character in a home's path can break them.
+_HEADER = """\
+; Written by `inglenook up`, and replaced at every start.
+[supervisord]
+nodaemon = true
+silent = true
+umask = 077
+logfile = %(here)s/logs/supervisord.log
+logfile_maxbytes = 1MB
+logfile_backups = 1
+pidfile = %(here)s/supervisord.pid
+childlogdir = %(here)s
+
+[unix_http_server]
+file = %(here)s/supervisord.sock
+
+[supervisorctl]
+serverurl = unix://%(here)s/supervisord.sock
+
+[rpcinterface:supervisor]
+supervisor.rpcinterface_factory = supervisor.rpcinterface:make_main_rpcinterface
+"""
+
+# startsecs = 0 keeps supervisord from ever giving a service up as FATAL.
+_PROGRAM = """
+[program:{name}]
+command = {python} -m services.{name}
+environment = CUDA_DEVICE_ORDER="PCI_BUS_ID",CUDA_VISIBLE_DEVICES="{cards}"
+autostart = {autostart}
+autorestart = true
+startsecs = 0
+stopwaitsecs = 3
+stopasgroup = true
+redirect_stderr = true
+stdout_logfile = %(here)s/logs/{name}.log
+stdout_logfile_maxbytes = 5MB
+stdout_logfile_backups = 2
+"""
+
+
+def config_file(home: Home) -> Path:
+    return home.runtime / "supervisord.conf"
+
+
+def write_config(home: Home, config: Config, held_back: Collection[str]) -> None:
+    """Services in `held_back` are defined, but wait to be started."""
+    programs = [
+        _PROGRAM.format(
+            name=name,
+            python=shlex.quote(_python(home, name, section)).replace("%", "%%"),
+            cards="" if section.gpu == "cpu" else section.gpu,
+            autostart=name not in held_back,
+        )
+        for name, section in config.services.items()
+    ]
+    home.logs.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (home.runtime / "logs").symlink_to(home.logs)
+    config_file(home).write_text(_HEADER + "".join(programs), encoding="utf-8")
+
+
+def _python(home: Home, name: str, section: ServiceSection) -> str:
+    if not section.python:
+        return sys.executable
+    python = home.resolve(section.python)
+    if not (python.is_file() and os.access(python, os.X_OK)):
+        raise UserError(
+            f"{name}.python is {python}, which is not a program. "
+            "Give the path of a Python that has Inglenook installed."
+        )
+    return str(python)

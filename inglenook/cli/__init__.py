@@ -1,0 +1,41 @@
+"""The `inglenook` command."""
+
+import os
+import sys
+
+import typer
+
+from common.errors import UserError
+from inglenook.cli import access, lifecycle, logs, models, output, probe, talk
+
+app = typer.Typer(
+    help="A family voice assistant that runs on one box at home.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (lifecycle.up, lifecycle.down, lifecycle.status, access.link, access.token):
+    app.command()(command)
+for command in (talk.ask, talk.say, logs.logs):
+    app.command()(command)
+app.command(context_settings={"ignore_unknown_options": True})(lifecycle.ctl)
+app.add_typer(models.app, name="models")
+app.add_typer(probe.app, name="probe")
+
+
+@app.callback()
+def options(_: output.Json = False) -> None:
+    """Lets `--json` come before the command as well as after it."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="inglenook")
+    except UserError as error:
+        output.complain(str(error))
+        sys.exit(1)
+    except OSError as error:
+        place = f" {os.fsdecode(error.filename)}" if error.filename else " a file"
+        output.complain(f"Could not use{place} ({error.strerror}). Check its path and permissions.")
+        sys.exit(1)

@@ -1,0 +1,78 @@
+"""`up`, `down`, `status` and `ctl`."""
+
+import asyncio
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from common.config import load_config
+from common.errors import UserError
+from common.home import Home
+from common.models.fetch import Fetcher
+from deploy.startup import start
+from deploy.status import read_status
+from deploy.supervisord import Supervisord
+from deploy.supervisord_config import config_file
+from inglenook.cli import output
+from inglenook.cli.access import show_sign_in
+from inglenook.cli.inputs import running_home
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def up(
+    detach: Annotated[bool, typer.Option("--detach", "-d", help="Return once ready.")] = False,
+    _: output.Json = False,
+) -> None:
+    """Fetch any missing model, start every service, and print the page's address."""
+    home = Home.from_env()
+    config = load_config(home.config_file)
+    for stop_signal in _STOP_SIGNALS:
+        if signal.getsignal(stop_signal) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop_signal, _interrupt)
+    fetcher = Fetcher(home, config, output.FetchReporter())
+    process = start(home, config, fetcher, lambda url: show_sign_in(home, url))
+    if detach:
+        output.complain("Inglenook is ready. `inglenook down` stops it.")
+        return
+    try:
+        output.complain("Inglenook is ready. Ctrl+C stops it.")
+        if process.wait() != 0:
+            raise UserError("supervisord died, and took the services with it. Run `inglenook up`.")
+    except KeyboardInterrupt:
+        pass
+    finally:
+        Supervisord(home).stop()
+
+
+def down(_: output.Json = False) -> None:
+    """Stop every service."""
+    stopped = Supervisord(Home.from_env()).stop()
+    output.result({"stopped": stopped}, "Stopped." if stopped else "Inglenook was not running.")
+
+
+def status(_: output.Json = False) -> None:
+    """Show the page's address and the state of each service."""
+    current = asyncio.run(read_status(Home.from_env()))
+    services = current.services.items()
+    rows = [{"service": name, **one.model_dump(exclude={"error"})} for name, one in services]
+    faults = [
+        f"{name}: {one.error}" for name, one in services if one.error and one.state != "ready"
+    ]
+    output.result(current.model_dump(), "\n".join([current.url or "", output.table(rows), *faults]))
+
+
+def ctl(args: Annotated[list[str] | None, typer.Argument(show_default=False)] = None) -> None:
+    """Run supervisorctl for this home, as in `inglenook ctl restart stt`."""
+    # -P keeps a folder of the owner's from shadowing a package.
+    program = [sys.executable, "-P", "-m", "supervisor.supervisorctl"]
+    os.execv(sys.executable, [*program, "-c", str(config_file(running_home())), *(args or [])])
+
+
+def _interrupt(*_: object) -> NoReturn:
+    for stop_signal in _STOP_SIGNALS:
+        signal.signal(stop_signal, signal.SIG_IGN)  # a second one must not cut the clean-up short
+    raise KeyboardInterrupt

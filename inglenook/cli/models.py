@@ -1,0 +1,70 @@
+"""`models` and `models pull`."""
+
+from typing import Annotated
+
+import typer
+
+from common.config import load_config
+from common.errors import UserError
+from common.home import Home
+from common.models import store
+from common.models.catalogue import Candidate, candidates, roles
+from common.models.fetch import Fetcher
+from inglenook.cli import output
+
+app = typer.Typer(rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def models(context: typer.Context, _: output.Json = False) -> None:
+    """List the models that this machine would use, or fetch them."""
+    if context.invoked_subcommand is None:
+        list_models()
+
+
+@app.command("list")
+def list_models(_: output.Json = False) -> None:
+    """List each role's candidates, best first. The first that is installed is used."""
+    home = Home.from_env()
+    config = load_config(home.config_file)
+    rows = [
+        {
+            "role": role,
+            "model": candidate.name,
+            "state": _state(home, candidate),
+            "size_mb": candidate.size_mb,
+            "licence": candidate.licence,
+        }
+        for role in roles(config)
+        for candidate in candidates(role, home, config)
+    ]
+    output.results(rows, f"{output.table(rows)}\nThey are kept in {home.models}.")
+
+
+@app.command()
+def pull(
+    chosen: Annotated[list[str] | None, typer.Argument(metavar="[ROLE]...")] = None,
+    missing: Annotated[bool, typer.Option("--missing", help="Fetch only what `up` would.")] = False,
+    _: output.Json = False,
+) -> None:
+    """Try the better models again, and replace damaged files. They apply at the next start."""
+    home = Home.from_env()
+    config = load_config(home.config_file)
+    if unknown := [role for role in chosen or [] if role not in roles(config)]:
+        raise UserError(
+            f"This home has no {unknown[0]} role. Name one of: {', '.join(roles(config))}."
+        )
+    fetcher = Fetcher(home, config, output.FetchReporter())
+    for role in chosen or roles(config):
+        model = fetcher.ensure(role) if missing else fetcher.pull(role)
+        fields = {"role": role, "model": model.name, "path": str(model.weights)}
+        output.result(fields, f"{role}: {model.name}")
+
+
+def _state(home: Home, candidate: Candidate) -> str:
+    try:
+        if store.find(home, candidate):
+            return "installed"
+    except store.Damaged:
+        return "damaged"
+    return "refused" if store.refusal_file(home, candidate).exists() else "not fetched"

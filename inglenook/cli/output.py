@@ -1,0 +1,64 @@
+"""Results on stdout, for a person or as JSON lines. Everything else goes to stderr."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
+
+_as_json = False
+
+
+def _choose_json(chosen: bool) -> None:
+    global _as_json
+    _as_json = _as_json or chosen
+
+
+Json = Annotated[
+    bool, typer.Option("--json", callback=_choose_json, help="Print one JSON object a line.")
+]
+
+
+def result(fields: Mapping[str, object], for_people: str) -> None:
+    print(json.dumps(fields) if _as_json else _plain(for_people), flush=True)
+
+
+def results(records: Sequence[Mapping[str, object]], for_people: str) -> None:
+    """Several JSON lines, which a person reads as one text."""
+    print("\n".join(map(json.dumps, records)) if _as_json else _plain(for_people), flush=True)
+
+
+def complain(message: str) -> None:
+    print(_plain(message), file=sys.stderr, flush=True)
+
+
+def table(rows: Sequence[Mapping[str, object]]) -> str:
+    """Columns that are never cut or wrapped, so that each row can be searched and copied."""
+    cells = [[name.upper() for name in rows[0]]]
+    cells += [["-" if value is None else str(value) for value in row.values()] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+class FetchReporter:
+    def note(self, text: str) -> None:
+        complain(text)
+
+    @contextmanager
+    def progress(self, name: str, size: int) -> Iterator[Callable[[int], None]]:
+        console = Console(stderr=True)
+        label = TextColumn("{task.description}", markup=False)
+        columns = (label, BarColumn(), DownloadColumn(), TimeRemainingColumn())
+        hidden = not console.is_terminal
+        with Progress(*columns, console=console, transient=True, disable=hidden) as bars:
+            task = bars.add_task(_plain(name), total=size)
+            yield lambda done: bars.update(task, completed=done)
+
+
+def _plain(text: str) -> str:
+    """Control characters in a transcript, an answer or a file name must not drive the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)

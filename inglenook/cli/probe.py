@@ -1,0 +1,172 @@
+"""`probe`: one service at a time, with no turn around it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from common import messages, protocol
+from common.audio import SAMPLE_BYTES, VOICE_RATE
+from common.bus.requester import Requester
+from common.config import load_config
+from common.errors import UserError
+from common.home import Home
+from common.llm import open_llm
+from common.protocol import MAX_QUESTION
+from common.speech.rewrite import for_the_ear
+from inglenook.cli import inputs, output
+from inglenook.cli.access import gateway_url, own_client
+from inglenook.wav import read_speech, write_speech
+from services.brain.chat import Chat
+
+R = TypeVar("R", bound=messages.Reply)
+
+_MAX_RECORDING_S = 600  # what one bus message holds
+_DEADLINE_S = 600.0
+
+Recordings = Annotated[list[Path], typer.Argument(metavar="FILE...", show_default=False)]
+
+app = typer.Typer(help="Try one service by itself.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.command()
+def vad(files: Recordings, _: output.Json = False) -> None:
+    """Find the speech in recordings."""
+    for file, pcm in _read_each(files):
+        found, _ms = _call("vad", messages.FindSpeech(pcm=pcm), messages.SpeechFound)
+        spans = ", ".join(f"{start:.2f}-{end:.2f} s" for start, end in found.spans)
+        output.result({"file": file, "speech": found.spans}, f"{file}: {spans or 'no speech'}")
+
+
+@app.command()
+def stt(
+    files: Recordings,
+    exact: Annotated[bool, typer.Option("--exact", help="faster-whisper's ordinary path.")] = False,
+    _: output.Json = False,
+) -> None:
+    """Transcribe recordings."""
+    for file, pcm in _read_each(files):
+        request = messages.Transcribe(pcm=pcm, mode="exact" if exact else "final")
+        heard, ms = _call("stt", request, messages.Transcript)
+        output.result(
+            {"file": file, "text": heard.text, "ms": ms}, f"{file}: {heard.text} ({ms} ms)"
+        )
+
+
+@app.command()
+def brain(
+    text: inputs.Text = None,
+    lines: inputs.Lines = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Call no model.")] = False,
+    _: output.Json = False,
+) -> None:
+    """Show how a question is routed and answered."""
+    for question in inputs.texts(text, lines, MAX_QUESTION):
+        request = messages.Think(text=question, commit=not dry_run)
+        answer, _ms = _call("brain", request, messages.Answer)
+        if answer.problem:
+            raise UserError(answer.problem)
+        fields = answer.model_dump(include={"route", "action", "args"})
+        shown = f"{answer.action or answer.route}: {answer.text or question}"
+        output.result({"text": question, **fields, "reply": answer.text}, shown)
+
+
+@app.command()
+def llm(text: str, _: output.Json = False) -> None:
+    """Put text to the language model, with no persona."""
+    asyncio.run(_complete(inputs.checked(text, MAX_QUESTION)))
+
+
+@app.command()
+def gateway(_: output.Json = False) -> None:
+    """Sign in on the socket, and time a ping."""
+    asyncio.run(_ping(inputs.running_home()))
+
+
+def _voice_probe(service: str) -> Callable[..., None]:
+    def speak(
+        text: str,
+        out: inputs.Out = None,
+        exact: Annotated[bool, typer.Option("--exact", help="Do not trim or level it.")] = False,
+        _: output.Json = False,
+    ) -> None:
+        """Speak text in this voice alone."""
+        spoken = inputs.checked(for_the_ear(inputs.checked(text, MAX_QUESTION)), 2 * MAX_QUESTION)
+        inputs.check_out(out)
+        speech, ms = _call(service, messages.Synthesise(text=spoken, exact=exact), messages.Speech)
+        if out:
+            write_speech(out, speech.pcm)
+        seconds = round(len(speech.pcm) / SAMPLE_BYTES / VOICE_RATE, 3)
+        # A voice answers in one reply, so its first sound comes with its last.
+        fields = {"first_audio_ms": ms, "ms": ms, "seconds": seconds}
+        output.result(fields, f"{seconds} s of speech in {ms} ms")
+
+    return speak
+
+
+for _service in ("tts_kokoro", "tts_piper"):
+    app.command(_service)(_voice_probe(_service))
+
+
+def _read_each(files: list[Path]) -> Iterator[tuple[str, bytes]]:
+    """A file that cannot be read is reported, and fails the command once the rest are done."""
+    failed = False
+    for file in files:
+        try:
+            yield str(file), read_speech(file, _MAX_RECORDING_S)
+        except UserError as error:
+            output.complain(str(error))
+            failed = True
+    if failed:
+        raise typer.Exit(1)
+
+
+def _call(service: str, request: messages.Request, expect: type[R]) -> tuple[R, int]:
+    home = inputs.running_home()
+
+    async def call() -> tuple[R, int]:
+        async with Requester(home, service) as requester:
+            await requester.call(
+                messages.CheckHealth(), messages.Heartbeat
+            )  # the link is not timed
+            began = time.monotonic()
+            patient = request.model_copy(update={"deadline_s": _DEADLINE_S})
+            return await requester.call(patient, expect), _ms_since(began)
+
+    return asyncio.run(call())
+
+
+async def _complete(text: str) -> None:
+    home = Home.from_env()
+    section = load_config(home.config_file).llm
+    reply, first_token_ms = "", None
+    async with open_llm(home, section) as http:
+        began = time.monotonic()
+        async for delta in Chat(http, section).stream([{"role": "user", "content": text}]):
+            if delta.text and not reply:
+                first_token_ms = _ms_since(began)
+            reply += delta.text
+    fields = {
+        "text": text,
+        "reply": reply,
+        "first_token_ms": first_token_ms,
+        "ms": _ms_since(began),
+    }
+    output.result(fields, reply)
+
+
+async def _ping(home: Home) -> None:
+    async with own_client(home) as client:
+        began = time.monotonic()
+        await client.send(protocol.Ping())
+        while not isinstance(await client.receive(), protocol.Pong):
+            pass
+        url, ms = gateway_url(home), _ms_since(began)
+    output.result({"url": url, "ms": ms}, f"{url} answered in {ms} ms")
+
+
+def _ms_since(began: float) -> int:
+    return round((time.monotonic() - began) * 1000)
