@@ -1,10 +1,14 @@
-"""An ONNX Runtime session that shares the machine well."""
+"""A voice's ONNX model, run so that it shares the machine well."""
 
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
+from numpy.typing import NDArray
 
 from common import hardware
+from common.audio import Samples
+from common.bus.jobs import Job
 
 
 def open_session(weights: Path) -> onnxruntime.InferenceSession:
@@ -12,8 +16,20 @@ def open_session(weights: Path) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = hardware.inference_threads()
     # Threads that spin between operations take the cores from the other stages.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # The arena would keep the memory of the longest sentence for ever.
-    options.enable_cpu_mem_arena = False
-    options.enable_mem_pattern = False
+    # With the weights outside it, the arena holds one run's scratch and can be given back.
+    options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
+    # Planned reuse keeps buffers alive for longer, and no two sentences have the same shape.
+    options.enable_mem_pattern = options.enable_mem_reuse = False
     options.log_severity_level = 4  # faults are raised anyway, and a cancelled run is not one
     return onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+
+def run(
+    session: onnxruntime.InferenceSession, inputs: dict[str, NDArray[Any]], job: Job
+) -> Samples:
+    """The model's first output. Cancelling `job` stops it at once."""
+    options = onnxruntime.RunOptions()
+    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    job.on_cancel(lambda: setattr(options, "terminate", True))
+    samples: Samples = session.run(None, inputs, options)[0].ravel()
+    return samples

@@ -94,8 +94,9 @@ class Requester:
             raise self._error("unavailable", "is not running") from None
 
     def _withdraw(self, request: Request) -> None:
+        sending = self._socket.send_multipart(_frames(Cancel(id=request.id)), zmq.DONTWAIT)
         with suppress(zmq.ZMQError):  # a worker that is gone has no work to stop
-            self._socket.send_multipart(_frames(Cancel(id=request.id)), zmq.DONTWAIT).result()
+            asyncio.ensure_future(sending).result()
 
     async def _read(self) -> None:
         while True:

@@ -16,6 +16,7 @@ from common.bus.jobs import Job, Lane
 from common.bus.sockets import open_socket
 from common.errors import UserError
 from common.home import Home
+from common.memory import release_free_memory
 from common.messages import (
     Cancel,
     CheckHealth,
@@ -46,6 +47,7 @@ class Worker:
         self.events = Publisher(home.event_address(name))
         self._handlers: dict[type[Message], Callable[[Any, Job], Awaitable[Reply]]] = {}
         self._jobs: dict[tuple[bytes, str], tuple[Job, asyncio.Task[None]]] = {}
+        self._has_worked = True  # on its warm-up
 
     def on(self, kind: type[Q], handler: Callable[[Q, Job], Awaitable[Reply]]) -> None:
         """Answers `kind` with a coroutine. Any number run at once."""
@@ -110,8 +112,11 @@ class Worker:
 
     def _start(self, peer: Peer, request: Request) -> None:
         loop = asyncio.get_running_loop()
+
         # Chunks come from any thread, and the last reply takes the same way so as to follow them.
-        send = partial(loop.call_soon_threadsafe, self._send, peer, request.id)
+        def send(reply: Reply) -> None:
+            loop.call_soon_threadsafe(self._send, peer, request.id, reply)
+
         job, key = Job(request, send), (peer[0], request.id)
 
         async def work() -> None:
@@ -121,6 +126,7 @@ class Worker:
         def retire(_: object) -> None:
             job.cancel()  # a thread may still be on it
             del self._jobs[key]
+            self._has_worked = True
 
         task = asyncio.create_task(work())
         task.add_done_callback(retire)
@@ -156,6 +162,9 @@ class Worker:
     async def _beat(self) -> None:
         while True:
             self.events.publish(self._heartbeat())
+            if self._has_worked and not self._jobs:
+                self._has_worked = False
+                await asyncio.to_thread(release_free_memory)
             await asyncio.sleep(HEARTBEAT_S)
 
     def _heartbeat(self) -> Heartbeat:

@@ -15,10 +15,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (lifecycle.up, lifecycle.down, lifecycle.status, access.link, access.token):
-    app.command()(command)
-for command in (talk.ask, talk.say, logs.logs):
-    app.command()(command)
+app.command()(lifecycle.up)
+app.command()(lifecycle.down)
+app.command()(lifecycle.status)
+app.command()(access.link)
+app.command()(access.token)
+app.command()(talk.ask)
+app.command()(talk.say)
+app.command()(logs.logs)
 app.command(context_settings={"ignore_unknown_options": True})(lifecycle.ctl)
 app.add_typer(models.app, name="models")
 app.add_typer(probe.app, name="probe")

@@ -5,13 +5,12 @@ import textwrap
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from piper.phonemize_espeak import EspeakPhonemizer
 
+from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
 from common.errors import UserError
-from common.onnx import open_session
 
 _MAX_PHONEMES = 510
 _STYLE_SIZE = 256
@@ -26,28 +25,23 @@ class Kokoro:
         tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
         self._ids: dict[str, int] = tokenizer["model"]["vocab"]
         self._espeak = EspeakPhonemizer()
-        self._session = open_session(weights)
+        self._session = onnx.open_session(weights)
 
     def synthesise(self, text: str, job: Job) -> Samples:
-        run = onnxruntime.RunOptions()
-        job.on_cancel(lambda: setattr(run, "terminate", True))
         parts = [np.zeros(0, np.float32)]
         for sentence in self._espeak.phonemize(self._accent, text):
             known = "".join(phoneme for phoneme in sentence if phoneme in self._ids)
-            for phonemes in textwrap.wrap(known, _MAX_PHONEMES):
-                parts.append(self._run(phonemes, run))
-                job.checkpoint()
+            parts += [self._run(phonemes, job) for phonemes in textwrap.wrap(known, _MAX_PHONEMES)]
         return np.concatenate(parts)
 
-    def _run(self, phonemes: str, run: onnxruntime.RunOptions) -> Samples:
+    def _run(self, phonemes: str, job: Job) -> Samples:
         ids = [self._ids[phoneme] for phoneme in phonemes]
         inputs = {
             "input_ids": np.array([[_PAD, *ids, _PAD]], np.int64),
             "style": self._styles[len(ids) - 1],  # a voice has a style for each length
             "speed": np.ones(1, np.float32),
         }
-        samples: Samples = self._session.run(None, inputs, run)[0].ravel()
-        return samples
+        return onnx.run(self._session, inputs, job)
 
 
 def _read_styles(voices: Path, voice: str) -> Samples:

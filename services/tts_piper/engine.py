@@ -2,23 +2,38 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from piper import PiperConfig, PiperVoice
 
+from common import onnx
 from common.audio import VOICE_RATE, Samples, resample
 from common.bus.jobs import Job
-from common.onnx import open_session
 
 
 class Piper:
     def __init__(self, weights: Path) -> None:
         config = PiperConfig.from_dict(json.loads(Path(f"{weights}.json").read_bytes()))
-        self._voice = PiperVoice(open_session(weights), config)
+        self._voice = PiperVoice(onnx.open_session(weights), config)
 
     def synthesise(self, text: str, job: Job) -> Samples:
-        parts = [np.zeros(0, np.float32)]
-        for sentence in self._voice.synthesize(text):
-            parts.append(resample(sentence.audio_float_array, sentence.sample_rate, VOICE_RATE))
-            job.checkpoint()
-        return np.concatenate(parts)
+        sentences = [
+            self._run(phonemes, job) for phonemes in self._voice.phonemize(text) if phonemes
+        ]
+        samples = np.concatenate([np.zeros(0, np.float32), *sentences])
+        return resample(samples, self._voice.config.sample_rate, VOICE_RATE)
+
+    def _run(self, phonemes: list[str], job: Job) -> Samples:
+        """Piper's own call takes no run options, so it could not be cancelled."""
+        config, ids = self._voice.config, self._voice.phonemes_to_ids(phonemes)
+        scales = [config.noise_scale, config.length_scale, config.noise_w_scale]
+        inputs: dict[str, NDArray[Any]] = {
+            "input": np.array([ids], np.int64),
+            "input_lengths": np.array([len(ids)], np.int64),
+            "scales": np.array(scales, np.float32),
+        }
+        if config.num_speakers > 1:
+            inputs["sid"] = np.array([config.default_speaker_id], np.int64)
+        return onnx.run(self._voice.session, inputs, job)

@@ -21,13 +21,16 @@ def listen(section: GatewaySection, last_url: str | None) -> socket.socket:
     port = section.http_port or urlsplit(last_url or "").port or 0
     family = socket.AF_INET6 if ":" in section.host else socket.AF_INET
     try:
-        return socket.create_server((section.host, port), family=family)
+        listener = socket.create_server((section.host, port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             problem = f"Port {port} is in use. Stop the program that has it, or set"
         else:
             problem = f"Cannot listen on port {port} of {section.host} ({error.strerror}). Set"
         raise UserError(f"{problem} gateway.http_port to another (0 picks a free one).") from None
+    # asyncio does not set this on a socket that it was given, and small frames would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:
