@@ -11,7 +11,8 @@ from services.gateway.turn.events import Spoken
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback
 
-# Far enough ahead to play without a gap, and near enough that an interruption wastes little.
+# A piece is sent when less than this is unplayed. It is made sooner, while the one before it is
+# playing, since a voice on a CPU may need longer than this for a long sentence.
 _LEAD = 3 * VOICE_RATE
 _FRAME = VOICE_RATE // 5  # a control message never waits behind more audio than this
 _STALL_S = 10.0
@@ -27,6 +28,7 @@ class Speaking:
         self._waiting: deque[str] = deque()
         self._text_over = False
         self._job: int | None = None
+        self._made: Spoken | None = None  # the sound of the first piece that is waiting
         self._sent: list[tuple[Piece, bytes]] = []
         self._progress_at = orders.now
 
@@ -52,13 +54,7 @@ class Speaking:
         self._text_over = True
 
     def on_spoken(self, spoken: Spoken) -> None:
-        if not self._playback.unplayed:
-            self.note_progress()
-        text = for_the_eye(self._waiting.popleft())
-        piece = Piece(turn=self._turn, offset=self._playback.sent, text=text, voice=spoken.voice)
-        self._playback.add(text, len(spoken.pcm) // SAMPLE_BYTES)
-        self._sent.append((piece, spoken.pcm))
-        self._send(piece, spoken.pcm)
+        self._made = spoken
 
     def note_progress(self) -> None:
         self._progress_at = self._orders.now
@@ -69,11 +65,9 @@ class Speaking:
                 self._send(piece, pcm)
 
     def advance(self) -> None:
-        if (
-            self._waiting
-            and not self._orders.is_open(self._job)
-            and self._playback.unplayed < _LEAD
-        ):
+        if self._made and self._playback.unplayed < _LEAD:
+            self._release(self._made)
+        if self._waiting and not self._made and not self._orders.is_open(self._job):
             request = Synthesise(
                 turn=self._turn,
                 text=for_the_ear(self._waiting[0]),
@@ -84,6 +78,16 @@ class Speaking:
 
     def _queue(self, pieces: list[str]) -> None:
         self._waiting.extend(piece for piece in pieces if for_the_ear(piece))
+
+    def _release(self, spoken: Spoken) -> None:
+        self._made = None
+        if not self._playback.unplayed:
+            self.note_progress()
+        text = for_the_eye(self._waiting.popleft())
+        piece = Piece(turn=self._turn, offset=self._playback.sent, text=text, voice=spoken.voice)
+        self._playback.add(text, len(spoken.pcm) // SAMPLE_BYTES)
+        self._sent.append((piece, spoken.pcm))
+        self._send(piece, spoken.pcm)
 
     def _send(self, piece: Piece, pcm: bytes) -> None:
         samples = len(pcm) // SAMPLE_BYTES

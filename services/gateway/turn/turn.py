@@ -108,11 +108,14 @@ class Turn:
             self._advance_listening(self.listening)
         elif attached and self._speaking.stalled:
             self.cancel()
-        elif self._speaking.finished:
+        elif not self._end:
+            self._advance_speaking()
+
+    def _advance_speaking(self) -> None:
+        self._speaking.advance()
+        if self._speaking.finished:
             outcome: Outcome = "failed" if self._failed else "answered"
             self._finish(outcome, still_playing=self.playback.unplayed > 0)
-        else:
-            self._speaking.advance()
 
     def _advance_listening(self, listening: Listening) -> None:
         listening.advance()
