@@ -53,7 +53,8 @@ class SentenceLimit:
         return finished[0][self._already_sent :]
 
     def flush(self) -> str:
-        return "" if self.reached else self._cutter.pending[self._already_sent :]
+        """What was held back."""
+        return self._cutter.pending[self._already_sent :] if self._left == 1 else ""
 
     def _feed_early_sentences(self, text: str) -> str:
         for position, character in enumerate(text, start=1):
