@@ -14,8 +14,8 @@ async def serve(service: Service, whisper: Whisper) -> None:
         samples = from_pcm(request.pcm)
         if request.mode == "exact":
             return Transcript(text=whisper.transcribe_exactly(samples, job.checkpoint))
-        retry = request.mode == "final"
-        return Transcript(text=whisper.transcribe(samples, job.checkpoint, retry=retry))
+        final = request.mode == "final"
+        return Transcript(text=whisper.transcribe(samples, job.checkpoint, final=final))
 
     worker = Worker(service.home, service.name)
     worker.on_blocking(Transcribe, transcribe)

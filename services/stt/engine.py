@@ -20,6 +20,7 @@ _LANGUAGE = "en"
 # It also takes a shorter one, as long as some silence follows the speech.
 _FULL_WINDOW_S = 30
 _SHORT_WINDOW_S = 10
+_CAPTION_WINDOW_S = 6  # less exact, and sooner off the cores that the final transcript needs
 _SILENCE_AFTER_S = 3
 _FRAMES_PER_S = 100
 
@@ -52,7 +53,7 @@ class Whisper:
     def warm_up(self) -> None:
         self._decode(np.zeros(MIC_RATE, np.float32), _SHORT_WINDOW_S, lambda: None)
 
-    def transcribe(self, samples: Samples, checkpoint: Callable[[], None], *, retry: bool) -> str:
+    def transcribe(self, samples: Samples, checkpoint: Callable[[], None], *, final: bool) -> str:
         """What was said, or nothing if it was only noise."""
         speech = self._silero.find_speech(samples)
         if not speech.spans:
@@ -61,9 +62,12 @@ class Whisper:
         seconds = math.ceil(len(clip) / MIC_RATE)
         if seconds > _FULL_WINDOW_S:
             return self.transcribe_exactly(clip, checkpoint)
-        window = min(max(_SHORT_WINDOW_S, seconds + _SILENCE_AFTER_S), _FULL_WINDOW_S)
+        shortest = _SHORT_WINDOW_S if final else _CAPTION_WINDOW_S
+        window = min(max(shortest, seconds + _SILENCE_AFTER_S), _FULL_WINDOW_S)
         decoding = self._decode(clip, window, checkpoint)
-        if retry and window < _FULL_WINDOW_S and deserves_second_try(decoding, speech.peak):
+        if window < _FULL_WINDOW_S and deserves_second_try(decoding, speech.peak):
+            if not final:
+                return ""  # the next caption comes sooner than a second try would
             decoding = self._decode(clip, _FULL_WINDOW_S, checkpoint)
         return decoding.text if was_said(decoding, speech.peak) else ""
 
