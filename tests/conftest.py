@@ -1,0 +1,16 @@
+import shutil
+
+import pytest
+
+from common.home import Home
+
+pytest_plugins = ["tests.support.fixtures"]
+
+
+@pytest.fixture
+def home(tmp_path):
+    """An empty home with an empty model cache, in which nothing is running."""
+    home = Home.at(tmp_path, tmp_path / "models")
+    home.runtime.mkdir()
+    yield home
+    shutil.rmtree(home.runtime)

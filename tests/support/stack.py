@@ -1,0 +1,88 @@
+"""The real services under the real supervisord, in a temporary home and on a free port."""
+
+import json
+import os
+import subprocess
+import sys
+
+import psutil
+
+from common.home import Home
+from common.service import is_alive
+from inglenook import Client
+from tests.support.loopback import Server
+
+# The Makefile fetches this one. It is small, and the same on every machine.
+LLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+ZONE = "Pacific/Auckland"
+CONFIG = f"""
+gateway.http_port = 0
+home.zone = "{ZONE}"
+llm.model = "{LLM}"
+"""
+COMMAND = [sys.executable, "-m", "inglenook"]
+
+
+class Outside(Server):
+    """Stands where the hub and any proxy would be, so that an attempt to go out is seen."""
+
+    def answer(self, request):
+        request.reply(503)
+
+
+class Stack:
+    def __init__(self, root, **env):
+        self.home = Home.at(root, Home.from_env().models)
+        self.home.config_file.write_text(CONFIG)
+        self.outside = Outside()
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("INGLENOOK_")}
+        exits = dict.fromkeys(("HF_ENDPOINT", "http_proxy", "https_proxy"), self.outside.url)
+        self.env = inherited | exits | self.home.as_env() | env
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        with self.outside:
+            self.run("down")
+
+    def run(self, *arguments, **env):
+        command = [*COMMAND, *map(str, arguments)]
+        return subprocess.run(command, env=self.env | env, capture_output=True, text=True)
+
+    def json(self, *arguments):
+        """The JSON lines of a command that must succeed."""
+        done = self.run(*arguments, "--json")
+        assert done.returncode == 0, done.stderr
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def refusal(self, *arguments, **env):
+        """The one message of a command that must fail."""
+        done = self.run(*arguments, **env)
+        assert done.returncode != 0
+        assert "Traceback" not in done.stderr
+        return done.stderr.splitlines()[-1]
+
+    def up(self):
+        (started,) = self.json("up", "--detach")
+        self.url, self.sign_in = started["url"], started["sign_in"]
+        self.token = self.new_token()
+        return self
+
+    def new_token(self):
+        return self.json("token", "test")[0]["token"]
+
+    def client(self, **options):
+        return Client(self.url, self.token, **options)
+
+    def services(self):
+        return self.json("status")[0]["services"]
+
+    def processes(self):
+        """Every live process that was started for this home."""
+        mine = self.env["INGLENOOK_HOME"]
+        return [
+            process
+            for process in psutil.process_iter(["environ"])
+            if (process.info["environ"] or {}).get("INGLENOOK_HOME") == mine and is_alive(process)
+        ]

@@ -1,0 +1,177 @@
+"""A worker and its requesters, over real sockets in one process."""
+
+import asyncio
+import threading
+import time
+from contextlib import asynccontextmanager
+
+import pytest
+import zmq
+
+from common.bus.codec import decode, encode
+from common.bus.events import subscribe
+from common.bus.requester import Requester, RequestFailed
+from common.bus.sockets import open_socket
+from common.bus.worker import MAX_JOBS, Worker
+from common.messages import (
+    Answer,
+    AnswerText,
+    CheckHealth,
+    Heartbeat,
+    Priority,
+    Speech,
+    Synthesise,
+    Think,
+    Transcribe,
+    Transcript,
+)
+from common.speech.chain import VoiceChain
+
+
+class Engine:
+    """Says a text back. "hold" keeps it busy until it is released or cancelled."""
+
+    def __init__(self):
+        self.started = []
+        self.release = threading.Event()
+
+    def speak(self, request, job):
+        self.started.append(request.text)
+        while request.text == "hold" and not self.release.wait(0.01):
+            job.checkpoint()
+        if request.text == "raise":
+            raise MemoryError
+        return Speech(pcm=request.text.encode())
+
+
+@asynccontextmanager
+async def serving(home, name, handler):
+    async def think(request, job):
+        for word in request.text.split():
+            job.emit(AnswerText(route="echo", text=word))
+        return Answer(route="echo", text=request.text)
+
+    worker = Worker(home, name)
+    worker.on_blocking(Synthesise, handler)
+    worker.on(Think, think)
+    task = asyncio.create_task(worker.serve())
+    try:
+        yield task
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+
+@pytest.fixture
+def engine():
+    engine = Engine()
+    yield engine
+    engine.release.set()
+
+
+@pytest.fixture
+async def worker(home, engine):
+    async with serving(home, "echo", engine.speak) as task:
+        yield task
+
+
+@pytest.fixture
+async def echo(home, worker):
+    async with Requester(home, "echo") as requester:
+        yield requester
+
+
+def speak(echo, text, **fields):
+    return asyncio.create_task(echo.call(Synthesise(text=text, **fields), Speech))
+
+
+async def hold(echo, engine, **fields):
+    task = speak(echo, "hold", **fields)
+    while "hold" not in engine.started:  # noqa: ASYNC110 - it is set from a thread
+        await asyncio.sleep(0.01)
+    return task
+
+
+async def failure_of(call):
+    with pytest.raises(RequestFailed) as caught:
+        await call
+    return caught.value
+
+
+async def test_a_reply_streams_in_order(echo):
+    chunks = []
+    answer = await echo.call(Think(text="a b c"), Answer, chunks.append)
+    assert ([chunk.text for chunk in chunks], answer.text) == (["a", "b", "c"], "a b c")
+
+
+async def test_a_plain_req_socket_is_answered_also_after_rubbish(home, worker):
+    with open_socket(zmq.REQ) as socket:
+        socket.connect(home.request_address("echo"))
+        await socket.send(b"rubbish")
+        assert decode(await socket.recv()).code == "bad_request"
+        await socket.send(encode(Synthesise(text="hi")))
+        assert decode(await socket.recv()).pcm == b"hi"
+
+
+async def test_urgent_work_goes_first_and_expired_work_is_dropped(echo, engine):
+    held = await hold(echo, engine)
+    later, urgent = speak(echo, "later"), speak(echo, "urgent", priority=Priority.URGENT)
+    assert (await failure_of(speak(echo, "stale", deadline_s=0.05))).code == "expired"
+    await echo.call(CheckHealth(), Heartbeat)
+    engine.release.set()
+    await asyncio.gather(held, later, urgent)
+    await speak(echo, "last")
+    assert engine.started == ["hold", "urgent", "later", "last"]
+
+
+async def test_nothing_waits_behind_background_work(echo, engine):
+    held = await hold(echo, engine, priority=Priority.BACKGROUND)
+    assert (await speak(echo, "final", deadline_s=5)).pcm == b"final"
+    held.cancel()
+
+
+async def test_cancelling_a_call_stops_its_work(echo, engine):
+    (await hold(echo, engine)).cancel()
+    assert (await speak(echo, "next", deadline_s=5)).pcm == b"next"
+
+
+async def test_the_queue_is_bounded(echo, engine):
+    calls = [await hold(echo, engine), *(speak(echo, "more") for _ in range(MAX_JOBS - 1))]
+    assert (await failure_of(speak(echo, "one too many"))).code == "busy"
+    engine.release.set()
+    assert len(await asyncio.gather(*calls)) == MAX_JOBS
+
+
+async def test_a_fault_costs_only_its_own_request(echo):
+    assert "MemoryError" in str(await failure_of(speak(echo, "raise")))
+    assert (await failure_of(echo.call(Transcribe(pcm=b""), Transcript))).code == "bad_request"
+    assert (await speak(echo, "fine")).pcm == b"fine"
+
+
+async def test_heartbeats_go_on_while_a_job_is_stuck(home):
+    stuck = serving(home, "stuck", lambda *_: time.sleep(2.5))
+    async with stuck, Requester(home, "stuck") as requester, asyncio.timeout(5):
+        call = speak(requester, "anything")
+        async for beat in subscribe(home.event_address("stuck"), Heartbeat):
+            if beat.stalled_s > 0.5:
+                break
+        assert (beat.service, beat.jobs) == ("stuck", 1)
+        call.cancel()
+
+
+async def test_a_worker_that_stops_is_noticed_at_once(echo, engine, worker):
+    held = await hold(echo, engine, deadline_s=10)
+    worker.cancel()
+    assert (await failure_of(held)).code == "unavailable"
+
+
+async def test_a_piece_goes_past_an_absent_voice_and_a_mute_one(home, echo):
+    async with (
+        serving(home, "tts_mute", lambda *_: Speech(pcm=b"")),
+        Requester(home, "tts_absent") as absent,
+        Requester(home, "tts_mute") as mute,
+    ):
+        voiced = await VoiceChain([absent, mute, echo]).speak(Synthesise(text="hi"))
+        failure = await failure_of(VoiceChain([absent, mute]).speak(Synthesise(text="hi")))
+    assert (voiced.voice, voiced.pcm) == ("echo", b"hi")
+    assert "tts_absent service is not running" in str(failure)
