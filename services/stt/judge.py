@@ -1,7 +1,7 @@
 """Whether a transcript was really said. Whisper finds words in a bark, a sneeze or a song.
 
-There is no list of suspect phrases, since people do say "thank you". There are two witnesses, and
-the less sure Silero is that it heard speech, the surer Whisper has to be of the words.
+There is no list of suspect phrases, since people do say "thank you". There are two witnesses:
+unless Silero is sure that it heard speech, Whisper has to be sure of the words.
 """
 
 import re
@@ -11,16 +11,15 @@ from dataclasses import dataclass
 _SURELY_SPEECH = 0.95
 _LIKELY_SPEECH = 0.9
 
-# The mean log probability of a token. The last is Whisper's own line for a failed decode.
+# The mean log probability of a token. The second is Whisper's own line for a failed decode.
 _NOT_RANDOM = -3.0
-_FAIRLY_SURE = -1.5
 _SURE = -1.0
+_SURE_OF_A_REPEAT = -0.4  # a repeat scores well just for being one
 _NO_SPEECH = 0.6  # also Whisper's own
 
 _MAX_WORDS_PER_S = 8  # twice a quick talker's pace
 
 _REPEATED_PHRASE = re.compile(r"\b(\w+(?: \w+){1,30}) \1\b")
-_REPEATED_WORD = re.compile(r"\b(\w+) \1\b")
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,10 @@ class Decoding:
     def repeats_a_phrase(self) -> bool:
         return bool(_REPEATED_PHRASE.search(" ".join(self.words)))
 
+    @property
+    def is_mostly_repeats(self) -> bool:
+        return 2 * len(set(self.words)) <= len(self.words)
+
 
 def deserves_second_try(decoding: Decoding, speech_score: float) -> bool:
     """Too short a window makes Whisper repeat itself, where the full one would not."""
@@ -54,8 +57,5 @@ def was_said(decoding: Decoding, speech_score: float) -> bool:
         return False
     if speech_score >= _SURELY_SPEECH:
         return decoding.log_probability > _NOT_RANDOM
-    # A repeat scores well just for being one, so its score is no evidence.
-    if decoding.repeats_a_phrase or _REPEATED_WORD.search(" ".join(decoding.words)):
-        return False
-    floor = _FAIRLY_SURE if speech_score >= _LIKELY_SPEECH else _SURE
+    floor = _SURE_OF_A_REPEAT if decoding.is_mostly_repeats else _SURE
     return decoding.log_probability > floor and decoding.no_speech_probability < _NO_SPEECH

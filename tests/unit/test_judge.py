@@ -19,12 +19,17 @@ def test_clear_speech_is_believed_whatever_its_words(text):
     [
         decoding("Thank you.", log_probability=-1.2),
         decoding("Thank you.", no_speech=0.8),
-        decoding("Woof woof"),
+        decoding("Woof woof", log_probability=-0.7),
         decoding("♪ ♪"),
     ],
 )
 def test_doubtful_words_in_doubtful_speech_are_not(doubtful):
-    assert not was_said(doubtful, 0.7)
+    assert not was_said(doubtful, 0.92)
+
+
+def test_a_stammer_is_believed_also_in_faint_speech():
+    assert was_said(decoding("Why, why do, why do cats purr?", log_probability=-0.7), 0.8)
+    assert was_said(decoding("No, no, no."), 0.8)
 
 
 @pytest.mark.parametrize("loop", [decoding("the cat " * 20), decoding("the cat", finished=False)])
