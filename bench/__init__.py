@@ -1,0 +1,1 @@
+"""Measurements of a real stack. `docs/figures.md` has the results."""

@@ -1,0 +1,85 @@
+"""Which recordings become turns, and how well they are heard, through the socket of a running home.
+
+    python -m bench.hearing [--live] FOLDER...
+
+Each folder has a `manifest.jsonl` with a `file` on each line, and a `text` if it holds speech.
+"""
+
+import argparse
+import asyncio
+import json
+from pathlib import Path
+
+import jiwer
+
+from bench.words import plain_words
+from common import protocol
+from common.audio import MIC_RATE, SAMPLE_BYTES
+from inglenook import Client
+from inglenook.cli.access import own_client
+from inglenook.cli.inputs import running_home
+from inglenook.wav import read_speech
+
+_FRAME = MIC_RATE // 50 * SAMPLE_BYTES
+
+
+async def hear(client: Client, pcm: bytes, live: bool) -> str:
+    """The final transcript, or nothing. The turn is cancelled before it is answered."""
+    turn = client.new_turn()
+    await client.send(protocol.Listen(turn=turn))
+    sending = asyncio.create_task(_send_live(client, pcm) if live else _send(client, turn, pcm))
+    heard = ""
+    while not isinstance(frame := await client.receive(), protocol.End):
+        if isinstance(frame, protocol.Heard) and frame.final:
+            heard = frame.text
+            await client.send(protocol.Cancel(turn=turn))
+    sending.cancel()
+    return heard
+
+
+async def _send(client: Client, turn: int, pcm: bytes) -> None:
+    for start in range(0, len(pcm), _FRAME):
+        await client.send(pcm[start : start + _FRAME])
+    await client.send(protocol.Done(turn=turn))
+
+
+async def _send_live(client: Client, pcm: bytes) -> None:
+    clock, sent = asyncio.get_running_loop().time, 0
+    began = clock()
+    while True:
+        await client.send(pcm[sent : sent + _FRAME].ljust(_FRAME, b"\0"))
+        sent += _FRAME
+        await asyncio.sleep(began + sent / SAMPLE_BYTES / MIC_RATE - clock())
+
+
+async def measure(folder: Path, live: bool) -> dict[str, object]:
+    lines = (folder / "manifest.jsonl").read_text(encoding="utf-8").splitlines()
+    clips = [json.loads(line) for line in lines]
+    heard = []
+    async with own_client(running_home()) as client:
+        for clip in clips:
+            pcm = read_speech(folder / clip["file"], protocol.MAX_UTTERANCE_S)
+            heard.append(await hear(client, pcm, live))
+            print(json.dumps({"file": clip["file"], "heard": heard[-1]}), flush=True)
+    figures: dict[str, object] = {
+        "folder": folder.name,
+        "clips": len(clips),
+        "turns": sum(map(bool, heard)),
+    }
+    if all(clip.get("text") for clip in clips):
+        said = [plain_words(clip["text"]) for clip in clips]
+        figures["word_errors"] = round(jiwer.wer(said, list(map(plain_words, heard))), 3)
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--live", action="store_true", help="in real time, and with no `done`")
+    arguments = parser.parse_args()
+    for folder in arguments.folders:
+        print(json.dumps(asyncio.run(measure(folder, arguments.live))))
+
+
+if __name__ == "__main__":
+    main()

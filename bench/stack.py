@@ -1,0 +1,122 @@
+"""Starts the home in INGLENOOK_HOME, and measures its start, its waits, its memory and its idling.
+
+python -m bench.stack
+"""
+
+import asyncio
+import json
+import statistics
+import subprocess
+import sys
+import time
+
+import jiwer
+import numpy as np
+import psutil
+
+from bench.words import plain_words
+from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
+from common.bus.requester import Requester
+from common.home import Home
+from common.messages import Speech, Synthesise, Transcribe, Transcript
+from common.service import Record
+from inglenook import Reply
+from inglenook.cli.access import own_client
+
+_QUESTIONS = (
+    "What time is it?",
+    "Why do leaves change colour?",
+    "What's the date today?",
+    "How do bees make honey?",
+    "What day is it?",
+    "Why is the sea salty?",
+    "Can you tell me the time, please?",
+    "What do pandas eat?",
+    "What day of the week is it today?",
+    "Where does the sun go at night?",
+)
+_ROUNDS = 2
+_IDLE_S = 60
+_SOUNDING = 0.005  # of full scale
+_MEMORY_EVERY_S = 0.1
+
+
+def inglenook(*arguments: str) -> None:
+    command = [sys.executable, "-m", "inglenook", *arguments]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def report(**figures: object) -> None:
+    print(json.dumps(figures), flush=True)
+
+
+def resident_mb(processes: list[psutil.Process]) -> int:
+    """Pages that the processes share are counted once for each of them."""
+    return round(sum(process.memory_info().rss for process in processes) / 1e6)
+
+
+async def speak(home: Home, text: str) -> bytes:
+    """The question in the home's own voice. It ends on its last sounding sample."""
+    async with Requester(home, "tts_kokoro") as voice:
+        samples = from_pcm((await voice.call(Synthesise(text=text), Speech)).pcm)
+    last = np.flatnonzero(np.abs(samples) > _SOUNDING)[-1]
+    return to_pcm(resample(samples[:last], VOICE_RATE, MIC_RATE))
+
+
+async def transcribe(home: Home, reply: Reply) -> str:
+    pcm = to_pcm(resample(from_pcm(reply.pcm), VOICE_RATE, MIC_RATE))
+    async with Requester(home, "stt") as stt:
+        return (await stt.call(Transcribe(pcm=pcm, mode="exact", deadline_s=120), Transcript)).text
+
+
+def first_sound_ms(reply: Reply) -> int:
+    silence = np.flatnonzero(np.abs(from_pcm(reply.pcm)) > _SOUNDING)[0]
+    return round((reply.first_audio_ms or 0) + 1000 * int(silence) / VOICE_RATE)
+
+
+async def converse(home: Home, processes: list[psutil.Process]) -> None:
+    questions = [await speak(home, text) for text in _QUESTIONS]
+    replies, peak_mb = [], 0
+    async with own_client(home) as client:
+        for question in questions * _ROUNDS:
+            turn = asyncio.create_task(client.ask_aloud(question, live=True))
+            while not turn.done():
+                peak_mb = max(peak_mb, resident_mb(processes))
+                await asyncio.wait([turn], timeout=_MEMORY_EVERY_S)
+            replies.append(turn.result())
+    report(peak_resident_mb=peak_mb)
+    for route in sorted({str(reply.route) for reply in replies}):
+        waits = sorted(first_sound_ms(reply) for reply in replies if reply.route == route)
+        report(route=route, median_first_sound_ms=statistics.median(waits), each=waits)
+    open_ones = [reply for reply in replies if reply.route == "llm"]
+    heard = [plain_words(await transcribe(home, reply)) for reply in open_ones]
+    errors = jiwer.wer([plain_words(reply.text) for reply in open_ones], heard)
+    report(llm_replies=len(open_ones), word_errors=round(errors, 3))
+
+
+def idle(processes: list[psutil.Process]) -> None:
+    time.sleep(5)
+    for process in processes:
+        process.cpu_percent()
+    time.sleep(_IDLE_S)
+    percent = sum(process.cpu_percent() for process in processes)
+    report(idle_percent_of_a_core=round(percent, 1), idle_resident_mb=resident_mb(processes))
+
+
+def main() -> None:
+    home = Home.from_env()
+    inglenook("models", "pull", "--missing")
+    began = time.monotonic()
+    inglenook("up", "--detach")
+    try:
+        report(ready_s=round(time.monotonic() - began, 1))
+        supervisord = psutil.Process(Record.read(home, "supervisord").pid)
+        processes = [supervisord, *supervisord.children(recursive=True)]
+        asyncio.run(converse(home, processes))
+        idle(processes)
+    finally:
+        inglenook("down")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""Starting and stopping. Each test has a home of its own, beside the shared one."""
+
+import shutil
+import signal
+import socket
+import subprocess
+import time
+
+import pytest
+
+from common.config import Config
+from common.models import store
+from tests.support.loopback import LlmServer
+from tests.support.stack import COMMAND, Stack
+
+
+@pytest.fixture
+def llm():
+    with LlmServer() as server:
+        yield server
+
+
+@pytest.fixture
+def light(tmp_path, llm):
+    """A home that is not yet up, with one quick voice and the owner's own LLM server."""
+    with Stack(tmp_path, INGLENOOK_VOICE__CHAIN="piper", INGLENOOK_LLM__URL=llm.url) as stack:
+        yield stack
+
+
+def assert_nothing_is_left(stack):
+    assert stack.processes() == []
+    assert not stack.home.runtime.exists()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+async def test_a_home_with_its_own_llm_converses_and_goes_down_cleanly(light, llm):
+    light.up()
+    assert set(light.services()) == {"gateway", "vad", "stt", "brain", "tts_piper"}
+    async with light.client() as client:
+        reply = await client.ask("Who is there?")
+        await client.ask("And then?")
+        await client.ask("Start over")
+        await client.ask("Who are you?")
+    assert (reply.text, reply.route, reply.voice) == ("Hello there.", "llm", "piper")
+    assert [[message["content"] for message in body["messages"][1:]] for body in llm.bodies] == [
+        ["Who is there?"],
+        ["Who is there?", "Hello there.", "And then?"],
+        ["Who are you?"],
+    ]
+    assert light.json("down") == [{"stopped": True}]
+    assert_nothing_is_left(light)
+    assert light.json("down") == [{"stopped": False}]
+    assert "Start it with `inglenook up`" in light.refusal("status")
+
+
+@pytest.mark.parametrize(
+    ("stop", "after"), [(signal.SIGINT, "is ready"), (signal.SIGTERM, "is starting")]
+)
+def test_a_signal_to_the_foreground_stops_everything(light, stop, after):
+    with subprocess.Popen([*COMMAND, "up"], env=light.env, stderr=subprocess.PIPE, text=True) as up:
+        if after == "is ready":
+            assert any(after in line for line in up.stderr)
+        else:
+            wait_until(lambda: len(light.processes()) > 3)
+        up.send_signal(stop)
+    assert_nothing_is_left(light)
+
+
+async def test_a_killed_service_comes_back_and_none_outlives_supervisord(light):
+    light.up()
+    gateway = light.services()["gateway"]["pid"]
+    next(process for process in light.processes() if process.pid == gateway).kill()
+    back = {("state", "ready"), ("restarts", 1)}
+    wait_until(lambda: back <= light.services()["gateway"].items())
+    async with light.client() as client:
+        assert (await client.ask("What time is it?")).outcome == "answered"
+    supervisord = int(light.run("ctl", "pid").stdout)
+    next(process for process in light.processes() if process.pid == supervisord).kill()
+    wait_until(lambda: not light.processes())
+    assert light.up().json("ask", "What time is it?")[0]["outcome"] == "answered"
+
+
+def test_a_port_in_use_is_named(light):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        message = light.refusal("up", "--detach", INGLENOOK_GATEWAY__HTTP_PORT=str(port))
+    assert f"Port {port} is in use" in message
+    assert "gateway.http_port" in message
+    assert_nothing_is_left(light)
+
+
+def test_a_config_mistake_is_named(light):
+    light.home.config_file.write_text("[stt]\nmodle = 'small'")
+    assert "did you mean stt.model" in light.refusal("up", "--detach")
+    assert_nothing_is_left(light)
+
+
+def test_a_truncated_model_is_named_with_no_attempt_to_go_out(light, tmp_path):
+    whole = store.require("tts_piper", light.home, Config()).weights
+    shutil.copy(f"{whole}.json", tmp_path / "voice.onnx.json")
+    (tmp_path / "voice.onnx").write_bytes(whole.read_bytes()[:1_000_000])
+    message = light.refusal("up", "--detach", INGLENOOK_TTS_PIPER__MODEL="voice.onnx")
+    assert f"Could not load {tmp_path / 'voice.onnx'}" in message
+    assert "Replace it" in message
+    assert light.outside.requests == []
+    assert_nothing_is_left(light)
+
+
+def test_a_missing_model_with_no_hub_is_named(light, tmp_path):
+    message = light.refusal("up", "--detach", INGLENOOK_MODELS=str(tmp_path / "empty"))
+    assert "Could not fetch model.bin" in message
+    assert light.outside.requests
+    assert_nothing_is_left(light)
