@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from common.home import Home
+from tests.support.loopback import LlmServer
 
 pytest_plugins = ["tests.support.fixtures"]
 
@@ -14,3 +15,9 @@ def home(tmp_path):
     home.runtime.mkdir()
     yield home
     shutil.rmtree(home.runtime)
+
+
+@pytest.fixture
+def llm():
+    with LlmServer() as server:
+        yield server

@@ -1,8 +1,11 @@
+import logging
 import shutil
 
 from common.models import store
 from common.service import Service, run_service
 from services.llm.server import Settings, become_llama_server, serve_in_process
+
+log = logging.getLogger(__name__)
 
 
 def main(service: Service) -> None:
@@ -10,7 +13,9 @@ def main(service: Service) -> None:
     settings = Settings(model.weights, service.home.llm_socket, service.config.llm.gpu != "cpu")
     settings.socket.unlink(missing_ok=True)  # left behind if the last server was killed
     service.report(device="gpu" if settings.on_gpu else "cpu", model=model.name)
-    if program := shutil.which("llama-server"):
+    program = shutil.which("llama-server")
+    log.info("starting", extra={"server": program or "xllamacpp"})
+    if program:
         become_llama_server(program, settings)
     with model.loading():
         serve_in_process(settings)

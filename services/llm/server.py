@@ -13,7 +13,7 @@ from common import hardware
 _CONTEXT_TOKENS = 6144
 _SLOTS = 2  # two devices are answered at once, from one shared context
 _ALL_LAYERS = 999
-_LOG_WARNINGS = 2
+_LOG_ERRORS = 1  # it warns of every answer that is cut off
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def become_llama_server(program: str, settings: Settings) -> NoReturn:
         "--threads-batch": hardware.cores(),
         "--n-gpu-layers": settings.gpu_layers,
         "--cache-ram": 0,
-        "--log-verbosity": _LOG_WARNINGS,
+        "--log-verbosity": _LOG_ERRORS,
     }
     arguments = [str(word) for option in options.items() for word in option]
     os.execv(program, [program, *arguments, "--kv-unified", "--jinja"])
@@ -59,7 +59,7 @@ def serve_in_process(settings: Settings) -> NoReturn:
     params.cpuparams_batch.n_threads = hardware.cores()
     params.n_gpu_layers = settings.gpu_layers
     params.cache_ram_mib = 0  # by default, old prompts may fill 8 GB
-    params.verbosity = _LOG_WARNINGS
+    params.verbosity = _LOG_ERRORS
     params.kv_unified = True
     params.use_jinja = True
     _server = xllamacpp.Server(params)  # it serves from its own threads for as long as it is held

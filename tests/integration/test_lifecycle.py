@@ -10,14 +10,7 @@ import pytest
 
 from common.config import Config
 from common.models import store
-from tests.support.loopback import LlmServer
 from tests.support.stack import COMMAND, Stack
-
-
-@pytest.fixture
-def llm():
-    with LlmServer() as server:
-        yield server
 
 
 @pytest.fixture

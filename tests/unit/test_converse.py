@@ -10,13 +10,6 @@ from common.messages import Exchange
 from services.brain.chat import Chat
 from services.brain.converse import Converser
 from services.brain.prompt import PERSONA
-from tests.support.loopback import LlmServer
-
-
-@pytest.fixture
-def llm():
-    with LlmServer() as server:
-        yield server
 
 
 @pytest.fixture
