@@ -1,5 +1,6 @@
 """The `inglenook` command."""
 
+import io
 import os
 import sys
 
@@ -34,6 +35,8 @@ def options(_: output.Json = False) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that is not UTF-8
     try:
         app(prog_name="inglenook")
     except UserError as error:

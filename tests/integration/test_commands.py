@@ -55,6 +55,10 @@ def test_say_speaks_or_only_rewrites(stack, tmp_path):
     assert [line["spoken"] for line in said] == ["Hi", "6 times 7"]
 
 
+def test_a_terminal_that_is_not_utf_8_still_gets_the_text(stack):
+    assert stack.run("say", "--dry-run", "Zoë", PYTHONIOENCODING="ascii").stdout == "Zo\\xeb\n"
+
+
 def test_probes_of_hearing(stack, question):
     ((start, end),) = stack.json("probe", "vad", question)[0]["speech"]
     assert end - start == pytest.approx(soundfile.info(question).duration, abs=0.25)
