@@ -12,7 +12,7 @@ from faster_whisper.transcribe import get_suppressed_tokens
 from common import hardware
 from common.audio import MIC_RATE, Samples
 from common.silero import Silero
-from services.stt.judge import Decoding, deserves_second_try, was_said
+from services.stt.judge import Decoding, deserves_second_try, may_be_luck, was_said
 
 _LANGUAGE = "en"
 
@@ -25,6 +25,7 @@ _SILENCE_AFTER_S = 3
 _FRAMES_PER_S = 100
 
 _MARGIN = int(0.3 * MIC_RATE)  # Silero is late for soft first sounds, and early for last ones
+_SHIFT = MIC_RATE // 2  # for a second opinion
 _TOKENS_PER_S = 8  # counting quickly takes about six
 _SPARE_TOKENS = 10
 _MAX_LENGTH = 448  # the decoder's context
@@ -69,7 +70,11 @@ class Whisper:
             if not final:
                 return ""  # the next caption comes sooner than a second try would
             decoding = self._decode(clip, _FULL_WINDOW_S, checkpoint)
-        return decoding.text if was_said(decoding, speech.peak) else ""
+        said = was_said(decoding, speech.peak)
+        if said and final and window < _FULL_WINDOW_S and may_be_luck(decoding, speech.peak):
+            moved = self._decode(np.pad(clip, (_SHIFT, 0)), window, checkpoint)
+            said = was_said(moved, speech.peak)
+        return decoding.text if said else ""
 
     def transcribe_exactly(self, samples: Samples, checkpoint: Callable[[], None]) -> str:
         """faster-whisper's ordinary path."""

@@ -11,9 +11,10 @@ from dataclasses import dataclass
 _SURELY_SPEECH = 0.95
 _LIKELY_SPEECH = 0.9
 
-# The mean log probability of a token. The second is Whisper's own line for a failed decode.
+# The mean log probability of a token. _SURE is Whisper's own line for a failed decode.
 _NOT_RANDOM = -3.0
 _SURE = -1.0
+_BEYOND_LUCK = -0.7
 _SURE_OF_A_REPEAT = -0.4  # a repeat scores well just for being one
 _NO_SPEECH = 0.6  # also Whisper's own
 
@@ -50,6 +51,11 @@ class Decoding:
 def deserves_second_try(decoding: Decoding, speech_score: float) -> bool:
     """Too short a window makes Whisper repeat itself, where the full one would not."""
     return speech_score >= _LIKELY_SPEECH and (decoding.ran_away or decoding.repeats_a_phrase)
+
+
+def may_be_luck(decoding: Decoding, speech_score: float) -> bool:
+    """Words found in a noise change when the clip is moved in its window. Real ones stay."""
+    return speech_score < _SURELY_SPEECH and decoding.log_probability < _BEYOND_LUCK
 
 
 def was_said(decoding: Decoding, speech_score: float) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from services.stt.judge import Decoding, deserves_second_try, was_said
+from services.stt.judge import Decoding, deserves_second_try, may_be_luck, was_said
 
 
 def decoding(text, seconds=2.0, log_probability=-0.3, no_speech=0.1, finished=True):
@@ -40,3 +40,10 @@ def test_a_loop_is_decoded_again_and_never_believed(loop):
 
 def test_an_ordinary_question_is_decoded_once():
     assert not deserves_second_try(decoding("What time is it?"), 0.99)
+
+
+def test_only_a_close_call_on_both_sides_needs_a_second_opinion():
+    close_call = decoding("Ace!", log_probability=-0.9)
+    assert may_be_luck(close_call, 0.87)
+    assert not may_be_luck(close_call, 0.99)
+    assert not may_be_luck(decoding("Stop."), 0.87)
