@@ -25,6 +25,7 @@ async def think(text, *, zone="UTC", device_zone=None, now=NOW):
         ("COULD YOU TELL ME WHAT TIME IT IS", "It's 11:05 PM."),
         ("What's the date?", "It's Monday, March 1st, 2027."),
         ("What is today's date?", "It's Monday, March 1st, 2027."),
+        ("Please let me know the date of today.", "It's Monday, March 1st, 2027."),
         ("What year is it?", "It's Monday, March 1st, 2027."),
         ("What day is it today?", "It's Monday, March 1st."),
         ("Which day of the week is it?", "It's Monday, March 1st."),

@@ -44,11 +44,13 @@ def _day(now: datetime) -> str:
 _PART = r"(?:time(?: of day)?|date|weekday|day(?: of (?:the )?(?:week|month))?|month|year)"
 _WHAT = rf"{_PART}(?:(?: and)?(?: the)? {_PART}){{0,3}}"
 _THE = r"(?:(?:the|todays|today|current|exact|correct|right|full|local) ){0,3}"
-_NOW = r"(?: (?:right now|now|today|for today|currently|exactly|at the moment|here|again)){0,3}"
+_NOW = (
+    r"(?: (?:right now|now|today|(?:for|of) today|currently|exactly|at the moment|here|again)){0,3}"
+)
 _ASK = (
-    r"(?:(?:tell|give|show|remind) (?:me|us)(?: of)?|tell|say|check|mind telling me"
+    r"(?:(?:tell|give|show|remind) (?:me|us)(?: of)?|tell|say|check|share|mind telling me"
     r"|(?:do you|i (?:want|need|would like) to) know|i (?:need|want)"
-    r"|do you have|have you(?: got)?) "
+    r"|let (?:me|us) know|do you have|have you(?: got)?) "
 )
 _QUESTION = sentences(
     rf"(?:{_ASK})?(?:what is |what )?{_THE}{_WHAT}(?: is| is it)?{_NOW}",
