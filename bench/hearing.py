@@ -27,7 +27,7 @@ async def hear(client: Client, pcm: bytes, live: bool) -> str:
     """The final transcript, or nothing. The turn is cancelled before it is answered."""
     turn = client.new_turn()
     await client.send(protocol.Listen(turn=turn))
-    sending = asyncio.create_task(_send_live(client, pcm) if live else _send(client, turn, pcm))
+    sending = asyncio.create_task(client.send_live(pcm) if live else _send(client, turn, pcm))
     heard = ""
     while not isinstance(frame := await client.receive(), protocol.End):
         if isinstance(frame, protocol.Heard) and frame.final:
@@ -41,15 +41,6 @@ async def _send(client: Client, turn: int, pcm: bytes) -> None:
     for start in range(0, len(pcm), _FRAME):
         await client.send(pcm[start : start + _FRAME])
     await client.send(protocol.Done(turn=turn))
-
-
-async def _send_live(client: Client, pcm: bytes) -> None:
-    clock, sent = asyncio.get_running_loop().time, 0
-    began = clock()
-    while True:
-        await client.send(pcm[sent : sent + _FRAME].ljust(_FRAME, b"\0"))
-        sent += _FRAME
-        await asyncio.sleep(began + sent / SAMPLE_BYTES / MIC_RATE - clock())
 
 
 async def measure(folder: Path, live: bool) -> dict[str, object]:

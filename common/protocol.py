@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from pydantic_core import from_json
 
-PROTOCOL = 1
 MIN_RATE, MAX_RATE = 8_000, 96_000
 MAX_QUESTION = 1_500
 MAX_UTTERANCE_S = 60

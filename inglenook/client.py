@@ -1,6 +1,7 @@
 """A typed client for the socket at `/ws`."""
 
 import asyncio
+import itertools
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -138,6 +139,16 @@ class Client:
         except ConnectionClosed as closed:
             raise _disconnected(closed) from None
 
+    async def send_live(self, pcm: bytes) -> None:
+        """Sends `pcm` at the pace of speech, and then silence until it is cancelled."""
+        bytes_per_s = self._hello.rate * SAMPLE_BYTES
+        size = round(self._hello.rate * _LIVE_FRAME_S) * SAMPLE_BYTES
+        began = time.monotonic()
+        for sent in itertools.count(step=size):
+            # As from a microphone, a frame leaves once its last sample has been spoken.
+            await asyncio.sleep(began + (sent + size) / bytes_per_s - time.monotonic())
+            await self.send(pcm[sent : sent + size].ljust(size, b"\0"))
+
     async def receive(self) -> ServerFrame | ReplyAudio:
         while True:
             try:
@@ -180,20 +191,14 @@ class Client:
             raise
 
     async def _speak_live(self, turn: int, pcm: bytes) -> Reply:
-        bytes_per_s = self._hello.rate * SAMPLE_BYTES
-        size = round(self._hello.rate * _LIVE_FRAME_S) * SAMPLE_BYTES
-        began = time.monotonic()
-        reply = asyncio.create_task(self.reply_to(turn, asked_at=began + len(pcm) / bytes_per_s))
+        last_word_at = time.monotonic() + len(pcm) / SAMPLE_BYTES / self._hello.rate
+        sending = asyncio.create_task(self.send_live(pcm))
         try:
-            sent = 0
-            while not reply.done():
-                # As from a microphone, a frame leaves once its last sample has been spoken.
-                await asyncio.sleep(began + (sent + size) / bytes_per_s - time.monotonic())
-                await self.send(pcm[sent : sent + size].ljust(size, b"\0"))
-                sent += size
-            return reply.result()
+            return await self.reply_to(turn, asked_at=last_word_at)
         finally:
-            reply.cancel()
+            sending.cancel()
+            # A lost socket fails both, and `reply_to` has reported it.
+            await asyncio.gather(sending, return_exceptions=True)
 
 
 def _note(reply: Reply, frame: ServerFrame) -> None:

@@ -7,11 +7,12 @@ from zoneinfo import ZoneInfo
 import jiwer
 import pytest
 
+from bench.stack import transcribe
 from bench.words import plain_words
 from common import protocol
-from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
+from common.audio import to_pcm
 from common.bus.requester import Requester
-from common.messages import CheckHealth, Heartbeat, Transcribe, Transcript
+from common.messages import CheckHealth, Heartbeat
 from inglenook import Client
 from tests.support.stack import ZONE
 
@@ -34,10 +35,8 @@ async def test_an_open_question_is_answered_by_the_llm_and_the_sound_says_the_te
         reply = await client.ask_aloud(to_pcm(speech("Why do leaves change colour?")))
     assert plain_words(reply.heard).startswith("why do leaves change colo")
     assert (reply.outcome, reply.route) == ("answered", "llm")
-    pcm = to_pcm(resample(from_pcm(reply.pcm), VOICE_RATE, MIC_RATE))
-    async with Requester(stack.home, "stt") as stt:
-        heard = await stt.call(Transcribe(pcm=pcm, mode="exact", deadline_s=120), Transcript)
-    assert jiwer.wer(plain_words(reply.text), plain_words(heard.text)) < 0.2
+    heard = await transcribe(stack.home, reply)
+    assert jiwer.wer(plain_words(reply.text), plain_words(heard)) < 0.2
 
 
 async def test_two_devices_at_once_get_their_own_answers(stack, speech):

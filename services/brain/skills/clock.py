@@ -10,8 +10,7 @@ class Time(Action):
     verb = "time"
 
     async def run(self, situation: Situation) -> Result:
-        now = situation.now
-        return Result(f"It's {now.hour % 12 or 12}:{now:%M} {'AM' if now.hour < 12 else 'PM'}.")
+        return Result(f"It's {_time(situation.now)}.")
 
 
 class Date(Action):
@@ -32,8 +31,11 @@ class Both(Action):
     verb = "date_and_time"
 
     async def run(self, situation: Situation) -> Result:
-        time = await Time().run(situation)
-        return Result(f"{time.say.removesuffix('.')} on {_day(situation.now)}.")
+        return Result(f"It's {_time(situation.now)} on {_day(situation.now)}.")
+
+
+def _time(now: datetime) -> str:
+    return f"{now.hour % 12 or 12}:{now:%M} {'AM' if now.hour < 12 else 'PM'}"
 
 
 def _day(now: datetime) -> str:
