@@ -51,6 +51,8 @@ class GatewaySection(ServiceSection):
     http_port: Port = 8440
     https_port: Port = 8443
     end_of_speech_ms: Annotated[int, Field(ge=300, le=900)] = 450
+    max_turns: Annotated[int, Field(ge=1, le=64)] = 4
+    retry: bool = True
 
     @field_validator("host")
     @classmethod
@@ -78,6 +80,10 @@ class LlmSection(ModelSection):
 
 class KokoroSection(ModelSection):
     voice: Annotated[str, Field(pattern=r"^\w+$")] = "af_heart"
+
+
+class WatchdogSection(ServiceSection):
+    max_growth_mb: Annotated[int, Field(ge=1)] = 400
 
 
 class VoiceSection(Section):
@@ -124,6 +130,7 @@ class Config(Section):
     llm: LlmSection = LlmSection()
     tts_kokoro: KokoroSection = KokoroSection()
     tts_piper: ModelSection = ModelSection()
+    watchdog: WatchdogSection = WatchdogSection()
 
     @property
     def voice_services(self) -> list[str]:
@@ -132,7 +139,7 @@ class Config(Section):
     @property
     def services(self) -> dict[str, ServiceSection]:
         """The processes that this home runs, each with its own section."""
-        names = ["gateway", "vad", "stt", "brain", *self.voice_services]
+        names = ["gateway", "vad", "stt", "brain", *self.voice_services, "watchdog"]
         if not self.llm.url:
             names.append("llm")
         return {name: getattr(self, name) for name in names}

@@ -1,12 +1,33 @@
 """SQLite files: private, in WAL mode, and migrated by `user_version`."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 
 from common.errors import UserError
+
+_DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+
+class CannotStore(UserError):
+    def __init__(self, error: sqlite3.Error) -> None:
+        super().__init__(f"Nothing was saved ({error}). If the disk is full, free some space.")
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """All of it is on disk afterwards, or none of it."""
+    try:
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            yield
+    except sqlite3.Error as error:
+        if _is_disk_fault(error):
+            raise CannotStore(error) from None
+        raise
 
 
 def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
@@ -24,7 +45,13 @@ def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
             for number, script in enumerate(migrations[version:], start=version + 1):
                 db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
     except sqlite3.DatabaseError as error:
+        if _is_disk_fault(error):
+            raise CannotStore(error) from None
         raise UserError(
             f"Could not open {file} ({error}). Restore it from a backup, or move it away."
         ) from None
     return db
+
+
+def _is_disk_fault(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DISK_FAULTS

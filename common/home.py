@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import platformdirs
 from common.errors import UserError
 
 APP = "inglenook"
+
+_LEAST_FREE_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,18 @@ class Home:
     def llm_socket(self) -> Path:
         # llama.cpp takes a host that ends in .sock for a Unix socket.
         return self.runtime / "llm.sock"
+
+    @property
+    def journal(self) -> Path:
+        """The gateway's conversations, which outlast any crash but not `down`."""
+        return self.runtime / "journal"
+
+    def disk_warnings(self) -> list[str]:
+        return [
+            f"The disk that holds {folder} is full. Free some space."
+            for folder in (self.data, self.logs, self.runtime)
+            if folder.exists() and shutil.disk_usage(folder).free < _LEAST_FREE_BYTES
+        ]
 
     def resolve(self, path: str) -> Path:
         """A path from the config, where relative ones start beside the config file."""

@@ -1,6 +1,17 @@
-"""Giving memory back to the system."""
+"""Running out of memory, and giving it back to the system."""
 
 import ctypes
+import re
+
+# ONNX Runtime, CTranslate2 and CUDA raise errors of their own types, which only the text tells.
+_NO_MEMORY = re.compile(
+    r"out of memory|bad[ _]alloc|(?:failed|unable) to allocate|cannot allocate|start new thread",
+    re.IGNORECASE,
+)
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or bool(_NO_MEMORY.search(str(error)))
 
 
 def release_free_memory() -> None:

@@ -51,6 +51,7 @@ FailureCode = Literal["bad_request", "busy", "expired", "failed", "unavailable"]
 class Failure(Reply):
     code: FailureCode
     message: str
+    lost: str | None = None  # the service that died while it had the request
 
 
 class CheckHealth(Request):
@@ -58,12 +59,22 @@ class CheckHealth(Request):
 
 
 class Heartbeat(Reply):
-    """Published every second, and the reply to `CheckHealth`."""
+    """Published twice a second, and the reply to `CheckHealth`."""
 
     service: str
     pid: int
     jobs: int
-    stalled_s: float  # the longest that a running job has gone without progress
+    stalled_s: float  # the longest that the engine has gone without progress
+    patience_s: float = 20.0  # how long that may last while it still uses the CPU
+    idle_s: float = 0.0  # since it last had work that someone waited for
+    problem: str | None = None  # a fault that it is working around
+
+
+# gateway
+
+
+class TurnAnswered(Message):
+    """Shows the watchdog that the services that are serving are in no crash loop."""
 
 
 # vad
@@ -131,6 +142,7 @@ class Think(Request):
     key: str = ""
     commit: bool = False  # without it, nothing changes and no model is called
     stream: bool = False  # without it there is one reply, as a REQ socket needs
+    said: str = ""  # the start of an answer that was cut off, to go on from
 
 
 class AnswerText(Chunk):
@@ -146,6 +158,14 @@ class Answer(Reply):
     effects: list[Effect] = []
     cut_short: bool = False  # the model ran out of tokens in mid-sentence
     problem: str | None = None  # for the owner, when `text` is an apology
+
+
+class CheckLlm(Request):
+    pass
+
+
+class LlmState(Reply):
+    ready: bool
 
 
 # tts_*

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from pydantic_core import from_json
 
+from common.messages import Exchange
+
 MIN_RATE, MAX_RATE = 8_000, 96_000
 MAX_QUESTION = 1_500
 MAX_UTTERANCE_S = 60
@@ -18,8 +20,8 @@ FIRST_SERVER_TURN = 2**31
 CLOSE_REFUSED = 1008
 CLOSE_REPLACED = 4001  # the session was resumed on another socket: do not reconnect
 
-# The code of an error that explains a turn's coming `failed`. Any other refuses a frame.
-TURN_FAILED = "turn_failed"
+# The codes of errors that tell of a turn which goes on to its `end`. Any other refuses a frame.
+TURN_FAILED, BUSY, TOO_LONG = TURN_NOTES = "turn_failed", "busy", "too_long"
 
 TurnNumber = Annotated[int, Field(ge=0, lt=2**32)]
 NewTurn = Annotated[int, Field(ge=0, lt=FIRST_SERVER_TURN)]
@@ -30,6 +32,7 @@ Question = Annotated[
 ]
 TurnState = Literal["listening", "thinking", "checking", "speaking", "idle"]
 Outcome = Literal["answered", "unheard", "cancelled", "failed"]
+PieceKind = Literal["answer", "filler"]
 
 
 class Frame(BaseModel):
@@ -115,6 +118,7 @@ class Ready(Frame):
 class Sync(Frame):
     type: Literal["sync"] = "sync"
     settings: dict[str, Any]
+    history: list[Exchange] = []
 
 
 class State(Frame):
@@ -135,7 +139,7 @@ class Piece(Frame):
     turn: int
     offset: int
     text: str
-    kind: Literal["answer", "filler"] = "answer"
+    kind: PieceKind = "answer"
     voice: str
 
 

@@ -21,9 +21,9 @@ class Abandoned(Exception):
 class Job:
     """A handler's view of its request. It may be used from any thread."""
 
-    def __init__(self, request: Request, send: Callable[[Chunk], object]) -> None:
+    def __init__(self, request: Request, send: Callable[[Chunk], object] = lambda _: None) -> None:
         self.request = request
-        self.progress_at: float | None = None  # None while it is queued
+        self.progress_at = time.monotonic()
         self._send = send
         self._cancelled = threading.Event()
         self._interrupt: Callable[[], None] | None = None
@@ -53,6 +53,7 @@ class Lane:
     """One thread that runs blocking work, most urgent first and then in order of arrival."""
 
     def __init__(self) -> None:
+        self.running: Job | None = None  # until the thread lets go of it, even if it was cancelled
         self._thread = ThreadPoolExecutor(max_workers=1)
         self._waiting: list[tuple[int, int, Callable[[], None]]] = []
         self._lock = threading.Lock()
@@ -66,9 +67,12 @@ class Lane:
                 return
             try:
                 job.checkpoint()
+                self.running = job
                 result.set_result(work())
             except Exception as error:
                 result.set_exception(error)
+            finally:
+                self.running = None
 
         with self._lock:
             heapq.heappush(self._waiting, (job.request.priority, next(self._arrivals), attempt))

@@ -14,20 +14,32 @@ from common.bus.codec import BadMessage, decode, encode
 from common.bus.sockets import open_socket
 from common.errors import UserError
 from common.home import Home
-from common.messages import Cancel, Failure, FailureCode, Message, Reply, Request
+from common.messages import (
+    Cancel,
+    CheckHealth,
+    Failure,
+    FailureCode,
+    Heartbeat,
+    Message,
+    Reply,
+    Request,
+)
 
 log = logging.getLogger(__name__)
 
 R = TypeVar("R", bound=Reply)
 
-# A new link comes up within ZeroMQ's reconnect interval, 100 ms, if its worker is there.
+# A new link comes up within two reconnect intervals if its worker is there.
 _CONNECT_S = 0.5
 
 
 class RequestFailed(UserError):
-    def __init__(self, code: FailureCode, message: str) -> None:
+    """If it is `unavailable`, `lost` names the service that died with it. None ever had it."""
+
+    def __init__(self, code: FailureCode, message: str, lost: str | None = None) -> None:
         super().__init__(message)
         self.code = code
+        self.lost = lost
 
 
 class Requester:
@@ -78,10 +90,17 @@ class Requester:
         finally:
             del self._inboxes[request.id]
         if isinstance(reply, Failure):
-            raise RequestFailed(reply.code, reply.message)
+            raise RequestFailed(reply.code, reply.message, reply.lost)
         if not isinstance(reply, expect):
             raise self._error("failed", f"sent {type(reply).__name__}, not {expect.__name__}")
         return reply
+
+    async def heartbeat(self, within_s: float) -> Heartbeat | None:
+        """None from a service that is away, loading or frozen."""
+        try:
+            return await self.call(CheckHealth(deadline_s=within_s), Heartbeat)
+        except RequestFailed:
+            return None
 
     async def _deliver(self, request: Request) -> None:
         try:
@@ -118,7 +137,7 @@ class Requester:
             self._connected.clear()
             lost = self._error("unavailable", "stopped before it had answered")
             for inbox in self._inboxes.values():
-                inbox.put_nowait(Failure(code=lost.code, message=str(lost)))
+                inbox.put_nowait(Failure(code=lost.code, message=str(lost), lost=self.service))
 
     def _error(self, code: FailureCode, what: str) -> RequestFailed:
         return RequestFailed(code, f"The {self.service} service {what}. See `inglenook status`.")

@@ -8,15 +8,14 @@ from collections.abc import Awaitable, Callable, Coroutine
 from functools import partial
 from typing import Any, TypeVar
 
-import zmq
-
-from common.bus.codec import BadMessage, decode, encode
+from common.bus.codec import BadMessage, decode
 from common.bus.events import Publisher
 from common.bus.jobs import Job, Lane
-from common.bus.sockets import open_socket
+from common.bus.requester import RequestFailed
+from common.bus.router import Departure, Peer, Router
 from common.errors import UserError
 from common.home import Home
-from common.memory import release_free_memory
+from common.memory import is_out_of_memory, release_free_memory
 from common.messages import (
     Cancel,
     CheckHealth,
@@ -31,39 +30,42 @@ from common.messages import (
 log = logging.getLogger(__name__)
 
 Q = TypeVar("Q", bound=Request)
-Peer = list[bytes]  # the frames that lead a reply back to whoever asked
 
-HEARTBEAT_S = 1.0
+HEARTBEAT_S = 0.5
 MAX_JOBS = 64
+
+# A step that takes longer than this is hung, and there is still time to try its request again.
+_LEAST_PATIENCE_S = 20.0
+_PATIENCE_OF_DEADLINE = 2 / 3
 
 
 class Worker:
     """Make it once the engine is warm: a service that can be reached is a service that is ready."""
 
-    def __init__(self, home: Home, name: str) -> None:
+    def __init__(self, home: Home, name: str, *, finishes_orphans: bool = False) -> None:
+        """Work whose requester has gone is dropped, unless the worker `finishes_orphans`."""
+        self._finishes_orphans = finishes_orphans
         self.name = name
-        self._router = open_socket(zmq.ROUTER)
-        self._router.bind(home.request_address(name))
+        self.problem: str | None = None  # for `status`
+        self._router = Router(home.request_address(name))
         self.events = Publisher(home.event_address(name))
         self._handlers: dict[type[Message], Callable[[Any, Job], Awaitable[Reply]]] = {}
-        self._jobs: dict[tuple[bytes, str], tuple[Job, asyncio.Task[None]]] = {}
+        self._jobs: dict[tuple[Peer, str], tuple[Job, asyncio.Task[None]]] = {}
+        self._lanes: list[Lane] = []
         self._has_worked = True  # on its warm-up
+        self._needed_at = time.monotonic()
+        self._out_of_memory = asyncio.Event()
 
     def on(self, kind: type[Q], handler: Callable[[Q, Job], Awaitable[Reply]]) -> None:
         """Answers `kind` with a coroutine. Any number run at once."""
-
-        async def start(request: Q, job: Job) -> Reply:
-            job.checkpoint()
-            return await handler(request, job)
-
-        self._handlers[kind] = start
+        self._handlers[kind] = handler
 
     def on_blocking(self, kind: type[Q], handler: Callable[[Q, Job], Reply]) -> None:
         """Answers `kind` off the loop, one at a time.
 
         Background requests have a thread of their own, so that nothing else waits behind one.
         """
-        foreground, background = Lane(), Lane()
+        foreground, background = self.new_lane(), self.new_lane()
 
         async def enqueue(request: Q, job: Job) -> Reply:
             lane = background if request.priority == Priority.BACKGROUND else foreground
@@ -71,13 +73,26 @@ class Worker:
 
         self._handlers[kind] = enqueue
 
+    def new_lane(self) -> Lane:
+        """A thread whose progress the heartbeat reports."""
+        self._lanes.append(Lane())
+        return self._lanes[-1]
+
+    def mark_needed(self) -> None:
+        """Tells the watchdog that this is no time to recycle a service."""
+        self._needed_at = time.monotonic()
+
     async def serve(self, *companions: Coroutine[Any, Any, object]) -> None:
-        """Runs until it is cancelled, or until one of `companions` fails."""
+        """Runs until it is cancelled, memory runs out, or one of `companions` fails."""
         log.info("ready")
         try:
-            async with asyncio.TaskGroup() as tasks:
-                for work in (self._receive(), self._beat(), *companions):
-                    tasks.create_task(work)
+            async with asyncio.TaskGroup() as group:
+                loops = (self._receive(), self._beat(), *companions)
+                tasks = [group.create_task(loop) for loop in loops]
+                await self._out_of_memory.wait()
+                for task in tasks:
+                    task.cancel()
+            raise UserError(f"{self.name} ran out of memory. Free some, or use a smaller model.")
         finally:
             for _, task in self._jobs.values():
                 task.cancel()
@@ -85,17 +100,20 @@ class Worker:
             self.events.close()
 
     async def _receive(self) -> None:
-        while True:
-            *peer, payload = await self._router.recv_multipart()
+        async for event in self._router.traffic():
+            if isinstance(event, Departure):
+                for (peer, _), (_, task) in self._jobs.items():
+                    if peer.connection == event.connection and not self._finishes_orphans:
+                        task.cancel()
+                continue
             try:
-                self._dispatch(peer, decode(payload))
+                self._dispatch(event.peer, decode(event.payload))
             except BadMessage as error:
-                self._send(peer, "", Failure(code="bad_request", message=str(error)))
-            await asyncio.sleep(0)  # with a backlog, recv alone never yields to other tasks
+                self._send(event.peer, "", Failure(code="bad_request", message=str(error)))
 
     def _dispatch(self, peer: Peer, message: Message) -> None:
         if isinstance(message, Cancel):
-            if running := self._jobs.get((peer[0], message.id)):
+            if running := self._jobs.get((peer, message.id)):
                 running[1].cancel()
         elif not isinstance(message, Request):
             raise BadMessage(f"{type(message).__name__} is not a request.")
@@ -107,7 +125,7 @@ class Worker:
         elif len(self._jobs) >= MAX_JOBS:
             refusal = f"{self.name} has {MAX_JOBS} requests in hand. Try again in a moment."
             self._send(peer, message.id, Failure(code="busy", message=refusal))
-        elif (peer[0], message.id) not in self._jobs:
+        elif (peer, message.id) not in self._jobs:
             self._start(peer, message)
 
     def _start(self, peer: Peer, request: Request) -> None:
@@ -117,22 +135,24 @@ class Worker:
         def send(reply: Reply) -> None:
             loop.call_soon_threadsafe(self._send, peer, request.id, reply)
 
-        job, key = Job(request, send), (peer[0], request.id)
+        job, key = Job(request, send), (peer, request.id)
 
         async def work() -> None:
-            reply = await self._attempt(job)
-            send(reply)
+            if reply := await self._attempt(job):
+                send(reply)
 
         def retire(_: object) -> None:
             job.cancel()  # a thread may still be on it
             del self._jobs[key]
             self._has_worked = True
+            if request.priority != Priority.BACKGROUND:
+                self.mark_needed()
 
         task = asyncio.create_task(work())
         task.add_done_callback(retire)
         self._jobs[key] = job, task
 
-    async def _attempt(self, job: Job) -> Reply:
+    async def _attempt(self, job: Job) -> Reply | None:
         request = job.request
         try:
             async with asyncio.timeout(request.deadline_s):
@@ -140,24 +160,26 @@ class Worker:
         except TimeoutError:
             message = f"The {self.name} service took too long. See `inglenook status`."
             return Failure(code="expired", message=message)
+        except RequestFailed as error:
+            return Failure(code=error.code, message=str(error), lost=error.lost)
         except UserError as error:
             return Failure(code="failed", message=str(error))
         except Exception as error:
-            # One request's fault is reported to its sender, and must not cost the others theirs.
             log.exception(
                 "request failed", extra={"session": request.session, "turn": request.turn}
             )
+            if is_out_of_memory(error):
+                # The engine may never work again. A death has the request sent to a fresh one.
+                self._out_of_memory.set()
+                return None
+            # Any other fault is reported to its sender, and must not cost the others theirs.
             message = (
                 f"{self.name} raised {type(error).__name__}. See `inglenook logs {self.name}`."
             )
             return Failure(code="failed", message=message)
 
     def _send(self, peer: Peer, request_id: str, reply: Reply) -> None:
-        if not self._router.closed:
-            # ROUTER drops instead of blocking, so the send is done by the time that it returns.
-            self._router.send_multipart(
-                [*peer, encode(reply.model_copy(update={"id": request_id}))]
-            )
+        self._router.send(peer, reply.model_copy(update={"id": request_id}))
 
     async def _beat(self) -> None:
         while True:
@@ -169,10 +191,15 @@ class Worker:
 
     def _heartbeat(self) -> Heartbeat:
         now = time.monotonic()
-        stalls = [now - job.progress_at for job, _ in self._jobs.values() if job.progress_at]
+        running = filter(None, (lane.running for lane in self._lanes))
+        slowest = min(running, key=lambda job: job.progress_at, default=None)
+        deadline_s = slowest.request.deadline_s if slowest else 0
         return Heartbeat(
             service=self.name,
             pid=os.getpid(),
             jobs=len(self._jobs),
-            stalled_s=max(stalls, default=0),
+            stalled_s=now - slowest.progress_at if slowest else 0,
+            patience_s=max(_LEAST_PATIENCE_S, _PATIENCE_OF_DEADLINE * deadline_s),
+            idle_s=0 if self._jobs else now - self._needed_at,
+            problem=self.problem,
         )

@@ -2,18 +2,12 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from common.bus.requester import Requester, RequestFailed
 from common.messages import Speech, Synthesise
+from common.speech.phrases import Voiced
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Voiced:
-    voice: str
-    pcm: bytes
 
 
 class VoiceChain:
@@ -21,14 +15,22 @@ class VoiceChain:
         self._voices = voices
 
     async def speak(self, request: Synthesise) -> Voiced:
+        """If any voice was away or died, the failure is `unavailable`, and worth another try."""
         faults = []
         for voice in self._voices:
             try:
                 speech = await voice.call(request, Speech)
                 if speech.pcm:
                     return Voiced(voice.service.removeprefix("tts_"), speech.pcm)
-                faults.append(f"The {voice.service} service made no sound.")
+                faults.append(
+                    RequestFailed("failed", f"The {voice.service} service made no sound.")
+                )
             except RequestFailed as error:
-                faults.append(str(error))
-            log.info("voice passed over", extra={"reason": faults[-1]})
-        raise RequestFailed("unavailable", f"No voice could speak. {faults[0]}")
+                faults.append(error)
+            if faults[-1].code != "unavailable" or faults[-1].lost:
+                log.info("voice passed over", extra={"reason": str(faults[-1])})
+        away = any(fault.code == "unavailable" for fault in faults)
+        # The voices count as one, so that none is sent the same fatal piece a third time.
+        lost = "voice" if any(fault.lost for fault in faults) else None
+        message = f"No voice could speak. {faults[0]}"
+        raise RequestFailed("unavailable" if away else "failed", message, lost)

@@ -73,7 +73,7 @@ class Cutter:
                         return last_clause
                 continue
             after = self._pending[boundary.end() : boundary.end() + _OPENER_LOOKAHEAD]
-            verdict = _ends_sentence(before, boundary["mark"], after, ended)
+            verdict = _is_full_stop(before, boundary["mark"], after, ended)
             if verdict is None:
                 return None
             if verdict:
@@ -89,7 +89,12 @@ def cut(text: str, *, first_at_clause: bool = True) -> list[str]:
     return cutter.feed(text) + cutter.flush()
 
 
-def _ends_sentence(before: str, mark: str, after: str, ended: bool) -> bool | None:
+def ends_sentence(piece: str) -> bool:
+    """Not a clause, nor a long sentence's first part."""
+    return piece.rstrip("\"'”’)]*_").endswith((".", "!", "?", "…"))
+
+
+def _is_full_stop(before: str, mark: str, after: str, ended: bool) -> bool | None:
     """None means that more text is needed to tell."""
     if after[0].islower():
         return False

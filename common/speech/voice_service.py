@@ -1,5 +1,6 @@
 """What the voice services share, so that every voice comes out alike."""
 
+import asyncio
 from typing import Protocol
 
 import numpy as np
@@ -9,6 +10,7 @@ from common.bus.jobs import Job
 from common.bus.worker import Worker
 from common.messages import Speech, Synthesise
 from common.service import Service
+from common.speech.phrases import PHRASES
 
 _LEVEL_DB = -22.0
 _MAX_PEAK = 0.98
@@ -17,6 +19,7 @@ _BEFORE_S = 0.03  # soft first sounds start under that threshold
 _AFTER_S = 0.08
 _CLAUSE_PAUSE_S = 0.08
 _SENTENCE_PAUSE_S = 0.25
+_KEEP_PIECE_S = 15  # and at most twice that
 
 
 class Voice(Protocol):
@@ -26,18 +29,38 @@ class Voice(Protocol):
 
 def warm_up(voice: Voice) -> None:
     request = Synthesise(text="Hello.")
-    if not len(voice.synthesise(request.text, Job(request, send=lambda _: None))):
+    if not len(voice.synthesise(request.text, Job(request))):
         raise ValueError("it makes no sound")
 
 
 async def serve_voice(service: Service, voice: Voice) -> None:
-    def speak(request: Synthesise, job: Job) -> Speech:
-        samples = voice.synthesise(request.text, job)
-        return Speech(pcm=to_pcm(samples if request.exact else finish(samples, request.text)))
+    # A gateway that has just restarted asks again for the phrases, and for the pieces that it was
+    # making or holding. To make them twice would be most of the delay that its death causes.
+    phrases: dict[object, Speech] = {}
+    latest: dict[object, Speech] = {}
 
-    worker = Worker(service.home, service.name)
+    def speak(request: Synthesise, job: Job) -> Speech:
+        if request.exact:
+            return Speech(pcm=to_pcm(voice.synthesise(request.text, job)))
+        kept = phrases if request.text in PHRASES.values() else latest if request.session else {}
+        key = request.text if kept is phrases else (request.session, request.turn, request.text)
+        if (speech := kept.get(key)) is None:
+            samples = finish(voice.synthesise(request.text, job), request.text)
+            speech = Speech(pcm=to_pcm(samples))
+        if speech.pcm:
+            kept[key] = speech
+        return speech
+
+    async def forget_pieces() -> None:
+        while True:
+            stale = list(latest)
+            await asyncio.sleep(_KEEP_PIECE_S)
+            for key in stale:
+                latest.pop(key, None)
+
+    worker = Worker(service.home, service.name, finishes_orphans=True)
     worker.on_blocking(Synthesise, speak)
-    await worker.serve()
+    await worker.serve(forget_pieces())
 
 
 def finish(samples: Samples, text: str) -> Samples:

@@ -1,10 +1,12 @@
 import asyncio
+from functools import partial
 
 from common import silero
 from common.audio import MIC_RATE
 from common.bus.events import subscribe
+from common.bus.jobs import Job
 from common.bus.worker import Worker
-from common.messages import FindSpeech, MicFrame, SpeechFound
+from common.messages import FindSpeech, MicFrame, Request, SpeechFound
 from common.service import Service, run_service
 from services.vad.engine import Vad
 
@@ -16,8 +18,9 @@ async def serve(service: Service, vad: Vad) -> None:
     )
 
     async def score_microphones() -> None:
+        lane = worker.new_lane()
         async for frame in subscribe(service.home.event_address("gateway"), MicFrame):
-            worker.events.publish(await asyncio.to_thread(vad.score, frame))
+            worker.events.publish(await lane.run(Job(Request()), partial(vad.score, frame)))
 
     await worker.serve(score_microphones())
 

@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import asynccontextmanager
 
+import numpy as np
 import pytest
 import zmq
 
@@ -13,6 +14,8 @@ from common.bus.events import subscribe
 from common.bus.requester import Requester, RequestFailed
 from common.bus.sockets import open_socket
 from common.bus.worker import MAX_JOBS, Worker
+from common.config import Config
+from common.errors import UserError
 from common.messages import (
     Answer,
     AnswerText,
@@ -25,7 +28,10 @@ from common.messages import (
     Transcribe,
     Transcript,
 )
+from common.service import Service
 from common.speech.chain import VoiceChain
+from common.speech.voice_service import serve_voice
+from tests.support.waiting import until
 
 
 class Engine:
@@ -40,7 +46,9 @@ class Engine:
         while request.text == "hold" and not self.release.wait(0.01):
             job.checkpoint()
         if request.text == "raise":
-            raise MemoryError
+            raise KeyError
+        if request.text == "exhaust":
+            raise RuntimeError("Failed to allocate memory for requested buffer of size 1")
         return Speech(pcm=request.text.encode())
 
 
@@ -87,8 +95,7 @@ def speak(echo, text, **fields):
 
 async def hold(echo, engine, **fields):
     task = speak(echo, "hold", **fields)
-    while "hold" not in engine.started:  # noqa: ASYNC110 - it is set from a thread
-        await asyncio.sleep(0.01)
+    await until(lambda: "hold" in engine.started)
     return task
 
 
@@ -143,7 +150,7 @@ async def test_the_queue_is_bounded(echo, engine):
 
 
 async def test_a_fault_costs_only_its_own_request(echo):
-    assert "MemoryError" in str(await failure_of(speak(echo, "raise")))
+    assert "KeyError" in str(await failure_of(speak(echo, "raise")))
     assert (await failure_of(echo.call(Transcribe(pcm=b""), Transcript))).code == "bad_request"
     assert (await speak(echo, "fine")).pcm == b"fine"
 
@@ -162,7 +169,33 @@ async def test_heartbeats_go_on_while_a_job_is_stuck(home):
 async def test_a_worker_that_stops_is_noticed_at_once(echo, engine, worker):
     held = await hold(echo, engine, deadline_s=10)
     worker.cancel()
-    assert (await failure_of(held)).code == "unavailable"
+    assert (await failure_of(held)).lost == "echo"
+    unsent = await failure_of(speak(echo, "next"))
+    assert (unsent.code, unsent.lost) == ("unavailable", None)
+
+
+async def test_a_worker_that_runs_out_of_memory_ends_so_as_to_be_restarted(echo, worker):
+    assert (await failure_of(speak(echo, "exhaust"))).lost == "echo"
+    with pytest.raises(UserError, match="echo ran out of memory"):
+        await worker
+
+
+async def test_the_work_of_a_requester_that_has_gone_is_dropped(home, echo, engine):
+    with open_socket(zmq.REQ) as socket:
+        socket.connect(home.request_address("echo"))
+        await socket.send(encode(Synthesise(text="hold")))
+        await until(lambda: engine.started)
+        behind = speak(echo, "next", deadline_s=5)
+    assert (await behind).pcm == b"next"
+
+
+async def test_a_thread_that_outlasts_its_request_still_shows_as_stalled(home):
+    release = threading.Event()
+    async with serving(home, "stuck", lambda *_: release.wait()), Requester(home, "stuck") as stuck:
+        await failure_of(speak(stuck, "anything", deadline_s=0.3))
+        beat = await stuck.heartbeat(1)
+        release.set()
+    assert beat.stalled_s > 0.1
 
 
 async def test_a_piece_goes_past_an_absent_voice_and_a_mute_one(home, echo):
@@ -175,3 +208,26 @@ async def test_a_piece_goes_past_an_absent_voice_and_a_mute_one(home, echo):
         failure = await failure_of(VoiceChain([absent, mute]).speak(Synthesise(text="hi")))
     assert (voiced.voice, voiced.pcm) == ("echo", b"hi")
     assert "tts_absent service is not running" in str(failure)
+
+
+async def test_a_voice_makes_no_piece_twice_for_a_gateway_that_restarted(home, engine):
+    class Voice:
+        def synthesise(self, text, job):
+            engine.speak(Synthesise(text=text), job)
+            return np.full(100, 0.5, np.float32)
+
+    voice = asyncio.create_task(serve_voice(Service("tts_echo", home, Config()), Voice()))
+    with open_socket(zmq.REQ) as dying:
+        dying.connect(home.request_address("tts_echo"))
+        await dying.send(encode(Synthesise(text="hold", session="a", turn=1)))
+        await until(lambda: engine.started)
+    async with Requester(home, "tts_echo") as echo:
+        again = speak(echo, "hold", session="a", turn=1)
+        await echo.heartbeat(1)
+        engine.release.set()
+        assert (await again).pcm
+        assert engine.started == ["hold"]
+        await speak(echo, "hold", session="a", turn=2)
+        assert engine.started == ["hold", "hold"]
+    voice.cancel()
+    await asyncio.gather(voice, return_exceptions=True)

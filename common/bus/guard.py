@@ -1,0 +1,32 @@
+"""Who watches the watchdog. Two services do, so that any two processes may freeze at once."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+import psutil
+
+from common.bus.requester import Requester
+from common.home import Home
+from common.record import Record
+
+log = logging.getLogger(__name__)
+
+_EVERY_S = 0.5
+# Misses are counted, and not timed, so that a guard that was held up itself blames no one.
+_FATAL_MISSES = 4
+_FROZE = "watchdog froze, and was restarted."
+
+
+async def guard_watchdog(home: Home) -> None:
+    suspect, misses = None, 0
+    async with Requester(home, "watchdog") as watchdog:
+        while True:
+            beat, _ = await asyncio.gather(watchdog.heartbeat(_EVERY_S), asyncio.sleep(_EVERY_S))
+            silent = None if beat else Record.read(home, "watchdog").process()
+            suspect, misses = silent, misses + 1 if silent == suspect else 1
+            if suspect and misses >= _FATAL_MISSES:
+                with suppress(psutil.NoSuchProcess):
+                    suspect.kill()
+                log.warning(_FROZE, extra={"pid": suspect.pid})
+                Record.fail(home, "watchdog", suspect.pid, _FROZE)

@@ -1,0 +1,64 @@
+"""A worker's ROUTER socket, which also tells when a requester has gone."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+import zmq
+import zmq.asyncio
+from zmq.utils.monitor import parse_monitor_message
+
+from common.bus.codec import encode
+from common.bus.sockets import open_socket
+from common.messages import Reply
+
+
+@dataclass(frozen=True)
+class Peer:
+    route: tuple[bytes, ...]  # the frames that lead a reply back to it
+    connection: int
+
+
+@dataclass(frozen=True)
+class Arrival:
+    peer: Peer
+    payload: bytes
+
+
+@dataclass(frozen=True)
+class Departure:
+    connection: int
+
+
+class Router:
+    def __init__(self, address: str) -> None:
+        self._socket = open_socket(zmq.ROUTER)
+        self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
+        self._socket.bind(address)
+
+    async def traffic(self) -> AsyncIterator[Arrival | Departure]:
+        poller = zmq.asyncio.Poller()
+        poller.register(self._socket, zmq.POLLIN)
+        poller.register(self._monitor, zmq.POLLIN)
+        while True:
+            has_mail = self._socket in dict(await poller.poll())
+            frames = await self._socket.recv_multipart(copy=False) if has_mail else []
+            # A connection's number is used again, so its last owner must be seen to leave first.
+            while await self._monitor.poll(0):
+                event = parse_monitor_message(await self._monitor.recv_multipart())
+                yield Departure(int(event["value"]))
+            if frames:
+                *route, payload = frames
+                peer = Peer(tuple(frame.bytes for frame in route), int(payload.get(zmq.SRCFD)))
+                yield Arrival(peer, payload.bytes)
+            await asyncio.sleep(0)  # with a backlog, recv alone never yields to other tasks
+
+    def send(self, peer: Peer, reply: Reply) -> None:
+        if not self._socket.closed:
+            # ROUTER drops instead of blocking, so the send is done by the time that it returns.
+            self._socket.send_multipart([*peer.route, encode(reply)])
+
+    def close(self) -> None:
+        self._socket.disable_monitor()
+        self._monitor.close(linger=0)
+        self._socket.close()

@@ -1,0 +1,20 @@
+"""What must be sayable while no voice, or no gateway, is running. Its sound is made in advance."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Phrase = Literal["one_moment", "apology", "busy"]
+
+PHRASES: dict[Phrase, str] = {
+    "one_moment": "One moment.",
+    "apology": "Sorry, something went wrong. Please ask me again.",
+    "busy": "Sorry, I'm busy. Please ask again soon.",
+}
+
+
+@dataclass(frozen=True)
+class Voiced:
+    """The sound of a phrase or a piece."""
+
+    voice: str
+    pcm: bytes
