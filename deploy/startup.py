@@ -6,11 +6,14 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
+from common.bus.requester import Requester, RequestFailed
 from common.config import Config
 from common.errors import UserError
 from common.home import Home
+from common.messages import Speech, Synthesise
 from common.models.catalogue import roles
 from common.models.fetch import Fetcher
+from common.speech.phrases import PHRASES
 from deploy.status import Status, read_status
 from deploy.supervisord import NotRunning, Supervisord
 from deploy.supervisord_config import write_config
@@ -39,6 +42,7 @@ def start(
                     fetcher.ensure(role)
             process = supervisord.launch(lock)
             status = _wait_until_ready(home, process, config.services.keys() - later)
+            asyncio.run(_make_phrases(home, config))
             on_serving(status.url or "")
             for role in later:
                 fetcher.ensure(role)
@@ -70,6 +74,14 @@ def _wait_until_ready(
     raise UserError(
         f"{waiting[0]} was not ready in {_READY_S} s. See `inglenook logs {waiting[0]}`."
     )
+
+
+async def _make_phrases(home: Home, config: Config) -> None:
+    """The gateway asks for them too. Waiting here keeps that work from slowing the first turn."""
+    async with Requester(home, config.voice_services[0]) as voice:
+        for text in PHRASES.values():
+            with suppress(RequestFailed):
+                await voice.call(Synthesise(text=text), Speech)
 
 
 def _check_for_failure(status: Status, name: str) -> None:

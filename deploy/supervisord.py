@@ -3,6 +3,7 @@
 import fcntl
 import http.client
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,10 +18,11 @@ from supervisor.xmlrpc import SupervisorTransport
 
 from common.errors import UserError
 from common.home import Home
-from common.service import Record, is_alive
+from common.record import Record, is_alive
 from deploy.supervisord_config import config_file
 
 _STOP_S = 15
+_LOG_TAIL = 4000
 
 
 class NotRunning(UserError):
@@ -49,8 +51,11 @@ class Supervisord:
                     "See `inglenook status`, or stop it with `inglenook down`."
                 ) from None
             self._kill_services()
-            for leftover in self._home.runtime.iterdir():
+            # Open pages come back to the same port, and to their conversations.
+            url = Record.read(self._home, "gateway").url
+            for leftover in set(self._home.runtime.iterdir()) - {self._home.journal}:
                 leftover.unlink()
+            Record.describe(self._home, "gateway", None, None, url)
             Record.begin(self._home, "up")
             yield lock
         finally:
@@ -74,8 +79,20 @@ class Supervisord:
     def programs(self) -> dict[str, dict[str, Any]]:
         return {program["name"]: program for program in self._call("getAllProcessInfo")}
 
+    def program(self, name: str) -> dict[str, Any]:
+        return dict(self._call("getProcessInfo", name))
+
     def start(self, name: str) -> None:
-        self._call("startProcess", name, False)
+        with suppress(xmlrpc.client.Fault):  # `status` tells whether it did start
+            self._call("startProcess", name, False)
+
+    def cause_of_death(self, name: str) -> str | None:
+        """How its last process ended, or None if that was asked for. Only the log holds this."""
+        deaths = re.findall(
+            rf"(exited|stopped): {name} \(([^;)]*)", self._call("readLog", -_LOG_TAIL, 0)
+        )
+        how, cause = deaths[-1] if deaths else ("exited", "no cause was logged")
+        return str(cause) if how == "exited" else None
 
     def require_running(self) -> None:
         self._call("getState")
@@ -87,6 +104,7 @@ class Supervisord:
         if starter and starter.pid != os.getpid():
             _end([starter])  # it may still be fetching models, and would start things again
         if supervisord:
+            supervisord.resume()  # a frozen one would never answer
             # Left to itself, supervisord stops its programs one by one, a second apart.
             with suppress(NotRunning, xmlrpc.client.Fault):
                 self._call("stopAllProcesses", False)

@@ -36,7 +36,7 @@ supervisor.rpcinterface_factory = supervisor.rpcinterface:make_main_rpcinterface
 # startsecs = 0 keeps supervisord from ever giving a service up as FATAL.
 _PROGRAM = """
 [program:{name}]
-command = {python} -m services.{name}
+command = {launcher} -m deploy.launch %(here)s/{streak} {python} -m {package}.{name}
 environment = CUDA_DEVICE_ORDER="PCI_BUS_ID",CUDA_VISIBLE_DEVICES="{cards}"
 autostart = {autostart}
 autorestart = true
@@ -54,12 +54,20 @@ def config_file(home: Home) -> Path:
     return home.runtime / "supervisord.conf"
 
 
+def streak_file(home: Home, service: str) -> Path:
+    """Counts the starts of a service that keeps crashing. Deleting it ends the pauses."""
+    return home.runtime / f"{service}.streak"
+
+
 def write_config(home: Home, config: Config, held_back: Collection[str]) -> None:
     """Services in `held_back` are defined, but wait to be started."""
     programs = [
         _PROGRAM.format(
             name=name,
-            python=shlex.quote(_python(home, name, section)).replace("%", "%%"),
+            package="deploy" if name == "watchdog" else "services",
+            launcher=_quoted(sys.executable),
+            streak=streak_file(home, name).name,
+            python=_quoted(_python(home, name, section)),
             cards="" if section.gpu == "cpu" else section.gpu,
             autostart=name not in held_back,
         )
@@ -68,6 +76,10 @@ def write_config(home: Home, config: Config, held_back: Collection[str]) -> None
     home.logs.mkdir(mode=0o700, parents=True, exist_ok=True)
     (home.runtime / "logs").symlink_to(home.logs)
     config_file(home).write_text(_HEADER + "".join(programs), encoding="utf-8")
+
+
+def _quoted(path: str) -> str:
+    return shlex.quote(path).replace("%", "%%")
 
 
 def _python(home: Home, name: str, section: ServiceSection) -> str:

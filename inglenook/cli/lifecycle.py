@@ -41,11 +41,11 @@ def up(
     try:
         output.complain("Inglenook is ready. Ctrl+C stops it.")
         if process.wait() != 0:
+            # Nothing is cleared away, so that the next start finds the conversations.
             raise UserError("supervisord died, and took the services with it. Run `inglenook up`.")
     except KeyboardInterrupt:
         pass
-    finally:
-        Supervisord(home).stop()
+    Supervisord(home).stop()
 
 
 def down(_: output.Json = False) -> None:
@@ -55,14 +55,14 @@ def down(_: output.Json = False) -> None:
 
 
 def status(_: output.Json = False) -> None:
-    """Show the page's address and the state of each service."""
+    """Show the page's address and each service's state, restarts and last error."""
     current = asyncio.run(read_status(Home.from_env()))
     services = current.services.items()
-    rows = [{"service": name, **one.model_dump(exclude={"error"})} for name, one in services]
-    faults = [
-        f"{name}: {one.error}" for name, one in services if one.error and one.state != "ready"
-    ]
-    output.result(current.model_dump(), "\n".join([current.url or "", output.table(rows), *faults]))
+    apart = {"error", "error_time"}
+    rows = [{"service": name, **one.model_dump(exclude=apart)} for name, one in services]
+    errors = [f"{name}, {one.error_time}: {one.error}" for name, one in services if one.error]
+    lines = [current.url or "", output.table(rows), *errors, *current.warnings]
+    output.result(current.model_dump(), "\n".join(lines))
 
 
 def ctl(args: Annotated[list[str] | None, typer.Argument(show_default=False)] = None) -> None:

@@ -1,0 +1,77 @@
+"""The watchdog's rounds of every service."""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+from common.bus.events import subscribe
+from common.config import Config
+from common.home import Home
+from common.messages import TurnAnswered
+from common.record import Record
+from deploy.supervisord_config import streak_file
+from deploy.watchdog.ward import PROVEN_S, TICK_S, Ward
+
+_QUIET_S = 10.0  # a follow-up question would have begun by now
+_UPKEEP_S = 1.0
+
+
+class Rounds:
+    def __init__(self, home: Home, config: Config) -> None:
+        self._home = home
+        self._max_growth_mb = config.watchdog.max_growth_mb
+        self._watched_s = self._recycled_at = 0.0
+        self._wards = [
+            Ward(home, name, section.gpu != "cpu", lambda: self._watched_s)
+            for name, section in config.services.items()
+            if name != "watchdog"
+        ]
+
+    def work(self) -> list[Coroutine[Any, Any, None]]:
+        each = [loop for ward in self._wards for loop in (ward.follow(), ward.listen())]
+        return [self._check(), self._keep_up(), self._note_answers(), self._prove_self(), *each]
+
+    async def _check(self) -> None:
+        while True:
+            began = time.monotonic()
+            await asyncio.sleep(TICK_S)
+            # If the watchdog itself was held up, the heartbeats that it missed are no one's fault.
+            self._watched_s += min(time.monotonic() - began, 3 * TICK_S)
+            for ward in self._wards:
+                ward.check()
+
+    async def _keep_up(self) -> None:
+        supervisord = Record.read(self._home, "supervisord").process()
+        while True:
+            await asyncio.sleep(_UPKEEP_S)
+            self._recycle_one()
+            # Killing it would end every service, and while it is frozen none is restarted.
+            with suppress(psutil.NoSuchProcess):
+                if supervisord and supervisord.status() == psutil.STATUS_STOPPED:
+                    supervisord.resume()
+
+    def _recycle_one(self) -> None:
+        serving = [ward for ward in self._wards if ward.idle_s is not None]
+        if any((ward.idle_s or 0) < _QUIET_S for ward in serving):
+            return
+        if self._watched_s < self._recycled_at + _QUIET_S:  # the last may not be back yet
+            return
+        for ward in serving:
+            if (grown_mb := ward.growth_bytes // 1_000_000) >= self._max_growth_mb:
+                ward.kill(f"had grown by {grown_mb} MB")
+                self._recycled_at = self._watched_s
+                return
+
+    async def _note_answers(self) -> None:
+        async for _ in subscribe(self._home.event_address("gateway"), TurnAnswered):
+            for ward in self._wards:
+                ward.prove()
+            streak_file(self._home, "watchdog").unlink(missing_ok=True)
+
+    async def _prove_self(self) -> None:
+        await asyncio.sleep(PROVEN_S)
+        streak_file(self._home, "watchdog").unlink(missing_ok=True)

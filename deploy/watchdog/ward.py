@@ -1,0 +1,142 @@
+"""One service in the watchdog's care, from each of its processes to the next."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from common.home import Home
+from common.record import Record
+from deploy.supervisord import NotRunning, Supervisord
+from deploy.supervisord_config import streak_file
+from deploy.watchdog import pulse
+from deploy.watchdog.vigil import Vigil
+
+log = logging.getLogger(__name__)
+
+TICK_S = 0.1
+PROVEN_S = 10.0
+# Each call wakes supervisord, which would otherwise take a second or two to respawn.
+_HURRIED_CALLS, _HURRIED_S = 25, 0.02
+_UNHURRIED_S = 0.5
+
+
+class Ward:
+    def __init__(self, home: Home, name: str, on_gpu: bool, clock: Callable[[], float]) -> None:
+        self.name = name
+        self._home = home
+        self._on_gpu = on_gpu
+        self._clock = clock
+        self._supervisord = Supervisord(home)
+        self._process: psutil.Process | None = None
+        self._vigil = Vigil(clock())
+        self._first_bytes = self._accounted_pid = 0
+        self._proven = False
+        self._gone = asyncio.Event()
+
+    @property
+    def idle_s(self) -> float | None:
+        """None unless it is serving."""
+        return self._vigil.beat.idle_s if self._process and self._vigil.beat else None
+
+    @property
+    def growth_bytes(self) -> int:
+        return self._resident_bytes() - self._first_bytes if self._first_bytes else 0
+
+    async def follow(self) -> None:
+        """Takes up each process that supervisord starts for the service."""
+        pid = 0
+        while True:
+            pid = await self._next_pid(pid)
+            with suppress(psutil.NoSuchProcess):
+                Record.begin(self._home, self.name, pid)
+                self._vigil = Vigil(self._clock(), silent_s=pulse.longest_silence_s(self.name))
+                self._process, self._first_bytes, self._proven = psutil.Process(pid), 0, False
+                self._gone.clear()
+                await self._gone.wait()
+
+    async def listen(self) -> None:
+        async for beat in pulse.heartbeats(self._home, self.name):
+            if self._process and beat.pid in (self._process.pid, pulse.ANY_PID):
+                self._vigil.on_heartbeat(beat, self._clock())
+                self._first_bytes = self._first_bytes or self._resident_bytes()
+
+    def check(self) -> None:
+        if self._process is None:
+            return
+        now = self._clock()
+        try:
+            self._sample(self._process, now)
+        except psutil.NoSuchProcess:
+            self._let_go()
+            return
+        if fault := self._vigil.fault(now):
+            self.kill(fault)
+        elif (since := self._vigil.serving_since) is not None and now - since >= PROVEN_S:
+            self.prove()
+
+    def prove(self) -> None:
+        """A service that is serving has done so well enough to be out of any crash loop."""
+        if self.idle_s is not None and not self._proven:
+            self._proven = True
+            streak_file(self._home, self.name).unlink(missing_ok=True)
+
+    def kill(self, fault: str) -> None:
+        if self._process:
+            with suppress(psutil.NoSuchProcess):
+                self._process.kill()
+            self._record(self._process.pid, f"{fault}, and the watchdog restarted it.")
+            self._let_go()
+
+    def _sample(self, process: psutil.Process, now: float) -> None:
+        with process.oneshot():
+            status, cpu = process.status(), process.cpu_times()
+        if status == psutil.STATUS_ZOMBIE:
+            raise psutil.NoSuchProcess(process.pid)
+        self._vigil.on_sample(
+            now,
+            cpu.user + cpu.system,
+            stopped=status == psutil.STATUS_STOPPED,
+            waiting=status == psutil.STATUS_DISK_SLEEP or (self._on_gpu and bool(self._vigil.beat)),
+        )
+
+    def _let_go(self) -> None:
+        self._process = None
+        self._gone.set()
+
+    def _resident_bytes(self) -> int:
+        with suppress(psutil.NoSuchProcess):
+            return self._process.memory_info().rss if self._process else 0
+        return 0
+
+    async def _next_pid(self, last: int) -> int:
+        calls, unexplained = 0, last
+        while True:
+            with suppress(NotRunning):
+                program = await asyncio.to_thread(self._supervisord.program, self.name)
+                if unexplained and program["pid"] != last:
+                    await asyncio.to_thread(self._explain_death, unexplained)
+                    unexplained = 0
+                if program["pid"] not in (0, last):
+                    return int(program["pid"])
+                if program["statename"] == "FATAL":  # it could not be spawned, as with no memory
+                    await asyncio.to_thread(self._supervisord.start, self.name)
+            calls += 1
+            await asyncio.sleep(_HURRIED_S if calls < _HURRIED_CALLS else _UNHURRIED_S)
+
+    def _explain_death(self, pid: int) -> None:
+        cause = self._supervisord.cause_of_death(self.name)
+        if cause is None:  # the owner stopped it, and may have mended it
+            streak_file(self._home, self.name).unlink(missing_ok=True)
+        elif "SIGKILL" in cause:
+            self._record(pid, "was killed (SIGKILL). If no one did that, memory may have run out.")
+        else:
+            self._record(pid, f"died ({cause}). See `inglenook logs {self.name}`.")
+
+    def _record(self, pid: int, what: str) -> None:
+        if pid != self._accounted_pid:
+            self._accounted_pid = pid
+            log.warning(f"{self.name} {what}", extra={"pid": pid})
+            Record.fail(self._home, self.name, pid, f"{self.name} {what}")

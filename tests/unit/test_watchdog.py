@@ -1,0 +1,65 @@
+"""The watchdog's verdicts on a virtual clock, and the pause in a crash loop."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+
+from common.messages import Heartbeat
+from deploy.launch import pause_s
+from deploy.watchdog.vigil import Vigil
+
+
+def verdict(*, ready=True, beats=True, stalls=False, cpu=0.0, stopped=False, waiting=False):
+    """When a process that takes to behaving so is first faulted, and for what."""
+    vigil = Vigil(0)
+    for tick in range(7000):
+        now = tick / 10
+        if ready and (tick == 0 or (beats and tick % 5 == 0)):
+            beat = Heartbeat(service="a", pid=1, jobs=1, stalled_s=now if stalls else 0)
+            vigil.on_heartbeat(beat, now)
+        vigil.on_sample(now, cpu * now, stopped=stopped, waiting=waiting)
+        if fault := vigil.fault(now):
+            return round(now), fault
+    return None
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "expected"),
+    [
+        ({}, None),
+        ({"cpu": 2}, None),
+        ({"beats": False, "stopped": True}, (2, "froze")),
+        ({"beats": False, "stopped": True, "waiting": True}, (2, "froze")),
+        ({"beats": False}, (2, "froze")),
+        ({"stalls": True, "cpu": 0.002}, (2, "froze")),
+        ({"beats": False, "cpu": 1}, (5, "made no progress for 5 s")),
+        ({"stalls": True, "cpu": 0.1}, (20, "made no progress for 20 s")),
+        ({"stalls": True, "waiting": True}, (20, "made no progress for 20 s")),
+        ({"ready": False, "stopped": True}, (2, "froze")),
+        ({"ready": False}, (30, "hung while it was loading")),
+        ({"ready": False, "cpu": 1}, (600, "hung while it was loading")),
+    ],
+)
+def test_a_hang_is_told_from_slow_work(behaviour, expected):
+    assert verdict(**behaviour) == expected
+
+
+def test_a_crash_loop_slows_down_and_never_stops():
+    assert [pause_s(starts) for starts in (*range(9), 10_000)] == [0, 0, 0, 1, 2, 4, 8, 16, 20, 20]
+
+
+def launch(streak):
+    command = [sys.executable, "-m", "deploy.launch", streak, sys.executable, "-c", "exit(7)"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE)
+
+
+@pytest.mark.parametrize(("ending", "code"), [("streak", 7), ("supervisord", 1)])
+def test_a_pause_ends_with_the_streak_or_with_supervisord(tmp_path, ending, code):
+    (streak := tmp_path / "streak").write_bytes(bytes(9))
+    with launch(streak) as process:
+        time.sleep(1)
+        assert process.poll() is None
+        streak.unlink() if ending == "streak" else process.stdin.close()
+        assert process.wait(5) == code
