@@ -1,23 +1,31 @@
 import asyncio
 
+from common.bus.guard import guard_watchdog
 from common.bus.jobs import Job
 from common.bus.worker import Worker
 from common.llm import open_llm
-from common.messages import Answer, Think
+from common.messages import Answer, CheckLlm, LlmState, Think
 from common.models.catalogue import catalogue
-from common.service import Record, Service, run_service
+from common.record import Record
+from common.service import Service, run_service
 from services.brain.chat import Chat
 from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.household import Household
+from services.brain.ledger import Ledger
 from services.brain.skills import SKILLS
 
 
 async def serve(service: Service) -> None:
     home, config = service.home, service.config
     async with open_llm(home, config.llm) as http:
-        converser = Converser(Chat(http, config.llm), lambda: sentence_limit(service))
-        brain = Brain(SKILLS, converser, Household(home.config_file, config.home).current)
+        chat = Chat(http, config.llm)
+        converser = Converser(chat, lambda: sentence_limit(service), lambda: llm_exists(service))
+        household = Household(home.config_file, config.home)
+        brain = Brain(SKILLS, converser, Ledger(home), household.current)
+
+        async def check_llm(*_: object) -> LlmState:
+            return LlmState(ready=await chat.is_ready())
 
         async def think(request: Think, job: Job) -> Answer:
             return await brain.think(
@@ -28,7 +36,13 @@ async def serve(service: Service) -> None:
         service.report(model=None)
         worker = Worker(home, service.name)
         worker.on(Think, think)
-        await worker.serve(*([] if config.llm.url else [converser.warm_up()]))
+        worker.on(CheckLlm, check_llm)
+        await worker.serve(guard_watchdog(home), *([] if config.llm.url else [converser.warm_up()]))
+
+
+def llm_exists(service: Service) -> bool:
+    """The bundled one does not while its model is still being fetched."""
+    return bool(service.config.llm.url or Record.read(service.home, "llm").starts)
 
 
 def sentence_limit(service: Service) -> int | None:

@@ -17,6 +17,10 @@ PERSONA = (
     "If you do not know, say so. "
     "You can only talk: you cannot set timers, control things or look anything up."
 )
+_GO_ON = (
+    "You were cut off. Go on from exactly where you stopped. "
+    "Repeat nothing, and do not mention the break."
+)
 
 
 def build_prompt(history: Sequence[Exchange], question: str) -> list[ChatMessage]:
@@ -24,6 +28,12 @@ def build_prompt(history: Sequence[Exchange], question: str) -> list[ChatMessage
     for exchange in history:
         messages += [_said("user", exchange.question), _said("assistant", exchange.answer)]
     return [*messages, _said("user", question)]
+
+
+def resumption(said: str, *, prefill: bool) -> list[ChatMessage]:
+    """What follows the question, if its answer was cut off after `said`."""
+    own = _said("assistant", said)
+    return [own] if prefill else [own, _said("user", _GO_ON)]
 
 
 def _said(role: str, text: str) -> ChatMessage:

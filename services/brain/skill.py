@@ -1,6 +1,7 @@
 """What a skill is."""
 
 import re
+import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ class Situation:
     now: datetime  # in the household's zone
     device: str
     commit: bool  # without it, an action says what it would do and changes nothing
+    db: sqlite3.Connection  # the ledger commits what is written to it, so an action never does
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Action(BaseModel, ABC):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     verb: ClassVar[str]
+    # One that changes nothing and may be run twice is not recorded, and works on a full disk.
+    repeatable: ClassVar[bool] = False
 
     @abstractmethod
     async def run(self, situation: Situation) -> Result: ...

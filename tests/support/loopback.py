@@ -42,18 +42,25 @@ class LlmServer(Server):
 
     def __init__(self):
         super().__init__()
+        self.reset()
+
+    def reset(self):
         self.tokens = ["Hello", " there."]
         self.finish_reason = "stop"
         self.token_s = 0.0
         self.refuse = lambda _: None
+        self.owner = "tests"
+        self.on_request = lambda: None
         self.bodies = []
         self.hung_up = threading.Event()
 
     def answer(self, request):
         if request.command == "GET":
-            request.reply(200, json.dumps({"data": [{"id": "scripted"}]}).encode())
+            model = {"id": "scripted", "owned_by": self.owner}
+            request.reply(200, json.dumps({"data": [model]}).encode())
             return
         self.bodies.append(json.loads(request.rfile.read(int(request.headers["content-length"]))))
+        self.on_request()
         if refusal := self.refuse(self.bodies[-1]):
             request.reply(400, refusal.encode())
             return

@@ -1,9 +1,11 @@
 """The language model's path, against a scripted server."""
 
 import asyncio
+import socket
 
 import pytest
 
+from common.bus.requester import RequestFailed
 from common.config import LlmSection
 from common.llm import open_llm
 from common.messages import Exchange
@@ -14,12 +16,13 @@ from services.brain.prompt import PERSONA
 
 @pytest.fixture
 def ask(home, llm):
-    async def ask(question="Why?", history=(), max_sentences=None):
+    async def ask(question="Why?", history=(), max_sentences=None, said="", url=llm.url):
         """The answer, and all that was streamed on the way to it."""
-        section, streamed = LlmSection(url=llm.url, api_key="secret"), []
+        section, streamed = LlmSection(url=url, api_key="secret"), []
         async with open_llm(home, section) as http:
             converser = Converser(Chat(http, section), lambda: max_sentences)
-            return await converser.answer(question, history, streamed.append), "".join(streamed)
+            answer = await converser.answer(question, history, streamed.append, said)
+            return answer, "".join(streamed)
 
     return ask
 
@@ -70,11 +73,40 @@ async def test_an_answer_that_ran_out_of_tokens_is_marked(ask, llm):
     assert (await ask())[0].cut_short
 
 
-async def test_an_answer_that_breaks_off_keeps_what_was_said(ask, llm):
+async def test_an_answer_that_breaks_off_is_blamed_on_the_server(ask, llm):
     llm.finish_reason = None
-    answer, streamed = await ask()
-    assert streamed.startswith("Hello there.\nSorry")
-    assert "broke off" in answer.problem
+    with pytest.raises(RequestFailed, match="broke off") as caught:
+        await ask()
+    assert (caught.value.code, caught.value.lost) == ("unavailable", "llm")
+
+
+async def test_a_server_that_is_down_never_had_the_request(ask):
+    with socket.socket() as deaf, pytest.raises(RequestFailed, match=r"llm\.url") as caught:
+        deaf.bind(("127.0.0.1", 0))
+        await ask(url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+    assert (caught.value.code, caught.value.lost) == ("unavailable", None)
+
+
+@pytest.mark.parametrize(
+    ("owner", "roles"), [("llamacpp", ["user", "assistant"]), ("x", ["user", "assistant", "user"])]
+)
+async def test_a_cut_off_answer_goes_on_by_prefill_or_else_by_instruction(ask, llm, owner, roles):
+    llm.owner = owner
+    await ask(said="Cats purr.")
+    messages = llm.bodies[0]["messages"][1:]
+    assert [message["role"] for message in messages] == roles
+    assert messages[1]["content"] == "Cats purr."
+
+
+async def test_what_was_said_counts_towards_the_sentence_limit(ask, llm):
+    llm.tokens = list("and two. Three. Four.")
+    assert (await ask(said="One. A long clause,", max_sentences=3))[1] == "and two. Three."
+
+
+async def test_nothing_more_to_say_is_no_fault_after_a_cut(ask, llm):
+    llm.tokens = []
+    answer, streamed = await ask(said="Cats purr.")
+    assert (answer.problem, streamed) == (None, "")
 
 
 @pytest.mark.parametrize("split", [list, lambda text: [text]])

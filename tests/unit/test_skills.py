@@ -6,15 +6,21 @@ from common.config import HomeSection
 from common.messages import Context, Think
 from services.brain.engine import Brain
 from services.brain.household import Household
+from services.brain.ledger import Ledger
 from services.brain.skills import SKILLS
 
 NOW = datetime(2027, 3, 1, 23, 5, tzinfo=UTC)
 
 
-async def think(text, *, zone="UTC", device_zone=None, now=NOW):
-    """A dry run, with no language model to call."""
-    brain = Brain(SKILLS, None, lambda: HomeSection(zone=zone), now.astimezone)
-    return await brain.think(Think(text=text, context=Context(zone=device_zone)), lambda _: None)
+@pytest.fixture
+def think(home):
+    async def think(text, *, zone="UTC", device_zone=None, now=NOW):
+        """A dry run, with no language model to call."""
+        brain = Brain(SKILLS, None, Ledger(home), lambda: HomeSection(zone=zone), now.astimezone)
+        request = Think(text=text, context=Context(zone=device_zone))
+        return await brain.think(request, lambda _: None)
+
+    return think
 
 
 @pytest.mark.parametrize(
@@ -32,7 +38,7 @@ async def think(text, *, zone="UTC", device_zone=None, now=NOW):
         ("What's the date and time?", "It's 11:05 PM on Monday, March 1st."),
     ],
 )
-async def test_the_clock_answers(question, reply):
+async def test_the_clock_answers(think, question, reply):
     answer = await think(question)
     assert (answer.route, answer.text) == ("clock", reply)
 
@@ -50,7 +56,7 @@ async def test_the_clock_answers(question, reply):
         "Why do plants start over in spring?",
     ],
 )
-async def test_no_skill_takes_a_question_that_it_would_get_wrong(question):
+async def test_no_skill_takes_a_question_that_it_would_get_wrong(think, question):
     assert (await think(question)).route == "llm"
 
 
@@ -58,7 +64,7 @@ async def test_no_skill_takes_a_question_that_it_would_get_wrong(question):
     ("day", "hour", "said"),
     [(2, 0, "12:05 AM on Tuesday, March 2nd"), (13, 12, "12:05 PM on Saturday, March 13th")],
 )
-async def test_midnight_noon_and_ordinals(day, hour, said):
+async def test_midnight_noon_and_ordinals(think, day, hour, said):
     answer = await think("date and time", now=NOW.replace(day=day, hour=hour))
     assert answer.text == f"It's {said}."
 
@@ -66,12 +72,12 @@ async def test_midnight_noon_and_ordinals(day, hour, said):
 @pytest.mark.parametrize(
     ("zone", "device_zone"), [("Asia/Tokyo", "America/Denver"), ("", "Asia/Tokyo")]
 )
-async def test_the_households_zone_outranks_the_devices(zone, device_zone):
+async def test_the_households_zone_outranks_the_devices(think, zone, device_zone):
     answer = await think("What's the date?", zone=zone, device_zone=device_zone)
     assert answer.text == "It's Tuesday, March 2nd, 2027."
 
 
-async def test_start_over_asks_the_gateway_to_forget():
+async def test_start_over_asks_the_gateway_to_forget(think):
     answer = await think("Let's start over.")
     assert (answer.action, [effect.kind for effect in answer.effects]) == (
         "control.start_over",

@@ -8,6 +8,7 @@ from services.brain.skill import Action, Result, Situation, Skill, sentences
 
 class Time(Action):
     verb = "time"
+    repeatable = True
 
     async def run(self, situation: Situation) -> Result:
         return Result(f"It's {_time(situation.now)}.")
@@ -15,6 +16,7 @@ class Time(Action):
 
 class Date(Action):
     verb = "date"
+    repeatable = True
 
     async def run(self, situation: Situation) -> Result:
         return Result(f"It's {_day(situation.now)}, {situation.now.year}.")
@@ -22,6 +24,7 @@ class Date(Action):
 
 class Weekday(Action):
     verb = "weekday"
+    repeatable = True
 
     async def run(self, situation: Situation) -> Result:
         return Result(f"It's {_day(situation.now)}.")
@@ -29,6 +32,7 @@ class Weekday(Action):
 
 class Both(Action):
     verb = "date_and_time"
+    repeatable = True
 
     async def run(self, situation: Situation) -> Result:
         return Result(f"It's {_time(situation.now)} on {_day(situation.now)}.")

@@ -6,6 +6,7 @@ from services.brain.skill import Action, Result, Situation, Skill, sentences
 
 class StartOver(Action):
     verb = "start_over"
+    repeatable = True
 
     async def run(self, situation: Situation) -> Result:
         return Result("Okay, let's start over.", effects=(Effect(kind="forget"),))
@@ -13,6 +14,7 @@ class StartOver(Action):
 
 class Stop(Action):
     verb = "stop"
+    repeatable = True
 
     async def run(self, situation: Situation) -> Result:
         return Result("Okay.")  # the tap that opened this turn has already stopped the last

@@ -1,0 +1,64 @@
+"""What was done under each turn's key, so that a turn that is sent again does nothing twice."""
+
+import asyncio
+import sqlite3
+import time
+from collections.abc import Awaitable, Callable
+
+from common.database import open_database, transaction
+from common.home import Home
+from common.messages import Answer
+
+KEEP_S = 7 * 24 * 60 * 60
+
+_MIGRATIONS = (
+    """
+    CREATE TABLE ledger (
+        device TEXT NOT NULL,
+        key TEXT NOT NULL,
+        answer TEXT NOT NULL,
+        created REAL NOT NULL,
+        PRIMARY KEY (device, key)
+    );
+    CREATE INDEX ledger_by_age ON ledger (created);
+    """,
+)
+
+Act = Callable[[], Awaitable[Answer]]
+
+
+class Ledger:
+    def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
+        self.db: sqlite3.Connection = open_database(home.data / "brain.db", _MIGRATIONS)
+        self._clock = clock
+        self._one_at_a_time = asyncio.Lock()  # a connection has one transaction
+
+    def recall(self, device: str, key: str) -> Answer | None:
+        query = "SELECT answer FROM ledger WHERE device = ? AND key = ?"
+        row = self.db.execute(query, (device, key)).fetchone()
+        return Answer.model_validate_json(row[0]) if row else None
+
+    async def once(self, device: str, key: str, act: Act) -> Answer:
+        """Stores what `act` writes to `db`, and its answer, together or not at all.
+
+        A request with no key is never sent again, so its answer is not kept.
+        """
+        async with self._one_at_a_time:
+            if earlier := self.recall(device, key):
+                return earlier
+            with transaction(self.db):
+                answer, now = await act(), self._clock()
+                self.db.execute("DELETE FROM ledger WHERE created < ?", (now - KEEP_S,))
+                if key:
+                    entry = (device, key, answer.model_dump_json(), now)
+                    self.db.execute("INSERT INTO ledger VALUES (?, ?, ?, ?)", entry)
+            return answer
+
+    async def rehearse(self, act: Act) -> Answer:
+        """Undoes whatever `act` writes."""
+        async with self._one_at_a_time:
+            try:
+                self.db.execute("BEGIN")
+                return await act()
+            finally:
+                self.db.rollback()

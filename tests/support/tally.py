@@ -1,0 +1,60 @@
+"""A skill that counts, to show whether anything is done twice, and that leaks on request.
+
+Run as a program, this is the brain with that skill added. `die` files in the home then kill it.
+"""
+
+import asyncio
+import os
+import runpy
+import signal
+
+from common.home import Home
+from services.brain import skills
+from services.brain.engine import Brain
+from services.brain.skill import Action, Result, Skill
+
+
+class Add(Action):
+    verb = "add"
+
+    async def run(self, situation):
+        situation.db.execute("CREATE TABLE IF NOT EXISTS tally (mark)")
+        situation.db.execute("INSERT INTO tally VALUES (1)")
+        await asyncio.sleep(0.01)
+        die_if_asked("before commit")
+        (count,) = situation.db.execute("SELECT count(*) FROM tally").fetchone()
+        return Result(f"That makes {count}.")
+
+
+class Hoard(Action):
+    verb = "hoard"
+
+    async def run(self, situation):
+        LEAK.append(b"x" * 100_000_000)
+        return Result("Okay.")
+
+
+LEAK = []
+SKILL = Skill("tally", {"add one": Add(), "hoard": Hoard()}.get)
+
+
+def die_if_asked(moment):
+    if __name__ == "__main__" and (order := Home.from_env().data / f"die {moment}").exists():
+        order.unlink()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    think = Brain.think
+
+    async def think_and_die(self, request, on_text):
+        def before_any_reply(text):
+            if text.route == "tally":
+                die_if_asked("after commit")
+            on_text(text)
+
+        return await think(self, request, before_any_reply)
+
+    Brain.think = think_and_die
+    skills.SKILLS = (SKILL, *skills.SKILLS)
+    runpy.run_module("services.brain", run_name="__main__")
