@@ -1,15 +1,21 @@
 import asyncio
 from contextlib import AsyncExitStack
+from functools import partial
 
 from common.bus.events import subscribe
+from common.bus.guard import guard_watchdog
 from common.bus.requester import Requester
-from common.bus.worker import Worker
+from common.bus.worker import HEARTBEAT_S, Worker
 from common.messages import SpeechScores
-from common.service import Record, Service, run_service
+from common.record import Record
+from common.service import Service, run_service
 from common.speech.chain import VoiceChain
 from services.gateway.auth.devices import Devices
 from services.gateway.http.app import build_app
+from services.gateway.http.health import check_health
 from services.gateway.http.server import listen, serve_http, url_of
+from services.gateway.session.journal import Journal
+from services.gateway.session.ready_made import fetch_phrases
 from services.gateway.session.registry import Sessions
 from services.gateway.session.stages import Stages
 
@@ -20,19 +26,36 @@ async def serve(service: Service) -> None:
     listener = listen(config.gateway, Record.read(home, service.name).url)
     service.report(model=None, url=url_of(listener))
     async with AsyncExitStack() as stack:
-        stt, brain, *voices = [
-            await stack.enter_async_context(Requester(home, name))
-            for name in ("stt", "brain", *config.voice_services)
-        ]
+        others = {
+            name: await stack.enter_async_context(Requester(home, name))
+            for name in ("vad", "stt", "brain", *config.voice_services)
+        }
+        voices = [others[name] for name in config.voice_services]
         worker = Worker(home, service.name)
-        sessions = Sessions(Stages(worker.events, stt, brain, VoiceChain(voices)), config)
+        stages = Stages(worker.events, others["stt"], others["brain"], VoiceChain(voices))
+        journal = Journal(home)
+        sessions = Sessions(stages, journal, config)
 
         async def relay_scores() -> None:
             async for scores in subscribe(home.event_address("vad"), SpeechScores):
                 sessions.on_scores(scores)
 
-        app = build_app(home, devices, sessions)
-        await worker.serve(serve_http(app, listener), relay_scores(), sessions.sweep())
+        async def inform_heartbeat() -> None:
+            while True:
+                worker.problem = journal.problem
+                if any(session.in_turn for session in sessions):
+                    worker.mark_needed()
+                await asyncio.sleep(HEARTBEAT_S)
+
+        health = partial(check_health, home, others)
+        await worker.serve(
+            serve_http(build_app(home, devices, sessions, health, stages.ready_made), listener),
+            relay_scores(),
+            sessions.sweep(),
+            fetch_phrases(voices, stages.ready_made),
+            inform_heartbeat(),
+            guard_watchdog(home),
+        )
 
 
 run_service("gateway", lambda service: asyncio.run(serve(service)))

@@ -11,20 +11,23 @@ import numpy as np
 
 from common.audio import MIC_RATE, VAD_WINDOW, VOICE_RATE
 from common.messages import Answer, Effect, Synthesise, Think, Transcribe
-from common.protocol import Ask, End, Heard, Listen, Played, ReplyAudio
+from common.protocol import Ask, End, Heard, Listen, PieceEnd, Played, Ready, ReplyAudio, Resume
+from common.speech.phrases import PHRASES, Voiced
 from services.gateway.turn import events
-from services.gateway.turn.commands import AbandonJob, ScoreAudio, StartJob
+from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
 from services.gateway.turn.conversation import Conversation
+from services.gateway.turn.snapshot import Snapshot
 
 STEP_S = 0.02
 WORD_S = 0.3
 COUGH = "(cough)"
 _FIRST_LEVEL = 5000
 _STEP = round(STEP_S * MIC_RATE)
+READY_MADE = {text: Voiced("ready-made", bytes(2 * VOICE_RATE)) for text in PHRASES.values()}
 
 
 class Scene:
-    def __init__(self, *, paced=True, usual_wait_ms=450):
+    def __init__(self, *, paced=True, usual_wait_ms=450, retry=True):
         self.now = 1000.0
         self.given = []  # (time, command)
         self.answers = {}
@@ -32,15 +35,22 @@ class Scene:
         self.word_delay_s = 0.02
         self.voice_s_per_word = 0.0
         self.broken = set()
+        self.away = set()  # kinds of request whose service is not running
+        self.ready_made = dict(READY_MADE)
+        self.begins_again = False  # whether the brain ignores what was said before
         self.vad_away = False
         self.playing = paced
         self.turn = 0
         self.gaps_s = 0.0
-        self._received = self._played = 0
+        self._received = self._whole = self._played = 0
+        self._paced = paced
         self._vocabulary = []
         self._due = []
         self._order = itertools.count()
-        self._conversation = Conversation("session", usual_wait_ms)
+        self._new_gateway = lambda: Conversation(
+            "session", self.ready_made, usual_wait_ms, retry=retry
+        )
+        self._conversation = self._new_gateway()
         self.send(events.Attached(paced))
 
     # What the person does
@@ -89,13 +99,42 @@ class Scene:
                 self._start(command.job, command.request)
             elif isinstance(command, ReplyAudio) and command.turn == self.turn:
                 self._received = command.offset + len(command.pcm) // 2
+            elif isinstance(command, PieceEnd) and command.turn == self.turn:
+                self._whole = command.offset
+
+    # What goes wrong
+
+    def kill(self, kind, service):
+        """Ends the work on every request of `kind`."""
+        jobs = {start.job for start in self.all(StartJob) if isinstance(start.request, kind)}
+        self._due = [due for due in self._due if getattr(due[-1], "job", None) not in jobs]
+        heapq.heapify(self._due)
+        for job in jobs:
+            self.send(events.JobFailed(job, f"{service} died.", "unavailable", service))
+
+    def kill_gateway(self, *, for_s=1.0):
+        """The next one has only what was last kept, as it comes back from JSON."""
+        kept = Snapshot.model_validate_json(self.all(Keep)[-1].snapshot.model_dump_json())
+        self.now += for_s
+        self._due.clear()
+        self._conversation = self._new_gateway()
+        self._conversation.restore(kept, self.now, for_s)
+
+    def resume(self, received=None):
+        """Returns the `ready`."""
+        self._received = self._whole = self._whole if received is None else received
+        self._played = min(self._played, self._whole)
+        self.send(events.Detached())
+        place = Resume(session="session", turn=self.turn, received=self._whole)
+        self.send(events.Attached(self._paced, place))
+        return self.all(Ready)[-1]
 
     # What came of it
 
     def all(self, kind):
         return [command for _, command in self.given if isinstance(command, kind)]
 
-    def when(self, kind, **fields):
+    def when(self, kind, /, **fields):
         return next(
             time
             for time, command in self.given
@@ -112,7 +151,7 @@ class Scene:
 
     @property
     def end(self):
-        return next((end for end in self.all(End) if end.turn == self.turn), None)
+        return next((end for end in reversed(self.all(End)) if end.turn == self.turn), None)
 
     @property
     def heard(self):
@@ -127,7 +166,7 @@ class Scene:
 
     def _new_turn(self):
         self.turn += 1
-        self._received = self._played = 0
+        self._received = self._whole = self._played = 0
         return self.turn
 
     def _stream(self, level, seconds):
@@ -158,10 +197,12 @@ class Scene:
         delay = self.delay_s[type(request)]
         if type(request) in self.broken:
             self._later(delay, events.JobFailed(job, "It broke."))
+        elif type(request) in self.away:
+            self._later(0, events.JobFailed(job, "It is not running.", "unavailable"))
         elif isinstance(request, Transcribe):
             self._later(delay, events.Transcribed(job, self._transcribe(request.pcm)))
         elif isinstance(request, Think):
-            self._think(job, request.text, delay)
+            self._think(job, request.text, "" if self.begins_again else request.said, delay)
         else:
             words = len(request.text.split())
             pcm = bytes(round(words * WORD_S * VOICE_RATE) * 2)
@@ -175,8 +216,8 @@ class Scene:
         words = [self._vocabulary[level - _FIRST_LEVEL] for level in whole]
         return " ".join(word for word in words if word != COUGH)
 
-    def _think(self, job, question, delay):
-        text = self.answers.get(question, "All right.")
+    def _think(self, job, question, said, delay):
+        text = self.answers.get(question, "All right.").removeprefix(said)
         for word in text.split():
             self._later(delay, events.Written(job, "llm", f"{word} "))
             delay += self.word_delay_s

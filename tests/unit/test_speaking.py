@@ -5,6 +5,7 @@ import pytest
 from common.audio import VOICE_RATE
 from common.messages import Priority, Synthesise, Think, Transcribe
 from common.protocol import Ask, Cancel, Done, End, Error, Piece, PieceEnd, Played, ReplyAudio
+from common.speech.phrases import PHRASES
 from services.gateway.turn.commands import DropUnsentAudio
 from tests.support.scene import Scene
 
@@ -116,7 +117,8 @@ def test_a_silent_brain_is_given_up_on_aloud(scene):
 
 def test_with_no_voice_the_turn_fails_and_says_why(scene):
     scene.broken = {Synthesise}
-    assert scene.exchange("Time").outcome == "failed"
+    end = scene.exchange("Time")
+    assert (end.outcome, end.text) == ("failed", PHRASES["apology"])
     assert [error.message for error in scene.all(Error)] == ["It broke."]
 
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from common.database import open_database
+from common.database import open_database, transaction
 from common.errors import UserError
 from common.home import Home
 
@@ -49,7 +49,7 @@ class Devices:
         if not (0 < len(name) <= MAX_NAME and name.isprintable()):
             raise UserError(f"Give the device a name of 1 to {MAX_NAME} printable characters.")
         token = _new_secret()
-        with self._db:
+        with transaction(self._db):
             self._db.execute(
                 "INSERT INTO devices (name, token_hash, created) VALUES (?, ?, ?)",
                 (name, _hash(token), self._clock()),
@@ -57,7 +57,7 @@ class Devices:
         return token
 
     def remove(self, token: str) -> None:
-        with self._db:
+        with transaction(self._db):
             self._db.execute("DELETE FROM devices WHERE token_hash = ?", (_hash(token),))
 
     def identify(self, token: str | None) -> Device | None:
@@ -67,7 +67,7 @@ class Devices:
 
     def new_code(self) -> str:
         code, now = _new_secret(), self._clock()
-        with self._db:
+        with transaction(self._db):
             self._db.execute("DELETE FROM sign_in_codes WHERE expires <= ?", (now,))
             self._db.execute(
                 "INSERT INTO sign_in_codes VALUES (?, ?)", (_hash(code), now + CODE_LIFETIME_S)
@@ -76,7 +76,7 @@ class Devices:
 
     def redeem(self, code: str) -> bool:
         """Uses up a code. Returns whether it was good."""
-        with self._db:
+        with transaction(self._db):
             query = "DELETE FROM sign_in_codes WHERE code_hash = ? AND expires > ?"
             return self._db.execute(query, (_hash(code), self._clock())).rowcount == 1
 

@@ -3,7 +3,7 @@
 import errno
 import socket
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -14,11 +14,18 @@ from common.errors import UserError
 
 # Up to this size an oversized frame gets an error. Past it, the socket is closed with 1009.
 _MAX_FRAME_READ = 32 * 1024 * 1024
+_PING_S, _PONG_S = 5.0, 15.0
 
 
 def listen(section: GatewaySection, last_url: str | None) -> socket.socket:
-    # A port that was picked freely is kept over a restart, since open pages know it.
-    port = section.http_port or urlsplit(last_url or "").port or 0
+    # A port that was picked freely is kept over a restart if it can be, since open pages know it.
+    if not section.http_port and last_url:
+        with suppress(UserError):
+            return _listen(section, urlsplit(last_url).port or 0)
+    return _listen(section, section.http_port)
+
+
+def _listen(section: GatewaySection, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in section.host else socket.AF_INET
     try:
         listener = socket.create_server((section.host, port), family=family)
@@ -50,6 +57,8 @@ async def serve_http(app: ASGIApp, listener: socket.socket) -> None:
         ws="websockets-sansio",
         ws_max_size=_MAX_FRAME_READ,
         ws_per_message_deflate=False,  # PCM does not compress
+        ws_ping_interval=_PING_S,
+        ws_ping_timeout=_PONG_S,
         lifespan="off",
         log_config=None,
         access_log=False,  # it would hold sign-in codes

@@ -41,7 +41,7 @@ def _expect_hello(connection: Connection) -> None:
 async def _read(socket: WebSocket, connection: Connection) -> None:
     while (message := await socket.receive())["type"] == "websocket.receive":
         text = message.get("text")
-        connection.receive(message["bytes"] if text is None else text)
+        await connection.receive(message["bytes"] if text is None else text)
         await asyncio.sleep(0)  # a flood must not starve the other sockets
 
 

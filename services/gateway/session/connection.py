@@ -7,6 +7,7 @@ from common.audio import SAMPLE_BYTES, MicResampler
 from common.protocol import (
     Act,
     BadFrame,
+    Cancel,
     ClientFrame,
     Done,
     Error,
@@ -17,6 +18,7 @@ from common.protocol import (
     Pong,
 )
 from services.gateway.auth.devices import Device
+from services.gateway.session.allowance import Allowance
 from services.gateway.session.outbox import Outbox
 from services.gateway.session.registry import Sessions
 from services.gateway.session.session import Session
@@ -36,20 +38,30 @@ class Connection:
         self._session: Session | None = None
         self._mic = MicResampler(protocol.MIN_RATE)
         self._mic_turn = -1
+        self._bytes_per_s = protocol.MIN_RATE * SAMPLE_BYTES
+        self._allowance = Allowance()
 
     @property
     def greeted(self) -> bool:
         return self._session is not None
 
-    def receive(self, data: str | bytes) -> None:
+    async def receive(self, data: str | bytes) -> None:
+        """It waits if the client is flooding, and so holds back the frames behind this one."""
+        try:
+            frame = data if isinstance(data, bytes) else _parse(data)
+        except BadFrame as fault:
+            frame = None
+            self.refuse(fault)
+        self._allowance.frames.spend(1)
+        await self._hold_back(frame)
         if self.outbox.closed.is_set():
             return
         try:
             if self._session is None:
-                self._greet(data)
-            elif isinstance(data, bytes):
-                self._on_audio(self._session, data)
-            elif frame := _parse(data):
+                self._greet(frame)
+            elif isinstance(frame, bytes):
+                self._on_audio(self._session, frame)
+            elif frame:
                 self._on_frame(self._session, frame)
         except BadFrame as fault:
             self.refuse(fault)
@@ -65,24 +77,41 @@ class Connection:
         if self._session:
             self._session.detach(self.outbox)
 
-    def _greet(self, data: str | bytes) -> None:
-        hello = _parse(data) if isinstance(data, str) else None
+    async def _hold_back(self, frame: ClientFrame | bytes | None) -> None:
+        await self._allowance.frames.wait()
+        session, audio = self._session, self._allowance.audio
+        if session is None or not audio.is_spent:
+            return
+        if isinstance(frame, Listen) and session.is_hearing:
+            # It drops each question for the next, so the work on it would only be wasted.
+            session.feed(Cancel(turn=self._mic_turn))
+            await audio.wait()
+        # Never inside a question, which a wait would cut short, and only while it would matter.
+        elif isinstance(frame, Listen) or (isinstance(frame, bytes) and not session.wants_audio):
+            await audio.wait(
+                lambda: any(one.in_turn for one in self._sessions if one is not session)
+            )
+
+    def _greet(self, hello: ClientFrame | bytes | None) -> None:
         if not isinstance(hello, Hello):
             raise BadFrame("out_of_order", "The first frame must be hello.")
         device = self._identify(hello.token)
         if device is None:
             raise BadFrame("unauthorized", _SIGN_IN)
         self._mic = MicResampler(hello.rate)
+        self._bytes_per_s = hello.rate * SAMPLE_BYTES
         self._session = self._sessions.open(device, hello.resume)
         self._session.attach(self.outbox, hello)
 
     def _on_audio(self, session: Session, pcm: bytes) -> None:
+        self._allowance.audio.spend(len(pcm) / self._bytes_per_s)
         if len(pcm) > protocol.MAX_AUDIO_FRAME:
             limit = f"{protocol.MAX_AUDIO_FRAME:,} bytes"
             raise BadFrame("too_large", f"An audio frame holds at most {limit}. Split it.")
         if len(pcm) % SAMPLE_BYTES:
             raise BadFrame("bad_frame", "An audio frame is PCM16, so its size must be even.")
-        session.feed(MicAudio(self._mic.feed(pcm)))
+        if session.wants_audio:
+            session.feed(MicAudio(self._mic.feed(pcm)))
 
     def _on_frame(self, session: Session, frame: ClientFrame) -> None:
         match frame:
@@ -90,6 +119,7 @@ class Connection:
                 raise BadFrame("out_of_order", "Send hello only once on a socket.")
             case Ping():
                 self.outbox.put(Pong())
+                session.feed(frame)
             case Mic(mode="tap"):
                 pass
             case Mic():

@@ -1,13 +1,16 @@
 """All of the gateway's sessions."""
 
 import asyncio
+import secrets
 import time
+from collections.abc import Iterator
 
 from common.config import Config
 from common.messages import SpeechScores
-from common.protocol import BadFrame, Reset, Resume
+from common.protocol import BUSY, BadFrame, Reset, Resume
 from services.gateway.auth.devices import Device
-from services.gateway.session.session import Session
+from services.gateway.session.journal import Journal
+from services.gateway.session.session import Session, Shared
 from services.gateway.session.stages import Stages
 from services.gateway.turn.events import Scored, Tick
 from services.gateway.turn.history import FORGET_AFTER_S
@@ -17,10 +20,14 @@ _SWEEP_S = 60
 
 
 class Sessions:
-    def __init__(self, stages: Stages, config: Config) -> None:
-        self._stages = stages
-        self._config = config
+    def __init__(self, stages: Stages, journal: Journal, config: Config) -> None:
+        self._shared = Shared(stages, journal, config, self._has_room)
         self._sessions: dict[str, Session] = {}
+        for entry, age_s in journal.read():
+            self._add(entry.session, entry.device).restore(entry.conversation, age_s)
+
+    def __iter__(self) -> Iterator[Session]:
+        return iter(list(self._sessions.values()))
 
     def open(self, device: Device, resume: Resume | None) -> Session:
         """The session to resume if it is this device's, and otherwise a new one."""
@@ -29,9 +36,7 @@ class Sessions:
             return known
         if len(self._sessions) >= MAX_SESSIONS:
             self._make_room()
-        session = Session(device, self._stages, self._config)
-        self._sessions[session.id] = session
-        return session
+        return self._add(secrets.token_urlsafe(12), device)
 
     def on_scores(self, scores: SpeechScores) -> None:
         session_id, _, stream = scores.stream.rpartition("/")
@@ -42,17 +47,25 @@ class Sessions:
         """Wipes idle conversations, also when no one comes back to them."""
         while True:
             await asyncio.sleep(_SWEEP_S)
-            for session in list(self._sessions.values()):
+            for session in self:
                 session.feed(Tick())
                 if session.detached_at and time.monotonic() - session.detached_at >= FORGET_AFTER_S:
                     self._drop(session)
 
+    def _add(self, name: str, device: Device) -> Session:
+        session = self._sessions[name] = Session(name, device, self._shared)
+        return session
+
+    def _has_room(self) -> bool:
+        return sum(session.holds_place for session in self) < self._shared.config.gateway.max_turns
+
     def _make_room(self) -> None:
-        left = [session for session in self._sessions.values() if session.detached_at]
+        left = [session for session in self if session.detached_at]
         if not left:
-            raise BadFrame("busy", f"{MAX_SESSIONS} sessions are open. Close one, and try again.")
+            raise BadFrame(BUSY, f"{MAX_SESSIONS} sessions are open. Close one, and try again.")
         self._drop(min(left, key=lambda session: session.detached_at or 0))
 
     def _drop(self, session: Session) -> None:
         session.feed(Reset())
+        self._shared.journal.delete(session.id)
         del self._sessions[session.id]

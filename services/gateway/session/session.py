@@ -2,44 +2,86 @@
 
 import asyncio
 import logging
-import secrets
 import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from common.config import Config
-from common.messages import Context, MicFrame, Think
-from common.protocol import CLOSE_REPLACED, TURN_FAILED, End, Error, Heard, Hello
+from common.messages import Context, MicFrame, Priority, Synthesise, Think, TurnAnswered
+from common.protocol import CLOSE_REPLACED, TURN_NOTES, End, Error, Heard, Hello
 from services.gateway.auth.devices import Device
+from services.gateway.session.journal import Entry, Journal
 from services.gateway.session.outbox import Outbox, Outgoing
 from services.gateway.session.stages import Stages
 from services.gateway.turn.commands import (
     AbandonJob,
     Command,
     DropUnsentAudio,
+    Keep,
     ScoreAudio,
+    StageRequest,
     StartJob,
 )
 from services.gateway.turn.conversation import Conversation
-from services.gateway.turn.events import Attached, Detached, Event, Tick
+from services.gateway.turn.events import Attached, Detached, Event, JobEvent, JobFailed, Tick
+from services.gateway.turn.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
 _TICK_S = 0.05
+_BUSY = "Inglenook is busy with other devices (see gateway.max_turns). Ask again in a moment."
+
+
+@dataclass(frozen=True)
+class Shared:
+    stages: Stages
+    journal: Journal
+    config: Config
+    has_room: Callable[[], bool]  # for one more turn in the stages
 
 
 class Session:
     """It outlives its socket, so that a client can resume it."""
 
-    def __init__(self, device: Device, stages: Stages, config: Config) -> None:
-        self.id = secrets.token_urlsafe(12)
+    def __init__(self, name: str, device: Device, shared: Shared) -> None:
+        config = shared.config
+        self.id = name
         self.device = device
         self.detached_at: float | None = time.monotonic()
-        self._stages = stages
+        self._shared = shared
         self._log_words = config.logs.transcripts
-        self._conversation = Conversation(self.id, config.gateway.end_of_speech_ms)
+        self._conversation = Conversation(
+            name,
+            shared.stages.ready_made,
+            config.gateway.end_of_speech_ms,
+            retry=config.gateway.retry,
+        )
+        self._admitted: int | None = None  # the turn that has a place in the stages
         self._context = Context()
         self._outbox: Outbox | None = None
         self._jobs: dict[int, asyncio.Task[None]] = {}
         self._next_tick: asyncio.TimerHandle | None = None
+
+    @property
+    def in_turn(self) -> bool:
+        return self._conversation.has_deadline
+
+    @property
+    def holds_place(self) -> bool:
+        return self._admitted is not None and self.in_turn
+
+    @property
+    def wants_audio(self) -> bool:
+        return self._conversation.wants_audio
+
+    @property
+    def is_hearing(self) -> bool:
+        return self._conversation.is_hearing
+
+    def restore(self, saved: Snapshot, age_s: float) -> None:
+        self.detached_at = time.monotonic() - age_s
+        self._conversation.restore(saved, time.monotonic(), age_s)
+        self._admitted = saved.turn.number if saved.turn else None
 
     def attach(self, outbox: Outbox, hello: Hello) -> None:
         if self._outbox:
@@ -68,7 +110,10 @@ class Session:
         match command:
             case ScoreAudio(stream, offset, pcm):
                 frame = MicFrame(stream=f"{self.id}/{stream}", offset=offset, pcm=pcm)
-                self._stages.microphones.publish(frame)
+                self._shared.stages.events.publish(frame)
+            case Keep(snapshot, forgot):
+                entry = Entry(session=self.id, device=self.device, conversation=snapshot)
+                self._shared.journal.write(entry, forgot=forgot)
             case StartJob(job):
                 self._jobs[job] = asyncio.create_task(self._run(command))
             case AbandonJob(job):
@@ -77,17 +122,35 @@ class Session:
                 if self._outbox:
                     self._outbox.drop_audio(turn)
             case _:
-                self._log(command)
-                if self._outbox:
-                    self._outbox.put(command)
+                self._send(command)
+
+    def _send(self, frame: Outgoing) -> None:
+        self._log(frame)
+        if self._outbox:
+            self._outbox.put(frame)
+        if isinstance(frame, End) and frame.turn == self._admitted:
+            self._admitted = None
+            if frame.outcome == "answered":
+                self._shared.stages.events.publish(TurnAnswered())
+
+    def _admit(self, request: StageRequest) -> bool:
+        """A turn takes a place with its first transcript or question, and keeps it to its end."""
+        if request.turn == self._admitted or isinstance(request, Synthesise):
+            return True
+        if not self._shared.has_room():
+            return False
+        if request.priority != Priority.BACKGROUND:
+            self._admitted = request.turn
+        return True
 
     async def _run(self, start: StartJob) -> None:
         origin: dict[str, object] = {"session": self.id}
         if isinstance(start.request, Think):
             origin["context"] = self._context
-        result = await self._stages.run(
-            start.job, start.request.model_copy(update=origin), self.feed
-        )
+        result: JobEvent = JobFailed(start.job, _BUSY, "busy")
+        if self._admit(start.request):
+            addressed = replace(start, request=start.request.model_copy(update=origin))
+            result = await self._shared.stages.run(addressed, self.feed)
         if self._jobs.pop(start.job, None):
             self.feed(result)
 
@@ -98,5 +161,5 @@ class Session:
             log.info("turn ended", extra=where | frame.model_dump(exclude=hidden))
         elif isinstance(frame, Heard) and frame.final and self._log_words:
             log.info("heard", extra=where | {"turn": frame.turn, "text": frame.text})
-        elif isinstance(frame, Error) and frame.code == TURN_FAILED:
+        elif isinstance(frame, Error) and frame.code in TURN_NOTES:
             log.warning(frame.message, extra=where | {"turn": frame.turn})

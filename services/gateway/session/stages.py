@@ -1,36 +1,47 @@
 """The gateway's way to the other services."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 
 from common.bus.events import Publisher
 from common.bus.requester import Requester, RequestFailed
 from common.messages import Answer, AnswerText, Reply, Think, Transcribe, Transcript
 from common.speech.chain import VoiceChain
-from services.gateway.turn.commands import StageRequest
+from common.speech.phrases import Voiced
+from services.gateway.turn.commands import StartJob
 from services.gateway.turn.events import Answered, JobEvent, JobFailed, Spoken, Transcribed, Written
 
 
 @dataclass(frozen=True)
 class Stages:
-    microphones: Publisher
+    events: Publisher
     stt: Requester
     brain: Requester
     voices: VoiceChain
+    ready_made: dict[str, Voiced] = field(default_factory=dict)
+    _suspects: dict[type, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
-    async def run(
-        self, job: int, request: StageRequest, on_progress: Callable[[JobEvent], None]
-    ) -> JobEvent:
+    async def run(self, start: StartJob, on_progress: Callable[[JobEvent], None]) -> JobEvent:
+        # Requests that a worker died with go again one by one, so only a fatal one is refused.
+        async with self._suspects[type(start.request)] if start.suspect else nullcontext():
+            try:
+                return await self._ask(start, on_progress)
+            except RequestFailed as error:
+                return JobFailed(start.job, str(error), error.code, error.lost)
+
+    async def _ask(self, start: StartJob, on_progress: Callable[[JobEvent], None]) -> JobEvent:
+        job, request = start.job, start.request
+
         def forward(chunk: Reply) -> None:
             if isinstance(chunk, AnswerText):
                 on_progress(Written(job, chunk.route, chunk.text))
 
-        try:
-            if isinstance(request, Transcribe):
-                return Transcribed(job, (await self.stt.call(request, Transcript)).text)
-            if isinstance(request, Think):
-                return Answered(job, await self.brain.call(request, Answer, forward))
-            voiced = await self.voices.speak(request)
-            return Spoken(job, voiced.voice, voiced.pcm)
-        except RequestFailed as error:
-            return JobFailed(job, str(error))
+        if isinstance(request, Transcribe):
+            return Transcribed(job, (await self.stt.call(request, Transcript)).text)
+        if isinstance(request, Think):
+            return Answered(job, await self.brain.call(request, Answer, forward))
+        voiced = await self.voices.speak(request)
+        return Spoken(job, voiced.voice, voiced.pcm)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from common.messages import Synthesise, Think, Transcribe
 from common.protocol import ReplyAudio, ServerFrame
+from services.gateway.turn.snapshot import Snapshot
 
 StageRequest = Transcribe | Think | Synthesise
 
@@ -19,6 +20,7 @@ class ScoreAudio:
 class StartJob:
     job: int
     request: StageRequest
+    suspect: bool = False  # a worker has died while it had this
 
 
 @dataclass(frozen=True)
@@ -31,4 +33,12 @@ class DropUnsentAudio:
     turn: int
 
 
-Command = ServerFrame | ReplyAudio | ScoreAudio | StartJob | AbandonJob | DropUnsentAudio
+@dataclass(frozen=True)
+class Keep:
+    """It comes before the frames that it accounts for, so no client is ahead of the journal."""
+
+    snapshot: Snapshot
+    forgot: bool  # earlier ones must not outlast this
+
+
+Command = ServerFrame | ReplyAudio | ScoreAudio | StartJob | AbandonJob | DropUnsentAudio | Keep

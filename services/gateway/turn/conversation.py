@@ -1,12 +1,33 @@
 """One session's turns, one after another, and the history that joins them."""
 
-from common.protocol import Ask, Cancel, Done, Error, Listen, Played, Ready, Reset, Sync
+from collections.abc import Mapping
+
+from common.messages import Synthesise
+from common.protocol import (
+    Ask,
+    Cancel,
+    Done,
+    End,
+    Error,
+    Heard,
+    Listen,
+    Piece,
+    Ping,
+    Played,
+    Ready,
+    Reset,
+    State,
+    Sync,
+)
+from common.speech.phrases import Voiced
 from services.gateway.turn import endpoint
-from services.gateway.turn.commands import Command
+from services.gateway.turn.commands import Command, Keep, StartJob
 from services.gateway.turn.events import (
+    Answered,
     Attached,
     Detached,
     Event,
+    FromClient,
     JobEvent,
     JobFailed,
     MicAudio,
@@ -14,49 +35,91 @@ from services.gateway.turn.events import (
     Written,
 )
 from services.gateway.turn.history import FORGET_AFTER_S, History
-from services.gateway.turn.orders import JOB_PATIENCE_S, Orders
+from services.gateway.turn.link import Link
+from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback
+from services.gateway.turn.snapshot import Snapshot
 from services.gateway.turn.turn import Turn
-
-_TOO_SLOW = f"A service gave no answer for {JOB_PATIENCE_S:g} s. See `inglenook status`."
 
 
 class Conversation:
-    def __init__(self, session: str, usual_wait_ms: int = endpoint.USUAL_WAIT_MS) -> None:
+    def __init__(
+        self,
+        session: str,
+        ready_made: Mapping[str, Voiced],
+        usual_wait_ms: int = endpoint.USUAL_WAIT_MS,
+        *,
+        retry: bool = True,
+    ) -> None:
+        """`ready_made` has the sounds of the phrases, by their text, as they become known."""
         self._session = session
+        self._ready_made = ready_made
         self._usual_wait_ms = usual_wait_ms
-        self._orders = Orders()
+        self._orders = Orders(retry=retry)
         self._history = History()
+        self._link = Link()
         self._turn: Turn | None = None
         self._interrupted: tuple[int, Playback] | None = None  # its last report may come late
         self._next_turn = 1
-        self._attached = False
         self._paced = True
         self._active_at = 0.0
+
+    def restore(self, saved: Snapshot, now: float, age_s: float) -> None:
+        """Takes up where an earlier gateway was, `age_s` ago."""
+        self._orders.now, self._active_at = now, now - saved.idle_s - age_s
+        self._next_turn, self._history = saved.next_turn, History(saved.history)
+        if saved.turn:
+            self._turn = self._new_turn(saved.turn.number, saved.turn.key, saved.turn.playback)
+            self._turn.restore(saved.turn, age_s)
 
     @property
     def has_deadline(self) -> bool:
         """Whether it needs frequent ticks."""
-        return self._orders.has_jobs or (self._attached and self._in_turn)
+        return self._orders.has_jobs or (self._link.attached and self._in_turn)
+
+    @property
+    def wants_audio(self) -> bool:
+        return self._turn is not None and self._turn.state == "listening"
+
+    @property
+    def is_hearing(self) -> bool:
+        """From the tap until the transcript."""
+        return self._turn is not None and self._turn.listening is not None
 
     @property
     def _in_turn(self) -> bool:
         return self._turn is not None and self._turn.state != "idle"
 
     def handle(self, event: Event, now: float) -> list[Command]:
-        self._orders.now = now
+        self._orders.now, wipes = now, self._history.wipes
         if self.has_deadline:
             self._active_at = now
         elif now - self._active_at >= FORGET_AFTER_S:
             self._forget()
-        self._dispatch(event)
-        while (job := self._orders.overdue()) is not None:
-            self._orders.abandon(job)
-            if self._turn:
-                self._turn.on_job(JobFailed(job, _TOO_SLOW))
         if self._turn:
-            self._turn.advance(attached=self._attached)
-        return self._orders.take()
+            self._turn.allow_for_link(self._link.quiet_s(now))
+        if isinstance(event, FromClient):
+            self._link.hear(now, ping=isinstance(event, Ping))
+        self._dispatch(event)
+        if self._turn:
+            while failure := self._orders.give_up_one():
+                self._turn.on_job(failure)
+            self._turn.advance()
+            self._orders.send_retries()
+        commands, forgot = self._orders.take(), self._history.wipes > wipes
+        if forgot or _must_be_kept(event) or any(map(_must_be_kept, commands)):
+            commands.insert(0, Keep(self._snapshot(), forgot))
+        return commands
+
+    def _snapshot(self) -> Snapshot:
+        turn = self._turn
+        saved = turn.snapshot() if turn else None
+        return Snapshot(
+            next_turn=turn.number if turn and not saved else self._next_turn,
+            idle_s=self._orders.now - self._active_at,
+            history=self._history.exchanges(less=turn.playback if turn else None),
+            turn=saved,
+        )
 
     def _dispatch(self, event: Event) -> None:
         listening = self._turn.listening if self._turn else None
@@ -64,7 +127,9 @@ class Conversation:
             case Attached():
                 self._attach(event)
             case Detached():
-                self._detach()
+                self._link.attached = False
+                if self.wants_audio:
+                    self._unopen()
             case Listen() | Ask():
                 self._open(event)
             case Done() | Cancel() | Played():
@@ -78,6 +143,9 @@ class Conversation:
             case JobEvent():
                 self._on_job(event)
 
+    def _new_turn(self, number: int, key: str, playback: Playback) -> Turn:
+        return Turn(number, key, self._orders, self._history, playback, self._ready_made)
+
     def _open(self, frame: Listen | Ask) -> None:
         if frame.turn < self._next_turn:
             self._refuse(frame.turn, f"has been used. Number the next one {self._next_turn}.")
@@ -88,11 +156,18 @@ class Conversation:
         self._next_turn = frame.turn + 1
         self._active_at = self._orders.now
         key = frame.key or f"{self._session}:{frame.turn}"
-        self._turn = Turn(frame.turn, key, self._orders, self._history, self._paced)
+        self._turn = self._new_turn(frame.turn, key, Playback(self._paced))
         if isinstance(frame, Ask):
             self._turn.ask(frame.text)
         else:
             self._turn.listen(self._usual_wait_ms)
+
+    def _unopen(self) -> None:
+        """The turn's audio is incomplete. Its number is freed for the client to send it again."""
+        if self._turn:
+            self._orders.abandon_all()
+            self._history.drop(self._turn.playback)
+            self._next_turn, self._turn = self._turn.number, None
 
     def _steer(self, frame: Done | Cancel | Played) -> None:
         turn = self._turn
@@ -113,37 +188,45 @@ class Conversation:
             turn.listening.on_done()
 
     def _on_job(self, event: JobEvent) -> None:
-        if self._turn is None or not self._orders.is_open(event.job):
+        if self._turn is None or not self._orders.is_with_worker(event.job):
             return
+        result: JobEvent | None = event
         if isinstance(event, Written):
             self._orders.extend(event.job)
+        elif isinstance(event, JobFailed):
+            result = self._orders.fail(event)
         else:
             self._orders.finish(event.job)
-        self._turn.on_job(event)
+        if result:
+            self._turn.on_job(result)
+        else:
+            self._turn.before_retry(event.job)
 
     def _attach(self, event: Attached) -> None:
-        self._attached, self._paced = True, event.paced
+        self._link.attach(self._orders.now)
+        self._paced = event.paced
         theirs = event.resume.turn if event.resume else None
+        received = (event.resume.received if event.resume else None) or 0
+        turn = self._turn if self._turn and self._turn.number == theirs else None
+        if turn and turn.cut_off and not received:
+            self._unopen()
         lost = theirs is not None and theirs >= self._next_turn
         if theirs is not None and lost:
             self._next_turn = theirs
+        settings = {"end_of_speech_ms": self._usual_wait_ms}
         self._orders.give(
             Ready(session=self._session, next_turn=self._next_turn, resend=lost),
-            Sync(settings={"end_of_speech_ms": self._usual_wait_ms}),
+            Sync(settings=settings, history=self._history.exchanges()),
         )
-        if self._turn and event.resume and self._turn.number == theirs:
-            self._turn.playback.paced = event.paced
-            self._turn.resume(event.resume.received or 0)
-        else:
-            self._cancel()
-
-    def _detach(self) -> None:
-        self._attached = False
-        if self._turn and self._turn.state == "listening":
-            # Its audio is incomplete. The number is freed for the client to send it again.
-            self._orders.abandon_all()
-            self._next_turn = self._turn.number
-            self._turn = None
+        if turn and not lost:
+            turn.playback.paced = event.paced
+            turn.resume(received)
+            return
+        self._cancel()
+        if theirs is not None and not lost:  # it was forgotten, and its client still waits for it
+            self._orders.give(
+                End(turn=theirs, outcome="cancelled", route=None, text="", samples=0, timings={})
+            )
 
     def _cancel(self) -> None:
         if self._turn and self._in_turn:
@@ -153,6 +236,17 @@ class Conversation:
         self._cancel()
         self._history.forget()
         self._turn = self._interrupted = None
+        self._active_at = self._orders.now
 
     def _refuse(self, turn: int, why: str) -> None:
         self._orders.give(Error(code="out_of_order", message=f"Turn {turn} {why}", turn=turn))
+
+
+def _must_be_kept(happening: Event | Command) -> bool:
+    """Whether a later gateway would go wrong by not knowing of it."""
+    match happening:
+        case Heard(final=True) | Played(final=True) | State(state="idle"):
+            return True
+        case StartJob(request=Synthesise()):  # so that the next gateway asks for the same piece
+            return True
+    return isinstance(happening, Attached | Detached | Answered | Piece | End)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from common.messages import Answer
-from common.protocol import Ask, Cancel, Done, Listen, Played, Reset, Resume
+from common.messages import Answer, FailureCode
+from common.protocol import Ask, Cancel, Done, Listen, Ping, Played, Reset, Resume
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,9 @@ class Spoken(JobEvent):
 @dataclass(frozen=True)
 class JobFailed(JobEvent):
     reason: str
+    code: FailureCode = "failed"
+    lost: str | None = None  # the service that died while it had the job
 
 
-FromClient = Listen | Ask | Done | Cancel | Played | Reset
-Event = FromClient | Attached | Detached | Tick | MicAudio | Scored | JobEvent
+FromClient = Listen | Ask | Done | Cancel | Played | Reset | Ping | MicAudio
+Event = FromClient | Attached | Detached | Tick | Scored | JobEvent

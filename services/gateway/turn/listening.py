@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from common.audio import MIC_RATE
 from common.messages import Priority, Transcribe
-from common.protocol import MAX_UTTERANCE_S, Heard
+from common.protocol import MAX_UTTERANCE_S, TOO_LONG, Error, Heard
 from services.gateway.turn import endpoint
 from services.gateway.turn.commands import ScoreAudio
 from services.gateway.turn.events import Scored, Transcribed
@@ -26,6 +26,9 @@ _CAPTION_EVERY_S = 0.7
 _FIRST_AUDIO_S = 8.0
 _AUDIO_GAP_S = 2.0
 _LONGEST_S = MAX_UTTERANCE_S + 15.0  # for audio that comes in a trickle
+_LINK_BACK_S = 0.5  # for the audio that a stalled link was holding
+
+_TOO_LONG = f"A question may last {MAX_UTTERANCE_S} s, and no more was heard. Ask a shorter one."
 
 
 @dataclass
@@ -38,6 +41,7 @@ class _Part:
 class Listening:
     def __init__(self, turn: int, orders: Orders, usual_wait_ms: int) -> None:
         self.closed = False
+        self.cut_off = False
         self._turn = turn
         self._orders = orders
         self._usual_wait_ms = usual_wait_ms
@@ -62,6 +66,11 @@ class Listening:
         start, end = self._audio.append(pcm, self._orders.now)
         if end > start:
             self._orders.give(ScoreAudio(self._stream, start, self._audio.pcm(start, end)))
+        if self._audio.is_full:
+            self._orders.give(Error(code=TOO_LONG, message=_TOO_LONG, turn=self._turn))
+
+    def wait_for_audio(self) -> None:
+        self._audio_due = max(self._audio_due, self._orders.now + _LINK_BACK_S)
 
     def on_scores(self, scored: Scored) -> None:
         if scored.stream == self._stream and not self.closed:
@@ -90,8 +99,9 @@ class Listening:
             return
         now = self._orders.now
         self._audio.judge_overdue(now)
-        if self._audio.is_full or now >= min(self._audio_due, self._close_by):
-            self._audio_over = True
+        if not self._audio_over:
+            self.cut_off = now >= self._audio_due
+            self._audio_over = self.cut_off or self._audio.is_full or now >= self._close_by
         self._settle_long_speech()
         if self._draft and self._audio.speech.end > self._draft.end:
             self._drop_draft()
@@ -128,21 +138,21 @@ class Listening:
             end = self._audio.quietest(limit - _PART_SEARCH, limit)
             self._drop_draft()
             self._orders.abandon(self._caption_job)
-            self._parts.append(_Part(self._transcribe(end), end))
+            self._parts.append(_Part(self._transcribe(end, Priority.NORMAL), end))
 
     def _start_draft(self, end: int) -> None:
         if self._draft is None and self._has_new_speech:
             self._orders.abandon(self._caption_job)
-            self._draft = _Part(self._transcribe(end), self._audio.speech.end)
+            self._draft = _Part(self._transcribe(end, Priority.URGENT), self._audio.speech.end)
 
     def _drop_draft(self) -> None:
         if self._draft:
             self._orders.abandon(self._draft.job)
             self._draft = None
 
-    def _transcribe(self, end: int) -> int:
+    def _transcribe(self, end: int, priority: Priority) -> int:
         pcm = self._audio.pcm(self._settled_to, end)
-        return self._orders.start(Transcribe(turn=self._turn, pcm=pcm, priority=Priority.URGENT))
+        return self._orders.start(Transcribe(turn=self._turn, pcm=pcm, priority=priority))
 
     def _refresh_caption(self) -> None:
         # Not in a pause, where the final transcript may be about to start.

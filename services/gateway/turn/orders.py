@@ -1,18 +1,35 @@
 """The commands that a step has given so far, and the jobs that are still out."""
 
 import itertools
+from dataclasses import dataclass, field
 
+from common.messages import Priority
 from services.gateway.turn.commands import AbandonJob, Command, StageRequest, StartJob
+from services.gateway.turn.events import JobFailed
 
 # A stage that shows no progress for this long has failed.
 JOB_PATIENCE_S = 30.0
+_RETRY_S = 0.1  # also lets a dying process close its sockets, so that it is not blamed twice
+
+_TOO_SLOW = "A service gave no answer. See `inglenook status`."
+_FATAL = "The {} service died twice on this request, so it is refused. See `inglenook status`."
+
+
+@dataclass
+class _Job:
+    request: StageRequest
+    due: float
+    retry_at: float | None = None  # None while it is with a worker
+    killed: set[str] = field(default_factory=set)  # the services that died while they had it
+    delay: str = _TOO_SLOW  # why it is not done yet
 
 
 class Orders:
-    def __init__(self) -> None:
+    def __init__(self, *, retry: bool = True) -> None:
         self.now = 0.0
+        self._retry = retry
         self._commands: list[Command] = []
-        self._deadlines: dict[int, float] = {}
+        self._jobs: dict[int, _Job] = {}
         self._ids = itertools.count(1)
 
     def give(self, *commands: Command) -> None:
@@ -28,31 +45,64 @@ class Orders:
 
     @property
     def has_jobs(self) -> bool:
-        return bool(self._deadlines)
+        return bool(self._jobs)
 
     def is_open(self, job: int | None) -> bool:
-        return job in self._deadlines
+        return job in self._jobs
+
+    def is_with_worker(self, job: int) -> bool:
+        return job in self._jobs and self._jobs[job].retry_at is None
 
     def start(self, request: StageRequest) -> int:
         job = self.new_id()
-        self.extend(job)
+        self._jobs[job] = _Job(request, self.now + JOB_PATIENCE_S)
         self.give(StartJob(job, request))
         return job
 
     def extend(self, job: int) -> None:
-        self._deadlines[job] = self.now + JOB_PATIENCE_S
+        self._jobs[job].due, self._jobs[job].delay = self.now + JOB_PATIENCE_S, _TOO_SLOW
+
+    def amend(self, job: int, request: StageRequest) -> None:
+        """Changes what a job's next try asks for."""
+        self._jobs[job].request = request
 
     def finish(self, job: int) -> None:
-        del self._deadlines[job]
+        del self._jobs[job]
+
+    def fail(self, failure: JobFailed) -> JobFailed | None:
+        """The failure that ends the job, or None if it will be sent again."""
+        job = self._jobs[failure.job]
+        if failure.lost in job.killed:
+            failure = JobFailed(failure.job, _FATAL.format(failure.lost))
+        wanted = job.request.priority != Priority.BACKGROUND  # a later caption replaces a lost one
+        if not (failure.code == "unavailable" and wanted and self._retry):
+            self.finish(failure.job)
+            return failure
+        if failure.lost:
+            job.killed.add(failure.lost)
+        job.retry_at, job.delay = self.now + _RETRY_S, failure.reason
+        return None
+
+    def send_retries(self) -> None:
+        for number, job in self._jobs.items():
+            if job.retry_at is not None and self.now >= job.retry_at:
+                job.retry_at = None
+                self.give(StartJob(number, job.request, suspect=bool(job.killed)))
 
     def abandon(self, job: int | None) -> None:
         if job is not None and self.is_open(job):
+            if self.is_with_worker(job):
+                self.give(AbandonJob(job))
             self.finish(job)
-            self.give(AbandonJob(job))
 
     def abandon_all(self) -> None:
-        for job in list(self._deadlines):
+        for job in list(self._jobs):
             self.abandon(job)
 
-    def overdue(self) -> int | None:
-        return next((job for job, due in self._deadlines.items() if self.now >= due), None)
+    def give_up_one(self) -> JobFailed | None:
+        """Abandons a job that is overdue, if there is one."""
+        for number, job in self._jobs.items():
+            if self.now >= job.due:
+                self.abandon(number)
+                return JobFailed(number, f"Gave up after {JOB_PATIENCE_S:g} s. {job.delay}")
+        return None

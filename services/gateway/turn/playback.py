@@ -3,11 +3,20 @@
 import math
 from dataclasses import dataclass, field
 
+from common.protocol import PieceKind
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    samples: int
+    kind: PieceKind = "answer"
+
 
 @dataclass
 class Playback:
     paced: bool  # False for a client that reports nothing, where what is sent counts as heard
-    pieces: list[tuple[str, int]] = field(default_factory=list)  # text, samples
+    pieces: list[Said] = field(default_factory=list)
     sent: int = 0
     played: int = 0
 
@@ -17,22 +26,31 @@ class Playback:
 
     @property
     def sent_text(self) -> str:
-        return " ".join(text for text, _ in self.pieces)
+        return " ".join(piece.text for piece in self.pieces if piece.kind == "answer")
 
     @property
     def heard_text(self) -> str:
         """Within a piece that was interrupted, words are taken to be evenly spaced."""
         heard: list[str] = []
         left = self.sent - self.unplayed
-        for text, samples in self.pieces:
-            words = text.split()
-            heard += words[: math.ceil(len(words) * max(left, 0) / samples)]
-            left -= samples
+        for piece in self.pieces:
+            words = piece.text.split() if piece.kind == "answer" else []
+            heard += words[: math.ceil(len(words) * max(left, 0) / piece.samples)]
+            left -= piece.samples
         return " ".join(heard)
 
-    def add(self, text: str, samples: int) -> None:
-        self.pieces.append((text, samples))
-        self.sent += samples
+    def add(self, piece: Said) -> None:
+        self.pieces.append(piece)
+        self.sent += piece.samples
+
+    def take_back(self, received: int) -> list[Said]:
+        """Removes the pieces that end after `received`, as if they had never been sent."""
+        lost: list[Said] = []
+        while self.sent > received:
+            lost.insert(0, self.pieces.pop())
+            self.sent -= lost[0].samples
+        self.played = min(self.played, self.sent)
+        return lost
 
     def advance_to(self, samples: int) -> bool:
         """Returns whether that is any further than before."""

@@ -1,7 +1,11 @@
 """One turn, from its tap or typed question to its `end` and the last of its playback."""
 
+from collections.abc import Mapping
+from copy import deepcopy
+
 from common.messages import Answer, Priority, Think
-from common.protocol import TURN_FAILED, End, Error, Heard, Outcome, Played, State, TurnState
+from common.protocol import BUSY, TURN_FAILED, End, Error, Heard, Outcome, Played, State, TurnState
+from common.speech.phrases import Voiced
 from services.gateway.turn.commands import DropUnsentAudio
 from services.gateway.turn.events import (
     Answered,
@@ -14,32 +18,74 @@ from services.gateway.turn.events import (
 from services.gateway.turn.history import History
 from services.gateway.turn.listening import Listening
 from services.gateway.turn.orders import Orders
-from services.gateway.turn.playback import Playback
+from services.gateway.turn.playback import Playback, Said
+from services.gateway.turn.snapshot import TurnSnapshot
 from services.gateway.turn.speaking import Speaking
 
-_APOLOGY = "Sorry, something went wrong. Please ask me again."
 _ANSWER_DEADLINE_S = 180.0  # the longest answer from a slow model; silence is caught far sooner
+
+# Past these, it is the link that is silent, and not the microphone or the speaker.
+_QUIET_MICROPHONE_S = 1.5
+_QUIET_SPEAKER_S = 6.0  # longer than the time between two pings
 
 
 class Turn:
     def __init__(
-        self, number: int, key: str, orders: Orders, history: History, paced: bool
+        self,
+        number: int,
+        key: str,
+        orders: Orders,
+        history: History,
+        playback: Playback,
+        ready_made: Mapping[str, Voiced],
     ) -> None:
         self.number = number
         self.state: TurnState = "idle"
         self.listening: Listening | None = None
-        self.playback = Playback(paced)
+        self.playback = playback
+        self.cut_off = False  # its audio stopped coming, perhaps because the link had died
         self._key = key
         self._orders = orders
         self._history = history
-        self._speaking = Speaking(number, orders, self.playback)
+        self._speaking = Speaking(number, orders, playback, ready_made)
         self._question: str | None = None
+        self._think_job: int | None = None
         self._route: str | None = None
-        self._failed = False
+        self._problem: Error | None = None
         self._memorable = True
         self._end: End | None = None
         self._closed_at: float | None = None
         self._timings: dict[str, int] = {}
+        self._restored = False  # and waiting to learn how much its client holds
+
+    def snapshot(self) -> TurnSnapshot | None:
+        """None while it is only audio, which the client keeps and will send again."""
+        if self.listening:
+            return None
+        return TurnSnapshot(
+            number=self.number,
+            key=self._key,
+            state=self.state,
+            question=self._question,
+            route=self._route,
+            problem=self._problem,
+            memorable=self._memorable,
+            waited_s=None if self._closed_at is None else self._orders.now - self._closed_at,
+            timings=self._timings,
+            playback=deepcopy(self.playback),
+            speaking=self._speaking.snapshot(),
+            end=self._end,
+        )
+
+    def restore(self, saved: TurnSnapshot, age_s: float) -> None:
+        self.state, self._question, self._route = saved.state, saved.question, saved.route
+        self._problem, self._memorable = saved.problem, saved.memorable
+        self._timings, self._end, self._restored = saved.timings, saved.end, True
+        if saved.waited_s is not None:
+            self._closed_at = self._orders.now - saved.waited_s - age_s
+        self._speaking.restore(saved.speaking)
+        if self._end:
+            self._remember()
 
     def listen(self, usual_wait_ms: int) -> None:
         self.listening = Listening(self.number, self._orders, usual_wait_ms)
@@ -51,17 +97,7 @@ class Turn:
         self.listening = None
         self._question = question
         self._orders.give(Heard(turn=self.number, text=question, final=True))
-        think = Think(
-            turn=self.number,
-            text=question,
-            history=self._history.exchanges(),
-            key=self._key,
-            commit=True,
-            stream=True,
-            priority=Priority.URGENT,
-            deadline_s=_ANSWER_DEADLINE_S,
-        )
-        self._orders.start(think)
+        self._think_job = self._orders.start(self._think())
 
     def cancel(self) -> None:
         self._orders.give(DropUnsentAudio(self.number))
@@ -84,45 +120,90 @@ class Turn:
             case Answered():
                 self._on_answer(event.answer)
             case Spoken():
-                self._mark("first_audio_ms")
-                self._enter("speaking")
-                self._speaking.on_spoken(event)
+                self._speaking.on_spoken(Voiced(event.voice, event.pcm))
             case JobFailed():
                 self._on_failure(event)
 
+    def before_retry(self, job: int) -> None:
+        if job == self._think_job:
+            self._orders.amend(job, self._think())
+
+    def allow_for_link(self, quiet_s: float) -> None:
+        """Holds off the deadlines that would blame the client for a link that is dead."""
+        if self.listening and quiet_s >= _QUIET_MICROPHONE_S:
+            self.listening.wait_for_audio()
+        if self.playback.unplayed and quiet_s >= _QUIET_SPEAKER_S:
+            self._speaking.note_progress()
+
     def resume(self, received: int) -> None:
         """Sends again whatever a client that holds `received` samples has missed."""
+        cancelled = self._end is not None and self._end.outcome == "cancelled"
+        if self._restored and not self._end:
+            self._go_on(received)
+        self._restored = False
+        if not cancelled and self._speaking.take_back(received):
+            self._history.drop(self.playback)
+            self._end, self.state = None, "speaking" if self.playback.sent_text else "thinking"
         self._orders.give(State(turn=self.number, state=self.state))
         if self._question:
             self._orders.give(Heard(turn=self.number, text=self._question, final=True))
+        if self._problem:
+            self._orders.give(self._problem)
         self._speaking.note_progress()
-        if not self._end or self._end.outcome != "cancelled":
+        if not cancelled:
             self._speaking.send_again(received)
         if self._end:
             self._orders.give(self._end)
 
-    def advance(self, *, attached: bool) -> None:
-        if self.state == "idle":
+    def advance(self) -> None:
+        if self.state == "idle" or self._restored:
             return
         if self.listening:
             self._advance_listening(self.listening)
-        elif attached and self._speaking.stalled:
+        elif self._speaking.stalled:
             self.cancel()
         elif not self._end:
             self._advance_speaking()
+        if self._closed_at is not None and not self._end:
+            self._speaking.fill_silence()
+
+    def _think(self) -> Think:
+        return Think(
+            turn=self.number,
+            text=self._question or "",
+            history=self._history.exchanges(),
+            key=self._key,
+            commit=True,
+            stream=True,
+            said=self._speaking.resume_text(),
+            priority=Priority.URGENT,
+            deadline_s=_ANSWER_DEADLINE_S,
+        )
+
+    def _go_on(self, received: int) -> None:
+        if received > self.playback.sent:  # the journal fell behind, as it does on a full disk
+            self.playback.add(Said("", received - self.playback.sent, "filler"))
+        if not self._speaking.text_over:
+            self._think_job = self._orders.start(self._think())
 
     def _advance_speaking(self) -> None:
+        if self._speaking.next_sound:
+            self._mark("first_audio_ms")
+            self._enter("speaking")
         self._speaking.advance()
         if self._speaking.finished:
-            outcome: Outcome = "failed" if self._failed else "answered"
+            answered: Outcome = "answered" if self._question else "unheard"
+            outcome: Outcome = "failed" if self._problem else answered
             self._finish(outcome, still_playing=self.playback.unplayed > 0)
 
     def _advance_listening(self, listening: Listening) -> None:
         listening.advance()
+        self.cut_off = listening.cut_off
         transcript = listening.transcript
         if transcript:
             self.ask(transcript)
         elif transcript is not None:
+            self._speaking.end_text(cut_short=False)
             self._finish("unheard", still_playing=False)
         elif listening.closed:
             self._close()
@@ -133,31 +214,34 @@ class Turn:
             self._history.forget()
             self._memorable = False
         if answer.problem:
-            self._report(answer.problem)
+            self._report(TURN_FAILED, answer.problem)
         self._speaking.end_text(cut_short=answer.cut_short)
 
     def _on_failure(self, failure: JobFailed) -> None:
         if self.listening and self.listening.is_caption(failure.job):
             return
-        self._report(failure.reason)
+        busy = failure.code == "busy"
+        self._report(BUSY if busy else TURN_FAILED, failure.reason)
         if self._speaking.owns(failure.job):
-            self._finish("failed", still_playing=self.playback.unplayed > 0)
+            self._orders.abandon_all()
+            self._speaking.end_with_no_voice()
             return
         if self.listening:
             self._orders.abandon_all()
             self.listening = None
             self._close()
-        self._speaking.write(f"\n{_APOLOGY}")
-        self._speaking.end_text()
+        self._speaking.end_with("busy" if busy else "apology")
 
-    def _report(self, problem: str) -> None:
-        self._failed = True
+    def _report(self, code: str, message: str) -> None:
         self._memorable = False
-        self._orders.give(Error(code=TURN_FAILED, message=problem, turn=self.number))
+        if self._problem is None:  # the first is the cause
+            self._problem = Error(code=code, message=message, turn=self.number)
+            self._orders.give(self._problem)
 
     def _close(self) -> None:
         if self._closed_at is None:
             self._closed_at = self._orders.now
+            self._speaking.note_progress()
             self._enter("thinking")
 
     def _finish(self, outcome: Outcome, *, still_playing: bool) -> None:
@@ -167,8 +251,7 @@ class Turn:
             return
         self._orders.abandon_all()
         self.listening = None
-        if self._question and self._memorable:
-            self._history.remember(self._question, self.playback)
+        self._remember()
         self._mark("end_ms")
         self._end = End(
             turn=self.number,
@@ -179,6 +262,10 @@ class Turn:
             timings=self._timings,
         )
         self._orders.give(self._end)
+
+    def _remember(self) -> None:
+        if self._question and self._memorable:
+            self._history.remember(self._question, self.playback)
 
     def _enter(self, state: TurnState) -> None:
         if state != self.state:

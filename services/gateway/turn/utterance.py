@@ -51,9 +51,9 @@ class Utterance:
         return start, end
 
     def take_scores(self, offset: int, scores: list[float], now: float) -> None:
+        while self._unscored and len(self._scores) < offset // VAD_WINDOW:
+            self._judge_by_energy()  # these were lost, as when the VAD restarts
         already_judged = len(self._scores) - offset // VAD_WINDOW
-        if already_judged < 0:
-            return  # some were lost, and order matters
         for score in scores[already_judged:][: len(self._unscored)]:
             self._vad_heard_at = now
             self._judge(score)
@@ -62,12 +62,15 @@ class Utterance:
         # A VAD that is working through a burst of audio is behind, not away.
         cutoff = now - _SCORE_PATIENCE_S
         while self._unscored and max(self._unscored[0][0], self._vad_heard_at) <= cutoff:
-            self._judge(START_SCORE if self._unscored[0][1] else 0.0)
+            self._judge_by_energy()
 
     def quietest(self, start: int, end: int) -> int:
         """The point in a scored span that is least likely to be inside a word."""
         windows = range(end // VAD_WINDOW - 1, start // VAD_WINDOW, -1)
         return min(windows, key=self._scores.__getitem__) * VAD_WINDOW
+
+    def _judge_by_energy(self) -> None:
+        self._judge(START_SCORE if self._unscored[0][1] else 0.0)
 
     def _judge(self, score: float) -> None:
         self._unscored.popleft()

@@ -1,0 +1,39 @@
+"""Whether a question could be answered now."""
+
+import asyncio
+from collections.abc import Mapping
+
+from pydantic import BaseModel
+
+from common.bus.requester import Requester, RequestFailed
+from common.home import Home
+from common.messages import CheckLlm, LlmState, Priority
+
+_WITHIN_S = 1.0
+
+
+class Health(BaseModel):
+    ok: bool
+    serving: dict[str, bool]
+    disk_full: bool
+
+
+async def check_health(home: Home, services: Mapping[str, Requester]) -> Health:
+    """The VAD is not needed, since energy can end a turn, and one voice is enough."""
+    beats = asyncio.gather(*(service.heartbeat(_WITHIN_S) for service in services.values()))
+    llm = await _llm_is_ready(services["brain"])
+    serving = dict(zip(services, map(bool, await beats), strict=True)) | {"llm": llm}
+    can_speak = any(ready for name, ready in serving.items() if name.startswith("tts_"))
+    return Health(
+        ok=serving["stt"] and serving["brain"] and llm and can_speak,
+        serving=serving,
+        disk_full=bool(home.disk_warnings()),
+    )
+
+
+async def _llm_is_ready(brain: Requester) -> bool:
+    request = CheckLlm(priority=Priority.BACKGROUND, deadline_s=_WITHIN_S)
+    try:
+        return (await brain.call(request, LlmState)).ready
+    except RequestFailed:
+        return False

@@ -1,0 +1,70 @@
+"""Each session as a file in the runtime folder, for the gateway that follows this one.
+
+A file is replaced whole, so what a conversation has forgotten is in no log of changes. It is not
+synced: it has to outlast a process, and not the machine.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from common.files import write_atomically
+from common.home import Home
+from services.gateway.auth.devices import Device
+from services.gateway.turn.history import FORGET_AFTER_S
+from services.gateway.turn.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+
+class Entry(BaseModel):
+    session: str
+    device: Device
+    conversation: Snapshot
+
+
+class Journal:
+    def __init__(self, home: Home) -> None:
+        self.problem: str | None = None  # why the last entry could not be written
+        self._folder = home.journal
+
+    def read(self) -> Iterator[tuple[Entry, float]]:
+        """Each entry that is still wanted, with its age in seconds. The rest are deleted."""
+        for file in list(self._folder.glob("*")):
+            age_s = max(time.time() - file.stat().st_mtime, 0)
+            try:
+                entry = Entry.model_validate_json(file.read_bytes())
+            except ValidationError:
+                log.warning("a conversation in the journal could not be read")
+                entry = None
+            if entry and file == self._file(entry.session) and age_s < FORGET_AFTER_S:
+                yield entry, age_s
+            else:
+                file.unlink()
+
+    def write(self, entry: Entry, *, forgot: bool) -> None:
+        """If it fails, the last entry stays, unless it holds what the conversation `forgot`."""
+        try:
+            self._folder.mkdir(exist_ok=True)
+            write_atomically(self._file(entry.session), entry.model_dump_json())
+        except OSError as error:
+            if forgot:
+                self.delete(entry.session)
+            problem = (
+                f"Conversations cannot be saved in {self._folder} ({error.strerror}), "
+                "so a crash of the gateway would lose their latest turns. Free some space."
+            )
+            if not self.problem:
+                log.error(problem)
+            self.problem = problem
+        else:
+            self.problem = None
+
+    def delete(self, session: str) -> None:
+        self._file(session).unlink(missing_ok=True)
+
+    def _file(self, session: str) -> Path:
+        return self._folder / f"{session}.json"

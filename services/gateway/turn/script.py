@@ -1,0 +1,44 @@
+"""An answer's text, cut into pieces. It may be written in several tries, if its writer dies."""
+
+import re
+
+from common.speech.pieces import Cutter, ends_sentence
+from common.speech.rewrite import for_the_ear
+
+_WORD = re.compile(r"\w+")
+_TRAILING_MARKS = re.compile(r"[^\w\s]*\s*")
+
+
+class Script:
+    def __init__(self, pieces: list[str]) -> None:
+        self.pieces = pieces
+        self.resume()
+
+    def resume(self) -> None:
+        """The pieces so far stand. The next try may go on from them, or say them all again."""
+        self._cutter = Cutter()
+        self._may_repeat = list(self.pieces)
+
+    def write(self, text: str) -> list[str]:
+        """Returns the new pieces."""
+        return self._keep(self._cutter.feed(text))
+
+    def end(self, *, cut_short: bool) -> list[str]:
+        rest = self._cutter.flush()
+        return self._keep(list(filter(ends_sentence, rest)) if cut_short and self.pieces else rest)
+
+    def _keep(self, pieces: list[str]) -> list[str]:
+        fresh = list(filter(for_the_ear, map(self._less_repeats, pieces)))
+        self.pieces += fresh
+        return fresh
+
+    def _less_repeats(self, piece: str) -> str:
+        for earlier in list(self._may_repeat):
+            words, old = list(_WORD.finditer(piece)), _WORD.findall(earlier.lower())
+            if [word[0].lower() for word in words[: len(old)]] != old:
+                continue
+            # A clause may open a longer piece this time. A sentence that does is another sentence.
+            if len(words) == len(old) or not ends_sentence(earlier):
+                self._may_repeat.remove(earlier)
+                piece = _TRAILING_MARKS.sub("", piece[words[len(old) - 1].end() :], count=1)
+        return piece

@@ -1,0 +1,35 @@
+"""All that a new gateway needs to go on with a conversation. It holds no audio."""
+
+from pydantic import BaseModel
+
+from common.messages import Exchange
+from common.protocol import End, Error, TurnState
+from services.gateway.turn.playback import Playback
+
+
+class SpeakingSnapshot(BaseModel):
+    written: list[str]
+    waiting: list[str]
+    text_over: bool
+
+
+class TurnSnapshot(BaseModel):
+    number: int
+    key: str
+    state: TurnState
+    question: str | None
+    route: str | None
+    problem: Error | None
+    memorable: bool
+    waited_s: float | None
+    timings: dict[str, int]
+    playback: Playback
+    speaking: SpeakingSnapshot
+    end: End | None
+
+
+class Snapshot(BaseModel):
+    next_turn: int
+    idle_s: float
+    history: list[Exchange]  # before `turn`
+    turn: TurnSnapshot | None
