@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager, closing
 
 from common.errors import UserError
 from common.home import Home
-from common.service import Record
+from common.record import Record
 from inglenook.cli import output
 from inglenook.cli.inputs import running_home
 from inglenook.client import Client
@@ -39,12 +39,12 @@ def gateway_url(home: Home) -> str:
 
 
 @asynccontextmanager
-async def own_client(home: Home) -> AsyncIterator[Client]:
-    """A client whose token lasts only as long as it does."""
+async def own_client(home: Home, patience_s: float = 30) -> AsyncIterator[Client]:
+    """A client whose token lasts only as long as it does. It waits out a gateway's restart."""
     with closing(Devices(home)) as devices:
         secret = devices.add("command line")
         try:
-            async with Client(gateway_url(home), secret) as client:
+            async with Client(gateway_url(home), secret, patience_s=patience_s) as client:
                 yield client
         finally:
             devices.remove(secret)

@@ -159,7 +159,7 @@ async def _complete(text: str) -> None:
 
 
 async def _ping(home: Home) -> None:
-    async with own_client(home) as client:
+    async with own_client(home, patience_s=0) as client:
         began = time.monotonic()
         await client.send(protocol.Ping())
         while not isinstance(await client.receive(), protocol.Pong):

@@ -45,6 +45,8 @@ def ask(
         f"> {reply.heard}\n{reply.text}" if reply.heard else reply.text or "No words were heard."
     )
     output.result({name: getattr(reply, name) for name in names}, shown)
+    if reply.problem and reply.outcome != "failed":
+        output.complain(reply.problem)
     if reply.outcome == "failed":
         raise UserError(reply.problem or "The turn failed. See `inglenook logs`.")
 

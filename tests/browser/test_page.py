@@ -6,28 +6,7 @@ import re
 
 from playwright.async_api import expect
 
-expect.set_options(timeout=60_000)
-
-TIME = re.compile(r"It's \d+:\d\d [AP]M\.")
-QUESTION = re.compile(r"what time is it", re.IGNORECASE)
-
-
-async def sign_in(page, stack):
-    await page.goto(stack.json("link")[0]["sign_in"])
-
-
-async def reaches(page, state):
-    await expect(page.locator("body")).to_have_attribute("data-state", state)
-
-
-def frames_sent(page):
-    frames = []
-
-    def note(data):
-        frames.append(json.loads(data) if isinstance(data, str) else {"type": "audio"})
-
-    page.on("websocket", lambda socket: socket.on("framesent", note))
-    return frames
+from tests.support.page import QUESTION, TIME, frames_sent, reaches, sign_in
 
 
 async def microphones(page):
@@ -157,8 +136,11 @@ async def test_playback_has_no_seam_between_frames(stack, new_page):
             const tone = (rate, at) => Math.sin((2 * Math.PI * 1000 * at) / rate) / 2;
             const pcm = Int16Array.from({ length: 24000 }, (_, at) => 32768 * tone(24000, at));
             const speaker = new Speaker({ context }, () => {});
-            // The frames overlap, as they do when a torn piece is sent again.
-            for (let at = 0; at < pcm.length; at += 997) speaker.add(at, pcm.slice(at, at + 1200));
+            for (let at = 0; at < pcm.length; at += 997) {
+                speaker.add(new Int16Array(500).fill(30000)); // a torn piece, which must not sound
+                speaker.rewind(at);
+                speaker.add(pcm.slice(at, at + 997));
+            }
             await new Promise((resolve) => setTimeout(resolve, 500));
             const played = (await context.startRendering()).getChannelData(0);
             const errors = played.map((sample, at) => Math.abs(sample - tone(44100, at)));

@@ -3,10 +3,12 @@
 const PROTOCOL = 1;
 const CLOSE_REPLACED = 4001;
 const AUDIO_HEADER_BYTES = 8;
-const PING_MS = 5000;
-const SILENCE_MS = 15000;
-const FIRST_RETRY_MS = 250;
+// Seconds between pings, and of silence before the link is taken for dead.
+const IDLE_PULSE = [5, 15];
+const TURN_PULSE = [1, 5];
+const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 3000;
+const RETRY_OF_OUTAGE = 0.1; // quick while a restart is likely to end it
 const SESSION_KEY = "inglenook.session"; // kept for each tab, and over a reload
 
 const LOST = "Inglenook cannot be reached. Trying again…";
@@ -18,18 +20,25 @@ export class Link {
   #listener;
   #socket = null;
   #stopped = false;
-  #retryMs = FIRST_RETRY_MS;
-  #pingedAt = null; // of the oldest ping with no answer
+  #downAt = null;
+  #heardAt = performance.now();
+  #sincePingS = 0;
+  #silentS = null; // since the oldest ping with no answer
 
   /**
-   * `listener` has `place()`, which gives the turn to resume, `onFrame(frame)`,
-   * `onAudio(turn, offset, pcm)` and `onDown(message, forGood)`.
+   * `listener` has `place()`, which gives the turn to resume, `inTurn()`, `onFrame(frame)`,
+   * `onAudio(turn, pcm)` and `onDown(message, forGood)`.
    */
   constructor(rate, listener) {
     this.#rate = rate;
     this.#listener = listener;
     this.#connect();
-    setInterval(() => this.#ping(), PING_MS);
+    setInterval(() => this.#pulse(), 1000);
+  }
+
+  /** How long the gateway has not been heard from. */
+  get quietMs() {
+    return performance.now() - this.#heardAt;
   }
 
   /** Tries again after a refusal, which may since have been put right in another tab. */
@@ -44,7 +53,7 @@ export class Link {
 
   #connect() {
     this.#stopped = false;
-    this.#pingedAt = performance.now();
+    this.#silentS = 0;
     const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
     socket.binaryType = "arraybuffer";
     socket.onopen = () => socket.send(JSON.stringify(this.#hello()));
@@ -65,27 +74,36 @@ export class Link {
   }
 
   #receive(data) {
-    this.#pingedAt = null;
+    [this.#silentS, this.#heardAt] = [null, performance.now()];
     if (data instanceof ArrayBuffer) {
-      const header = new DataView(data);
-      const pcm = new Int16Array(data, AUDIO_HEADER_BYTES);
-      return this.#listener.onAudio(header.getUint32(0, true), header.getUint32(4, true), pcm);
+      const turn = new DataView(data).getUint32(0, true);
+      return this.#listener.onAudio(turn, new Int16Array(data, AUDIO_HEADER_BYTES));
     }
     const frame = JSON.parse(data);
-    if (frame.type === "error" && frame.fatal) return this.#stop(frame.message);
+    if (frame.type === "error" && frame.fatal) {
+      return frame.code === "busy" ? this.#retry(frame.message) : this.#stop(frame.message);
+    }
     if (frame.type === "ready") {
       sessionStorage.setItem(SESSION_KEY, frame.session);
       this.ready = true;
-      this.#retryMs = FIRST_RETRY_MS;
+      this.#downAt = null;
+      this.#ping(); // tells the gateway that silence from this page means a dead link
     }
     this.#listener.onFrame(frame);
   }
 
-  #ping() {
+  // Seconds are counted, and not read off a clock, so that a page that slept blames no link.
+  #pulse() {
     if (!this.#socket) return;
-    this.#pingedAt ??= performance.now();
-    if (performance.now() - this.#pingedAt >= SILENCE_MS) this.#retry();
-    else this.send({ type: "ping" });
+    const [pingS, deadS] = this.#listener.inTurn() ? TURN_PULSE : IDLE_PULSE;
+    if (this.#silentS !== null && ++this.#silentS >= deadS) this.#retry();
+    else if (++this.#sincePingS >= pingS) this.#ping();
+  }
+
+  #ping() {
+    this.#sincePingS = 0;
+    this.#silentS ??= 0;
+    this.send({ type: "ping" });
   }
 
   #onClose(code) {
@@ -94,11 +112,12 @@ export class Link {
     this.#stop(MOVED);
   }
 
-  #retry() {
+  #retry(message = LOST) {
     this.#drop();
-    this.#listener.onDown(LOST, false);
-    setTimeout(() => this.#connect(), this.#retryMs);
-    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+    this.#listener.onDown(message, false);
+    this.#downAt ??= performance.now();
+    const retryMs = Math.max(RETRY_OF_OUTAGE * (performance.now() - this.#downAt), FIRST_RETRY_MS);
+    setTimeout(() => this.#connect(), Math.min(retryMs, LAST_RETRY_MS));
   }
 
   #stop(message) {

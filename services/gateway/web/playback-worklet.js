@@ -1,5 +1,5 @@
 // Plays one reply as a single stream, so that there is no seam between its frames or pieces.
-// It takes PCM16 blocks, or null to stop, and posts how many samples it has played.
+// It takes PCM16 blocks, an offset to rewind to, or null to stop, and posts how much it has played.
 
 const VOICE_RATE = 24000;
 const FULL_SCALE = 32768;
@@ -16,13 +16,15 @@ class Playback extends AudioWorkletProcessor {
   #length = 0;
   #position = 0;
   #reported = 0;
+  #rewinds = 0;
   #open = true;
 
   constructor() {
     super();
     this.port.onmessage = ({ data }) => {
-      if (data) this.#append(data);
-      else this.#open = false;
+      if (data === null) this.#open = false;
+      else if (typeof data === "number") this.#rewind(data);
+      else this.#append(data);
     };
   }
 
@@ -46,6 +48,14 @@ class Playback extends AudioWorkletProcessor {
     this.#length += block.length;
   }
 
+  #rewind(offset) {
+    this.#pcm.fill(0, offset);
+    this.#length = offset;
+    this.#position = Math.min(this.#position, offset);
+    this.#reported = -Infinity; // a report that was on its way is void, so another is due
+    this.#rewinds++;
+  }
+
   #sampleAt(position) {
     const nearest = Math.floor(position);
     let sum = 0;
@@ -60,7 +70,7 @@ class Playback extends AudioWorkletProcessor {
     const due = played - this.#reported >= REPORT_EVERY || played === this.#length;
     if (due && played > this.#reported) {
       this.#reported = played;
-      this.port.postMessage(played);
+      this.port.postMessage({ played, rewinds: this.#rewinds });
     }
   }
 }

@@ -1,18 +1,24 @@
 // One question and its answer, from the tap to the last sample played.
 
+import { Loudness } from "./loudness.js";
 import { Microphone } from "./microphone.js";
+import { Patience } from "./patience.js";
 import { Speaker } from "./speaker.js";
 
 const MAX_UTTERANCE_S = 60;
 const UNHEARD = "I didn't hear anything. Tap, and ask again.";
-const LOST = "The rest of that answer was lost. Tap, and ask again.";
+const LOST = "Sorry, something went wrong. Tap, and ask again.";
 
 export class Turn {
   number = null; // until the gateway has been told of it
   state = null;
+  report = null; // the last `played`, once it is over
   #audio;
   #link;
   #view;
+  #phrases;
+  #patience;
+  #loudness;
   #takeNumber;
   #key = crypto.randomUUID();
   #microphone;
@@ -21,15 +27,17 @@ export class Turn {
   #finished = false;
   #question = null;
   #speaker = null;
-  #pieces = new Map();
+  #pieces = [];
   #received = 0;
   #ended = false;
 
-  constructor(audio, link, view, takeNumber) {
+  constructor(audio, link, view, phrases, takeNumber) {
     this.#audio = audio;
     this.#link = link;
     this.#view = view;
+    this.#phrases = phrases;
     this.#takeNumber = takeNumber;
+    this.#loudness = new Loudness(audio.context.sampleRate);
     view.heard("");
     view.answer("");
     this.#enter("opening");
@@ -58,10 +66,17 @@ export class Turn {
 
   onReady(resend) {
     if (this.state === "idle" || this.state === "opening") return;
-    if (this.number !== null && !resend) return this.#onProgress();
+    if (this.number !== null && !resend) {
+      this.#rewind(this.#received);
+      if (this.#finished && !this.#question) this.#send("done");
+      return this.#onProgress();
+    }
+    // The gateway knows nothing of this turn. An answer that has begun is never begun again.
     this.number = null;
-    if (this.#speaker) this.#fail(LOST);
-    else this.#open();
+    if (this.#ended) return;
+    if (this.#pieces.some((piece) => piece.kind !== "filler")) return this.#giveUp();
+    this.#rewind(0);
+    this.#open();
   }
 
   onFrame(frame) {
@@ -76,8 +91,10 @@ export class Turn {
         if (frame.final) [this.#question, this.#utterance] = [frame.text, []];
         return this.#view.heard(frame.text);
       case "piece":
-        this.#pieces.set(frame.offset, frame.text);
-        return this.#view.answer([...this.#pieces.values()].join(" "));
+        this.#phrases.hush();
+        this.#pieces.push(frame);
+        if (frame.kind === "filler") this.#patience.noteFiller();
+        return this.#showAnswer();
       case "piece_end":
         this.#received = frame.offset;
         return;
@@ -86,9 +103,42 @@ export class Turn {
     }
   }
 
-  onAudio(offset, pcm) {
-    this.#speaker ??= new Speaker(this.#audio, () => this.#onProgress());
-    this.#speaker.add(offset, pcm);
+  onAudio(pcm) {
+    this.#speaker ??= new Speaker(this.#audio, () => this.#onSound());
+    this.#speaker.add(pcm);
+  }
+
+  #onSound() {
+    const sounding = this.#pieces.findLast((piece) => piece.offset < this.#speaker.played);
+    if (sounding && sounding.kind !== "filler") this.#patience.noteSound();
+    this.#onProgress();
+  }
+
+  #rewind(offset) {
+    this.#received = offset;
+    this.#speaker?.rewind(offset);
+    this.#pieces = this.#pieces.filter((piece) => piece.offset < offset);
+  }
+
+  #showAnswer() {
+    const answer = this.#pieces.filter((piece) => piece.kind !== "filler");
+    this.#view.answer(answer.map((piece) => piece.text).join(" "));
+  }
+
+  #onLongWait() {
+    if (this.state === "listening") {
+      // No gateway is there to find the end of the question.
+      this.#microphone.close();
+      this.#onFinished();
+      this.#enter("thinking");
+    }
+    this.#phrases.say("one_moment");
+  }
+
+  #giveUp() {
+    this.cancel();
+    this.#view.answer(LOST);
+    this.#phrases.say("apology");
   }
 
   #onSpeech(pcm) {
@@ -97,10 +147,15 @@ export class Turn {
     if (this.state === "opening") {
       // Not at the tap: the gateway would give up while the browser asked for permission.
       this.#enter("listening");
+      this.#patience = new Patience(this.#link, {
+        onLongWait: () => this.#onLongWait(),
+        onTooLong: () => this.#giveUp(),
+      });
       if (this.#link.ready) this.#open();
       return;
     }
     this.#link.send(pcm);
+    if (this.#loudness.isSpeech(pcm)) this.#patience.noteSound();
     const full = this.#samples >= MAX_UTTERANCE_S * this.#audio.context.sampleRate;
     if (full && this.state === "listening") this.done();
   }
@@ -120,9 +175,8 @@ export class Turn {
 
   #onProgress() {
     if (!this.#speaker) return;
-    const { played, received } = this.#speaker;
-    if (this.#ended && played === received) this.#close();
-    else this.#send("played", { samples: played });
+    if (this.#ended && this.#speaker.isQuiet) this.#close();
+    else this.#send("played", { samples: this.#speaker.played });
   }
 
   #onEnd(outcome) {
@@ -142,10 +196,13 @@ export class Turn {
 
   #close() {
     this.#microphone.close();
+    this.#patience?.close();
     this.#utterance = [];
-    if (this.#speaker) {
-      this.#speaker.close();
-      this.#send("played", { samples: this.#speaker.played, final: true });
+    this.#speaker?.close();
+    if (this.#speaker && this.number !== null) {
+      const { played } = this.#speaker;
+      this.report = { type: "played", turn: this.number, samples: played, final: true };
+      this.#link.send(this.report);
     }
     this.#enter("idle");
   }

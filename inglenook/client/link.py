@@ -1,0 +1,182 @@
+"""The socket to the gateway. It reconnects by itself, and takes up where it was."""
+
+import asyncio
+import math
+import time
+from collections import deque
+from contextlib import suppress
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+
+from common import protocol
+from common.errors import UserError
+from common.protocol import Hello, Ping, Pong, Ready, ReplyAudio
+from inglenook.client.backlog import Backlog, Incoming, Outgoing
+
+# Seconds between pings, and of silence before the link is taken for dead.
+_IDLE_PULSE = 5, 15
+_TURN_PULSE = 1, 5
+_HANDSHAKE_S = 5.0
+_CLOSE_S = 2.0
+_FIRST_RETRY_S, _LAST_RETRY_S = 0.1, 3.0
+_RETRY_OF_OUTAGE = 0.1  # quick while a restart is likely to end it
+
+
+class ClientError(UserError):
+    """The gateway refused a frame, or could not be reached (`code` is then `disconnected`)."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Link:
+    def __init__(self, address: str, hello: Hello, patience_s: float | None) -> None:
+        self.next_turn = 0
+        self._address = address
+        self._hello = hello
+        self._patience_s = patience_s
+        self._backlog = Backlog(hello.rate, hello.resume)
+        self._socket: ClientConnection | None = None
+        self._sending = asyncio.Lock()
+        self._inbox: asyncio.Queue[Incoming | None] = asyncio.Queue()
+        self._pings: deque[bool] = deque()  # for each with no pong yet, whether the caller sent it
+        self._silent_s = 0
+        self._fault: ClientError | None = None
+
+    @property
+    def session(self) -> str:
+        return self._backlog.session or ""
+
+    async def open(self) -> None:
+        await self._connect_within(self._patience_s or 0)
+        self._tasks = [asyncio.create_task(work) for work in (self._stay_up(), self._pulse())]
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._fail(ClientError("disconnected", "This client has been closed."))
+        if self._socket:
+            await self._socket.close()
+
+    async def send(self, frame: Outgoing) -> None:
+        """While the link is down, what matters of it is kept for the next."""
+        async with self._sending:
+            if self._fault:
+                raise self._fault
+            if isinstance(frame, Ping):
+                self._pings.append(True)
+            await self._write(self._backlog.on_send(frame))
+
+    async def receive(self) -> Incoming:
+        if frame := await self._inbox.get():
+            return frame
+        self._inbox.put_nowait(None)
+        assert self._fault
+        raise self._fault
+
+    async def _stay_up(self) -> None:
+        patience_s = math.inf if self._patience_s is None else self._patience_s
+        try:
+            while self._socket:
+                await self._read(self._socket)
+                self._socket = None
+                self._inbox.put_nowait(await self._connect_within(patience_s))
+        except ClientError as fault:
+            self._fail(fault)
+
+    async def _read(self, socket: ClientConnection) -> None:
+        with suppress(ConnectionClosed):
+            while True:
+                frame, self._silent_s = await _next_frame(socket), 0
+                self._backlog.on_receive(frame)
+                if not isinstance(frame, Pong) or (self._pings and self._pings.popleft()):
+                    self._inbox.put_nowait(frame)
+        if socket.close_code == protocol.CLOSE_REPLACED:
+            raise ClientError("replaced", "This session was resumed on another socket.")
+
+    async def _pulse(self) -> None:
+        # Seconds are counted, and not read off a clock, so that a busy caller blames no link.
+        since_ping_s = 0
+        while True:
+            await asyncio.sleep(1)
+            ping_s, dead_s = _IDLE_PULSE if self._backlog.turn is None else _TURN_PULSE
+            since_ping_s, self._silent_s = since_ping_s + 1, self._silent_s + bool(self._pings)
+            if self._socket and self._silent_s >= dead_s:
+                self._socket.transport.abort()
+            elif self._socket and since_ping_s >= ping_s:
+                since_ping_s = 0
+                self._pings.append(False)
+                with suppress(TimeoutError):  # a dead link has no room for it
+                    await asyncio.wait_for(self._write(Ping()), _FIRST_RETRY_S)
+
+    async def _connect_within(self, seconds: float) -> Ready:
+        began = time.monotonic()
+        while True:
+            try:
+                return await self._connect()
+            except (OSError, WebSocketException) as error:
+                outage_s = time.monotonic() - began
+                if outage_s >= seconds:
+                    cause = f"Could not connect to {self._address} ({str(error) or 'no answer'})."
+                    raise ClientError("disconnected", f"{cause} See `inglenook status`.") from None
+            except ClientError as refusal:
+                # Room may come for a session that was open, but no other refusal will pass.
+                outage_s = time.monotonic() - began
+                if refusal.code != protocol.BUSY or outage_s >= seconds:
+                    raise
+            retry_s = max(_RETRY_OF_OUTAGE * outage_s, _FIRST_RETRY_S)
+            await asyncio.sleep(min(retry_s, _LAST_RETRY_S))
+
+    async def _connect(self) -> Ready:
+        socket = await connect(
+            self._address,
+            compression=None,
+            proxy=None,
+            ping_interval=None,
+            open_timeout=_HANDSHAKE_S,
+            close_timeout=_CLOSE_S,
+            max_queue=None,  # or closing would wait behind frames that no one is reading
+        )
+        place = self._backlog.place
+        try:
+            await socket.send(self._hello.model_copy(update={"resume": place}).to_json())
+            ready = await asyncio.wait_for(_await_ready(socket), _HANDSHAKE_S)
+        except BaseException:
+            socket.transport.abort()
+            raise
+        async with self._sending:
+            self._socket, self._silent_s = socket, 0
+            self.next_turn = max(self.next_turn, ready.next_turn)
+            # The first ping tells the gateway that silence from this client means a dead link.
+            self._pings = deque([*filter(None, self._pings), False])
+            for frame in (*(Ping() for _ in self._pings), *self._backlog.on_ready(ready, place)):
+                await self._write(frame)
+        return ready
+
+    async def _write(self, frame: Outgoing) -> None:
+        if self._socket:
+            with suppress(ConnectionClosed):  # the reader finds it too, and reconnects
+                await self._socket.send(frame if isinstance(frame, bytes) else frame.to_json())
+
+    def _fail(self, fault: ClientError) -> None:
+        self._fault = self._fault or fault
+        self._inbox.put_nowait(None)
+
+
+async def _await_ready(socket: ClientConnection) -> Ready:
+    while not isinstance(frame := await _next_frame(socket), Ready):
+        if isinstance(frame, protocol.Error):
+            raise ClientError(frame.code, frame.message)
+    return frame
+
+
+async def _next_frame(socket: ClientConnection) -> Incoming:
+    while True:
+        data = await socket.recv()
+        if isinstance(data, bytes):
+            return ReplyAudio.from_bytes(data)
+        if frame := protocol.parse(data, protocol.SERVER_FRAMES):
+            return frame

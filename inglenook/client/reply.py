@@ -1,0 +1,86 @@
+"""A turn's reply, put together from its frames."""
+
+import time
+from dataclasses import dataclass, field
+
+from common import protocol
+from common.audio import SAMPLE_BYTES
+from common.protocol import Outcome, Piece, ReplyAudio
+from inglenook.client.backlog import Incoming
+from inglenook.client.link import ClientError
+
+
+@dataclass
+class Reply:
+    """All that came back in one turn."""
+
+    turn: int
+    outcome: Outcome = "failed"
+    heard: str = ""
+    text: str = ""
+    route: str | None = None
+    problem: str | None = None  # why it failed, or was cut short
+    captions: list[str] = field(default_factory=list)  # the live ones, before `heard`
+    pieces: list[Piece] = field(default_factory=list)
+    pcm: bytes = field(default=b"", repr=False)  # mono PCM16 at 24 kHz, fillers included
+    first_audio_ms: int | None = None  # from the end of the question to the answer's first frame
+    timings: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def voice(self) -> str | None:
+        return next((piece.voice for piece in self.pieces if piece.kind == "answer"), None)
+
+
+class Assembly:
+    def __init__(self, turn: int, asked_at: float) -> None:
+        self._reply = Reply(turn)
+        self._asked_at = asked_at
+        self._audio = bytearray()
+        self._start = 0  # past 0 only if the caller took the first frames itself
+
+    def add(self, frame: Incoming) -> Reply | None:
+        """Returns the reply once it is whole."""
+        reply = self._reply
+        if getattr(frame, "turn", None) not in (reply.turn, None):
+            return None
+        match frame:
+            case protocol.Ready(resend=True):
+                self._rewind(0)
+                reply.problem = None
+            case protocol.Heard():
+                self._caption(frame)
+            case Piece():
+                self._rewind(frame.offset)  # a torn piece starts again
+                reply.pieces.append(frame)
+            case ReplyAudio():
+                self._add_audio(frame)
+            case protocol.Error() if frame.code in protocol.TURN_NOTES:
+                reply.problem = frame.message
+            case protocol.Error():
+                raise ClientError(frame.code, frame.message)
+            case protocol.End():
+                self._rewind(frame.samples)
+                reply.outcome, reply.route, reply.text = frame.outcome, frame.route, frame.text
+                reply.timings, reply.pcm = frame.timings, bytes(self._audio)
+                return reply
+        return None
+
+    def _caption(self, heard: protocol.Heard) -> None:
+        if heard.final:
+            self._reply.heard = heard.text
+        else:
+            self._reply.captions.append(heard.text)
+
+    def _add_audio(self, audio: ReplyAudio) -> None:
+        reply = self._reply
+        if reply.first_audio_ms is None and not (
+            reply.pieces and reply.pieces[-1].kind == "filler"
+        ):
+            reply.first_audio_ms = round((time.monotonic() - self._asked_at) * 1000)
+        if not self._audio:
+            self._start = audio.offset
+        self._audio += audio.pcm
+
+    def _rewind(self, offset: int) -> None:
+        self._reply.pieces = [piece for piece in self._reply.pieces if piece.offset < offset]
+        del self._audio[max(offset - self._start, 0) * SAMPLE_BYTES :]
