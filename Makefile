@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+IN_BENCH_HOME := INGLENOOK_HOME=build/bench-home INGLENOOK_GATEWAY__HTTP_PORT=0 $(BIN)/python
 
-.PHONY: run install test lint bench
+.PHONY: run install test lint bench chaos soak
 
 run: install
 	$(BIN)/inglenook up
@@ -29,4 +30,10 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	INGLENOOK_HOME=build/bench-home INGLENOOK_GATEWAY__HTTP_PORT=0 $(BIN)/python -m bench.stack
+	$(IN_BENCH_HOME) -m bench.stack
+
+chaos: install
+	$(IN_BENCH_HOME) -m bench.chaos $(ARGS)
+
+soak: install
+	$(IN_BENCH_HOME) -m bench.soak $(ARGS)

@@ -4,22 +4,20 @@ python -m bench.stack
 """
 
 import asyncio
-import json
 import statistics
-import subprocess
-import sys
 import time
 
 import jiwer
 import numpy as np
 import psutil
 
+from bench.rig import SOUNDING, inglenook, report, running, speak
 from bench.words import plain_words
 from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
 from common.home import Home
-from common.messages import Speech, Synthesise, Transcribe, Transcript
-from common.service import Record
+from common.messages import Transcribe, Transcript
+from common.record import Record
 from inglenook import Reply
 from inglenook.cli.access import own_client
 
@@ -37,30 +35,12 @@ _QUESTIONS = (
 )
 _ROUNDS = 2
 _IDLE_S = 60
-_SOUNDING = 0.005  # of full scale
 _MEMORY_EVERY_S = 0.1
-
-
-def inglenook(*arguments: str) -> None:
-    command = [sys.executable, "-m", "inglenook", *arguments]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-
-
-def report(**figures: object) -> None:
-    print(json.dumps(figures), flush=True)
 
 
 def resident_mb(processes: list[psutil.Process]) -> int:
     """Pages that the processes share are counted once for each of them."""
     return round(sum(process.memory_info().rss for process in processes) / 1e6)
-
-
-async def speak(home: Home, text: str) -> bytes:
-    """The question in the home's own voice. It ends on its last sounding sample."""
-    async with Requester(home, "tts_kokoro") as voice:
-        samples = from_pcm((await voice.call(Synthesise(text=text), Speech)).pcm)
-    last = np.flatnonzero(np.abs(samples) > _SOUNDING)[-1]
-    return to_pcm(resample(samples[:last], VOICE_RATE, MIC_RATE))
 
 
 async def transcribe(home: Home, reply: Reply) -> str:
@@ -70,7 +50,7 @@ async def transcribe(home: Home, reply: Reply) -> str:
 
 
 def first_sound_ms(reply: Reply) -> int:
-    silence = np.flatnonzero(np.abs(from_pcm(reply.pcm)) > _SOUNDING)[0]
+    silence = np.flatnonzero(np.abs(from_pcm(reply.pcm)) > SOUNDING)[0]
     return round((reply.first_audio_ms or 0) + 1000 * int(silence) / VOICE_RATE)
 
 
@@ -104,18 +84,14 @@ def idle(processes: list[psutil.Process]) -> None:
 
 
 def main() -> None:
-    home = Home.from_env()
     inglenook("models", "pull", "--missing")
     began = time.monotonic()
-    inglenook("up", "--detach")
-    try:
+    with running() as home:
         report(ready_s=round(time.monotonic() - began, 1))
         supervisord = psutil.Process(Record.read(home, "supervisord").pid)
         processes = [supervisord, *supervisord.children(recursive=True)]
         asyncio.run(converse(home, processes))
         idle(processes)
-    finally:
-        inglenook("down")
 
 
 if __name__ == "__main__":

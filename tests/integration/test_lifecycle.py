@@ -34,7 +34,7 @@ def wait_until(condition):
 
 async def test_a_home_with_its_own_llm_converses_and_goes_down_cleanly(light, llm):
     light.up()
-    assert set(light.services()) == {"gateway", "vad", "stt", "brain", "tts_piper"}
+    assert set(light.services()) == {"gateway", "vad", "stt", "brain", "tts_piper", "watchdog"}
     async with light.client() as client:
         reply = await client.ask("Who is there?")
         await client.ask("And then?")
@@ -63,20 +63,6 @@ def test_a_signal_to_the_foreground_stops_everything(light, stop, after):
             wait_until(lambda: len(light.processes()) > 3)
         up.send_signal(stop)
     assert_nothing_is_left(light)
-
-
-async def test_a_killed_service_comes_back_and_none_outlives_supervisord(light):
-    light.up()
-    gateway = light.services()["gateway"]["pid"]
-    next(process for process in light.processes() if process.pid == gateway).kill()
-    back = {("state", "ready"), ("restarts", 1)}
-    wait_until(lambda: back <= light.services()["gateway"].items())
-    async with light.client() as client:
-        assert (await client.ask("What time is it?")).outcome == "answered"
-    supervisord = int(light.run("ctl", "pid").stdout)
-    next(process for process in light.processes() if process.pid == supervisord).kill()
-    wait_until(lambda: not light.processes())
-    assert light.up().json("ask", "What time is it?")[0]["outcome"] == "answered"
 
 
 def test_a_port_in_use_is_named(light):

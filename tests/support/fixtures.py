@@ -1,13 +1,19 @@
-"""The running stack that the integration and browser tests share, and speech to put to it."""
+"""The running stacks that the integration and browser tests share, and speech to put to it."""
 
+import asyncio
+import shlex
+import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 import zmq
 
+from bench.trial import all_ready
 from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample
 from common.bus.codec import decode, encode
 from common.messages import Synthesise
+from tests.support.loopback import LlmServer
 from tests.support.stack import Stack
 
 
@@ -16,6 +22,32 @@ def stack(tmp_path_factory):
     # Characters that a config file or a shell might trip on.
     with Stack(tmp_path_factory.mktemp("Ann's 100% home; é")) as stack:
         yield stack.up()
+
+
+@pytest.fixture(scope="session")
+def _fragile(tmp_path_factory):
+    root = tmp_path_factory.mktemp("fragile")
+    brain = root / "brain-python"
+    brain.write_text(f"#!/bin/sh\nexec {shlex.quote(sys.executable)} -m tests.support.tally\n")
+    brain.chmod(0o700)
+    with LlmServer() as llm, Stack(root, PYTHONPATH=str(Path(__file__).parents[2])) as stack:
+        stack.llm = llm
+        stack.configure(f'''
+            voice.chain = ["piper"]
+            llm.url = "{llm.url}"
+            brain.python = "brain-python"
+        ''')
+        yield stack.up()
+
+
+@pytest.fixture
+async def fragile(_fragile):
+    """A small stack to break: Piper, a scripted LLM as `llm`, and the `tally` skill."""
+    _fragile.llm.reset()
+    await asyncio.wait_for(all_ready(_fragile.home), 60)
+    for streak in _fragile.home.runtime.glob("*.streak"):
+        streak.unlink(missing_ok=True)  # one test's kills must not slow the next one's restarts
+    return _fragile
 
 
 @pytest.fixture(scope="session")

@@ -4,11 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import psutil
 
 from common.home import Home
-from common.service import is_alive
+from common.record import Record, is_alive
 from inglenook import Client
 from tests.support.loopback import Server
 
@@ -45,6 +46,27 @@ class Stack:
     def __exit__(self, *_):
         with self.outside:
             self.run("down")
+
+    def configure(self, lines):
+        self.home.config_file.write_text(f"gateway.http_port = 0\n{lines}")
+
+    @contextmanager
+    def setting(self, service, line):
+        """Restarts `service` with one more line of config, and again without it."""
+        before = self.home.config_file.read_text()
+        try:
+            self.home.config_file.write_text(f"{before}\n{line}")
+            self.run("ctl", "restart", service)
+            yield
+        finally:
+            self.home.config_file.write_text(before)
+            self.run("ctl", "restart", service)
+
+    def record(self, service):
+        return Record.read(self.home, service)
+
+    def process(self, service):
+        return self.record(service).process()
 
     def run(self, *arguments, **env):
         command = [*COMMAND, *map(str, arguments)]

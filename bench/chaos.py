@@ -1,0 +1,146 @@
+"""Starts the home in INGLENOOK_HOME, and kills, freezes or cuts off some part of it in each turn.
+
+    python -m bench.chaos [--faults 200] [--seed 1] [--no-retries]
+
+It prints a line for each turn and then the figures, and exits non-zero if any turn was lost.
+"""
+
+import argparse
+import asyncio
+import itertools
+import os
+import statistics
+import sys
+from collections.abc import AsyncIterator, Iterable
+from contextlib import closing
+
+from bench.faults import PHASES, Fault, Phase, plan
+from bench.relay import Relay
+from bench.rig import report, running, speak
+from bench.trial import Question, Stage, Verdict, try_fault
+from common.config import load_config
+from common.home import Home
+from inglenook import Client
+from inglenook.cli.access import gateway_url
+from services.gateway.auth.devices import Devices
+
+_CLOCK = "What time is it?"
+_OPEN = ("What do pandas eat?", "What is a kitten?", "Do fish sleep?", "Is the sun a star?")
+_TURNS_A_CONVERSATION = 4
+_FAULTS_A_CONTROL = 8
+
+# The phases in which a turn is waiting for each service, or soon will be.
+_AT_WORK: dict[str, tuple[Phase, ...]] = {
+    "vad": ("listening",),
+    "stt": ("listening", "transcribing"),
+    "brain": ("transcribing", "thinking"),
+    "llm": ("transcribing", "thinking"),
+    "gateway": ("listening", "transcribing", "thinking", "speaking"),
+    "tts_kokoro": ("thinking", "speaking"),
+}
+
+
+async def run(
+    home: Home, faults: Iterable[Fault | None], speed: float = 1.0
+) -> AsyncIterator[Verdict]:
+    """None stands for a control: a turn with no fault, for the clock and the LLM by turns."""
+    clock = Question(_CLOCK, "clock", await speak(home, _CLOCK))
+    open_ones = itertools.cycle([Question(one, "llm", await speak(home, one)) for one in _OPEN])
+    control_is_open = itertools.cycle([False, True])
+    with closing(Devices(home)) as devices:
+        token = devices.add("chaos")
+    waiting = iter(faults)
+    while batch := list(itertools.islice(waiting, _TURNS_A_CONVERSATION)):
+        async with (
+            Relay(gateway_url(home)) as relay,
+            Client(relay.url, token, playback=True) as client,
+        ):
+            stage = Stage(home, relay, client, speed)
+            for fault in batch:
+                is_open = _needs_llm(fault) if fault else next(control_is_open)
+                yield await try_fault(stage, next(open_ones) if is_open else clock, fault)
+
+
+def _needs_llm(fault: Fault) -> bool:
+    """The clock's answer is over too soon to be caught in the later phases."""
+    late = fault.phase in ("thinking", "speaking")
+    return late or any(blow.target == "llm" for blow in fault.blows)
+
+
+def _with_controls(faults: Iterable[Fault]) -> Iterable[Fault | None]:
+    for number, fault in enumerate(faults):
+        if number % _FAULTS_A_CONTROL == 0:
+            yield None
+        yield fault
+
+
+def _summarise(verdicts: list[Verdict], services: list[str]) -> None:
+    usual = {
+        route: statistics.median(waits)
+        for route in ("clock", "llm")
+        if (
+            waits := [
+                v.silence_s for v in verdicts if not v.fault and v.route == route and v.silence_s
+            ]
+        )
+    }
+    report(median_silence_with_no_fault_s={route: round(s, 2) for route, s in usual.items()})
+
+    def added(service: str, phases: tuple[Phase, ...]) -> dict[str, object]:
+        delays = [
+            verdict.silence_s - usual[verdict.route]
+            for verdict in verdicts
+            if verdict.fault and verdict.silence_s and verdict.route in usual
+            if verdict.fault.phase in phases
+            and [str(blow) for blow in verdict.fault.blows] == [f"SIGKILL {service}"]
+        ]
+        median = round(statistics.median(delays), 2) if delays else None
+        return {"median_s": median, "each": sorted(round(delay, 1) for delay in delays)}
+
+    for service in services:
+        at_work = added(service, _AT_WORK.get(service, ()))
+        report(killed=service, added_in_any_phase=added(service, PHASES), added_at_work=at_work)
+    for blows, name in ((1, "freezes"), (2, "freezes_in_pairs")):
+        dealt = [one for one in verdicts if one.fault and len(one.fault.blows) == blows]
+        if frozen := [seconds for verdict in dealt for seconds in verdict.frozen_s]:
+            median, longest = round(statistics.median(frozen), 2), round(max(frozen), 2)
+            report(**{name: len(frozen)}, median_noticed_s=median, longest_s=longest)
+    report(
+        faults=sum(bool(verdict.fault) for verdict in verdicts),
+        turns_lost=sum(bool(verdict.wrong) for verdict in verdicts),
+        torn_pieces=sum(verdict.torn for verdict in verdicts),
+    )
+
+
+async def _measure(home: Home, count: int, seed: int) -> bool:
+    services = list(load_config(home.config_file).services)
+    verdicts = []
+    async for verdict in run(home, _with_controls(itertools.islice(plan(services, seed), count))):
+        verdicts.append(verdict)
+        report(
+            fault=verdict.fault and " + ".join(map(str, verdict.fault.blows)),
+            phase=verdict.fault and verdict.fault.phase,
+            wrong=verdict.wrong,
+            silence_s=verdict.silence_s and round(verdict.silence_s, 2),
+            frozen_s=[round(seconds, 2) for seconds in verdict.frozen_s],
+            answer=verdict.answer,
+        )
+    _summarise(verdicts, services)
+    return not any(verdict.wrong for verdict in verdicts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--faults", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--no-retries", action="store_true", help="to see the check fail")
+    options = parser.parse_args()
+    if options.no_retries:
+        os.environ["INGLENOOK_GATEWAY__RETRY"] = "false"
+    with running() as home:
+        whole = asyncio.run(_measure(home, options.faults, options.seed))
+    sys.exit(0 if whole else 1)
+
+
+if __name__ == "__main__":
+    main()

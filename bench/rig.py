@@ -1,0 +1,48 @@
+"""What the benchmarks share: a home of their own, questions to put to it, and their output."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
+from common.bus.requester import Requester
+from common.config import load_config
+from common.home import Home
+from common.messages import Speech, Synthesise
+
+SOUNDING = 0.005  # of full scale
+
+
+def inglenook(*arguments: str) -> None:
+    command = [sys.executable, "-m", "inglenook", *arguments]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+
+def report(**figures: object) -> None:
+    print(json.dumps(figures), flush=True)
+
+
+@contextmanager
+def running() -> Iterator[Home]:
+    """The home in INGLENOOK_HOME, from `up` to `down`."""
+    if "INGLENOOK_HOME" not in os.environ:
+        sys.exit("Set INGLENOOK_HOME to a spare folder, so that no family's home is disturbed.")
+    inglenook("up", "--detach")
+    try:
+        yield Home.from_env()
+    finally:
+        inglenook("down")
+
+
+async def speak(home: Home, text: str, *, which_voice: int = 0) -> bytes:
+    """The question in one of the home's own voices. It ends on its last sounding sample."""
+    service = load_config(home.config_file).voice_services[which_voice]
+    async with Requester(home, service) as voice:
+        samples = from_pcm((await voice.call(Synthesise(text=text), Speech)).pcm)
+    last = np.flatnonzero(np.abs(samples) > SOUNDING)[-1]
+    return to_pcm(resample(samples[:last], VOICE_RATE, MIC_RATE))
