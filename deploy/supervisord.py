@@ -64,7 +64,7 @@ class Supervisord:
     def launch(self, lock: int) -> subprocess.Popen[bytes]:
         with (self._home.runtime / "supervisord.err").open("wb") as errors:
             process = subprocess.Popen(
-                [sys.executable, "-m", "supervisor.supervisord", "-c", config_file(self._home)],
+                [sys.executable, "-m", "deploy.run_supervisord", "-c", config_file(self._home)],
                 cwd=self._home.runtime,  # where no folder of the owner's can shadow a package
                 env=os.environ | self._home.as_env(),
                 stdin=subprocess.DEVNULL,

@@ -92,7 +92,7 @@ async def test_a_nuisance_slows_no_one_else(fragile, speech, nuisance):
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs prlimit")
 async def test_with_no_room_to_write_turns_go_on_and_it_is_reported(fragile):
     def limit_files(size):
-        for name in ("gateway", "brain"):
+        for name in ("gateway", "brain", "supervisord"):
             fragile.process(name).rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     def warnings():
