@@ -22,6 +22,7 @@ _BIRTH_SLACK_S = 2  # the boot time is known only to the second
 class Record(BaseModel):
     starts: int = 0
     pid: int = 0
+    previous_pid: int = 0
     born: float = 0.0  # tells the process from a later one with the same pid
     device: str | None = None
     model: str | None = None
@@ -45,6 +46,7 @@ class Record(BaseModel):
 
         def change(record: Record) -> None:
             if record.pid != process.pid:
+                record.previous_pid = record.pid
                 record.starts, record.pid, record.born = record.starts + 1, process.pid, born
 
         _change(home, service, change)
@@ -59,8 +61,9 @@ class Record(BaseModel):
         _change(home, service, change)
 
     @staticmethod
-    def fail(home: Home, service: str, pid: int, error: str) -> None:
-        """The first word on a process's death stands, as it is nearest to the cause."""
+    def fail(home: Home, service: str, pid: int, error: str) -> bool:
+        """The first word on a death stands, as it is nearest to the cause. Tells if this is it."""
+        is_first = Record.read(home, service).failed_pid != pid
 
         def change(record: Record) -> None:
             if record.failed_pid != pid:
@@ -68,6 +71,7 @@ class Record(BaseModel):
                 record.error_time = datetime.now().astimezone().isoformat(timespec="seconds")
 
         _change(home, service, change)
+        return is_first
 
     def process(self) -> psutil.Process | None:
         with suppress(psutil.NoSuchProcess):

@@ -11,7 +11,7 @@ import time
 import xmlrpc.client
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 from supervisor.xmlrpc import SupervisorTransport
@@ -28,6 +28,11 @@ _LOG_TAIL = 4000
 class NotRunning(UserError):
     def __init__(self) -> None:
         super().__init__("Inglenook is not running. Start it with `inglenook up`.")
+
+
+class Ending(NamedTuple):
+    asked_for: bool
+    cause: str
 
 
 class Supervisord:
@@ -86,13 +91,18 @@ class Supervisord:
         with suppress(xmlrpc.client.Fault):  # `status` tells whether it did start
             self._call("startProcess", name, False)
 
-    def cause_of_death(self, name: str) -> str | None:
-        """How its last process ended, or None if that was asked for. Only the log holds this."""
-        deaths = re.findall(
-            rf"(exited|stopped): {name} \(([^;)]*)", self._call("readLog", -_LOG_TAIL, 0)
-        )
-        how, cause = deaths[-1] if deaths else ("exited", "no cause was logged")
-        return str(cause) if how == "exited" else None
+    def last_ending(self, name: str) -> Ending | None:
+        """Only supervisord's log tells a crash from a stop, and names the signal."""
+        tail = self._call("readLog", -_LOG_TAIL, 0)
+        found = re.findall(rf"(exited|stopped): {name} \(([^;)]*)", tail)
+        return Ending(found[-1][0] == "stopped", found[-1][1]) if found else None
+
+    def thaw(self) -> None:
+        """While it is frozen it restarts nothing, and to kill it would end every service."""
+        supervisord = Record.read(self._home, "supervisord").process()
+        with suppress(psutil.NoSuchProcess):
+            if supervisord and supervisord.status() == psutil.STATUS_STOPPED:
+                supervisord.resume()
 
     def require_running(self) -> None:
         self._call("getState")
@@ -104,7 +114,7 @@ class Supervisord:
         if starter and starter.pid != os.getpid():
             _end([starter])  # it may still be fetching models, and would start things again
         if supervisord:
-            supervisord.resume()  # a frozen one would never answer
+            self.thaw()
             # Left to itself, supervisord stops its programs one by one, a second apart.
             with suppress(NotRunning, xmlrpc.client.Fault):
                 self._call("stopAllProcesses", False)

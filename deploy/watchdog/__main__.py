@@ -2,12 +2,19 @@ import asyncio
 
 from common.bus.worker import Worker
 from common.service import Service, run_service
+from deploy.supervisord import Supervisord
+from deploy.watchdog.deaths import explain_restart
 from deploy.watchdog.rounds import Rounds
 
 
 async def serve(service: Service) -> None:
+    home, supervisord = service.home, Supervisord(service.home)
     service.report(model=None)
-    await Worker(service.home, service.name).serve(*Rounds(service.home, service.config).work())
+    supervisord.thaw()
+    explain_restart(home, service.name)
+    # What is running, and not what the config lists, which may have been edited since `up`.
+    rounds = Rounds(home, service.config, supervisord.programs())
+    await Worker(home, service.name).serve(*rounds.work())
 
 
 run_service("watchdog", lambda service: asyncio.run(serve(service)))

@@ -2,17 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Coroutine, Iterable
 from typing import Any
-
-import psutil
 
 from common.bus.events import subscribe
 from common.config import Config
 from common.home import Home
 from common.messages import TurnAnswered
-from common.record import Record
+from deploy.supervisord import Supervisord
 from deploy.supervisord_config import streak_file
 from deploy.watchdog.ward import PROVEN_S, TICK_S, Ward
 
@@ -21,13 +18,13 @@ _UPKEEP_S = 1.0
 
 
 class Rounds:
-    def __init__(self, home: Home, config: Config) -> None:
+    def __init__(self, home: Home, config: Config, programs: Iterable[str]) -> None:
         self._home = home
         self._max_growth_mb = config.watchdog.max_growth_mb
         self._watched_s = self._recycled_at = 0.0
         self._wards = [
-            Ward(home, name, section.gpu != "cpu", lambda: self._watched_s)
-            for name, section in config.services.items()
+            Ward(home, name, getattr(config, name).gpu != "cpu", lambda: self._watched_s)
+            for name in programs
             if name != "watchdog"
         ]
 
@@ -45,14 +42,10 @@ class Rounds:
                 ward.check()
 
     async def _keep_up(self) -> None:
-        supervisord = Record.read(self._home, "supervisord").process()
         while True:
             await asyncio.sleep(_UPKEEP_S)
             self._recycle_one()
-            # Killing it would end every service, and while it is frozen none is restarted.
-            with suppress(psutil.NoSuchProcess):
-                if supervisord and supervisord.status() == psutil.STATUS_STOPPED:
-                    supervisord.resume()
+            Supervisord(self._home).thaw()
 
     def _recycle_one(self) -> None:
         serving = [ward for ward in self._wards if ward.idle_s is not None]

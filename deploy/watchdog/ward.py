@@ -1,7 +1,6 @@
 """One service in the watchdog's care, from each of its processes to the next."""
 
 import asyncio
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -12,9 +11,8 @@ from common.record import Record
 from deploy.supervisord import NotRunning, Supervisord
 from deploy.supervisord_config import streak_file
 from deploy.watchdog import pulse
+from deploy.watchdog.deaths import explain_restart, record_death
 from deploy.watchdog.vigil import Vigil
-
-log = logging.getLogger(__name__)
 
 TICK_S = 0.1
 PROVEN_S = 10.0
@@ -32,7 +30,7 @@ class Ward:
         self._supervisord = Supervisord(home)
         self._process: psutil.Process | None = None
         self._vigil = Vigil(clock())
-        self._first_bytes = self._accounted_pid = 0
+        self._first_bytes = 0
         self._proven = False
         self._gone = asyncio.Event()
 
@@ -52,6 +50,9 @@ class Ward:
             pid = await self._next_pid(pid)
             with suppress(psutil.NoSuchProcess):
                 Record.begin(self._home, self.name, pid)
+            with suppress(NotRunning):
+                await asyncio.to_thread(explain_restart, self._home, self.name)
+            with suppress(psutil.NoSuchProcess):
                 self._vigil = Vigil(self._clock(), silent_s=pulse.longest_silence_s(self.name))
                 self._process, self._first_bytes, self._proven = psutil.Process(pid), 0, False
                 self._gone.clear()
@@ -87,7 +88,8 @@ class Ward:
         if self._process:
             with suppress(psutil.NoSuchProcess):
                 self._process.kill()
-            self._record(self._process.pid, f"{fault}, and the watchdog restarted it.")
+            what = f"{fault}, and the watchdog restarted it."
+            record_death(self._home, self.name, self._process.pid, what)
             self._let_go()
 
     def _sample(self, process: psutil.Process, now: float) -> None:
@@ -112,31 +114,13 @@ class Ward:
         return 0
 
     async def _next_pid(self, last: int) -> int:
-        calls, unexplained = 0, last
+        calls = 0
         while True:
             with suppress(NotRunning):
                 program = await asyncio.to_thread(self._supervisord.program, self.name)
-                if unexplained and program["pid"] != last:
-                    await asyncio.to_thread(self._explain_death, unexplained)
-                    unexplained = 0
                 if program["pid"] not in (0, last):
                     return int(program["pid"])
                 if program["statename"] == "FATAL":  # it could not be spawned, as with no memory
                     await asyncio.to_thread(self._supervisord.start, self.name)
             calls += 1
             await asyncio.sleep(_HURRIED_S if calls < _HURRIED_CALLS else _UNHURRIED_S)
-
-    def _explain_death(self, pid: int) -> None:
-        cause = self._supervisord.cause_of_death(self.name)
-        if cause is None:  # the owner stopped it, and may have mended it
-            streak_file(self._home, self.name).unlink(missing_ok=True)
-        elif "SIGKILL" in cause:
-            self._record(pid, "was killed (SIGKILL). If no one did that, memory may have run out.")
-        else:
-            self._record(pid, f"died ({cause}). See `inglenook logs {self.name}`.")
-
-    def _record(self, pid: int, what: str) -> None:
-        if pid != self._accounted_pid:
-            self._accounted_pid = pid
-            log.warning(f"{self.name} {what}", extra={"pid": pid})
-            Record.fail(self._home, self.name, pid, f"{self.name} {what}")

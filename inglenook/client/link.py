@@ -86,6 +86,8 @@ class Link:
                 self._inbox.put_nowait(await self._connect_within(patience_s))
         except ClientError as fault:
             self._fail(fault)
+        except protocol.BadFrame as fault:
+            self._fail(ClientError(fault.code, f"The gateway sent a bad frame. {fault}"))
 
     async def _read(self, socket: ClientConnection) -> None:
         with suppress(ConnectionClosed):

@@ -34,6 +34,9 @@ async def test_a_frozen_watchdog_gateway_and_supervisord_all_come_back(fragile):
     await until(lambda: not any(process.is_running() for process in frozen))
     await all_ready(fragile.home)
     assert all("froze" in fragile.record(name).error for name in ("watchdog", "gateway"))
+    fragile.process("watchdog").kill()
+    await until(lambda: "SIGKILL" in fragile.record("watchdog").error)
+    await all_ready(fragile.home)
     (supervisord := fragile.process("supervisord")).suspend()
     await until(lambda: supervisord.status() != "stopped", within_s=3)
 

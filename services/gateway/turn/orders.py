@@ -12,7 +12,6 @@ JOB_PATIENCE_S = 30.0
 _RETRY_S = 0.1  # also lets a dying process close its sockets, so that it is not blamed twice
 
 _TOO_SLOW = "A service gave no answer. See `inglenook status`."
-_FATAL = "The {} service died twice on this request, so it is refused. See `inglenook status`."
 
 
 @dataclass
@@ -73,7 +72,8 @@ class Orders:
         """The failure that ends the job, or None if it will be sent again."""
         job = self._jobs[failure.job]
         if failure.lost in job.killed:
-            failure = JobFailed(failure.job, _FATAL.format(failure.lost))
+            refusal = f"The {failure.lost} service died twice on this request, so it is refused."
+            failure = JobFailed(failure.job, f"{refusal} {failure.reason}")
         wanted = job.request.priority != Priority.BACKGROUND  # a later caption replaces a lost one
         if not (failure.code == "unavailable" and wanted and self._retry):
             self.finish(failure.job)
