@@ -51,5 +51,5 @@ class SileroStream:
         windows = np.lib.stride_tricks.sliding_window_view(joined, _CONTEXT + VAD_WINDOW)
         inputs = {"input": np.ascontiguousarray(windows[::VAD_WINDOW]), "h": self._h, "c": self._c}
         scores, self._h, self._c = self._session.run(None, inputs)
-        self._context = joined[-_CONTEXT:]
+        self._context = joined[-_CONTEXT:].copy()  # a view would keep all of the audio
         return [float(score) for score in scores.ravel()]

@@ -34,10 +34,11 @@ supervisor.rpcinterface_factory = supervisor.rpcinterface:make_main_rpcinterface
 """
 
 # startsecs = 0 keeps supervisord from ever giving a service up as FATAL.
+# glibc gives back free memory from its first arena only, and each other may hold on to 64 MB.
 _PROGRAM = """
 [program:{name}]
 command = {launcher} -m deploy.launch %(here)s/{streak} {python} -m {package}.{name}
-environment = CUDA_DEVICE_ORDER="PCI_BUS_ID",CUDA_VISIBLE_DEVICES="{cards}"
+environment = MALLOC_ARENA_MAX="1",CUDA_DEVICE_ORDER="PCI_BUS_ID",CUDA_VISIBLE_DEVICES="{cards}"
 autostart = {autostart}
 autorestart = true
 startsecs = 0

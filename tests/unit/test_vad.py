@@ -1,5 +1,7 @@
 """The real Silero, on several streams at once."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -22,3 +24,12 @@ def test_a_stream_scores_the_same_however_it_is_cut_and_whatever_is_beside_it():
         beside += vad.score(MicFrame(stream="beside", offset=offset, pcm=window)).scores
     assert max(alone) - min(alone) > 0.01
     assert beside == pytest.approx(alone, abs=1e-4)
+
+
+def test_a_stream_keeps_none_of_its_audio():
+    vad = Vad()
+    tracemalloc.start()
+    vad.score(MicFrame(stream="a", offset=0, pcm=HUM * 20))
+    kept, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert kept < len(HUM)
