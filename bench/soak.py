@@ -55,6 +55,8 @@ class Soak:
             case 4:
                 self._count((await client.ask_aloud(await self._speak("What time is it?"))).outcome)
             case _:
+                if number % 30 == 29:  # just as the history has filled
+                    await client.reset()
                 self._count((await client.ask("What is the date and time?")).outcome)
 
     async def _interrupt(self, client: Client, question: str | bytes) -> None:

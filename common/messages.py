@@ -59,7 +59,7 @@ class CheckHealth(Request):
 
 
 class Heartbeat(Reply):
-    """Published twice a second, and the reply to `CheckHealth`."""
+    """Published at least every second, and the reply to `CheckHealth`."""
 
     service: str
     pid: int

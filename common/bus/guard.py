@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from contextlib import suppress
 
 import psutil
@@ -12,7 +13,8 @@ from common.record import Record
 
 log = logging.getLogger(__name__)
 
-_EVERY_S = 0.5
+_EVERY_S = 1.0
+_ANSWER_S = 0.4
 # Misses are counted, and not timed, so that a guard that was held up itself blames no one.
 _FATAL_MISSES = 4
 _FROZE = "watchdog froze, and was restarted."
@@ -22,7 +24,8 @@ async def guard_watchdog(home: Home) -> None:
     suspect, misses = None, 0
     async with Requester(home, "watchdog") as watchdog:
         while True:
-            beat, _ = await asyncio.gather(watchdog.heartbeat(_EVERY_S), asyncio.sleep(_EVERY_S))
+            asked_at = time.monotonic()
+            beat = await watchdog.heartbeat(_ANSWER_S)
             silent = None if beat else Record.read(home, "watchdog").process()
             suspect, misses = silent, misses + 1 if silent == suspect else 1
             if suspect and misses >= _FATAL_MISSES:
@@ -30,3 +33,4 @@ async def guard_watchdog(home: Home) -> None:
                     suspect.kill()
                 log.warning(_FROZE, extra={"pid": suspect.pid})
                 Record.fail(home, "watchdog", suspect.pid, _FROZE)
+            await asyncio.sleep(asked_at + (_ANSWER_S if suspect else _EVERY_S) - time.monotonic())

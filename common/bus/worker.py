@@ -31,7 +31,8 @@ log = logging.getLogger(__name__)
 
 Q = TypeVar("Q", bound=Request)
 
-HEARTBEAT_S = 0.5
+HEARTBEAT_S = 1.0
+_BUSY_HEARTBEAT_S = 0.5  # so that a stalled job is known of sooner
 MAX_JOBS = 64
 
 # A step that takes longer than this is hung, and there is still time to try its request again.
@@ -187,7 +188,7 @@ class Worker:
             if self._has_worked and not self._jobs:
                 self._has_worked = False
                 await asyncio.to_thread(release_free_memory)
-            await asyncio.sleep(HEARTBEAT_S)
+            await asyncio.sleep(_BUSY_HEARTBEAT_S if self._jobs else HEARTBEAT_S)
 
     def _heartbeat(self) -> Heartbeat:
         now = time.monotonic()

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import closing, suppress
 
 from common.bus.events import subscribe
-from common.bus.worker import HEARTBEAT_S
 from common.home import Home
 from common.messages import Heartbeat
 from deploy.watchdog.vigil import SILENT_S
 
 # llama.cpp answers only between batches, and a long prompt on a slow CPU is one batch.
 _LLM_SILENT_S = 120.0
+_LLM_EVERY_S = 1.0
 ANY_PID = 0
 
 
@@ -32,7 +32,7 @@ async def _ask_llama(home: Home) -> AsyncIterator[Heartbeat]:
             if await _llama_serves(home):
                 # The brain's heartbeat tells whether it is needed.
                 yield Heartbeat(service="llm", pid=ANY_PID, jobs=0, stalled_s=0, idle_s=math.inf)
-        await asyncio.sleep(HEARTBEAT_S)
+        await asyncio.sleep(_LLM_EVERY_S)
 
 
 async def _llama_serves(home: Home) -> bool:

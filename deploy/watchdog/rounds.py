@@ -37,7 +37,7 @@ class Rounds:
             began = time.monotonic()
             await asyncio.sleep(TICK_S)
             # If the watchdog itself was held up, the heartbeats that it missed are no one's fault.
-            self._watched_s += min(time.monotonic() - began, 3 * TICK_S)
+            self._watched_s += min(time.monotonic() - began, 2 * TICK_S)
             for ward in self._wards:
                 ward.check()
 

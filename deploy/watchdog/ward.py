@@ -14,7 +14,7 @@ from deploy.watchdog import pulse
 from deploy.watchdog.deaths import explain_restart, record_death
 from deploy.watchdog.vigil import Vigil
 
-TICK_S = 0.1
+TICK_S = 0.25
 PROVEN_S = 10.0
 # Each call wakes supervisord, which would otherwise take a second or two to respawn.
 _HURRIED_CALLS, _HURRIED_S = 25, 0.02

@@ -5,7 +5,7 @@ from functools import partial
 from common.bus.events import subscribe
 from common.bus.guard import guard_watchdog
 from common.bus.requester import Requester
-from common.bus.worker import HEARTBEAT_S, Worker
+from common.bus.worker import Worker
 from common.messages import SpeechScores
 from common.record import Record
 from common.service import Service, run_service
@@ -45,7 +45,7 @@ async def serve(service: Service) -> None:
                 worker.problem = journal.problem
                 if any(session.in_turn for session in sessions):
                     worker.mark_needed()
-                await asyncio.sleep(HEARTBEAT_S)
+                await asyncio.sleep(1)
 
         health = partial(check_health, home, others)
         await worker.serve(

@@ -103,7 +103,8 @@ async def test_words_from_the_gateway_stay_text(stack, new_page):
     def scripted_gateway(route):
         def answer(_):
             for kind in ("heard", "piece", "error"):
-                route.send(json.dumps({"type": kind, "turn": 1, "text": markup, "message": markup}))
+                frame = {"type": kind, "turn": 1, "offset": 0, "text": markup, "message": markup}
+                route.send(json.dumps(frame))
 
         route.on_message(answer)
         route.send(json.dumps({"type": "ready", "session": "s", "next_turn": 1, "resend": False}))

@@ -20,9 +20,10 @@ def test_status_shows_each_service_as_its_own_ready_process(stack):
     (status,) = stack.json("status")
     services = status["services"]
     assert status["url"] == stack.url
-    assert set(services) == {"gateway", "vad", "stt", "brain", "llm", "tts_kokoro", "tts_piper"}
+    voices = {"tts_kokoro", "tts_piper"}
+    assert set(services) == {"gateway", "vad", "stt", "brain", "llm", "watchdog", *voices}
     assert {(one["state"], one["device"]) for one in services.values()} == {("ready", "cpu")}
-    assert len({one["pid"] for one in services.values()}) == 7
+    assert len({one["pid"] for one in services.values()}) == 8
     assert services["llm"]["model"] == LLM
     assert stack.run("ctl", "pid", "stt").stdout.strip() == str(services["stt"]["pid"])
 

@@ -92,6 +92,7 @@ export class Turn {
         return this.#view.heard(frame.text);
       case "piece":
         this.#phrases.hush();
+        this.#rewind(frame.offset);
         this.#pieces.push(frame);
         if (frame.kind === "filler") this.#patience.noteFiller();
         return this.#showAnswer();
