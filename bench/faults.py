@@ -1,7 +1,6 @@
 """The faults that `bench.chaos` deals, and how each is dealt."""
 
 import asyncio
-import itertools
 import random
 import time
 from collections.abc import Iterator
@@ -46,7 +45,7 @@ def plan(services: list[str], seed: int) -> Iterator[Fault]:
     chance = random.Random(seed)
     signals = [Blow(name, how) for name in (*services, SUPERVISORD) for how in _SIGNALS]
     singles = [(blow,) for blow in (*signals, *(Blow(SOCKET, how) for how in _CUTS))]
-    for _ in itertools.count():
+    while True:
         faults = []
         for phase in PHASES:
             pairs = [

@@ -21,7 +21,8 @@ CLOSE_REFUSED = 1008
 CLOSE_REPLACED = 4001  # the session was resumed on another socket: do not reconnect
 
 # The codes of errors that tell of a turn which goes on to its `end`. Any other refuses a frame.
-TURN_FAILED, BUSY, TOO_LONG = TURN_NOTES = "turn_failed", "busy", "too_long"
+TURN_FAILED, BUSY, TOO_LONG = "turn_failed", "busy", "too_long"
+TURN_NOTES = TURN_FAILED, BUSY, TOO_LONG
 
 TurnNumber = Annotated[int, Field(ge=0, lt=2**32)]
 NewTurn = Annotated[int, Field(ge=0, lt=FIRST_SERVER_TURN)]

@@ -36,19 +36,20 @@ def warm_up(voice: Voice) -> None:
 async def serve_voice(service: Service, voice: Voice) -> None:
     # A gateway that has just restarted asks again for the phrases, and for the pieces that it was
     # making or holding. To make them twice would be most of the delay that its death causes.
-    phrases: dict[object, Speech] = {}
-    latest: dict[object, Speech] = {}
+    phrases: dict[str, Speech] = {}
+    latest: dict[tuple[str, int, str], Speech] = {}
 
     def speak(request: Synthesise, job: Job) -> Speech:
         if request.exact:
             return Speech(pcm=to_pcm(voice.synthesise(request.text, job)))
-        kept = phrases if request.text in PHRASES.values() else latest if request.session else {}
-        key = request.text if kept is phrases else (request.session, request.turn, request.text)
-        if (speech := kept.get(key)) is None:
-            samples = finish(voice.synthesise(request.text, job), request.text)
-            speech = Speech(pcm=to_pcm(samples))
-        if speech.pcm:
-            kept[key] = speech
+        piece = request.session, request.turn, request.text
+        if kept := phrases.get(request.text) or latest.get(piece):
+            return kept
+        speech = Speech(pcm=to_pcm(finish(voice.synthesise(request.text, job), request.text)))
+        if speech.pcm and request.text in PHRASES.values():
+            phrases[request.text] = speech
+        elif speech.pcm and request.session:
+            latest[piece] = speech
         return speech
 
     async def forget_pieces() -> None:

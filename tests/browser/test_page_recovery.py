@@ -8,8 +8,9 @@ from tests.support.page import QUESTION, TIME, frames_sent, reaches, sign_in
 STORY = "A fox lived by the sea. It had a red boat. One day it rained. The fox stayed at home."
 
 
-def sessions(page):
-    return page.evaluate("sessionStorage.getItem('inglenook.session')")
+async def session_of(page):
+    stored = await page.wait_for_function("() => sessionStorage.getItem('inglenook.session')")
+    return await stored.json_value()
 
 
 async def test_a_gateway_killed_in_mid_question_and_mid_answer_costs_nothing(fragile, new_page):
@@ -19,7 +20,7 @@ async def test_a_gateway_killed_in_mid_question_and_mid_answer_costs_nothing(fra
     await sign_in(page, fragile)
     await page.click("#ask")
     await reaches(page, "listening")
-    session = await until_session(page)
+    session = await session_of(page)
     for state in ("listening", "speaking"):
         await reaches(page, state)
         await page.wait_for_timeout(400)
@@ -28,15 +29,10 @@ async def test_a_gateway_killed_in_mid_question_and_mid_answer_costs_nothing(fra
     await expect(page.locator("#heard")).to_have_text("Tell me a story about a fox.")
     await expect(page.locator("#answer")).to_have_text(STORY)
     await expect(page.get_by_role("alert")).to_have_text("")
-    assert await sessions(page) == session
+    assert await session_of(page) == session
     played = [frame["samples"] for frame in sent if frame["type"] == "played"]
     assert played == sorted(played)
     assert played[-1] == fragile.json("logs", "gateway")[-1]["samples"]
-
-
-async def until_session(page):
-    await page.wait_for_function("() => sessionStorage.getItem('inglenook.session')")
-    return await sessions(page)
 
 
 async def test_a_link_that_stalls_in_mid_question_is_replaced(fragile, new_page):
