@@ -77,6 +77,10 @@ class Home:
         """The gateway's conversations, which outlast any crash but not `down`."""
         return self.runtime / "journal"
 
+    def hold_file(self, service: str) -> Path:
+        """While it is being touched, a restart of the service waits, and leaves the cores alone."""
+        return self.runtime / f"{service}.hold"
+
     def disk_warnings(self) -> list[str]:
         return [
             f"The disk that holds {folder} is full. Free some space."

@@ -37,7 +37,7 @@ supervisor.rpcinterface_factory = supervisor.rpcinterface:make_main_rpcinterface
 # glibc gives back free memory from its first arena only, and each other may hold on to 64 MB.
 _PROGRAM = """
 [program:{name}]
-command = {launcher} -m deploy.launch %(here)s/{streak} {python} -m {package}.{name}
+command = {launcher} -m deploy.launch %(here)s/{streak} %(here)s/{hold} {python} -m {package}.{name}
 environment = MALLOC_ARENA_MAX="1",CUDA_DEVICE_ORDER="PCI_BUS_ID",CUDA_VISIBLE_DEVICES="{cards}"
 autostart = {autostart}
 autorestart = true
@@ -68,6 +68,7 @@ def write_config(home: Home, config: Config, held_back: Collection[str]) -> None
             package="deploy" if name == "watchdog" else "services",
             launcher=_quoted(sys.executable),
             streak=streak_file(home, name).name,
+            hold=home.hold_file(name).name,
             python=_quoted(_python(home, name, section)),
             cards="" if section.gpu == "cpu" else section.gpu,
             autostart=name not in held_back,

@@ -70,6 +70,10 @@ class Requester:
         self._monitor.close(linger=0)
         self._socket.close()
 
+    @property
+    def is_connected(self) -> bool:
+        return self._connected.is_set()
+
     async def call(
         self, request: Request, expect: type[R], on_chunk: Callable[[Reply], None] | None = None
     ) -> R:

@@ -15,6 +15,7 @@ from services.gateway.http.app import build_app
 from services.gateway.http.health import check_health
 from services.gateway.http.server import listen, serve_http, url_of
 from services.gateway.session.journal import Journal
+from services.gateway.session.needs import tell_needs
 from services.gateway.session.ready_made import fetch_phrases
 from services.gateway.session.registry import Sessions
 from services.gateway.session.stages import Stages
@@ -40,20 +41,13 @@ async def serve(service: Service) -> None:
             async for scores in subscribe(home.event_address("vad"), SpeechScores):
                 sessions.on_scores(scores)
 
-        async def inform_heartbeat() -> None:
-            while True:
-                worker.problem = journal.problem
-                if any(session.in_turn for session in sessions):
-                    worker.mark_needed()
-                await asyncio.sleep(1)
-
         health = partial(check_health, home, others)
         await worker.serve(
             serve_http(build_app(home, devices, sessions, health, stages.ready_made), listener),
             relay_scores(),
             sessions.sweep(),
             fetch_phrases(voices, stages.ready_made),
-            inform_heartbeat(),
+            tell_needs(home, worker, sessions, journal, voices),
             guard_watchdog(home),
         )
 

@@ -146,3 +146,12 @@ def test_a_vad_that_comes_and_goes_costs_no_words_and_no_time(scene):
     scene.pause(1)
     assert scene.heard == ["Why do leaves fall?"]
     assert scene.when(StartJob, request=scene.requests(Think)[0]) - last_word < 0.6
+
+
+def test_a_vad_that_stays_away_does_not_delay_the_close(scene):
+    scene.vad_away = True
+    scene.tap()
+    scene.say("Why do leaves fall?")
+    last_word = scene.now
+    scene.pause(1)
+    assert scene.when(StartJob, request=scene.requests(Think)[0]) - last_word < 0.55

@@ -50,9 +50,19 @@ def test_a_crash_loop_slows_down_and_never_stops():
     assert [pause_s(starts) for starts in (*range(9), 10_000)] == [0, 0, 0, 1, 2, 4, 8, 16, 20, 20]
 
 
-def launch(streak):
-    command = [sys.executable, "-m", "deploy.launch", streak, sys.executable, "-c", "exit(7)"]
+def launch(streak, hold="none"):
+    command = [sys.executable, "-m", "deploy.launch", streak, hold, sys.executable, "-c", "exit(7)"]
     return subprocess.Popen(command, stdin=subprocess.PIPE)
+
+
+def test_a_start_is_held_back_only_while_its_hold_is_renewed(tmp_path):
+    (hold := tmp_path / "hold").touch()
+    with launch(tmp_path / "streak", hold) as process:
+        for _ in range(20):
+            hold.touch()
+            time.sleep(0.05)
+        assert process.poll() is None
+        assert process.wait(5) == 7
 
 
 @pytest.mark.parametrize(("ending", "code"), [("streak", 7), ("supervisord", 1)])

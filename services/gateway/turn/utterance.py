@@ -25,6 +25,7 @@ class Utterance:
         self._unscored: deque[tuple[float, bool]] = deque()  # arrival, and whether it is loud
         self._floor_db = _FIRST_FLOOR_DB
         self._vad_heard_at = float("-inf")
+        self._vad_is_away = False
 
     @property
     def samples(self) -> int:
@@ -51,6 +52,7 @@ class Utterance:
         return start, end
 
     def take_scores(self, offset: int, scores: list[float], now: float) -> None:
+        self._vad_is_away = False
         while self._unscored and len(self._scores) < offset // VAD_WINDOW:
             self._judge_by_energy()  # these were lost, as when the VAD restarts
         already_judged = len(self._scores) - offset // VAD_WINDOW
@@ -60,8 +62,10 @@ class Utterance:
 
     def judge_overdue(self, now: float) -> None:
         # A VAD that is working through a burst of audio is behind, not away.
-        cutoff = now - _SCORE_PATIENCE_S
+        # One that is away is not waited for again until it is heard from.
+        cutoff = now if self._vad_is_away else now - _SCORE_PATIENCE_S
         while self._unscored and max(self._unscored[0][0], self._vad_heard_at) <= cutoff:
+            self._vad_is_away = True
             self._judge_by_energy()
 
     def quietest(self, start: int, end: int) -> int:
