@@ -1,6 +1,6 @@
 """Starts the home in INGLENOOK_HOME, and kills, freezes or cuts off some part of it in each turn.
 
-    python -m bench.chaos [--faults 200] [--seed 1] [--no-retries]
+    python -m bench.chaos [--faults 200] [--seed 1] [--no-retries] [--only SERVICE...]
 
 It prints a line for each turn and then the figures, and exits non-zero if any turn was lost.
 """
@@ -14,7 +14,7 @@ import sys
 from collections.abc import AsyncIterator, Iterable
 from contextlib import closing
 
-from bench.faults import PHASES, Fault, Phase, plan
+from bench.faults import PHASES, Blow, Fault, Phase, plan
 from bench.relay import Relay
 from bench.rig import report, running, speak
 from bench.trial import Question, Stage, Verdict, try_fault
@@ -28,6 +28,7 @@ _CLOCK = "What time is it?"
 _OPEN = ("What do pandas eat?", "What is a kitten?", "Do fish sleep?", "Is the sun a star?")
 _TURNS_A_CONVERSATION = 4
 _FAULTS_A_CONTROL = 8
+_KILLS_A_CONTROL = 2
 
 # The phases in which a turn is waiting for each service, or soon will be.
 _AT_WORK: dict[str, tuple[Phase, ...]] = {
@@ -67,9 +68,11 @@ def _needs_llm(fault: Fault) -> bool:
     return late or any(blow.target == "llm" for blow in fault.blows)
 
 
-def _with_controls(faults: Iterable[Fault]) -> Iterable[Fault | None]:
-    for number, fault in enumerate(faults):
-        if number % _FAULTS_A_CONTROL == 0:
+def _choose(services: list[str], count: int, seed: int, only: list[str]) -> Iterable[Fault | None]:
+    kills = [(Blow(name, "SIGKILL"),) for name in only]
+    faults = (fault for fault in plan(services, seed) if not only or fault.blows in kills)
+    for number, fault in enumerate(itertools.islice(faults, count)):
+        if number % (_KILLS_A_CONTROL if only else _FAULTS_A_CONTROL) == 0:
             yield None
         yield fault
 
@@ -112,10 +115,12 @@ def _summarise(verdicts: list[Verdict], services: list[str]) -> None:
     )
 
 
-async def _measure(home: Home, count: int, seed: int) -> bool:
+async def _measure(home: Home, count: int, seed: int, only: list[str]) -> bool:
     services = list(load_config(home.config_file).services)
+    if not set(only) <= set(services):
+        sys.exit(f"--only takes any of: {' '.join(services)}.")
     verdicts = []
-    async for verdict in run(home, _with_controls(itertools.islice(plan(services, seed), count))):
+    async for verdict in run(home, _choose(services, count, seed, only)):
         verdicts.append(verdict)
         report(
             fault=verdict.fault and " + ".join(map(str, verdict.fault.blows)),
@@ -125,7 +130,7 @@ async def _measure(home: Home, count: int, seed: int) -> bool:
             frozen_s=[round(seconds, 2) for seconds in verdict.frozen_s],
             answer=verdict.answer,
         )
-    _summarise(verdicts, services)
+    _summarise(verdicts, only or services)
     return not any(verdict.wrong for verdict in verdicts)
 
 
@@ -134,11 +139,12 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-retries", action="store_true", help="to see the check fail")
+    parser.add_argument("--only", nargs="+", default=[], help="only kill these services")
     options = parser.parse_args()
     if options.no_retries:
         os.environ["INGLENOOK_GATEWAY__RETRY"] = "false"
     with running() as home:
-        whole = asyncio.run(_measure(home, options.faults, options.seed))
+        whole = asyncio.run(_measure(home, options.faults, options.seed, options.only))
     sys.exit(0 if whole else 1)
 
 

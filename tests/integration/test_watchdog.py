@@ -16,15 +16,14 @@ def health(stack):
 
 
 async def test_healthz_says_whether_a_question_could_be_answered(fragile):
-    assert health(fragile) == (200, [])
+    await until(lambda: health(fragile) == (200, []))
     fragile.run("ctl", "stop", "vad")
     assert health(fragile) == (200, ["vad"])
     fragile.run("ctl", "stop", "tts_piper")
     assert health(fragile) == (503, ["vad", "tts_piper"])
     assert fragile.services()["vad"]["state"] == "stopped"  # the watchdog has left it so
     fragile.run("ctl", "start", "vad", "tts_piper")
-    await all_ready(fragile.home)
-    assert health(fragile) == (200, [])
+    await until(lambda: health(fragile) == (200, []))
 
 
 async def test_a_frozen_watchdog_gateway_and_supervisord_all_come_back(fragile):
