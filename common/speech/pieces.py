@@ -9,7 +9,8 @@ _MIN_CLAUSE_WORDS = 3
 
 # A mark, the closers that belong to it, a space, and the first character of what follows.
 _BOUNDARY = re.compile(
-    r"""(?P<mark>[.!?…]+|[,;:]|(?=\n))["'”’)\]*_]*(?P<gap>\s+)(?=(?P<next>\S))"""
+    r"""(?P<mark>[.!?…]+|[,;:]|(?=\n))(?:["'”’)\]*_`]|\[\d{1,3}\])*"""
+    r"(?P<gap>\s+)(?=(?P<next>\S))"
 )
 _LAST_WORD = re.compile(r"[\w.]*$")
 _LIST_NUMBER = re.compile(r"\W*\d{1,2}")
@@ -18,8 +19,11 @@ _BEFORE_A_NAME = re.compile(
     r"Mr|Mrs|Ms|Mx|Dr|Prof|St|Mt|Ft|Sr|Jr|Rev|Gen|Capt|Col|Lt|Sgt|Gov|Sen|Pres|vs|e\.g|i\.e"
 )
 _BEFORE_A_NUMBER = re.compile(
-    r"No|(?i:p|pp|vol|ch|fig|approx|ca?)|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec"
+    r"No|(?i:p|pp|vol|ch|fig|approx|ca?|ft|lbs?|oz|hrs?|min"
+    r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)"
 )
+# "In 44 B.C." is too short to be a sentence.
+_ENDS_WITH_AN_ERA = re.compile(r"(?:\S+ ){2}\S*\d (?:B\.C|A\.D|(?:B\.)?C\.E)$")
 # After initials, as in "the U.S. Navy", only a word like these shows that a sentence has begun.
 _SENTENCE_OPENER = re.compile(
     r"(?:A|And|But|He|How|I|If|In|It|She|So|That|The|Then|There|They|This|We|What|When|Why|You)\b"
@@ -44,9 +48,10 @@ class Cutter:
         return self._cut(ended=False)
 
     def flush(self) -> list[str]:
-        """The rest, now that no more text will come."""
+        """The rest, now that no more of this piece will come."""
         pieces = self._cut(ended=True)
         tail, self._pending = self._pending.strip(), ""
+        self._at_clause = self._at_clause and not tail
         return [*pieces, tail] if tail else pieces
 
     def _cut(self, *, ended: bool) -> list[str]:
@@ -96,7 +101,7 @@ def ends_sentence(piece: str) -> bool:
 
 def _is_full_stop(before: str, mark: str, after: str, ended: bool) -> bool | None:
     """None means that more text is needed to tell."""
-    if after[0].islower():
+    if after[0].islower() or after[0] in ".!?,":
         return False
     if mark != ".":
         return True
@@ -105,7 +110,7 @@ def _is_full_stop(before: str, mark: str, after: str, ended: bool) -> bool | Non
     word = _LAST_WORD.findall(before)[0]
     if _BEFORE_A_NAME.fullmatch(word) or (after[0].isdigit() and _BEFORE_A_NUMBER.fullmatch(word)):
         return False
-    if not _INITIALS.fullmatch(word):
+    if not _INITIALS.fullmatch(word) or _ENDS_WITH_AN_ERA.search(before):
         return True
     if len(after) < _OPENER_LOOKAHEAD and not ended:
         return None

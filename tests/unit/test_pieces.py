@@ -1,11 +1,10 @@
-"""Cutting text into pieces, and rewriting them."""
+"""Cutting text into pieces."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from common.speech.pieces import MAX_PIECE, Cutter, cut
-from common.speech.rewrite import for_the_ear, for_the_eye
 
 FUJI = "Mt. Fuji is 3,776 m high, about 2.3 miles. It last erupted in 1707. Wow"
 
@@ -28,6 +27,9 @@ def test_one_character_at_a_time_with_the_tail_flushed():
         ["He joined the U.S. Navy.", "Then he left the U.S.", "It was sad."],
         ['She said "Go away!"', "He went."],
         ["It is No. 5 on the list.", "No.", "It is not."],
+        ["He is 5 ft. 6 in. tall.", "Wait . . . no."],
+        ["It is a gas.[1]", "It burns."],
+        ["Rome began in 753 B.C.", "Augustus came later."],
         ["Really?!", "Yes… and no."],
     ],
 )
@@ -35,10 +37,27 @@ def test_sentences_end_where_a_reader_would_end_them(sentences):
     assert cut(" ".join(sentences), first_at_clause=False) == sentences
 
 
-FRAGMENTS = ["Dr.", "U.S.", "The", "cat", "3.", "5", ",", ".", "!", '"', " ", " ", "\n", "x" * 90]
+FRAGMENTS = [
+    "Dr.",
+    "U.S.",
+    "The",
+    "cat",
+    "3.",
+    "[1]",
+    "B.C.",
+    "5",
+    ",",
+    ".",
+    "!",
+    '"',
+    " ",
+    " ",
+    "\n",
+    "x" * 90,
+]
 
 
-@settings(deadline=None)
+@settings(deadline=None, derandomize=True, max_examples=300)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=60))
 def test_any_chunking_gives_the_same_pieces_and_loses_nothing(chunks):
     text = "".join(chunks)
@@ -46,18 +65,3 @@ def test_any_chunking_gives_the_same_pieces_and_loses_nothing(chunks):
     assert cut_in_chunks(chunks) == cut_in_chunks(text) == pieces
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(0 < len(piece) <= MAX_PIECE for piece in pieces)
-
-
-@pytest.mark.parametrize(
-    ("written", "shown", "spoken"),
-    [
-        ("It's 7:05 AM.", "It's 7:05 AM.", "It's 7 oh 5 A-M."),
-        ("It's 12:00 PM.", "It's 12:00 PM.", "It's 12 P-M."),
-        ("Come at 3:00.", "Come at 3:00.", "Come at 3 o'clock."),
-        ("## A **big** [dog](page)", "A big dog", "A big dog"),
-        ("6 * 7", "6 × 7", "6 times 7"),
-        ("🎉", "🎉", ""),
-    ],
-)
-def test_a_piece_for_the_eye_and_for_the_ear(written, shown, spoken):
-    assert (for_the_eye(written), for_the_ear(written)) == (shown, spoken)

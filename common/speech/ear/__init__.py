@@ -1,0 +1,1 @@
+"""Rules that turn written forms into words. `common.speech.rewrite` applies them in order."""
