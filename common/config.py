@@ -4,9 +4,7 @@ import difflib
 import os
 import re
 import tomllib
-import zoneinfo
 from collections.abc import Iterable, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -15,10 +13,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from pydantic_core import ErrorDetails
 
 from common.errors import UserError
+from common.zones import find_zone, zone_countries, zone_names
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 Port = Annotated[int, Field(ge=0, le=65535)]
+Words = Annotated[str, Field(min_length=1, max_length=100)]
 VoiceName = Literal["kokoro", "piper"]
 
 
@@ -65,17 +65,15 @@ class GatewaySection(ServiceSection):
 class LlmSection(ModelSection):
     url: str = ""
     api_key: str = Field(default="", repr=False)
+    context: Annotated[int, Field(ge=1024)] = 4096
+    tools: bool = True
 
     @field_validator("url")
     @classmethod
     def _is_api_root(cls, url: str) -> str:
         if not url:
             return url
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("give the server's address, such as http://127.0.0.1:11434/v1")
-        path = parts.path.rstrip("/").removesuffix("/chat/completions")
-        return parts._replace(path=path or "/v1").geturl()
+        return _api_root(url, "/chat/completions", example="http://127.0.0.1:11434/v1", path="/v1")
 
 
 class KokoroSection(ModelSection):
@@ -98,6 +96,30 @@ class VoiceSection(Section):
 class HomeSection(Section):
     zone: str = ""
     place: str = ""
+    country: str = ""
+    units: Literal["", "us", "uk", "metric"] = ""
+    emergency_number: str = ""
+    pronounce: dict[Words, Words] = {}
+
+    @field_validator("units", mode="before")
+    @classmethod
+    def _in_any_case(cls, units: object) -> object:
+        return units.strip().lower() if isinstance(units, str) else units
+
+    @field_validator("country")
+    @classmethod
+    def _is_a_code(cls, country: str) -> str:
+        code = "GB" if country.upper() == "UK" else country.upper()
+        if code and code not in zone_countries().values():
+            raise ValueError("give a two-letter code, such as US or GB")
+        return code
+
+    @field_validator("emergency_number")
+    @classmethod
+    def _can_be_dialled(cls, number: str) -> str:
+        if number and not re.fullmatch(r"[0-9]{2,5}(?:[ -]?[0-9]{2,6}){0,4}", number):
+            raise ValueError('give its digits in quotes, such as "911"')
+        return number
 
     @field_validator("zone")
     @classmethod
@@ -106,12 +128,25 @@ class HomeSection(Section):
             return zone
         if known := find_zone(zone):
             return known
-        near = _did_you_mean(zone, _zones().values())
+        near = _did_you_mean(zone, zone_names().values())
         raise ValueError(f"give a time zone such as Europe/London{near}")
 
 
 class OnlineSection(Section):
     weather: bool = False
+    forecast_url: str = "https://api.open-meteo.com"
+    geocoding_url: str = "https://geocoding-api.open-meteo.com"
+    search_url: str = ""
+
+    @field_validator("forecast_url", "geocoding_url")
+    @classmethod
+    def _is_open_meteo(cls, url: str) -> str:
+        return _api_root(url, "/v1(/forecast|/search)?", example="http://127.0.0.1:8080")
+
+    @field_validator("search_url")
+    @classmethod
+    def _is_searxng(cls, url: str) -> str:
+        return url and _api_root(url, "/search", example="http://127.0.0.1:8888")
 
 
 class LogsSection(Section):
@@ -143,11 +178,6 @@ class Config(Section):
         if not self.llm.url:
             names.append("llm")
         return {name: getattr(self, name) for name in names}
-
-
-def find_zone(name: str) -> str | None:
-    """The IANA spelling of a zone's name, whatever its letter case."""
-    return _zones().get(name.lower().replace(" ", "_"))
 
 
 def load_config(file: Path, env: Mapping[str, str] = os.environ) -> Config:
@@ -205,6 +235,10 @@ def _did_you_mean(typed: str, choices: Iterable[str]) -> str:
     return f" (did you mean {by_lower[near[0]]}?)" if near else ""
 
 
-@cache
-def _zones() -> dict[str, str]:
-    return {zone.lower(): zone for zone in zoneinfo.available_timezones()}
+def _api_root(url: str, endpoint: str, *, example: str, path: str = "") -> str:
+    """`url` less any `endpoint` that it was copied with, and with `path` if it has none."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError(f"give the server's address, such as {example}")
+    root = re.sub(f"{endpoint}$", "", parts.path.rstrip("/"))
+    return parts._replace(path=root or path).geturl()

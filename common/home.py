@@ -68,6 +68,10 @@ class Home:
         return f"ipc://{self.runtime}/{service}.events"
 
     @property
+    def persona_file(self) -> Path:
+        return self.config_file.with_name("persona.txt")
+
+    @property
     def llm_socket(self) -> Path:
         # llama.cpp takes a host that ends in .sock for a Unix socket.
         return self.runtime / "llm.sock"

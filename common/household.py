@@ -1,0 +1,32 @@
+"""What the family can change with no restart. A mistake in a file keeps its last good reading."""
+
+import logging
+
+from common.config import Config, load_config
+from common.errors import UserError
+from common.home import Home
+from common.persona import Persona, load_persona
+
+log = logging.getLogger(__name__)
+
+
+class Household:
+    def __init__(self, home: Home, at_start: Config) -> None:
+        self.at_start = at_start
+        self._home = home
+        self._config = at_start
+        self._persona = Persona()
+
+    def config(self) -> Config:
+        try:
+            self._config = load_config(self._home.config_file)
+        except UserError as error:
+            log.warning("keeping the last good settings", extra={"reason": str(error)})
+        return self._config
+
+    def persona(self) -> Persona:
+        try:
+            self._persona = load_persona(self._home.persona_file)
+        except UserError as error:
+            log.warning("keeping the last good persona", extra={"reason": str(error)})
+        return self._persona
