@@ -1,9 +1,9 @@
 """Everything that travels on the bus. A message's `type` on the wire is its class name."""
 
 from enum import IntEnum
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Priority(IntEnum):
@@ -122,17 +122,28 @@ class Exchange(BaseModel):
 
     question: str
     answer: str
+    asked_at: str = ""  # as the model was told it, so that the next prompt starts with this one
+
+
+class Delivery(BaseModel):
+    """How a conversation's answers are spoken, in steps from the usual."""
+
+    pace: Annotated[int, Field(ge=-2, le=2)] = 0
+    volume: Annotated[int, Field(ge=-3, le=2)] = 0
 
 
 class Context(BaseModel):
     device: str = ""
     zone: str | None = None
+    delivery: Delivery = Delivery()
+    dialogue: dict[str, Any] = {}  # from the last `Answer` that had one; only the brain reads it
 
 
 class Effect(BaseModel):
     """Something that a result asks of the gateway."""
 
-    kind: Literal["forget"]
+    kind: Literal["forget", "deliver"]
+    delivery: Delivery = Delivery()  # for "deliver"
 
 
 class Think(Request):
@@ -148,6 +159,11 @@ class Think(Request):
 class AnswerText(Chunk):
     route: str
     text: str
+    ends_piece: bool = False  # it can be spoken without waiting for what follows
+
+
+class Checking(Chunk):
+    """The answer waits for something outside the house."""
 
 
 class Answer(Reply):
@@ -155,7 +171,10 @@ class Answer(Reply):
     text: str  # the whole of it, also when it was streamed
     action: str | None = None
     args: dict[str, Any] = {}
+    ok: bool = True  # if not, `text` says why the action could not be done
     effects: list[Effect] = []
+    dialogue: dict[str, Any] | None = None
+    asked_at: str = ""
     cut_short: bool = False  # the model ran out of tokens in mid-sentence
     problem: str | None = None  # for the owner, when `text` is an apology
 
@@ -173,6 +192,7 @@ class LlmState(Reply):
 
 class Synthesise(Request):
     text: str
+    speed: Annotated[float, Field(ge=0.5, le=2)] = 1.0
     exact: bool = False  # the model's own output, neither trimmed nor levelled
 
 

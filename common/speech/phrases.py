@@ -1,12 +1,13 @@
-"""What must be sayable while no voice, or no gateway, is running. Its sound is made in advance."""
+"""What must be sayable at once, or while no voice or gateway is running. It is made in advance."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-Phrase = Literal["one_moment", "apology", "busy"]
+Phrase = Literal["one_moment", "checking", "apology", "busy"]
 
 PHRASES: dict[Phrase, str] = {
     "one_moment": "One moment.",
+    "checking": "Let me check.",
     "apology": "Sorry, something went wrong. Please ask me again.",
     "busy": "Sorry, I'm busy. Please ask again soon.",
 }

@@ -1,6 +1,9 @@
 """What the voice services share, so that every voice comes out alike."""
 
 import asyncio
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -10,6 +13,7 @@ from common.bus.jobs import Job
 from common.bus.worker import Worker
 from common.messages import Speech, Synthesise
 from common.service import Service
+from common.speech.phrase_store import PhraseStore
 from common.speech.phrases import PHRASES
 
 _LEVEL_DB = -22.0
@@ -23,7 +27,7 @@ _KEEP_PIECE_S = 15  # and at most twice that
 
 
 class Voice(Protocol):
-    def synthesise(self, text: str, job: Job) -> Samples:
+    def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
         """The model's own output, at `VOICE_RATE`."""
 
 
@@ -33,22 +37,23 @@ def warm_up(voice: Voice) -> None:
         raise ValueError("it makes no sound")
 
 
-async def serve_voice(service: Service, voice: Voice) -> None:
-    # A gateway that has just restarted asks again for the phrases, and for the pieces that it was
-    # making or holding. To make them twice would be most of the delay that its death causes.
-    phrases: dict[str, Speech] = {}
-    latest: dict[tuple[str, int, str], Speech] = {}
+async def serve_voice(service: Service, voice: Voice, voice_files: Sequence[Path]) -> None:
+    phrases = PhraseStore(service.home, voice_files)
+    # A gateway that has just restarted asks again for the pieces that it was making or holding.
+    # To make them twice would be most of the delay that its death causes.
+    latest: dict[tuple[str, int, str, float], Speech] = {}
 
     def speak(request: Synthesise, job: Job) -> Speech:
+        make = partial(voice.synthesise, request.text, job, request.speed)
         if request.exact:
-            return Speech(pcm=to_pcm(voice.synthesise(request.text, job)))
-        piece = request.session, request.turn, request.text
-        if kept := phrases.get(request.text) or latest.get(piece):
+            return Speech(pcm=to_pcm(make()))
+        piece = request.session, request.turn, request.text, request.speed
+        if kept := latest.get(piece):
             return kept
-        speech = Speech(pcm=to_pcm(finish(voice.synthesise(request.text, job), request.text)))
-        if speech.pcm and request.text in PHRASES.values():
-            phrases[request.text] = speech
-        elif speech.pcm and request.session:
+        is_phrase = request.text in PHRASES.values() and request.speed == 1
+        samples = phrases.sound_of(request.text, make) if is_phrase else make()
+        speech = Speech(pcm=to_pcm(finish(samples, request.text)))
+        if speech.pcm and request.session:
             latest[piece] = speech
         return speech
 

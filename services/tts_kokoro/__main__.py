@@ -12,7 +12,7 @@ def main(service: Service) -> None:
         voice = Kokoro(model.weights, model.folder, service.config.tts_kokoro.voice)
         warm_up(voice)
     service.report(model=model.name)
-    asyncio.run(serve_voice(service, voice))
+    asyncio.run(serve_voice(service, voice, voice.files))
 
 
 run_service("tts_kokoro", main)

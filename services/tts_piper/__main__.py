@@ -12,7 +12,7 @@ def main(service: Service) -> None:
         voice = Piper(model.weights)
         warm_up(voice)
     service.report(model=model.name)
-    asyncio.run(serve_voice(service, voice))
+    asyncio.run(serve_voice(service, voice, voice.files))
 
 
 run_service("tts_piper", main)

@@ -15,20 +15,22 @@ from common.bus.jobs import Job
 
 class Piper:
     def __init__(self, weights: Path) -> None:
-        config = PiperConfig.from_dict(json.loads(Path(f"{weights}.json").read_bytes()))
+        settings = Path(f"{weights}.json")
+        self.files = (weights, settings)
+        config = PiperConfig.from_dict(json.loads(settings.read_bytes()))
         self._voice = PiperVoice(onnx.open_session(weights), config)
 
-    def synthesise(self, text: str, job: Job) -> Samples:
+    def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
         sentences = [
-            self._run(phonemes, job) for phonemes in self._voice.phonemize(text) if phonemes
+            self._run(phonemes, speed, job) for phonemes in self._voice.phonemize(text) if phonemes
         ]
         samples = np.concatenate([np.zeros(0, np.float32), *sentences])
         return resample(samples, self._voice.config.sample_rate, VOICE_RATE)
 
-    def _run(self, phonemes: list[str], job: Job) -> Samples:
+    def _run(self, phonemes: list[str], speed: float, job: Job) -> Samples:
         """Piper's own call takes no run options, so it could not be cancelled."""
         config, ids = self._voice.config, self._voice.phonemes_to_ids(phonemes)
-        scales = [config.noise_scale, config.length_scale, config.noise_w_scale]
+        scales = [config.noise_scale, config.length_scale / speed, config.noise_w_scale]
         inputs: dict[str, NDArray[Any]] = {
             "input": np.array([ids], np.int64),
             "input_lengths": np.array([len(ids)], np.int64),

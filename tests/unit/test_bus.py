@@ -212,11 +212,11 @@ async def test_a_piece_goes_past_an_absent_voice_and_a_mute_one(home, echo):
 
 async def test_a_voice_makes_no_piece_twice_for_a_gateway_that_restarted(home, engine):
     class Voice:
-        def synthesise(self, text, job):
+        def synthesise(self, text, job, speed):
             engine.speak(Synthesise(text=text), job)
             return np.full(100, 0.5, np.float32)
 
-    voice = asyncio.create_task(serve_voice(Service("tts_echo", home, Config()), Voice()))
+    voice = asyncio.create_task(serve_voice(Service("tts_echo", home, Config()), Voice(), []))
     with open_socket(zmq.REQ) as dying:
         dying.connect(home.request_address("tts_echo"))
         await dying.send(encode(Synthesise(text="hold", session="a", turn=1)))

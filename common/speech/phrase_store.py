@@ -1,0 +1,41 @@
+"""Each voice's sound for the fixed phrases, kept beside the models so that it is made once."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from common.audio import Samples
+from common.files import write_atomically
+from common.home import Home
+
+
+class PhraseStore:
+    def __init__(self, home: Home, voice_files: Sequence[Path]) -> None:
+        """A change to any of `voice_files` makes it another voice."""
+        self._folder = home.models / "phrases"
+        self._voice = [(str(file), file.stat().st_mtime_ns) for file in voice_files]
+        self._held: dict[str, Samples] = {}
+
+    def sound_of(self, text: str, make: Callable[[], Samples]) -> Samples:
+        if text not in self._held or not _is_sound(self._held[text]):
+            self._held[text] = self._stored(text, make)
+        return self._held[text]
+
+    def _stored(self, text: str, make: Callable[[], Samples]) -> Samples:
+        key = hashlib.sha256(repr((self._voice, text)).encode()).hexdigest()
+        file = self._folder / f"{key}.f32"
+        with suppress(OSError):
+            if _is_sound(kept := np.fromfile(file, np.float32)):
+                return kept
+        samples = make()
+        with suppress(OSError):  # on a full or read-only disk, it is made at each start
+            self._folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(file, samples.astype(np.float32).tobytes())
+        return samples
+
+
+def _is_sound(samples: Samples) -> bool:
+    return bool(samples.any() and np.isfinite(samples).all())
