@@ -1,0 +1,46 @@
+"""Two ways for a skill to own a request: by its whole shape, or by knowing every word in it."""
+
+import re
+from collections.abc import Set
+
+
+def sentences(*patterns: str) -> re.Pattern[str]:
+    """Any one of `patterns`. Use `fullmatch`, so that no skill takes a question by a few words."""
+    return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
+
+
+def words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+# The words that any request may be wrapped in.
+ASKING = words("""
+    a able about actually advise again ai also am an and announce answer any appreciate are ask
+    asking be been being brief by can cannot check confirm could curious describe details determine
+    display do does enlighten exact exactly figure fill find for forget forgot gather get getting
+    give giving go going gotta guess happen has have hear help hey how i idea identify if info
+    inform information interested is it just kindly knew know learn let like look looking love may
+    me mind name need needed needing not notify now obtain of offer ok okay out overview please
+    possible provide pull quick quickly read really recall recap relay remember remind report
+    request rundown say see share show some speak state summary sure tell telling that the there
+    think this to trying u unsure up update us used verify want wanted wanting was we were what
+    whether which will wish wonder wondering would ya you your
+""")
+
+
+def is_made_of(text: str, vocabulary: Set[str]) -> bool:
+    return all(word in vocabulary for word in text.split())
+
+
+def take(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
+    """The first match of `pattern`, or nothing, and the text without it."""
+    if not (found := pattern.search(text)):
+        return "", text
+    return found[0], " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
+
+
+def unwrap(text: str, vocabulary: Set[str]) -> str:
+    """What lies between the words of `vocabulary` at either end."""
+    split = text.split()
+    inner = [at for at, word in enumerate(split) if word not in vocabulary]
+    return " ".join(split[inner[0] : inner[-1] + 1]) if inner else ""

@@ -1,0 +1,72 @@
+"""Numbers, dates and lists as an answer writes them. `common.speech` rewrites them for the ear."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from num2words import num2words
+
+_LONGEST = 33  # digits that can be read out
+_SMALLEST = -7  # as a power of ten
+_WIDE = Context(prec=2 * _LONGEST)
+
+
+def decimal(value: Fraction, places: int) -> str | None:
+    """`value` in digits, if `places` decimals hold all of it."""
+    if (value * 10**places).denominator != 1 or abs(value) >= 10**_LONGEST:
+        return None
+    return _digits(_WIDE.divide(value.numerator, value.denominator))
+
+
+def rounded(value: Fraction, figures: int) -> str:
+    """To so many significant figures, but never rounding the whole part of an everyday number."""
+    near = _WIDE.divide(value.numerator, value.denominator)
+    if value and not _SMALLEST < near.adjusted() < 15:
+        near = Context(prec=figures).plus(near)
+        lead = _digits(near.scaleb(-near.adjusted()))
+        return f"{lead} times 10 to the power of {near.adjusted()}"
+    return _digits(Context(prec=max(figures, near.adjusted() + 1)).plus(near))
+
+
+def mixed(value: Fraction) -> str:
+    whole, part = divmod(abs(value), 1)
+    written = f"{whole} {part}" if whole and part else str(whole or part)
+    return f"-{written}" if value < 0 else written
+
+
+def as_written(number: str) -> str:
+    """A normalised number, to be said back."""
+    if "/" in number:
+        above, below = map(int, number.split("/"))
+        return (
+            f"{above // below} {above % below}/{below}"
+            if above > below and above % below
+            else number
+        )
+    whole, point, decimals = number.partition(".")
+    return f"{int(whole):,}{point}{decimals}"
+
+
+def counted(count: int, unit: str) -> str:
+    return f"{count:,} {unit}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
+def clock_time(moment: datetime) -> str:
+    return f"{moment.hour % 12 or 12}:{moment:%M} {'AM' if moment.hour < 12 else 'PM'}"
+
+
+def month_and_day(day: date) -> str:
+    return f"{day:%B} {num2words(day.day, to='ordinal_num')}"
+
+
+def _digits(number: Decimal) -> str:
+    return f"{number.normalize(_WIDE):,f}"

@@ -1,0 +1,44 @@
+"""What follows from where the household lives."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+import tzlocal
+
+from common.config import HomeSection
+from common.zones import find_zone, zone_countries
+
+Units = Literal["us", "uk", "metric"]
+
+_UNITS: dict[str, Units] = {"": "us", "US": "us", "PR": "us", "GB": "uk"}
+_EUROPE = (
+    "AT BE BG CH CY CZ DE DK EE ES FI FR GR HR HU IE IS IT LT LU LV MT NL NO PL PT RO SE SI SK"
+)
+_EMERGENCY_NUMBERS = {
+    **dict.fromkeys(("US", "CA", "MX", "PR", "PH"), "911"),
+    **dict.fromkeys((*_EUROPE.split(), "IN"), "112"),
+    **{"GB": "999", "AU": "000", "NZ": "111"},
+}
+
+
+@dataclass(frozen=True)
+class Locale:
+    zone: tzinfo
+    country: str  # a two-letter code, or empty if it is not known
+    units: Units
+    emergency_number: str  # empty if it is not known
+
+
+def find_locale(home: HomeSection, device_zone: str | None) -> Locale:
+    """The zone is the household's if it is set, else the device's, else this machine's."""
+    name = home.zone or find_zone(device_zone or "")
+    zone = ZoneInfo(name) if name else tzlocal.get_localzone()
+    country = home.country or zone_countries().get(str(zone), "")
+    return Locale(
+        zone,
+        country,
+        home.units or _UNITS.get(country, "metric"),
+        home.emergency_number or _EMERGENCY_NUMBERS.get(country, ""),
+    )
