@@ -1,0 +1,146 @@
+"""Places and forecasts from Open-Meteo. Any value may be missing."""
+
+from datetime import date
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, NaiveDatetime, ValidationError
+
+from services.brain.knowledge.places import fold, regions_after_a_town
+from services.brain.skill import Cannot, Situation
+
+SERVICE = "the weather service"
+NO_FORECAST = "Sorry, the weather service has no forecast for that."
+MAX_DAYS = 16
+
+_CANDIDATES = 30
+_LONGEST_REGION = 3  # words
+
+Numbers = list[float | None]
+M = TypeVar("M", bound=BaseModel)
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Spot(_Data):
+    name: str
+    latitude: float
+    longitude: float
+    admin1: str = ""
+    country: str = ""
+    country_code: str = ""
+
+
+class _Spots(_Data):
+    results: list[Spot] = []
+
+
+class Current(_Data):
+    time: NaiveDatetime | None = None
+    temperature_2m: float | None = None
+    apparent_temperature: float | None = None
+    relative_humidity_2m: float | None = None
+    weather_code: float | None = None
+    wind_speed_10m: float | None = None
+
+
+class Daily(_Data):
+    time: list[date] = []
+    weather_code: Numbers = []
+    temperature_2m_max: Numbers = []
+    temperature_2m_min: Numbers = []
+    precipitation_probability_max: Numbers = []
+    wind_speed_10m_max: Numbers = []
+    uv_index_max: Numbers = []
+    sunrise: list[NaiveDatetime | None] = []
+    sunset: list[NaiveDatetime | None] = []
+
+
+class Hourly(_Data):
+    time: list[NaiveDatetime] = []
+    weather_code: Numbers = []
+    temperature_2m: Numbers = []
+    precipitation_probability: Numbers = []
+    wind_speed_10m: Numbers = []
+
+
+class Forecast(_Data):
+    current: Current = Current()
+    daily: Daily = Daily()
+    hourly: Hourly = Hourly()
+
+
+async def locate(name: str, situation: Situation) -> tuple[Spot, str]:
+    """The place, and what to call it. A region that was named is never ignored."""
+    for town, region in _readings(name):
+        url = f"{situation.config.online.geocoding_url}/v1/search"
+        params: dict[str, str | float] = {
+            "name": town.strip(),
+            "count": _CANDIDATES,
+            "language": "en",
+        }
+        found = _parse(_Spots, await situation.fetch(SERVICE, url, params)).results
+        if spots := [spot for spot in found if _lies_in(spot, region)]:
+            # The service also finds longer names that only start like this one.
+            spot = next((one for one in spots if fold(one.name) == fold(town)), spots[0])
+            return spot, _label(spot, situation.locale.country)
+    raise Cannot(f"I couldn't find a place called {name.title()}.")
+
+
+def _readings(name: str) -> list[tuple[str, str]]:
+    """As a town and its region. The service knows no "Portland Maine", so its halves are tried."""
+    if "," in name:
+        town, region, *_ = name.split(",")
+        return [(town, region)]
+    split = name.split()
+    cuts = range(len(split) - 1, max(len(split) - 1 - _LONGEST_REGION, 0), -1)
+    halves = [(" ".join(split[:at]), " ".join(split[at:])) for at in cuts]
+    return [(name, ""), *sorted(halves, key=lambda pair: not regions_after_a_town(fold(pair[1])))]
+
+
+def _lies_in(spot: Spot, region: str) -> bool:
+    if not (key := fold(region)) or key in (
+        fold(spot.admin1),
+        fold(spot.country),
+        spot.country_code.lower(),
+    ):
+        return True
+    return any(
+        known.name == spot.admin1 if known.state else known.country == spot.country_code
+        for known in regions_after_a_town(key)
+    )
+
+
+def _label(spot: Spot, home_country: str) -> str:
+    """With its state or country, so that a wrong namesake is noticed."""
+    within = spot.admin1 if spot.country_code in ("US", home_country) else spot.country
+    return (spot.name if within in ("", spot.name) else f"{spot.name}, {within}")[:80]
+
+
+async def forecast(spot: Spot, situation: Situation, *, hourly: bool) -> Forecast:
+    units = situation.locale.units
+    sections: dict[str, type[BaseModel]] = {"current": Current, "daily": Daily}
+    if hourly:
+        sections["hourly"] = Hourly
+    params: dict[str, str | float] = {
+        "latitude": spot.latitude,
+        "longitude": spot.longitude,
+        "timezone": "auto",
+        "forecast_days": MAX_DAYS,
+        "temperature_unit": "fahrenheit" if units == "us" else "celsius",
+        "wind_speed_unit": "kmh" if units == "metric" else "mph",
+        **{
+            name: ",".join(key for key in kind.model_fields if key != "time")
+            for name, kind in sections.items()
+        },
+    }
+    url = f"{situation.config.online.forecast_url}/v1/forecast"
+    return _parse(Forecast, await situation.fetch(SERVICE, url, params))
+
+
+def _parse(kind: type[M], body: Any) -> M:
+    try:
+        return kind.model_validate(body)
+    except ValidationError:
+        raise Cannot(f"Sorry, {SERVICE} sent an answer that I can't read.") from None
