@@ -2,8 +2,11 @@ import shutil
 
 import pytest
 
+from common.config import LlmSection
 from common.home import Home
-from tests.support.loopback import LlmServer
+from common.llm import open_llm
+from tests.support.loopback import LlmServer, OnlineServer
+from tests.support.talk import Talk
 
 pytest_plugins = ["tests.support.fixtures"]
 
@@ -21,3 +24,17 @@ def home(tmp_path):
 def llm():
     with LlmServer() as server:
         yield server
+
+
+@pytest.fixture
+def outside():
+    with OnlineServer() as server:
+        yield server
+
+
+@pytest.fixture
+async def talk(home, llm):
+    """A conversation with the brain alone, whose model is `llm`."""
+    section = LlmSection(url=llm.url, api_key="secret", context=8192)
+    async with open_llm(home, section) as http:
+        yield Talk(home, http, section)

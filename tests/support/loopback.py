@@ -1,10 +1,11 @@
-"""Stand-ins for a language model server and for the model hub, on loopback."""
+"""Stand-ins for a language model server, the model hub and the outside services, on loopback."""
 
 import hashlib
 import json
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -38,7 +39,7 @@ class Server(ThreadingHTTPServer):
 
 
 class LlmServer(Server):
-    """Streams `tokens`. `refuse` may turn a request's body into an error's text."""
+    """Streams each of `rounds`, and then `tokens`. `refuse` may turn a body into an error."""
 
     def __init__(self):
         super().__init__()
@@ -46,6 +47,8 @@ class LlmServer(Server):
 
     def reset(self):
         self.tokens = ["Hello", " there."]
+        self.rounds = []
+        self.props = {}
         self.finish_reason = "stop"
         self.token_s = 0.0
         self.refuse = lambda _: None
@@ -57,7 +60,8 @@ class LlmServer(Server):
     def answer(self, request):
         if request.command == "GET":
             model = {"id": "scripted", "owned_by": self.owner}
-            request.reply(200, json.dumps({"data": [model]}).encode())
+            body = self.props if request.path == "/props" else {"data": [model]}
+            request.reply(200, json.dumps(body).encode())
             return
         self.bodies.append(json.loads(request.rfile.read(int(request.headers["content-length"]))))
         self.on_request()
@@ -65,7 +69,8 @@ class LlmServer(Server):
             request.reply(400, refusal.encode())
             return
         request.reply(200)
-        deltas = [one if isinstance(one, dict) else {"content": one} for one in self.tokens]
+        tokens = self.rounds.pop(0) if self.rounds else self.tokens
+        deltas = [one if isinstance(one, dict) else {"content": one} for one in tokens]
         choices = [*({"delta": delta} for delta in deltas), {"finish_reason": self.finish_reason}]
         try:
             for choice in choices:
@@ -73,6 +78,74 @@ class LlmServer(Server):
                 time.sleep(self.token_s)
         except ConnectionError:
             self.hung_up.set()
+
+
+def conversation(body):
+    """The words of a request after its system prompt, less the time that each question carries."""
+    return [message["content"].partition("\n\nSent on ")[0] for message in body["messages"][1:]]
+
+
+def tool_call(name, arguments, index=0):
+    """Its deltas, as llama.cpp streams them."""
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    head = {"index": index, "id": f"id{index}", "type": "function", "function": {"name": name}}
+    parts = ({"index": index, "function": {"arguments": character}} for character in text)
+    return [{"tool_calls": [part]} for part in (head, *parts)]
+
+
+class OnlineServer(Server):
+    """Open-Meteo's two services, and SearXNG. Today is Monday 1 March 2027, and Tuesday is wet."""
+
+    def __init__(self):
+        super().__init__()
+        self.asked = []  # (path, query)
+        self.fault = None  # a function of the request, in place of the answer
+        self.hits = [{"title": "Koalas", "url": "x", "content": "They sleep for 20 hours."}]
+        self.places = [
+            _place("Portland", "Oregon", "US", 45.5),
+            _place("Portland", "Maine", "US", 43.7),
+            _place("Parisville", "Quebec", "CA", 46.5),
+            _place("Paris", "Île-de-France", "FR", 48.9),
+            _place("Leeds", "England", "GB", 53.8),
+        ]
+        days = [f"2027-03-{day:02}" for day in range(1, 17)]
+        hours = [f"{day}T{hour:02}:00" for day in days for hour in range(24)]
+        self.forecast = {
+            "current": {
+                "time": "2027-03-01T18:00",
+                **{"temperature_2m": -3.6, "apparent_temperature": -4, "weather_code": 3},
+                **{"wind_speed_10m": 12.2, "relative_humidity_2m": 71},
+            },
+            "daily": {
+                "time": days,
+                "weather_code": [2, 63, *[0] * 14],
+                "temperature_2m_max": [70 + day for day in range(16)],
+                "temperature_2m_min": [50 + day for day in range(16)],
+                "precipitation_probability_max": [0, 90, *[None] * 14],
+                "sunset": [f"{day}T17:05" for day in days],
+            },
+            "hourly": {"time": hours, "temperature_2m": [at % 24 for at in range(len(hours))]},
+        }
+
+    def answer(self, request):
+        url = urlsplit(request.path)
+        query = dict(parse_qsl(url.query))
+        self.asked.append((url.path, query))
+        if self.fault:
+            self.fault(request)
+            return
+        body = {"/search": {"results": self.hits}, "/v1/forecast": self.forecast}.get(url.path)
+        if url.path == "/v1/search":
+            name = query["name"].lower()
+            found = [place for place in self.places if place["name"].lower().startswith(name)]
+            body = {"results": found} if found else {"generationtime_ms": 0.5}
+        request.reply(200, json.dumps(body).encode())
+
+
+def _place(name, admin1, code, latitude):
+    country = {"US": "United States", "CA": "Canada", "FR": "France", "GB": "United Kingdom"}[code]
+    where = {"latitude": latitude, "longitude": 0, "country": country, "country_code": code}
+    return {"name": name, "admin1": admin1, **where}
 
 
 class HubServer(Server):

@@ -16,6 +16,7 @@ from common.speech.phrases import PHRASES, Voiced
 from services.gateway.turn import events
 from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
 from services.gateway.turn.conversation import Conversation
+from services.gateway.turn.manner import Manner
 from services.gateway.turn.snapshot import Snapshot
 
 STEP_S = 0.02
@@ -48,7 +49,7 @@ class Scene:
         self._due = []
         self._order = itertools.count()
         self._new_gateway = lambda: Conversation(
-            "session", self.ready_made, usual_wait_ms, retry=retry
+            "session", Manner(self.ready_made), usual_wait_ms, retry=retry
         )
         self._conversation = self._new_gateway()
         self.send(events.Attached(paced))

@@ -11,7 +11,7 @@ import signal
 from common.home import Home
 from services.brain import skills
 from services.brain.engine import Brain
-from services.brain.skill import Action, Result, Skill
+from services.brain.skill import Action, Cannot, Result, Skill
 
 
 class Add(Action):
@@ -26,6 +26,12 @@ class Add(Action):
         return Result(f"That makes {count}.")
 
 
+class AddAndFail(Add):
+    async def run(self, situation):
+        await super().run(situation)
+        raise Cannot("No.")
+
+
 class Hoard(Action):
     verb = "hoard"
 
@@ -35,7 +41,7 @@ class Hoard(Action):
 
 
 LEAK = []
-SKILL = Skill("tally", {"add one": Add(), "hoard": Hoard()}.get)
+SKILL = Skill("tally", {"add 1": Add(), "add and fail": AddAndFail(), "hoard": Hoard()}.get, [Add])
 
 
 def die_if_asked(moment):
@@ -47,11 +53,11 @@ def die_if_asked(moment):
 if __name__ == "__main__":
     think = Brain.think
 
-    async def think_and_die(self, request, on_text):
-        def before_any_reply(text):
-            if text.route == "tally":
+    async def think_and_die(self, request, emit):
+        def before_any_reply(chunk):
+            if getattr(chunk, "route", None) == "tally":
                 die_if_asked("after commit")
-            on_text(text)
+            emit(chunk)
 
         return await think(self, request, before_any_reply)
 

@@ -1,10 +1,27 @@
 """Phrases about the conversation itself."""
 
-from common.messages import Effect
-from services.brain.skill import Action, Result, Situation, Skill, sentences
+from typing import Literal
+
+from pydantic import ValidationError
+
+from common.messages import Delivery, Effect
+from services.brain.language.grammar import sentences
+from services.brain.language.wording import listed
+from services.brain.skill import Action, Cannot, Result, Situation, Skill
+
+Way = Literal["slower", "faster", "louder", "quieter"]
+
+_STEPS = {
+    "slower": ("pace", -1, "slow"),
+    "faster": ("pace", 1, "fast"),
+    "louder": ("volume", 1, "loud"),
+    "quieter": ("volume", -1, "quiet"),
+}
 
 
 class StartOver(Action):
+    """Forget this conversation."""
+
     verb = "start_over"
     repeatable = True
 
@@ -20,18 +37,69 @@ class Stop(Action):
         return Result("Okay.")  # the tap that opened this turn has already stopped the last
 
 
-_START_OVER = sentences(
-    r"(?:i want to )?(?:start|begin) (?:all )?(?:over|again|over again|afresh)",
-    r"(?:start a )?new (?:conversation|chat)",
-    r"(?:forget|reset|clear) (?:the|this|our) (?:conversation|chat)",
-)
-_STOP = sentences(r"stop(?: stop)*(?: it| that| talking)?", r"be quiet", r"never ?mind", r"cancel")
+class Repeat(Action):
+    """Say the last answer again."""
+
+    verb = "repeat"
+    repeatable = True
+
+    async def run(self, situation: Situation) -> Result:
+        return Result(situation.last_answer or "I haven't said anything yet.")
+
+
+class Speak(Action):
+    """Change how you speak."""
+
+    verb = "speak"
+    repeatable = True  # its effect names the new setting, and not a step
+    way: Way
+
+    async def run(self, situation: Situation) -> Result:
+        setting, step, limit = _STEPS[self.way]
+        settings = situation.delivery.model_dump()
+        try:
+            delivery = Delivery.model_validate(settings | {setting: settings[setting] + step})
+        except ValidationError:
+            raise Cannot(f"That's as {limit} as I can go.") from None
+        return Result(
+            f"Okay, I'll speak {self.way}.", effects=(Effect(kind="deliver", delivery=delivery),)
+        )
+
+
+class Abilities(Action):
+    """Say what you can do."""
+
+    verb = "abilities"
+    repeatable = True
+
+    async def run(self, situation: Situation) -> Result:
+        return Result(f"I can {listed([*situation.abilities, 'answer questions'])}.")
+
+
+_SPEAK = r"(?:(?:speak|talk|go|be|say (?:it|that)|read) )?(?:a (?:little bit|little|bit) )?"
+_PHRASES: dict[Action, list[str]] = {
+    StartOver(): [
+        r"(?:i want to )?(?:start|begin) (?:all )?(?:over|again|over again|afresh)",
+        r"(?:start a )?new (?:conversation|chat)",
+        r"(?:forget|reset|clear) (?:the|this|our) (?:conversation|chat)",
+    ],
+    Stop(): [r"stop(?: stop)*(?: it| that| talking)?", r"be quiet", r"never ?mind", r"cancel"],
+    Repeat(): [r"repeat(?: that| it)?", r"say (?:that |it )?again", r"what did you say", r"pardon"],
+    Speak(way="slower"): [rf"{_SPEAK}(?:slower|(?:more )?slowly)", r"slow down"],
+    Speak(way="faster"): [rf"{_SPEAK}faster", r"speed up"],
+    Speak(way="louder"): [rf"{_SPEAK}louder", r"speak up", r"volume up", r"turn it up"],
+    Speak(way="quieter"): [
+        rf"{_SPEAK}(?:quieter|softer|more quietly)",
+        r"volume down",
+        r"turn it down",
+    ],
+    Abilities(): [r"what (?:else )?can you do", r"what can i (?:ask|say)(?: you)?", r"help"],
+}
+_PATTERNS = {action: sentences(*phrases) for action, phrases in _PHRASES.items()}
 
 
 def match(request: str) -> Action | None:
-    if _START_OVER.fullmatch(request):
-        return StartOver()
-    return Stop() if _STOP.fullmatch(request) else None
+    return next((action for action, said in _PATTERNS.items() if said.fullmatch(request)), None)
 
 
-SKILL = Skill("control", match)
+SKILL = Skill("control", match, (StartOver, Repeat, Speak, Abilities), aside=True)

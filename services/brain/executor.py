@@ -1,0 +1,123 @@
+"""Runs one turn's actions, whether the router or the model asked for them."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from functools import partial
+from typing import Any
+
+from common.config import Config
+from common.database import CannotStore
+from common.messages import Answer, Think
+from services.brain import web
+from services.brain.dialogue import Dialogue
+from services.brain.language.normalise import literal
+from services.brain.ledger import Ledger
+from services.brain.locale import find_locale
+from services.brain.skill import Call, Cannot, Result, Situation, Skill
+
+_DEADLINE_S = 10.0
+_NOT_SAVED = "Sorry, I couldn't save that, so I haven't done it. Please tell a grown-up."
+
+
+@dataclass(frozen=True)
+class Means:
+    """What every turn's executor shares."""
+
+    skills: Sequence[Skill]
+    ledger: Ledger
+    web: web.Web
+    clock: Callable[[tzinfo], datetime]
+
+
+class Executor:
+    def __init__(
+        self, means: Means, config: Config, request: Think, on_wait: Callable[[], None]
+    ) -> None:
+        self.config = config
+        self.dialogue = Dialogue.model_validate(request.context.dialogue)
+        self.results: list[Result] = []
+        self._locale = find_locale(config.home, request.context.zone)
+        self._means = means
+        self._request = request
+        self._on_wait = on_wait
+        self._web_until: float | None = None
+
+    @property
+    def now(self) -> datetime:
+        return self._means.clock(self._locale.zone)
+
+    async def run(self, calls: Sequence[Call], route: str) -> Answer:
+        """A turn has one entry in the ledger, so this is called once a turn."""
+        request, ledger = self._request, self._means.ledger
+        act = partial(self._run_all, calls, route)
+        if all(call.action.repeatable for call in calls):
+            return await act()
+        if not request.commit:
+            return await ledger.rehearse(act)
+        try:
+            return await ledger.once(request.context.device, request.key, act)
+        except CannotStore as error:
+            self.results = []
+            return Answer(route=route, text=_NOT_SAVED, ok=False, problem=str(error))
+
+    async def _run_all(self, calls: Sequence[Call], route: str) -> Answer:
+        for call in calls:
+            self.results.append(result := await self._run_one(call))
+            if not call.skill.aside:
+                self.dialogue = self.dialogue.after(call.skill.name, result.note)
+        text = " ".join(result.say for result in self.results if result.say)
+        return Answer(
+            route=route,
+            action=calls[0].name,
+            args=calls[0].action.model_dump(mode="json"),
+            text=text,
+            ok=all(result.ok for result in self.results),
+            effects=[effect for result in self.results for effect in result.effects],
+            dialogue=self.dialogue.model_dump() | {"last_answer": text},
+        )
+
+    async def _run_one(self, call: Call) -> Result:
+        db, writes = self._means.ledger.db, not call.action.repeatable
+        if writes:
+            db.execute("SAVEPOINT action")
+        try:
+            async with asyncio.timeout(_DEADLINE_S):
+                return await call.action.run(self._situation(call.skill))
+        except (Cannot, TimeoutError) as reason:
+            if writes:
+                db.execute("ROLLBACK TO action")
+            return Result(str(reason) or "Sorry, that took too long, so I stopped.", ok=False)
+
+    def _situation(self, skill: Skill) -> Situation:
+        request = self._request
+        return Situation(
+            now=self.now,
+            device=request.context.device,
+            commit=request.commit,
+            db=self._means.ledger.db,
+            config=self.config,
+            locale=self._locale,
+            fetch=self._fetch,
+            note=self.dialogue.notes.get(skill.name, {}),
+            last_answer=self._last_answer(),
+            delivery=request.context.delivery,
+            abilities=[
+                one.ability for one in self._means.skills if one.ability and one.is_on(self.config)
+            ],
+        )
+
+    def _last_answer(self) -> str:
+        """The whole of it, also if the tap that asks for it again has cut it short."""
+        heard = self._request.history[-1].answer if self._request.history else ""
+        whole = self.dialogue.last_answer
+        return whole if literal(whole).startswith(literal(heard)) else heard
+
+    async def _fetch(self, service: str, url: str, params: Mapping[str, str | float]) -> Any:
+        if not self._request.commit:
+            raise Cannot(f"I would ask {service}.")
+        if self._web_until is None:
+            self._web_until = asyncio.get_running_loop().time() + web.DEADLINE_S
+            self._on_wait()
+        return await self._means.web.get_json(service, url, params, self._web_until)

@@ -1,0 +1,145 @@
+"""Coins, dice and random numbers. The ledger keeps each result, so a retry cannot throw again."""
+
+import re
+from random import SystemRandom
+from typing import Annotated
+
+from pydantic import Field
+
+from services.brain.language.grammar import ASKING, is_made_of, sentences, take, words
+from services.brain.language.wording import listed, sentence
+from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
+
+_MOST_AT_ONCE = 20
+_RANDOM = SystemRandom()
+
+Whole = Annotated[int, Field(gt=-(10**15), lt=10**15)]
+
+
+class Coin(Action):
+    """Flip coins."""
+
+    verb = "coin"
+    count: Whole = 1
+
+    async def run(self, situation: Situation) -> Result:
+        sides = [_RANDOM.choice(("heads", "tails")) for _ in _each(self.count, "coins")]
+        return _result(self, f"It's {listed(sides)}")
+
+
+class Dice(Action):
+    """Roll dice."""
+
+    verb = "dice"
+    count: Whole = 1
+    sides: Whole = 6
+
+    async def run(self, situation: Situation) -> Result:
+        if self.sides < 2:
+            raise Cannot("A die needs at least 2 sides.")
+        rolls = [_RANDOM.randint(1, self.sides) for _ in _each(self.count, "dice")]
+        total = f". That makes {sum(rolls):,}" if len(rolls) > 1 else ""
+        return _result(self, f"I rolled {listed([f'{roll:,}' for roll in rolls])}{total}")
+
+
+class Number(Action):
+    """Pick a random whole number."""
+
+    verb = "number"
+    low: Whole = 1
+    high: Whole = 10
+
+    async def run(self, situation: Situation) -> Result:
+        return _result(self, f"I pick {_RANDOM.randint(*sorted((self.low, self.high))):,}")
+
+
+def _each(count: int, things: str) -> range:
+    if not 1 <= count <= _MOST_AT_ONCE:
+        raise Cannot(f"I can throw from 1 to {_MOST_AT_ONCE} {things} at a time.")
+    return range(count)
+
+
+def _result(action: Action, said: str) -> Result:
+    return Result(sentence(said), note={"verb": action.verb, "args": action.model_dump()})
+
+
+_N = r"\d{1,14}"
+_DESCRIBING = """
+    a an another big digital double faced fair good imaginary little lucky me more my new normal of
+    old pair quick random regular set side sided single some standard that the these this those up
+    us virtual your
+"""
+_KIND = rf"(?:(?:{'|'.join(_DESCRIBING.split())}|{_N}) ){{0,6}}"
+_TO_BE = r"(?:(?:(?:needs? |should |must )?(?:to )?be|is|gets|a|for a) )?"
+_COIN = sentences(
+    rf"\b(?:flip|filp|toss|throw|spin)(?:p?ing)? {_KIND}(?:coins?|penny|dime|nickel|quarter|1/4)\b",
+    rf"\bcoins? (?:{_TO_BE}|(?:and|then|to) )(?:flip|toss)",
+    r"\b(?:flip|toss|coin)\b.{0,40}\b(?:heads|tails)\b|\b(?:heads|tails)\b.{0,40}\b(?:flip|coin)\b",
+    r"\b(?:heads or tails|tails or heads|flip for it|(?:flip|toss) of (?:a|the) coin)\b",
+    r"\bcoin (?:will )?lands? on\b",
+)
+_DICE = sentences(
+    rf"\b(?:roll|role|throw|toss|shoot|cast|shake)(?:ing|s)? {_KIND}(?:dices?|die|d {_N})\b",
+    rf"\b(?:dice|die|d {_N}) {_TO_BE}(?:roll|throw|toss)",
+    r"\b(?:an?|the|some|virtual|sided|\d+) (?:dice|die) (?:and|to) roll\b",
+)
+# These ask about chance, or tell of it, and ask for none.
+_NO_THROW = sentences(
+    r"\b(?:why|odds|chances?|probability|likel\w+|history|mean\w*|rules?|invented|song|called)\b",
+    r"\b(?:never|do not|won|lost|(?:who|where|when) did|what is an?)\b",
+    r"\bhow (?:do|does|to|can|many|often|high)\b",
+)
+_SOUNDS_LIKE = {"to": 2, "too": 2, "for": 4, "ate": 8}
+_MISHEARD_COUNT = re.compile(
+    rf"\b(roll|role|throw|toss|flip) ({'|'.join(_SOUNDS_LIKE)})(?= dice| coins| {_N} sided)"
+)
+_SIDES = re.compile(rf"\b{_N} (?:sided?|sides|faces|faced)\b|(?<=\bd ){_N}\b")
+_RANGE = re.compile(
+    rf"\b(?:(?:between |from )?((?:minus |- )?{_N}) (?:and|to|through|-)|up to)"
+    rf" ((?:minus )?{_N})(?![\d./])"
+)
+_PICKS = re.compile(r"\b(?:pick|choose|select|generate|random|(?:give me|say) a number)\b")
+_PICKING = (ASKING - {"how"}) | words("choose generate lucky number pick random select whole")
+_AGAIN = re.compile(
+    r"(?:(?:do|roll|flip|toss|pick|throw) (?:it |them )?)?(?:again|another(?: 1)?|1 more)"
+)
+
+
+def match(request: str) -> Action | None:
+    request = _MISHEARD_COUNT.sub(lambda found: f"{found[1]} {_SOUNDS_LIKE[found[2]]}", request)
+    coin = _COIN.search(request)
+    if not (coin or _DICE.search(request)):
+        return _pick(request)
+    if _NO_THROW.search(request):
+        return None
+    sides, rest = take(_SIDES, request)
+    if coin:
+        return Coin(count=_count(rest))
+    return Dice(count=_count(rest), sides=int(sides.split()[0]) if sides else 6)
+
+
+def _count(request: str) -> int:
+    things = re.search(rf"\b({_N}) (?:[a-z]+ )?(?:coins?|dices?|die|d)\b", request)
+    times = re.search(rf"\b({_N}) times\b", request)
+    each = int(things[1]) if things else 2 if "pair" in request else 1
+    return min(each * (int(times[1]) if times else 2 if "twice" in request else 1), 10**14)
+
+
+def _pick(request: str) -> Action | None:
+    limits, rest = take(_RANGE, request)
+    asks = _PICKS.search(rest) and "number" in rest.split() and "what is a" not in rest
+    if not asks or not is_made_of(rest, _PICKING):
+        return None
+    if not (found := _RANGE.fullmatch(limits)):
+        return Number()
+    low, high = (int(re.sub("minus |- ", "-", limit or "1")) for limit in found.groups())
+    return Number(low=low, high=high)
+
+
+def follow_up(request: str, note: Note) -> Action | None:
+    earlier = next(action for action in _ACTIONS if action.verb == note["verb"])
+    return earlier.model_validate(note["args"]) if _AGAIN.fullmatch(request) else None
+
+
+_ACTIONS: tuple[type[Action], ...] = (Coin, Dice, Number)
+SKILL = Skill("chance", match, _ACTIONS, "flip a coin or roll dice", follow_up)

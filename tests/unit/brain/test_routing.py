@@ -1,0 +1,135 @@
+"""Who gets a question, and how soon."""
+
+import random
+import time
+
+import pytest
+
+from common.protocol import MAX_QUESTION
+from services.brain.dialogue import Dialogue
+from services.brain.router import route
+from services.brain.skill import Skill
+from services.brain.skills import SKILLS
+from tests.support.talk import table
+
+OPEN = """
+What is 9/11?
+What does 24/7 mean?
+What is 7-11?
+What time does the zoo open?
+How do timers work?
+Who was John the Baptist?
+What does John 3:16 mean?
+What is time?
+What is a date?
+What is Easter?
+What time is it in the morning?
+When is my birthday?
+Do you have time for a story?
+How was your day?
+What is on tomorrow?
+How hot is the sun?
+Is it hot in here?
+Text James 5.
+How do I stop hiccups?
+Why do plants start over in spring?
+How do you say what time is it?
+I'm going to Paris, do I need a coat?
+What's the weather like on Mars?
+What's the weather in summer?
+What is the temperature of the sun?
+What temperature for chicken?
+How does rain form?
+It is raining.
+How many days are in February?
+How many miles to the gallon?
+How many cups of coffee in a day?
+How many grams of protein in a cup?
+Convert 10 pounds to dollars.
+Cast a spell on me.
+How do you spell cat in Spanish?
+What are the odds of a coin flip?
+Do hedgehogs roll up when they die?
+Play song 2.
+March 3
+At 3:16
+Seven.
+Six and seven.
+And times two?
+Go on.
+"""
+OWNED = """
+My watch has stopped, what time is it? => clock
+I'm baking a cake. How many teaspoons are in a cup? => convert
+I'm stuck. What's 7 times 8? => math
+Can you help me with a math problem? => math
+Is it going to snow this weekend? => weather
+Is it warm enough to play outside? => weather
+Who goes first? Flip a coin. => chance
+Is it noon yet? => clock
+Denver weather => weather
+Mum won't tell me how to spell because => spell
+Let's settle this with a coin toss. => chance
+Could you read me Psalm 23, please? => bible
+"""
+HARD = ["1 ", "1+", "(", "one ", "a ", "what is ", "i ", "1 cup ", "spell ", "john 1 ", "in ", "9"]
+
+
+def routed(question, skills=SKILLS):
+    call = route(skills, question, Dialogue(), "Pip")
+    return call.skill.name if call else "llm"
+
+
+def cost_s(question):
+    times = []
+    for _ in range(3):
+        began = time.thread_time()
+        routed(question)
+        times.append(time.thread_time() - began)
+    return min(times)
+
+
+def test_no_skill_steals_a_question():
+    assert [question for question in table(OPEN) if routed(question) != "llm"] == []
+
+
+def test_a_question_reaches_its_skill_however_it_is_wrapped():
+    assert [(question, routed(question)) for question, _ in table(OWNED)] == table(OWNED)
+
+
+def test_the_personas_name_is_a_courtesy():
+    assert routed("Hey Pip, seven times eight, thanks Pip") == "math"
+
+
+def test_a_skill_whose_match_fails_costs_no_other_its_question(caplog):
+    assert routed("7x8", [Skill("broken", lambda request: {}[request]), *SKILLS]) == "math"
+    assert [record.skill for record in caplog.records] == ["broken"]
+
+
+def test_routing_takes_under_5_ms():
+    costs = sorted(map(cost_s, [*table(OPEN), *(question for question, _ in table(OWNED))]))
+    assert costs[int(0.95 * len(costs))] < 0.005
+
+
+@pytest.mark.parametrize("unit", HARD)
+@pytest.mark.parametrize("lead", ["", "how many time weather roll spelled in "])
+def test_routing_is_linear(unit, lead):
+    short, long = (lead + unit * (size // len(unit)) for size in (MAX_QUESTION // 4, MAX_QUESTION))
+    assert cost_s(long) < 8 * cost_s(short) + 0.003
+
+
+async def test_no_jumble_of_the_skills_words_raises(talk, caplog):
+    words = """
+        what is how many the a of in to from and by point half third time day until next last
+        march 31st easter 0 1 2 40 0.5 1/2 1/0 99999999999999999999 times minus ^ ( ) / - root
+        percent cups grams feet degrees celsius flour john psalm jude chapter verse 3:16 roll dice
+        sided number between spell letters weather tomorrow night paris ago years that again
+    """.split()  # noqa: SIM905
+    starts = ["what is", "how many", "what day is", "read", "roll", "convert 2", "weather", ""]
+    chance = random.Random(4)
+    for _ in range(3000):
+        jumble = " ".join([chance.choice(starts), *chance.choices(words, k=chance.randint(1, 5))])
+        answer = await talk.ask(jumble, commit=False)
+        assert answer.text or answer.route == "llm"
+        talk.history.clear()
+    assert not caplog.records
