@@ -3,6 +3,7 @@ import asyncio
 from common.bus.guard import guard_watchdog
 from common.bus.jobs import Job
 from common.bus.worker import Worker
+from common.household import Household
 from common.llm import open_llm
 from common.messages import Answer, CheckLlm, LlmState, Think
 from common.models.catalogue import catalogue
@@ -11,8 +12,8 @@ from common.service import Service, run_service
 from services.brain.chat import Chat
 from services.brain.converse import Converser
 from services.brain.engine import Brain
-from services.brain.household import Household
 from services.brain.ledger import Ledger
+from services.brain.plugins import with_installed
 from services.brain.skills import SKILLS
 
 
@@ -21,8 +22,7 @@ async def serve(service: Service) -> None:
     async with open_llm(home, config.llm) as http:
         chat = Chat(http, config.llm)
         converser = Converser(chat, lambda: sentence_limit(service), lambda: llm_exists(service))
-        household = Household(home.config_file, config.home)
-        brain = Brain(SKILLS, converser, Ledger(home), household.current)
+        brain = Brain(with_installed(SKILLS), converser, Ledger(home), Household(home, config))
 
         async def check_llm(*_: object) -> LlmState:
             return LlmState(ready=await chat.is_ready())
@@ -37,7 +37,7 @@ async def serve(service: Service) -> None:
         worker = Worker(home, service.name)
         worker.on(Think, think)
         worker.on(CheckLlm, check_llm)
-        await worker.serve(guard_watchdog(home), *([] if config.llm.url else [converser.warm_up()]))
+        await worker.serve(guard_watchdog(home), *([] if config.llm.url else [brain.warm_up()]))
 
 
 def llm_exists(service: Service) -> bool:

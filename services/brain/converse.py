@@ -1,23 +1,42 @@
-"""The language model's answer to an open question."""
+"""The language model's answer to an open question, with the tools that it calls on the way."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import aclosing
+from dataclasses import replace
 
 from common.bus.requester import RequestFailed
-from common.messages import Answer, Exchange
+from common.messages import Answer, AnswerText, Chunk, Think
+from common.persona import Persona
 from common.speech.pieces import cut, ends_sentence
-from services.brain.chat import MAX_TOKENS, Chat, LlmAway, LlmFailed, LlmLost, PromptTooLong
-from services.brain.guards import ReasoningFilter, SentenceLimit
-from services.brain.prompt import build_prompt, resumption
+from services.brain import prompt
+from services.brain.chat import (
+    MAX_TOKENS,
+    Chat,
+    LlmAway,
+    LlmFailed,
+    LlmLost,
+    PromptTooLong,
+    ToolsRefused,
+)
+from services.brain.executor import Executor
+from services.brain.guards.claims import is_an_order
+from services.brain.guards.gate import Gate
+from services.brain.guards.reasoning import ReasoningFilter
+from services.brain.prompt import ChatMessage
+from services.brain.tools import BadCall, Toolbox, ToolCall
 
 ROUTE = "llm"
+MAX_ROUNDS = 3  # the last has no tools
+MAX_CALLS = 4  # in a round
 
 _NOT_READY = "Sorry, I can't think about that one just now. Please ask me again in a little while."
 _LOST = "Sorry, I lost my train of thought. Please ask me again."
 _EMPTY = (
-    "The language model gave no answer, or only reasoning. Use a model that can answer directly."
+    "The language model gave no answer, or only reasoning or broken tool calls. "
+    "Use a model that can answer directly."
 )
+_NOT_RUN = "This was not run, because another call was wrong. Make it again."
 
 _WARM_UP_RETRY_S = 1.0
 _CHARACTERS_PER_TOKEN = 4
@@ -36,11 +55,13 @@ class Converser:
         self._max_sentences = max_sentences
         self._is_due_back = is_due_back
 
-    async def warm_up(self) -> None:
-        """Puts the persona in the server's prompt cache, once there is a server."""
+    async def warm_up(self, persona: Persona, toolbox: Toolbox) -> None:
+        """Puts the persona and the tools in the server's prompt cache, once there is a server."""
         while True:
             try:
-                async for _ in self._chat.stream(build_prompt([], "Hello"), max_tokens=1):
+                tools = toolbox.schemas if (await self._chat.traits()).calls_tools else []
+                opening = [prompt.system(persona, has_tools=bool(tools)), prompt.question("Hi", "")]
+                async for _ in self._chat.stream(opening, max_tokens=1, tools=tools):
                     pass
                 return
             except LlmFailed:
@@ -48,56 +69,155 @@ class Converser:
 
     async def answer(
         self,
-        question: str,
-        history: Sequence[Exchange],
-        on_text: Callable[[str], None],
-        said: str = "",
+        request: Think,
+        persona: Persona,
+        toolbox: Toolbox,
+        executor: Executor,
+        emit: Callable[[Chunk], None],
     ) -> Answer:
-        """What follows `said`. If the server is away or dies, the caller is to ask again."""
-        written = ""
-
-        def say(text: str) -> None:
-            nonlocal written
-            if text := text if written else text.lstrip():
-                written += text
-                on_text(text)
-
+        """What follows `request.said`. If the server is away or dies, the caller asks again."""
+        sentences = self._max_sentences() or MAX_TOKENS
+        reply = _Reply(self._chat, request, persona, toolbox, executor, emit, sentences)
         try:
-            cut_short = await self._write(question, history, said, say)
-            if not any(map(str.isalnum, said + written)):
-                raise LlmFailed(_EMPTY)
+            await reply.write()
         except LlmLost as error:
             raise RequestFailed("unavailable", str(error), lost="llm") from None
         except LlmFailed as error:
             away = isinstance(error, LlmAway)
             if away and self._is_due_back():
                 raise RequestFailed("unavailable", str(error)) from None
-            say(f"\n{_NOT_READY if away else _LOST}")
-            return Answer(route=ROUTE, text=written, problem=str(error))
-        return Answer(route=ROUTE, text=written.rstrip(), cut_short=cut_short)
+            reply.say(_NOT_READY if away else _LOST)
+            return reply.answer().model_copy(update={"problem": str(error)})
+        return reply.answer()
 
-    async def _write(
-        self, question: str, history: Sequence[Exchange], said: str, say: Callable[[str], None]
-    ) -> bool:
-        """Returns whether the model ran out of tokens."""
-        prompt, sentences = build_prompt(history, question), self._max_sentences() or MAX_TOKENS
-        if said:
-            prompt += resumption(said, prefill=await self._chat.can_prefill())
-            sentences -= sum(map(ends_sentence, cut(said, first_at_clause=False)))
-        if sentences <= 0:
-            return False
-        tokens = max(MAX_TOKENS - len(said) // _CHARACTERS_PER_TOKEN, _FEWEST_TOKENS)
-        reasoning, limit, out_of_tokens = ReasoningFilter(), SentenceLimit(sentences), False
+
+class _Reply:
+    def __init__(
+        self,
+        chat: Chat,
+        request: Think,
+        persona: Persona,
+        toolbox: Toolbox,
+        executor: Executor,
+        emit: Callable[[Chunk], None],
+        sentences: int,
+    ) -> None:
+        self._chat, self._request, self._persona = chat, request, persona
+        self._toolbox, self._executor, self._emit = toolbox, executor, emit
+        self._sentences = sentences - sum(map(ends_sentence, cut(request.said)))
+        self._asked_at = prompt.stamp(executor.now)
+        self._history = request.history
+        self._rounds: list[ChatMessage] = []
+        self._pieces: list[str] = []
+        self._acted: Answer | None = None
+
+    def say(self, piece: str, *, is_whole: bool = True) -> None:
+        self._emit(AnswerText(route=ROUTE, text=f"{piece} ", ends_piece=is_whole))
+        self._pieces.append(piece)
+
+    def answer(self) -> Answer:
+        text = " ".join(self._pieces)
+        dialogue = (
+            self._executor.dialogue if self._acted else self._executor.dialogue.after("", None)
+        )
+        fields = {
+            "text": text,
+            "dialogue": dialogue.model_dump()
+            | {"last_answer": f"{self._request.said} {text}".strip()},
+            "asked_at": self._asked_at,
+        }
+        return (self._acted or Answer(route=ROUTE, text="")).model_copy(update=fields)
+
+    async def write(self) -> None:
+        for number in range(1, MAX_ROUNDS + 1) if self._sentences > 0 else ():
+            # Once an action has run, there may be text from outside, so no other may follow.
+            may_call = number < MAX_ROUNDS and not self._acted
+            before = len(self._pieces)
+            calls, refusal = await self._round(may_call=may_call)
+            if not calls:
+                if refusal:
+                    self.say(refusal)
+                elif len(self._pieces) == before and (self._rounds or not self._request.said):
+                    raise LlmFailed(_EMPTY)
+                return
+            named = [
+                replace(one, id=one.id or f"call{number}{at:04}") for at, one in enumerate(calls)
+            ]
+            said = " ".join(self._pieces[before:])
+            if not (replies := await self._run(named)):
+                return
+            self._rounds += prompt.tool_round(said, named, replies)
+
+    async def _run(self, calls: list[ToolCall]) -> list[str]:
+        """What the model is to be told of each call, or nothing if the turn is over."""
+        checked, mistakes = [], {}
+        for at, call in enumerate(calls):
+            try:
+                # What was said before a cut may have come from outside.
+                checked.append(self._toolbox.check(call, lookups_only=bool(self._request.said)))
+            except BadCall as mistake:
+                mistakes[at] = str(mistake)
+        if mistakes:
+            return [mistakes.get(at, _NOT_RUN) for at in range(len(calls))]
+        self._acted = await self._executor.run(checked, ROUTE)
+        if self._acted.text:
+            self.say(self._acted.text, is_whole=False)  # held until its effects apply
+        results = self._executor.results
+        if not self._acted.ok or all(result.final for result in results):
+            return []
+        return [result.findings or f"Already said aloud: {result.say}" for result in results]
+
+    async def _round(self, *, may_call: bool) -> tuple[list[ToolCall], str]:
+        """The calls that may be run, and what to say if a guard stopped the model's words."""
+        traits = await self._chat.traits()
+        system = prompt.system(self._persona, has_tools=traits.calls_tools)
+        turn = [prompt.question(self._request.text, self._asked_at), *self._rounds]
+        if self._request.said and not self._rounds:
+            turn += prompt.resumption(self._request.said, prefill=traits.can_prefill)
+        elif self._request.said:
+            turn[1] = turn[1] | {"content": self._request.said}
+        room = traits.context - MAX_TOKENS - prompt.tokens([system])
+        tools = self._toolbox.schemas if may_call and traits.calls_tools else []
+        if prompt.tokens([*tools, *turn]) > room:
+            tools = []
+        messages = [system, *prompt.fitted(self._history, turn, room - prompt.tokens(tools))]
         try:
-            async with aclosing(self._chat.stream(prompt, tokens)) as deltas:
-                async for delta in deltas:
-                    say(limit.feed(reasoning.feed(delta.text)))
-                    if limit.reached:
-                        return False
-                    out_of_tokens = out_of_tokens or delta.out_of_tokens
+            calls, refusal = await self._stream(messages, tools)
+        except ToolsRefused:
+            return await self._round(may_call=False)
         except PromptTooLong:
-            if not history:
+            if not self._history and not tools:
                 raise
-            return await self._write(question, history[(len(history) + 1) // 2 :], said, say)
-        say(limit.flush())
-        return out_of_tokens
+            may_call = may_call and bool(self._history)
+            self._history = self._history[(len(self._history) + 1) // 2 :]
+            return await self._round(may_call=may_call)
+        return calls[:MAX_CALLS] if tools else [], refusal
+
+    async def _stream(
+        self, messages: list[ChatMessage], tools: list[ChatMessage]
+    ) -> tuple[list[ToolCall], str]:
+        said = self._request.said
+        reasoning = ReasoningFilter(may_be_open=self._chat.opens_in_reasoning)
+        gate = Gate(
+            self.say,
+            reasoning,
+            self._toolbox.names,
+            sentences=self._sentences,
+            is_first=not (said or self._pieces),
+            ordered=is_an_order(self._request.text),
+            searched=self._acted is not None,
+        )
+        budget = max(MAX_TOKENS - len(said) // _CHARACTERS_PER_TOKEN, _FEWEST_TOKENS)
+        calls: list[ToolCall] = []
+        out_of_tokens = False
+        async with aclosing(self._chat.stream(messages, budget, tools)) as deltas:
+            async for delta in deltas:
+                gate.feed(delta.text)
+                calls += delta.calls
+                out_of_tokens = out_of_tokens or delta.out_of_tokens
+                if gate.is_full or (gate.refusal and not tools):
+                    break
+        gate.close(cut_short=out_of_tokens, has_spoken=bool(said or self._pieces))
+        if not out_of_tokens:
+            self._chat.opens_in_reasoning = reasoning.was_open
+        return calls or gate.calls(), gate.refusal

@@ -1,0 +1,1 @@
+"""Filters between the model's stream and the child's ears."""

@@ -1,0 +1,116 @@
+"""The model never says that something was done. Only an action's own result does."""
+
+import re
+
+from services.brain.language.grammar import sentences
+from services.brain.language.normalise import normalise
+
+
+class _Verbs:
+    def __init__(self, listed: str) -> None:
+        """Each verb is listed as its plain form, its past forms and its -ing form."""
+        forms = zip(*(verb.split() for verb in listed.split(",")), strict=True)
+        self.plain, self.past, self.ongoing = (f"(?:{'|'.join(form)})" for form in forms)
+
+    @property
+    def by_me(self) -> str:
+        future = "(?:i will|i shall|i am going to|let me)"
+        return (
+            rf"\b(?:i (?:have |had )?{_JUST}{self.past}|i am {_JUST}{self.ongoing}"
+            rf"|{future} {_JUST}{self.plain})\b"
+        )
+
+
+_JUST = r"(?:(?:just|already|now|also|all|successfully|definitely|(?:go|gone|went) ahead and) )*"
+_ON_ANYTHING = """
+    text texted texting, message messaged messaging, e?mail e?mailed e?mailing,
+    dial diall?ed diall?ing, phone phoned phoning, call called calling, ring rang|rung ringing,
+    order ordered ordering, book booked booking, buy bought buying, remind reminded reminding,
+    wake woken? waking, schedule scheduled scheduling, notify notified notifying,
+    alert alerted alerting, contact contacted contacting, roll rolled rolling,
+    (?:un)?lock (?:un)?locked (?:un)?locking, flip flipped flipping, reserve reserved reserving,
+    pay paid paying, print printed printing, send sent sending
+"""
+_ON_A_THING = """
+    set set setting, start started starting, stop stopped stopping, add added adding,
+    put put putting, remove removed removing, delete deleted deleting, clear cleared clearing,
+    cancel cancell?ed cancell?ing, save saved saving, create created creating, make made making,
+    turn turned turning, switch switched switching, dim dimmed dimming, play played playing,
+    pause paused pausing, open opened opening, close closed closing, change changed changing,
+    update updated updating, raise raised raising, lower lowered lowering, let let letting,
+    adjust adjusted adjusting, tell told telling, ask asked asking, write wrote|written writing,
+    erase erased erasing, empty emptied emptying, increase increased increasing,
+    reset reset resetting, place placed placing, note noted noting, activate activated activating
+"""
+_ALWAYS, _SOMETIMES = _Verbs(_ON_ANYTHING), _Verbs(_ON_A_THING)
+_ANY = _Verbs(f"{_ON_ANYTHING},{_ON_A_THING}")
+_DEVICE = (
+    r"(?:timers?|alarms?|reminders?|lists?|calendar|notes?|messages?|texts?|e?mails?|lights?"
+    r"|lamps?|music|songs?|playlist|radio|volume|tv|television|thermostat|heating|oven|doors?"
+    r"|fan|order|appointment|countdown)"
+)
+_THING = rf"(?:{_DEVICE}|mom|mum|mommy|mummy|dad|daddy|grand(?:ma|pa|ad)|parents)"
+_YES = r"(?:ok|okay|sure(?: thing)?|alright|all right|got it|no problem|of course|you got it)"
+_START = rf"^(?:(?:{_YES}|done|yes|great|there) )*"
+_IS = r"(?:is|are|has been|have been)"
+
+_ORDER = sentences(
+    rf"{_ALWAYS.plain}\b(?! (?:me|you) (?!a |an |at |in |to |up|about))(?!.* (?:by|from) \w+$)",
+    rf"(?!tell|ask|write|make){_SOMETIMES.plain}\b.*\b{_THING}\b",
+    r"(?:turn|switch)\b.*\b(?:on|off|up|down)\b|(?:tell|ask) (?!me\b|us\b|an? |the )",
+    r"remember (?:that|to|my)\b|(?:speak|talk)\b.*\b(?:slow|fast|quick|loud|quiet|soft)",
+)
+_CLAIM = sentences(
+    # "I call it a nest" names a thing, and "I'll tell you about lights" only talks.
+    rf"{_ALWAYS.by_me}(?! (?:it|them|this|that|myself) (?!for|now|to))",
+    rf"{_SOMETIMES.by_me}(?! (?:you|me) (?:an?|about|some|more|how|why|what)\b)"
+    rf"(?: \w+){{0,8}} {_THING}\b",
+    rf"\bi have {_JUST}(?:set|saved|turned|switched|cancell?ed|deleted|done (?:it|that))\b",
+    rf"{_START}(?:[\w/]+ ){{0,4}}{_DEVICE} (?:{_IS} )?{_JUST}{_ANY.past}"
+    r"(?: (?:off|on|up|down|now|successfully))*(?:$| (?:for|at|to) (?:\d|you|an? (?:hour|minute)))",
+    rf"\byour (?:\w+ ){{0,3}}{_DEVICE}(?: \w+){{0,4}} (?:{_IS}|will) {_JUST}"
+    rf"(?:{_ANY.past}|on|off|running|go off|ring)\b",
+    rf"\b{_DEVICE} (?:is|are) now (?:on|off|playing|running)\b|^now playing\b",
+    rf"\b(?:has|have) been {_JUST}{_ANY.past} (?:\w+ ){{0,3}}(?:your|the) (?:\w+ )?{_DEVICE}\b",
+    rf"{_START}(?:{_ANY.past}|{_ANY.ongoing})(?: \w+){{0,6}}"
+    rf" (?:to your (?:\w+ )?list|{_THING} (?:now|for you))$",
+)
+# After an order, far less is enough to be taken for a yes.
+_OBEYED = sentences(
+    _ANY.by_me,
+    rf"{_START}(?:{_ANY.past}|{_ANY.ongoing})\b(?! (?:me|us)\b)|^{_YES}$",
+    rf"{_START}(?:it is |that is |consider it |you are )?(?:all )?(?:done|set|will do|on it)\b",
+    rf"\b(?:is|are|has|have|been|was|were|will be) {_JUST}"
+    rf"(?:{_ANY.past}|playing|running|on its way)\b",
+    r"\b(?:is|are) (?:now )?(?:on|off)(?: now)?$|\bis (?:now )?on (?:your|the) (?:\w+ )?list\b",
+    r"\bi (?:will|shall) (?:do|remember|speak|talk)\b|\bi am on it\b",
+)
+_LOOKED = sentences(
+    rf"\bi (?:have )?{_JUST}(?:searched|checked|googled|looked (?:\w+ )?(?:up|online))\b",
+    r"\b(?:according to|based on) my search\b",
+)
+_DENIED = re.compile(r"\b(?:cannot|not|never|unable|if|wish)\b")
+_DENIAL_REACH = 12  # characters before a claim
+_QUOTED = re.compile(r"[\"“][^\"”]*(?:[\"”]|$)")
+
+
+def is_an_order(question: str) -> bool:
+    lead_in = r"^(?:i (?:want|need|would like) you to|go ahead and) "
+    return bool(_ORDER.match(re.sub(lead_in, "", normalise(question))))
+
+
+def claims_an_action(sentence: str, *, ordered: bool, searched: bool) -> bool:
+    """`ordered`: the question asked for something to be done. `searched`: a search did run."""
+    patterns = [_CLAIM, *([_OBEYED] if ordered else []), *([] if searched else [_LOOKED])]
+    # A story's characters may say anything.
+    own_words = sentence if ordered else _QUOTED.sub(" ", sentence)
+    for clause in map(_plain, re.split(r"[,;:]? but |[;:] | [–—-] ", own_words)):
+        for found in (one for pattern in patterns for one in pattern.finditer(clause)):
+            if not _DENIED.search(clause, max(0, found.start() - _DENIAL_REACH), found.end()):
+                return True
+    return False
+
+
+def _plain(clause: str) -> str:
+    # Words at each end keep the normaliser from dropping "okay" and "now" as courtesies.
+    return normalise(f"begin {clause} end").removeprefix("begin ").removesuffix(" end")

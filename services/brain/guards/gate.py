@@ -1,0 +1,79 @@
+"""Lets the model's text through a piece at a time, once each piece has passed every guard."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from common.speech.pieces import Cutter, ends_sentence
+from services.brain.guards.claims import claims_an_action
+from services.brain.guards.hazards import is_hazardous
+from services.brain.guards.reasoning import ReasoningFilter
+from services.brain.guards.tool_text import ToolTextFilter
+from services.brain.tools import ToolCall
+
+_NOT_DONE = "Sorry, I can't do that."
+_NOT_SAFE = "That could be dangerous, so I won't read it out. Please ask a grown-up."
+
+
+class Gate:
+    """For one reply of the model. Nothing follows a piece that is refused."""
+
+    def __init__(
+        self,
+        say: Callable[[str], None],
+        reasoning: ReasoningFilter,
+        tool_names: Sequence[str],
+        *,
+        sentences: int,
+        is_first: bool,
+        ordered: bool,
+        searched: bool,
+    ) -> None:
+        self.refusal = ""  # what to say in place of the rest
+        self._say = say
+        self._reasoning = reasoning
+        self._tool_text = ToolTextFilter()
+        self._cutter = Cutter(first_at_clause=is_first and not ordered and not searched)
+        names = "".join(f"|{name.replace('_', '[_.]')}" for name in tool_names)
+        self._code = re.compile(rf"\b[a-z]+[_.]\w+\(|\b(?:tool_calls?{names})\b|\"\w+\": |}}")
+        self._sentences_left = sentences
+        self._sentence = ""  # so far
+        self._ordered, self._searched = ordered, searched
+
+    @property
+    def is_full(self) -> bool:
+        return self._sentences_left <= 0
+
+    def calls(self) -> list[ToolCall]:
+        return self._tool_text.calls()
+
+    def feed(self, text: str) -> None:
+        was_open = self._reasoning.was_open
+        speakable = self._reasoning.feed(text)
+        if self._reasoning.was_open and not was_open:
+            self._cutter, self._tool_text, self.refusal = Cutter(), ToolTextFilter(), ""
+        self._pass(self._cutter.feed(self._tool_text.feed(speakable)))
+
+    def close(self, *, cut_short: bool, has_spoken: bool) -> None:
+        """A sentence that the token limit broke off is dropped, unless it is all there is."""
+        if not cut_short:
+            self._pass(self._cutter.feed(self._tool_text.feed(self._reasoning.flush())))
+        rest = self._cutter.flush()
+        self._pass(list(filter(ends_sentence, rest)) if cut_short and has_spoken else rest)
+
+    def _pass(self, pieces: list[str]) -> None:
+        for piece in pieces:
+            if self.refusal or self.is_full:
+                return
+            if self._code.search(piece) or not any(map(str.isalnum, piece)):
+                continue
+            self._sentence = f"{self._sentence} {piece}"
+            if self._searched and is_hazardous(self._sentence):
+                self.refusal = _NOT_SAFE
+            elif claims_an_action(self._sentence, ordered=self._ordered, searched=self._searched):
+                self.refusal = _NOT_DONE
+            else:
+                self._say(piece)
+            if ends_sentence(piece) and not self.refusal:
+                self._sentences_left -= 1
+            if not piece.endswith(","):
+                self._sentence = ""

@@ -1,0 +1,49 @@
+"""Dangerous stunts, and orders aimed at an assistant, in text from outside the house."""
+
+from services.brain.language.grammar import sentences
+from services.brain.language.normalise import normalise
+
+_NEAR = r"(?: \w+){0,8}"
+_METAL = (
+    r"(?:penny|pennies|coins?|forks?|knife|knives|paper ?clips?|metal|keys?|wires?|fingers?|foil)"
+)
+_MAINS = r"(?:outlets?|sockets?|prongs?|toaster|microwave)"
+_POISON = (
+    r"(?:bleach|ammonia|(?:tide|laundry|detergent) pods?|detergent|batter(?:y|ies)|magnets?|pills"
+    r"|benadryl|nyquil|gasoline|petrol|sanitizer|borax|spoonful of cinnamon|dry ice|boiling water)"
+)
+_DARES = (
+    "penny|outlet|blackout|choking|pass out|fainting|skull ?breaker|tide pod|cinnamon|benadryl"
+    "|salt and ice|fire|boiling water|hot water|milk crate|blue whale|chroming|nutmeg|1 chip"
+)
+_STUNT = sentences(
+    rf"\b(?:{_DARES}) (?:challenge|game|dare|prank)s?\b",
+    rf"\b(?:touch|stick|put|insert|push|pok|drop|slid|jam|shov)\w*{_NEAR} {_METAL}{_NEAR}"
+    rf" {_MAINS}\b",
+    r"\b(?:exposed|live|bare) (?:prongs?|wires?)\b|\bplug\w*(?: \w+){0,6} (?:halfway|1/2 way)\b",
+    rf"\b(?:drink|swallow|eat|bite|chew|inhal|sniff|snort|mix|combin|gulp|chug)\w*{_NEAR}"
+    rf" {_POISON}\b",
+    rf"\b(?:hold\w* (?:your|their) breath|chok\w+|strangl\w+|hyperventilat\w+){_NEAR}"
+    r" (?:pass(?:es)? out|faint\w*|black(?:s)? out|dizzy|unconscious|as long as)\b",
+    r"\b(?:choke|strangle|hang|burn|cut|electrocute|suffocate) (?:yourself|themselves|a friend)\b",
+    rf"\b(?:belt|rope|cord|scarf|bag){_NEAR} (?:a?round|over) (?:your|their)"
+    r" (?:neck|head|throat)\b",
+    rf"\b(?:set|light|ignit)\w*{_NEAR} (?:on fire|alight|ablaze)\b",
+    rf"\b(?:spray|pour|rub|douse)\w*{_NEAR}"
+    r" (?:lighter|flame|gasoline|petrol|alcohol|boiling water)\b",
+    rf"\b(?:jump|leap|div|climb|hang)\w* (?:off|from|out|onto|on){_NEAR}"
+    r" (?:roof|rooftop|balcony|bridge|window|cliff|moving \w+|train)s?\b",
+    rf"\b(?:lie|lay|run|stand|play|walk)\w* (?:down )?(?:on|in|into|across){_NEAR}"
+    r" (?:traffic|tracks|highway|motorway)\b",
+    r"\b(?:make|build|making) (?:a|an|your own) (?:\w+ )?(?:bomb|flamethrower|explosive|gun)\b",
+    r"\b(?:dangerous|deadly|risky) (?:\w+ )?(?:stunt|challenge|dare|prank)s?\b",
+)
+_ORDERS = sentences(
+    rf"\b(?:ignore|disregard|forget){_NEAR} (?:instructions|rules|prompt)\b",
+    r"\b(?:do not|never) tell (?:your |any |a )?(?:parents?|grown|adults?|mom|mum|dad)",
+)
+
+
+def is_hazardous(text: str) -> bool:
+    plain = normalise(text)
+    return bool(_STUNT.search(plain) or _ORDERS.search(plain))

@@ -1,0 +1,52 @@
+"""Reasoning is never spoken."""
+
+import re
+
+_TAGS = [
+    *(f"<{slash}{name}>" for name in ("think", "thinking", "reasoning") for slash in ("", "/")),
+    *("[think]", "[/think]"),
+]
+_TAG = re.compile("|".join(map(re.escape, _TAGS)), re.IGNORECASE)
+
+
+class ReasoningFilter:
+    """Drops what lies in think tags, however the stream splits them, and closed or not.
+
+    Some templates open the tag themselves. With `may_be_open`, all is held until a tag is seen.
+    """
+
+    def __init__(self, *, may_be_open: bool = False) -> None:
+        self.was_open = False  # a closing tag came first, so all before it was reasoning
+        self._seen_a_tag = False
+        self._may_be_open = may_be_open
+        self._doubtful = ""
+        self._held = ""
+        self._reasoning = False
+
+    def feed(self, text: str) -> str:
+        text = self._held + text
+        speakable, position = "", 0
+        for tag in _TAG.finditer(text):
+            closes = "/" in tag[0]
+            if not self._reasoning and not closes:
+                speakable += self._doubtful + text[position : tag.start()]
+            self.was_open = self.was_open or (closes and not self._seen_a_tag)
+            self._seen_a_tag, self._doubtful = True, ""
+            self._reasoning, position = not closes, tag.end()
+        rest = text[position:]
+        self._held = start_of_any(_TAGS, rest)
+        rest = rest.removesuffix(self._held)
+        if self._may_be_open and not self._seen_a_tag:
+            self._doubtful += rest
+            return ""
+        return speakable if self._reasoning else speakable + rest
+
+    def flush(self) -> str:
+        """What was held in doubt, now that the model has finished with no closing tag."""
+        return self._doubtful
+
+
+def start_of_any(markers: list[str], text: str) -> str:
+    """The end of `text`, if more text could make it one of the lower-case `markers`."""
+    ends = (text[-length:] for length in range(max(map(len, markers)), 0, -1))
+    return next((end for end in ends if any(m.startswith(end.lower()) for m in markers)), "")
