@@ -12,6 +12,7 @@ from common.config import load_config
 from common.errors import UserError
 from common.home import Home
 from common.models.fetch import Fetcher
+from common.persona import load_persona
 from deploy.startup import start
 from deploy.status import read_status
 from deploy.supervisord import Supervisord
@@ -30,6 +31,7 @@ def up(
     """Fetch any missing model, start every service, and print the page's address."""
     home = Home.from_env()
     config = load_config(home.config_file)
+    load_persona(home.persona_file)  # a running brain can only log a mistake in it
     for stop_signal in _STOP_SIGNALS:
         if signal.getsignal(stop_signal) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop_signal, _interrupt)

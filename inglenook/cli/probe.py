@@ -60,7 +60,9 @@ def stt(
 def brain(
     text: inputs.Text = None,
     lines: inputs.Lines = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Call no model.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Call no model or network, and change nothing.")
+    ] = False,
     _: output.Json = False,
 ) -> None:
     """Show how a question is routed and answered."""
@@ -69,7 +71,7 @@ def brain(
         answer, _ms = _call("brain", request, messages.Answer)
         if answer.problem:
             raise UserError(answer.problem)
-        fields = answer.model_dump(include={"route", "action", "args"})
+        fields = answer.model_dump(include={"route", "action", "args", "ok"})
         shown = f"{answer.action or answer.route}: {answer.text or question}"
         output.result({"text": question, **fields, "reply": answer.text}, shown)
 
@@ -94,7 +96,9 @@ def _voice_probe(service: str) -> Callable[..., None]:
         _: output.Json = False,
     ) -> None:
         """Speak text in this voice alone."""
-        spoken = inputs.checked(for_the_ear(inputs.checked(text, MAX_QUESTION)), 2 * MAX_QUESTION)
+        pronunciations = load_config(Home.from_env().config_file).home.pronounce
+        words = for_the_ear(inputs.checked(text, MAX_QUESTION), pronunciations)
+        spoken = inputs.checked(words, 2 * MAX_QUESTION)
         inputs.check_out(out)
         speech, ms = _call(service, messages.Synthesise(text=spoken, exact=exact), messages.Speech)
         if out:

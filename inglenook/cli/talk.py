@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from common.bus.requester import Requester
-from common.config import load_config
+from common.config import Config, load_config
 from common.errors import UserError
 from common.home import Home
 from common.messages import Synthesise
@@ -60,12 +60,13 @@ def say(
 ) -> None:
     """Send text through the voice chain."""
     texts = inputs.texts(text, lines, _MAX_SAY)
+    config = load_config(Home.from_env().config_file)
     if dry_run:
         for one in texts:
-            _show_said(one, voice=None)
+            _show_said(one, _spoken_pieces(one, config), voice=None)
         return
     inputs.check_out(out, lines)
-    asyncio.run(_speak(inputs.running_home(), texts, out))
+    asyncio.run(_speak(inputs.running_home(), config, texts, out))
 
 
 async def _take_turn(home: Home, question: str | bytes) -> Reply:
@@ -75,25 +76,27 @@ async def _take_turn(home: Home, question: str | bytes) -> Reply:
         return await client.ask_aloud(question)
 
 
-async def _speak(home: Home, texts: list[str], out: Path | None) -> None:
+async def _speak(home: Home, config: Config, texts: list[str], out: Path | None) -> None:
     pcm = bytearray()
     async with AsyncExitStack() as stack:
-        names = load_config(home.config_file).voice_services
+        names = config.voice_services
         chain = VoiceChain([await stack.enter_async_context(Requester(home, one)) for one in names])
         for text in texts:
-            voiced = [await chain.speak(Synthesise(text=piece)) for piece in _spoken_pieces(text)]
+            pieces = _spoken_pieces(text, config)
+            voiced = [await chain.speak(Synthesise(text=piece)) for piece in pieces]
             if out:
                 pcm += b"".join(piece.pcm for piece in voiced)
-            _show_said(text, voiced[0].voice if voiced else None)
+            _show_said(text, pieces, voiced[0].voice if voiced else None)
     if out:
         write_speech(out, bytes(pcm))
 
 
-def _spoken_pieces(text: str) -> list[str]:
-    return list(filter(None, map(for_the_ear, cut(text, first_at_clause=False))))
+def _spoken_pieces(text: str, config: Config) -> list[str]:
+    pieces = cut(text, first_at_clause=False)
+    return list(filter(None, (for_the_ear(piece, config.home.pronounce) for piece in pieces)))
 
 
-def _show_said(text: str, voice: str | None) -> None:
-    spoken = " ".join(_spoken_pieces(text))
+def _show_said(text: str, pieces: list[str], voice: str | None) -> None:
+    spoken = " ".join(pieces)
     shown = f"{voice}: {spoken}" if voice else spoken
     output.result({"text": text, "spoken": spoken, "voice": voice}, shown)

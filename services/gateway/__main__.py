@@ -6,6 +6,7 @@ from common.bus.events import subscribe
 from common.bus.guard import guard_watchdog
 from common.bus.requester import Requester
 from common.bus.worker import Worker
+from common.household import Household
 from common.messages import SpeechScores
 from common.record import Record
 from common.service import Service, run_service
@@ -35,7 +36,7 @@ async def serve(service: Service) -> None:
         worker = Worker(home, service.name)
         stages = Stages(worker.events, others["stt"], others["brain"], VoiceChain(voices))
         journal = Journal(home)
-        sessions = Sessions(stages, journal, config)
+        sessions = Sessions(stages, journal, Household(home, config))
 
         async def relay_scores() -> None:
             async for scores in subscribe(home.event_address("vad"), SpeechScores):

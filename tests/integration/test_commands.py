@@ -53,7 +53,7 @@ def test_say_speaks_or_only_rewrites(stack, tmp_path):
     assert soundfile.info(tmp_path / "hi.wav").samplerate == 24000
     (tmp_path / "lines.txt").write_bytes("**Hi**\r\n\r\n6 * 7\r\n".encode("utf-8-sig"))
     said = stack.json("say", "--dry-run", "--lines", tmp_path / "lines.txt")
-    assert [line["spoken"] for line in said] == ["Hi", "6 times 7"]
+    assert [line["spoken"] for line in said] == ["Hi", "six times seven"]
 
 
 def test_a_terminal_that_is_not_utf_8_still_gets_the_text(stack):
@@ -70,7 +70,11 @@ def test_probes_of_hearing(stack, question):
 
 def test_probes_of_thinking(stack):
     (clock,) = stack.json("probe", "brain", "What's the date?")
-    assert (clock["route"], clock["action"], clock["args"]) == ("clock", "clock.date", {})
+    assert (clock["route"], clock["action"], clock["args"]["day"]) == (
+        "clock",
+        "clock.date",
+        "today",
+    )
     (dry,) = stack.json("probe", "brain", "Why is grass green?", "--dry-run")
     assert (dry["route"], dry["reply"]) == ("llm", "")
     assert stack.json("probe", "llm", "Say hello.")[0]["reply"]

@@ -10,6 +10,7 @@ import pytest
 
 from common.config import Config
 from common.models import store
+from tests.support.loopback import conversation
 from tests.support.stack import COMMAND, Stack
 
 
@@ -41,7 +42,7 @@ async def test_a_home_with_its_own_llm_converses_and_goes_down_cleanly(light, ll
         await client.ask("Start over")
         await client.ask("Who are you?")
     assert (reply.text, reply.route, reply.voice) == ("Hello there.", "llm", "piper")
-    assert [[message["content"] for message in body["messages"][1:]] for body in llm.bodies] == [
+    assert list(map(conversation, llm.bodies)) == [
         ["Who is there?"],
         ["Who is there?", "Hello there.", "And then?"],
         ["Who are you?"],

@@ -13,6 +13,7 @@ from common import protocol
 from common.speech.phrases import PHRASES
 from deploy.supervisord_config import config_file
 from inglenook import Client
+from tests.support.loopback import conversation
 from tests.support.waiting import until
 
 STORY = "A fox lived by the sea. It had a red boat. One day it rained. The fox stayed at home."
@@ -28,7 +29,7 @@ def assert_whole(reply):
 
 
 def last_prompt(llm):
-    return [message["content"] for message in llm.bodies[-1]["messages"][1:]]
+    return conversation(llm.bodies[-1])
 
 
 async def ask_with(client, disturb, after_s=0.9):

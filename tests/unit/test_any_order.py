@@ -13,6 +13,7 @@ from common.messages import Answer, Think, Transcribe
 from services.gateway.turn import events
 from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
 from services.gateway.turn.conversation import Conversation
+from services.gateway.turn.manner import Manner
 from services.gateway.turn.snapshot import Snapshot
 from tests.support.scene import READY_MADE
 
@@ -41,7 +42,7 @@ class AnyOrder(RuleBasedStateMachine):
         self.send(events.Attached(paced))
 
     def new_gateway(self):
-        self.conversation = Conversation("session", self.ready_made)
+        self.conversation = Conversation("session", Manner(self.ready_made))
         self.started, self.running, self.scorings, self.past = [], set(), [], []
 
     def send(self, event, *, reaches_client=True):

@@ -9,11 +9,13 @@ from tests.support.scene import Scene
 PLANETS = "Mercury Venus Earth Mars Jupiter Saturn Uranus Neptune."
 
 
-def test_history_holds_the_last_24_turns():
-    scene = Scene(paced=False)
-    for number in range(31):
-        scene.exchange(f"Question {number}")
-    assert scene.history == [(f"Question {number}", "All right.") for number in range(6, 30)]
+def test_history_holds_up_to_24_turns_and_drops_them_eight_at_a_time():
+    scene, spans = Scene(paced=False), []
+    for number in range(42):
+        scene.exchange(str(number))
+        spans.append([int(question) for question, _ in scene.history])
+    firsts = [0] * 25 + [8] * 8 + [16] * 8 + [24]
+    assert spans == [list(range(first, number)) for number, first in enumerate(firsts)]
 
 
 def test_history_lasts_29_idle_minutes_and_not_30():

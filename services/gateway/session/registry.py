@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Iterator
 
-from common.config import Config
+from common.household import Household
 from common.messages import SpeechScores
 from common.protocol import BUSY, BadFrame, Reset, Resume
 from services.gateway.auth.devices import Device
@@ -20,8 +20,8 @@ _SWEEP_S = 60
 
 
 class Sessions:
-    def __init__(self, stages: Stages, journal: Journal, config: Config) -> None:
-        self._shared = Shared(stages, journal, config, self._has_room)
+    def __init__(self, stages: Stages, journal: Journal, household: Household) -> None:
+        self._shared = Shared(stages, journal, household, self._has_room)
         self._sessions: dict[str, Session] = {}
         for entry, age_s in journal.read():
             self._add(entry.session, entry.device).restore(entry.conversation, age_s)
@@ -57,7 +57,10 @@ class Sessions:
         return session
 
     def _has_room(self) -> bool:
-        return sum(session.holds_place for session in self) < self._shared.config.gateway.max_turns
+        return (
+            sum(session.holds_place for session in self)
+            < self._shared.household.at_start.gateway.max_turns
+        )
 
     def _make_room(self) -> None:
         left = [session for session in self if session.detached_at]

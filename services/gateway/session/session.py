@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from common.config import Config
-from common.messages import Context, MicFrame, Priority, Synthesise, Think, TurnAnswered
+from common.household import Household
+from common.messages import MicFrame, Priority, Synthesise, Think, TurnAnswered
 from common.protocol import CLOSE_REPLACED, TURN_NOTES, End, Error, Heard, Hello
 from services.gateway.auth.devices import Device
 from services.gateway.session.journal import Entry, Journal
@@ -24,6 +24,7 @@ from services.gateway.turn.commands import (
 )
 from services.gateway.turn.conversation import Conversation
 from services.gateway.turn.events import Attached, Detached, Event, JobEvent, JobFailed, Tick
+from services.gateway.turn.manner import Manner
 from services.gateway.turn.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ _BUSY = "Inglenook is busy with other devices (see gateway.max_turns). Ask again
 class Shared:
     stages: Stages
     journal: Journal
-    config: Config
+    household: Household
     has_room: Callable[[], bool]  # for one more turn in the stages
 
 
@@ -44,20 +45,18 @@ class Session:
     """It outlives its socket, so that a client can resume it."""
 
     def __init__(self, name: str, device: Device, shared: Shared) -> None:
-        config = shared.config
+        config = shared.household.at_start
         self.id = name
         self.device = device
         self.detached_at: float | None = time.monotonic()
         self._shared = shared
         self._log_words = config.logs.transcripts
+        self._manner = Manner(shared.stages.ready_made, config.home.pronounce)
         self._conversation = Conversation(
-            name,
-            shared.stages.ready_made,
-            config.gateway.end_of_speech_ms,
-            retry=config.gateway.retry,
+            name, self._manner, config.gateway.end_of_speech_ms, retry=config.gateway.retry
         )
         self._admitted: int | None = None  # the turn that has a place in the stages
-        self._context = Context()
+        self._zone: str | None = None
         self._outbox: Outbox | None = None
         self._jobs: dict[int, asyncio.Task[None]] = {}
         self._next_tick: asyncio.TimerHandle | None = None
@@ -88,7 +87,7 @@ class Session:
             self._outbox.close(CLOSE_REPLACED)
             self.detach(self._outbox)
         self._outbox, self.detached_at = outbox, None
-        self._context = Context(device=str(self.device.id), zone=hello.zone)
+        self._zone = hello.zone
         self.feed(Attached(hello.playback, hello.resume))
 
     def detach(self, outbox: Outbox) -> None:
@@ -146,7 +145,9 @@ class Session:
     async def _run(self, start: StartJob) -> None:
         origin: dict[str, object] = {"session": self.id}
         if isinstance(start.request, Think):
-            origin["context"] = self._context
+            asker = {"device": str(self.device.id), "zone": self._zone}
+            origin["context"] = start.request.context.model_copy(update=asker)
+            self._manner.pronunciations = self._shared.household.config().home.pronounce
         result: JobEvent = JobFailed(start.job, _BUSY, "busy")
         if self._admit(start.request):
             addressed = replace(start, request=start.request.model_copy(update=origin))

@@ -8,11 +8,19 @@ from dataclasses import dataclass, field
 
 from common.bus.events import Publisher
 from common.bus.requester import Requester, RequestFailed
-from common.messages import Answer, AnswerText, Reply, Think, Transcribe, Transcript
+from common.messages import Answer, AnswerText, Checking, Reply, Think, Transcribe, Transcript
 from common.speech.chain import VoiceChain
 from common.speech.phrases import Voiced
 from services.gateway.turn.commands import StartJob
-from services.gateway.turn.events import Answered, JobEvent, JobFailed, Spoken, Transcribed, Written
+from services.gateway.turn.events import (
+    Answered,
+    BeganChecking,
+    JobEvent,
+    JobFailed,
+    Spoken,
+    Transcribed,
+    Written,
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,9 @@ class Stages:
 
         def forward(chunk: Reply) -> None:
             if isinstance(chunk, AnswerText):
-                on_progress(Written(job, chunk.route, chunk.text))
+                on_progress(Written(job, chunk.route, chunk.text, chunk.ends_piece))
+            elif isinstance(chunk, Checking):
+                on_progress(BeganChecking(job))
 
         if isinstance(request, Transcribe):
             return Transcribed(job, (await self.stt.call(request, Transcript)).text)

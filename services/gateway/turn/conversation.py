@@ -1,7 +1,5 @@
 """One session's turns, one after another, and the history that joins them."""
 
-from collections.abc import Mapping
-
 from common.messages import Synthesise
 from common.protocol import (
     Ask,
@@ -19,12 +17,12 @@ from common.protocol import (
     State,
     Sync,
 )
-from common.speech.phrases import Voiced
 from services.gateway.turn import endpoint
 from services.gateway.turn.commands import Command, Keep, StartJob
 from services.gateway.turn.events import (
     Answered,
     Attached,
+    BeganChecking,
     Detached,
     Event,
     FromClient,
@@ -36,6 +34,7 @@ from services.gateway.turn.events import (
 )
 from services.gateway.turn.history import FORGET_AFTER_S, History
 from services.gateway.turn.link import Link
+from services.gateway.turn.manner import Manner
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback
 from services.gateway.turn.snapshot import Snapshot
@@ -46,14 +45,13 @@ class Conversation:
     def __init__(
         self,
         session: str,
-        ready_made: Mapping[str, Voiced],
+        manner: Manner,
         usual_wait_ms: int = endpoint.USUAL_WAIT_MS,
         *,
         retry: bool = True,
     ) -> None:
-        """`ready_made` has the sounds of the phrases, by their text, as they become known."""
         self._session = session
-        self._ready_made = ready_made
+        self._manner = manner
         self._usual_wait_ms = usual_wait_ms
         self._orders = Orders(retry=retry)
         self._history = History()
@@ -67,7 +65,8 @@ class Conversation:
     def restore(self, saved: Snapshot, now: float, age_s: float) -> None:
         """Takes up where an earlier gateway was, `age_s` ago."""
         self._orders.now, self._active_at = now, now - saved.idle_s - age_s
-        self._next_turn, self._history = saved.next_turn, History(saved.history)
+        self._next_turn, self._history = saved.next_turn, History(saved.history, saved.dialogue)
+        self._manner.delivery = saved.delivery
         if saved.turn:
             self._turn = self._new_turn(saved.turn.number, saved.turn.key, saved.turn.playback)
             self._turn.restore(saved.turn, age_s)
@@ -119,6 +118,8 @@ class Conversation:
             idle_s=self._orders.now - self._active_at,
             history=self._history.exchanges(less=turn.playback if turn else None),
             turn=saved,
+            dialogue=self._history.dialogue,
+            delivery=self._manner.delivery,
         )
 
     def _dispatch(self, event: Event) -> None:
@@ -144,7 +145,7 @@ class Conversation:
                 self._on_job(event)
 
     def _new_turn(self, number: int, key: str, playback: Playback) -> Turn:
-        return Turn(number, key, self._orders, self._history, playback, self._ready_made)
+        return Turn(number, key, self._orders, self._history, playback, self._manner)
 
     def _open(self, frame: Listen | Ask) -> None:
         if frame.turn < self._next_turn:
@@ -191,7 +192,7 @@ class Conversation:
         if self._turn is None or not self._orders.is_with_worker(event.job):
             return
         result: JobEvent | None = event
-        if isinstance(event, Written):
+        if isinstance(event, Written | BeganChecking):
             self._orders.extend(event.job)
         elif isinstance(event, JobFailed):
             result = self._orders.fail(event)

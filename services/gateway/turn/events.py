@@ -46,10 +46,16 @@ class Transcribed(JobEvent):
 
 @dataclass(frozen=True)
 class Written(JobEvent):
-    """More of the answer. It is the only job event that another follows."""
+    """More of the answer. Another event of its job follows."""
 
     route: str
     text: str
+    ends_piece: bool = False
+
+
+@dataclass(frozen=True)
+class BeganChecking(JobEvent):
+    """Another event of its job follows."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What a conversation remembers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from common.messages import Exchange
 from services.gateway.turn.playback import Playback, Said
@@ -8,29 +9,49 @@ from services.gateway.turn.playback import Playback, Said
 MAX_TURNS = 24
 FORGET_AFTER_S = 30 * 60
 
+# To drop the oldest turn every time would change the prompt's start, and defeat its cache.
+_DROPPED_AT_ONCE = 8
+
+
+class _Turn(NamedTuple):
+    question: str
+    asked_at: str
+    playback: Playback  # read only when it is needed, as reports on it outlast its turn
+
 
 class History:
-    def __init__(self, earlier: Sequence[Exchange] = ()) -> None:
+    def __init__(
+        self, earlier: Sequence[Exchange] = (), dialogue: Mapping[str, Any] | None = None
+    ) -> None:
         self.wipes = 0
-        # A playback is read only when it is needed, as reports on it outlast its turn.
-        self._turns = [(one.question, _heard_whole(one.answer)) for one in earlier]
+        self.dialogue = dict(dialogue or {})  # the brain's notes, for follow-ups
+        self._turns = [
+            _Turn(one.question, one.asked_at, _heard_whole(one.answer)) for one in earlier
+        ]
 
-    def remember(self, question: str, playback: Playback) -> None:
-        heard = [turn for turn in self._turns if turn[1].heard_text]
-        self._turns = [*heard[-MAX_TURNS:], (question, playback)]
+    def remember(self, question: str, asked_at: str, playback: Playback) -> None:
+        self._turns = [*_within_limit(self._turns), _Turn(question, asked_at, playback)]
 
     def drop(self, playback: Playback) -> None:
-        self._turns = [turn for turn in self._turns if turn[1] is not playback]
+        self._turns = [turn for turn in self._turns if turn.playback is not playback]
 
     def forget(self) -> None:
         self.wipes += 1
+        self.dialogue = {}
         self._turns.clear()
 
     def exchanges(self, *, less: Playback | None = None) -> list[Exchange]:
         """The turns whose answers were heard, as far as they were."""
-        turns = ((asked, reply) for asked, reply in self._turns if reply is not less)
-        every = (Exchange(question=asked, answer=reply.heard_text) for asked, reply in turns)
-        return [exchange for exchange in every if exchange.answer][-MAX_TURNS:]
+        turns = _within_limit([turn for turn in self._turns if turn.playback is not less])
+        return [
+            Exchange(question=question, answer=playback.heard_text, asked_at=asked_at)
+            for question, asked_at, playback in turns
+        ]
+
+
+def _within_limit(turns: list[_Turn]) -> list[_Turn]:
+    heard = [turn for turn in turns if turn.playback.heard_text]
+    return heard[_DROPPED_AT_ONCE:] if len(heard) > MAX_TURNS else heard
 
 
 def _heard_whole(answer: str) -> Playback:

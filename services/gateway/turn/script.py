@@ -19,9 +19,9 @@ class Script:
         self._cutter = Cutter()
         self._may_repeat = list(self.pieces)
 
-    def write(self, text: str) -> list[str]:
+    def write(self, text: str, *, ends_piece: bool = False) -> list[str]:
         """Returns the new pieces."""
-        return self._keep(self._cutter.feed(text))
+        return self._keep(self._cutter.feed(text) + (self._cutter.flush() if ends_piece else []))
 
     def end(self, *, cut_short: bool) -> list[str]:
         rest = self._cutter.flush()

@@ -1,8 +1,10 @@
 """All that a new gateway needs to go on with a conversation. It holds no audio."""
 
+from typing import Any
+
 from pydantic import BaseModel
 
-from common.messages import Exchange
+from common.messages import Delivery, Exchange
 from common.protocol import End, Error, TurnState
 from services.gateway.turn.playback import Playback
 
@@ -26,6 +28,7 @@ class TurnSnapshot(BaseModel):
     playback: Playback
     speaking: SpeakingSnapshot
     end: End | None
+    asked_at: str = ""
 
 
 class Snapshot(BaseModel):
@@ -33,3 +36,5 @@ class Snapshot(BaseModel):
     idle_s: float
     history: list[Exchange]  # before `turn`
     turn: TurnSnapshot | None
+    dialogue: dict[str, Any] = {}
+    delivery: Delivery = Delivery()

@@ -1,13 +1,13 @@
 """The second half of a turn: text in as it is written, pieces of sound out as they are needed."""
 
 from collections import deque
-from collections.abc import Mapping
 
 from common.audio import SAMPLE_BYTES, VOICE_RATE
 from common.messages import Priority, Synthesise
 from common.protocol import Piece, PieceEnd, PieceKind, ReplyAudio
 from common.speech.phrases import PHRASES, Phrase, Voiced
-from common.speech.rewrite import for_the_ear, for_the_eye
+from common.speech.rewrite import for_the_eye
+from services.gateway.turn.manner import Manner
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback, Said
 from services.gateway.turn.script import Script
@@ -23,13 +23,12 @@ _VOICE_DEADLINE_S = 20.0  # leaves the next voice time within the job's patience
 
 
 class Speaking:
-    def __init__(
-        self, turn: int, orders: Orders, playback: Playback, ready_made: Mapping[str, Voiced]
-    ) -> None:
+    def __init__(self, turn: int, orders: Orders, playback: Playback, manner: Manner) -> None:
         self._turn = turn
         self._orders = orders
         self._playback = playback
-        self._ready_made = ready_made
+        self._manner = manner
+        self._ready_made = manner.ready_made
         self._script = Script([])
         self._waiting: deque[str] = deque()
         self.text_over = False
@@ -62,8 +61,8 @@ class Speaking:
     def owns(self, job: int) -> bool:
         return job == self._job
 
-    def write(self, text: str) -> None:
-        self._waiting += self._script.write(text)
+    def write(self, text: str, *, ends_piece: bool) -> None:
+        self._waiting += self._script.write(text, ends_piece=ends_piece)
 
     def end_text(self, *, cut_short: bool) -> None:
         self._waiting += self._script.end(cut_short=cut_short)
@@ -113,7 +112,8 @@ class Speaking:
         if self._waiting and not self.next_sound and not self._orders.is_open(self._job):
             request = Synthesise(
                 turn=self._turn,
-                text=for_the_ear(self._waiting[0]),
+                text=self._manner.words_for(self._waiting[0]),
+                speed=self._manner.speed,
                 priority=Priority.NORMAL if self._playback.sent_text else Priority.URGENT,
                 deadline_s=_VOICE_DEADLINE_S,
             )
@@ -124,9 +124,16 @@ class Speaking:
         playback, text = self._playback, PHRASES["one_moment"]
         # What a client with no playback was sent may still be sounding, for all that is known.
         sounding = playback.unplayed if playback.paced else playback.sent
-        said = playback.pieces and playback.pieces[-1].kind == "filler"
+        last = playback.pieces[-1] if playback.pieces else None
+        said = last and last.kind == "filler" and last.text != PHRASES["checking"]
         due = self._orders.now - self._progress_at >= _FILLER_AFTER_S
         if due and not sounding and not said and text in self._ready_made:
+            self._release(text, "filler", self._ready_made[text])
+
+    def announce_check(self) -> None:
+        """Says "let me check", unless the turn has something else to say, or has said it."""
+        text = PHRASES["checking"]
+        if not self._waiting and not self._playback.pieces and text in self._ready_made:
             self._release(text, "filler", self._ready_made[text])
 
     def _unreceived(self, received: int) -> list[tuple[int, Said]]:
@@ -142,7 +149,7 @@ class Speaking:
             self.note_progress()
         offset, piece = self._playback.sent, Said(text, len(sound.pcm) // SAMPLE_BYTES, kind)
         self._playback.add(piece)
-        self._sounds[offset] = sound
+        self._sounds[offset] = self._manner.at_volume(sound)
         self._send(offset, piece)
 
     def _send(self, offset: int, piece: Said) -> None:

@@ -1,14 +1,14 @@
 """One turn, from its tap or typed question to its `end` and the last of its playback."""
 
-from collections.abc import Mapping
 from copy import deepcopy
 
-from common.messages import Answer, Priority, Think
+from common.messages import Answer, Context, Priority, Think
 from common.protocol import BUSY, TURN_FAILED, End, Error, Heard, Outcome, Played, State, TurnState
 from common.speech.phrases import Voiced
 from services.gateway.turn.commands import DropUnsentAudio
 from services.gateway.turn.events import (
     Answered,
+    BeganChecking,
     JobEvent,
     JobFailed,
     Spoken,
@@ -17,6 +17,7 @@ from services.gateway.turn.events import (
 )
 from services.gateway.turn.history import History
 from services.gateway.turn.listening import Listening
+from services.gateway.turn.manner import Manner
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback, Said
 from services.gateway.turn.snapshot import TurnSnapshot
@@ -37,7 +38,7 @@ class Turn:
         orders: Orders,
         history: History,
         playback: Playback,
-        ready_made: Mapping[str, Voiced],
+        manner: Manner,
     ) -> None:
         self.number = number
         self.state: TurnState = "idle"
@@ -47,8 +48,10 @@ class Turn:
         self._key = key
         self._orders = orders
         self._history = history
-        self._speaking = Speaking(number, orders, playback, ready_made)
+        self._manner = manner
+        self._speaking = Speaking(number, orders, playback, manner)
         self._question: str | None = None
+        self._asked_at = ""
         self._think_job: int | None = None
         self._route: str | None = None
         self._problem: Error | None = None
@@ -75,11 +78,13 @@ class Turn:
             playback=deepcopy(self.playback),
             speaking=self._speaking.snapshot(),
             end=self._end,
+            asked_at=self._asked_at,
         )
 
     def restore(self, saved: TurnSnapshot, age_s: float) -> None:
         self.state, self._question, self._route = saved.state, saved.question, saved.route
         self._problem, self._memorable = saved.problem, saved.memorable
+        self._asked_at = saved.asked_at
         self._timings, self._end, self._restored = saved.timings, saved.end, True
         if saved.waited_s is not None:
             self._closed_at = self._orders.now - saved.waited_s - age_s
@@ -116,7 +121,10 @@ class Turn:
             case Written():
                 self._mark("first_text_ms")
                 self._route = event.route
-                self._speaking.write(event.text)
+                self._speaking.write(event.text, ends_piece=event.ends_piece)
+            case BeganChecking() if self.state == "thinking":
+                self._enter("checking")
+                self._speaking.announce_check()
             case Answered():
                 self._on_answer(event.answer)
             case Spoken():
@@ -172,6 +180,7 @@ class Turn:
             turn=self.number,
             text=self._question or "",
             history=self._history.exchanges(),
+            context=Context(delivery=self._manner.delivery, dialogue=self._history.dialogue),
             key=self._key,
             commit=True,
             stream=True,
@@ -209,10 +218,15 @@ class Turn:
             self._close()
 
     def _on_answer(self, answer: Answer) -> None:
-        self._route = answer.route
-        if any(effect.kind == "forget" for effect in answer.effects):
-            self._history.forget()
-            self._memorable = False
+        self._route, self._asked_at = answer.route, answer.asked_at
+        if answer.dialogue is not None:
+            self._history.dialogue = answer.dialogue
+        for effect in answer.effects:
+            if effect.kind == "deliver":
+                self._manner.delivery = effect.delivery
+            else:
+                self._history.forget()
+                self._memorable = False
         if answer.problem:
             self._report(TURN_FAILED, answer.problem)
         self._speaking.end_text(cut_short=answer.cut_short)
@@ -265,7 +279,7 @@ class Turn:
 
     def _remember(self) -> None:
         if self._question and self._memorable:
-            self._history.remember(self._question, self.playback)
+            self._history.remember(self._question, self._asked_at, self.playback)
 
     def _enter(self, state: TurnState) -> None:
         if state != self.state:

@@ -1,0 +1,35 @@
+"""How one conversation sounds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from common.audio import from_pcm, to_pcm
+from common.messages import Delivery
+from common.speech.phrases import Voiced
+from common.speech.rewrite import for_the_ear
+
+_PACE_STEP = 1.18
+_VOLUME_STEP_DB = 4.0
+
+
+@dataclass
+class Manner:
+    ready_made: Mapping[str, Voiced]  # the phrases' sounds by their text, as they become known
+    pronunciations: Mapping[str, str] = field(default_factory=dict)
+    delivery: Delivery = field(default_factory=Delivery)
+
+    @property
+    def speed(self) -> float:
+        return float(_PACE_STEP**self.delivery.pace)
+
+    def words_for(self, piece: str) -> str:
+        return for_the_ear(piece, self.pronunciations) or for_the_ear(piece)
+
+    def at_volume(self, sound: Voiced) -> Voiced:
+        if not self.delivery.volume:
+            return sound
+        gain = 10 ** (self.delivery.volume * _VOLUME_STEP_DB / 20)
+        # The peaks are rounded off, since they are near full scale already.
+        return replace(sound, pcm=to_pcm(np.tanh(from_pcm(sound.pcm) * gain)))
