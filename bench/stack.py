@@ -33,6 +33,8 @@ _QUESTIONS = (
     "What day of the week is it today?",
     "Where does the sun go at night?",
 )
+# Each loads one of the brain's libraries, so that the peak counts them all.
+_LOADERS = ("Time in Tokyo", "When is Diwali?", "Feet to meters", "John 11:35")
 _ROUNDS = 2
 _IDLE_S = 60
 _MEMORY_EVERY_S = 0.1
@@ -58,6 +60,8 @@ async def converse(home: Home, processes: list[psutil.Process]) -> None:
     questions = [await speak(home, text) for text in _QUESTIONS]
     replies, peak_mb = [], 0
     async with own_client(home) as client:
+        for text in (*_LOADERS, "Start over"):
+            await client.ask(text)
         for question in questions * _ROUNDS:
             turn = asyncio.create_task(client.ask_aloud(question, live=True))
             while not turn.done():

@@ -135,7 +135,8 @@ async def _check_history(stage: Stage, witness: Witness, verdict: Verdict) -> No
         witness.seen["sync"].clear()
         stage.relay.drop()
         await witness.seen["sync"].wait()
-    if not witness.history or witness.history.history != stage.history:
+    kept = witness.history.history if witness.history else []
+    if [Exchange(question=one.question, answer=one.answer) for one in kept] != stage.history:
         verdict.wrong.append("the history is not whole")
 
 
