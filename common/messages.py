@@ -175,7 +175,6 @@ class Answer(Reply):
     effects: list[Effect] = []
     dialogue: dict[str, Any] | None = None
     asked_at: str = ""
-    cut_short: bool = False  # the model ran out of tokens in mid-sentence
     problem: str | None = None  # for the owner, when `text` is an apology
 
 

@@ -39,10 +39,6 @@ class Cutter:
         self._max_piece = max_piece
         self._pending = ""
 
-    @property
-    def pending(self) -> str:
-        return self._pending
-
     def feed(self, text: str) -> list[str]:
         self._pending += text
         return self._cut(ended=False)

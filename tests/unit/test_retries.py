@@ -59,9 +59,7 @@ def test_an_answer_cut_off_at_any_word_is_continued(scene, words, begins_again):
 
 def test_a_model_that_begins_again_in_other_words_repeats_no_clause():
     script = Script(["When the days grow short,"])
-    pieces = script.write("Sure! When the days grow short, leaves fall.") + script.end(
-        cut_short=False
-    )
+    pieces = script.write("Sure! When the days grow short, leaves fall.") + script.end()
     assert pieces == ["Sure!", "leaves fall."]
 
 

@@ -23,9 +23,8 @@ class Script:
         """Returns the new pieces."""
         return self._keep(self._cutter.feed(text) + (self._cutter.flush() if ends_piece else []))
 
-    def end(self, *, cut_short: bool) -> list[str]:
-        rest = self._cutter.flush()
-        return self._keep(list(filter(ends_sentence, rest)) if cut_short and self.pieces else rest)
+    def end(self) -> list[str]:
+        return self._keep(self._cutter.flush())
 
     def _keep(self, pieces: list[str]) -> list[str]:
         fresh = list(filter(for_the_ear, map(self._less_repeats, pieces)))

@@ -64,8 +64,8 @@ class Speaking:
     def write(self, text: str, *, ends_piece: bool) -> None:
         self._waiting += self._script.write(text, ends_piece=ends_piece)
 
-    def end_text(self, *, cut_short: bool) -> None:
-        self._waiting += self._script.end(cut_short=cut_short)
+    def end_text(self) -> None:
+        self._waiting += self._script.end()
         self.text_over = True
 
     def resume_text(self) -> str:

@@ -212,7 +212,7 @@ class Turn:
         if transcript:
             self.ask(transcript)
         elif transcript is not None:
-            self._speaking.end_text(cut_short=False)
+            self._speaking.end_text()
             self._finish("unheard", still_playing=False)
         elif listening.closed:
             self._close()
@@ -229,7 +229,7 @@ class Turn:
                 self._memorable = False
         if answer.problem:
             self._report(TURN_FAILED, answer.problem)
-        self._speaking.end_text(cut_short=answer.cut_short)
+        self._speaking.end_text()
 
     def _on_failure(self, failure: JobFailed) -> None:
         if self.listening and self.listening.is_caption(failure.job):
