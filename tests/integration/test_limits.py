@@ -33,7 +33,8 @@ async def test_a_session_past_the_limit_is_refused_until_one_closes(fragile):
     assert caught.value.code == "busy"
     async with fragile.client() as client:
         assert (await client.ask("Stop")).outcome == "answered"
-    assert len(list(fragile.home.journal.iterdir())) == MAX_SESSIONS
+    # Entries only: the draft of one that is being replaced may be in the folder too.
+    assert len(list(fragile.home.journal.glob("*.json"))) == MAX_SESSIONS
 
 
 async def test_ten_devices_at_once_are_each_answered_or_told_that_it_is_busy(fragile):
