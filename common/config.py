@@ -68,6 +68,10 @@ class LlmSection(ModelSection):
     context: Annotated[int, Field(ge=1024)] = 4096
     tools: bool = True
 
+    @property
+    def is_on_this_machine(self) -> bool:
+        return not self.url or urlsplit(self.url).hostname in LOOPBACK_HOSTS
+
     @field_validator("url")
     @classmethod
     def _is_api_root(cls, url: str) -> str:
@@ -78,6 +82,7 @@ class LlmSection(ModelSection):
 
 class KokoroSection(ModelSection):
     voice: Annotated[str, Field(pattern=r"^\w+$")] = "af_heart"
+    stream: bool = True
 
 
 class WatchdogSection(ServiceSection):

@@ -25,6 +25,7 @@ class Request(Message):
     turn: int = 0
     priority: Priority = Priority.NORMAL
     deadline_s: float = 30.0  # counted from its arrival, since hosts share no clock
+    held: bool = False  # until its `Release`, nothing changes and nothing leaves the machine
 
 
 class Reply(Message):
@@ -42,6 +43,10 @@ class Chunk(Reply):
 
 
 class Cancel(Message):
+    id: str
+
+
+class Release(Message):
     id: str
 
 
@@ -192,8 +197,14 @@ class LlmState(Reply):
 class Synthesise(Request):
     text: str
     speed: Annotated[float, Field(ge=0.5, le=2)] = 1.0
-    exact: bool = False  # the model's own output, neither trimmed nor levelled
+    exact: bool = False  # the published model's own output
+    stream: bool = False  # without it there is one reply, as a REQ socket needs
+    lead_s: float = 0.0  # the sound that its listener has yet to play
+
+
+class SpeechPart(Chunk):
+    pcm: bytes
 
 
 class Speech(Reply):
-    pcm: bytes
+    pcm: bytes  # what follows any parts

@@ -10,6 +10,8 @@ from common import hardware
 from common.audio import Samples
 from common.bus.jobs import Job
 
+Tensors = dict[str, NDArray[Any]]
+
 
 def open_session(weights: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
@@ -24,12 +26,21 @@ def open_session(weights: Path) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
 
 
-def run(
-    session: onnxruntime.InferenceSession, inputs: dict[str, NDArray[Any]], job: Job
-) -> Samples:
-    """The model's first output. Cancelling `job` stops it at once."""
+def run(session: onnxruntime.InferenceSession, inputs: Tensors, job: Job) -> Samples:
+    """The model's first output."""
+    return next(iter(run_for_all(session, inputs, job).values())).ravel()
+
+
+def run_for_all(
+    session: onnxruntime.InferenceSession, inputs: Tensors, job: Job, *, gives_back: bool = True
+) -> Tensors:
+    """Cancelling `job` stops it at once. Unless it `gives_back`, it keeps its scratch memory."""
     options = onnxruntime.RunOptions()
-    options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    if gives_back:
+        options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
     job.on_cancel(lambda: setattr(options, "terminate", True))
-    samples: Samples = session.run(None, inputs, options)[0].ravel()
-    return samples
+    try:
+        outputs = session.run(None, inputs, options)
+    finally:
+        job.checkpoint()  # a run that was stopped raises an error of no particular kind
+    return {one.name: output for one, output in zip(session.get_outputs(), outputs, strict=True)}

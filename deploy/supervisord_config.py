@@ -35,10 +35,13 @@ supervisor.rpcinterface_factory = supervisor.rpcinterface:make_main_rpcinterface
 
 # startsecs = 0 keeps supervisord from ever giving a service up as FATAL.
 # glibc gives back free memory from its first arena only, and each other may hold on to 64 MB.
+# NumPy's threads spin after each product, on the cores that a model needs next.
 _PROGRAM = """
 [program:{name}]
 command = {launcher} -m deploy.launch %(here)s/{streak} %(here)s/{hold} {python} -m {package}.{name}
-environment = MALLOC_ARENA_MAX="1",CUDA_DEVICE_ORDER="PCI_BUS_ID",CUDA_VISIBLE_DEVICES="{cards}"
+environment =
+    MALLOC_ARENA_MAX="1",OPENBLAS_NUM_THREADS="1",
+    CUDA_DEVICE_ORDER="PCI_BUS_ID",CUDA_VISIBLE_DEVICES="{cards}"
 autostart = {autostart}
 autorestart = true
 startsecs = 0

@@ -1,13 +1,12 @@
 """A request in a worker's hands, and the queue in which it waits for the model."""
 
 import asyncio
-import heapq
-import itertools
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from common.messages import Chunk, Request
 
@@ -27,6 +26,9 @@ class Job:
         self._send = send
         self._cancelled = threading.Event()
         self._interrupt: Callable[[], None] | None = None
+        self.released = asyncio.Event()  # see `Request.held`; this alone is for the loop's thread
+        if not request.held:
+            self.released.set()
 
     def emit(self, chunk: Chunk) -> None:
         self.checkpoint()
@@ -49,37 +51,65 @@ class Job:
             self._interrupt()
 
 
+@dataclass(eq=False)
+class _Task:
+    job: Job
+    steps: Generator[None, None, Any]
+    rank: Callable[[], float]
+    result: Future[Any]
+
+
 class Lane:
     """One thread that runs blocking work, most urgent first and then in order of arrival."""
 
     def __init__(self) -> None:
         self.running: Job | None = None  # until the thread lets go of it, even if it was cancelled
         self._thread = ThreadPoolExecutor(max_workers=1)
-        self._waiting: list[tuple[int, int, Callable[[], None]]] = []
+        self._tasks: list[_Task] = []
         self._lock = threading.Lock()
-        self._arrivals = itertools.count()
+
+    @property
+    def has_queue(self) -> bool:
+        return len(self._tasks) > 1
 
     async def run(self, job: Job, work: Callable[[], T]) -> T:
+        def one_step() -> Generator[None, None, T]:
+            yield from ()
+            return work()
+
+        return await self.run_in_steps(job, one_step(), lambda: job.request.priority)
+
+    async def run_in_steps(
+        self, job: Job, steps: Generator[None, None, T], rank: Callable[[], float]
+    ) -> T:
+        """After each step, the thread turns to the work whose `rank` is then the lowest."""
         result: Future[T] = Future()
-
-        def attempt() -> None:
-            if not result.set_running_or_notify_cancel():
-                return
-            try:
-                job.checkpoint()
-                self.running = job
-                result.set_result(work())
-            except Exception as error:
-                result.set_exception(error)
-            finally:
-                self.running = None
-
         with self._lock:
-            heapq.heappush(self._waiting, (job.request.priority, next(self._arrivals), attempt))
-        self._thread.submit(self._run_most_urgent)
+            self._tasks.append(_Task(job, steps, rank, result))
+        self._thread.submit(self._work_until_one_ends)
         return await asyncio.wrap_future(result)
 
-    def _run_most_urgent(self) -> None:
-        with self._lock:
-            *_, attempt = heapq.heappop(self._waiting)
-        attempt()
+    def _work_until_one_ends(self) -> None:
+        while True:
+            with self._lock:
+                task = min(self._tasks, key=lambda one: one.rank())
+            if self._step_ends(task):
+                with self._lock:
+                    self._tasks.remove(task)
+                return
+
+    def _step_ends(self, task: _Task) -> bool:
+        if not (task.result.running() or task.result.set_running_or_notify_cancel()):
+            return True
+        try:
+            task.job.checkpoint()
+            self.running = task.job
+            next(task.steps)
+            return False
+        except StopIteration as end:
+            task.result.set_result(end.value)
+        except Exception as error:
+            task.result.set_exception(error)
+        finally:
+            self.running = None
+        return True

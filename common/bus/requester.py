@@ -21,6 +21,7 @@ from common.messages import (
     FailureCode,
     Heartbeat,
     Message,
+    Release,
     Reply,
     Request,
 )
@@ -75,13 +76,21 @@ class Requester:
         return self._connected.is_set()
 
     async def call(
-        self, request: Request, expect: type[R], on_chunk: Callable[[Reply], None] | None = None
+        self,
+        request: Request,
+        expect: type[R],
+        on_chunk: Callable[[Reply], None] | None = None,
+        release: asyncio.Event | None = None,
     ) -> R:
+        """A request that is `held` is let go when `release` is set."""
+        releasing = None
         request = request.model_copy(update={"id": secrets.token_hex(8)})
         inbox = self._inboxes[request.id] = asyncio.Queue()
         try:
             async with asyncio.timeout(request.deadline_s):
                 await self._deliver(request)
+                if release and request.held:
+                    releasing = asyncio.create_task(self._release(request, release))
                 while not (reply := await inbox.get()).last:
                     if on_chunk:
                         on_chunk(reply)
@@ -93,6 +102,8 @@ class Requester:
             raise
         finally:
             del self._inboxes[request.id]
+            if releasing:
+                releasing.cancel()
         if isinstance(reply, Failure):
             raise RequestFailed(reply.code, reply.message, reply.lost)
         if not isinstance(reply, expect):
@@ -115,6 +126,10 @@ class Requester:
                 await self._socket.send_multipart(_frames(request))
         except TimeoutError:
             raise self._error("unavailable", "is not running") from None
+
+    async def _release(self, request: Request, release: asyncio.Event) -> None:
+        await release.wait()
+        await self._socket.send_multipart(_frames(Release(id=request.id)))
 
     def _withdraw(self, request: Request) -> None:
         sending = self._socket.send_multipart(_frames(Cancel(id=request.id)), zmq.DONTWAIT)

@@ -23,6 +23,7 @@ from common.messages import (
     Heartbeat,
     Message,
     Priority,
+    Release,
     Reply,
     Request,
 )
@@ -116,6 +117,9 @@ class Worker:
         if isinstance(message, Cancel):
             if running := self._jobs.get((peer, message.id)):
                 running[1].cancel()
+        elif isinstance(message, Release):
+            if running := self._jobs.get((peer, message.id)):
+                running[0].released.set()
         elif not isinstance(message, Request):
             raise BadMessage(f"{type(message).__name__} is not a request.")
         elif isinstance(message, CheckHealth):

@@ -29,7 +29,15 @@ class Reporter(Protocol):
 
 
 class Fetcher:
-    def __init__(self, home: Home, config: Config, reporter: Reporter) -> None:
+    def __init__(
+        self,
+        home: Home,
+        config: Config,
+        reporter: Reporter,
+        prepare: Callable[[Model, bool], None] = lambda _model, _anew: None,
+    ) -> None:
+        """`prepare` makes what a service derives from its model; anew, if it is being repaired."""
+        self._prepare = prepare
         self._home = home
         self._config = config
         self._reporter = reporter
@@ -56,7 +64,7 @@ class Fetcher:
                 if not store.best_installed(role, self._home, self._config):
                     raise
                 self._reporter.note(str(error))
-        return self._announce(store.require(role, self._home, self._config))
+        return self._settle(store.require(role, self._home, self._config), anew=False)
 
     def pull(self, role: str, *, repair: bool = True) -> Model:
         """Tries every candidate afresh, best first. `repair` also replaces damaged files."""
@@ -65,7 +73,8 @@ class Fetcher:
         with FileLock(self._home.models / role / ".lock"):  # homes may share one cache
             for candidate in candidates(role, self._home, self._config):
                 try:
-                    return self._announce(self._find(candidate, repair) or self._install(candidate))
+                    model = self._find(candidate, repair) or self._install(candidate)
+                    return self._settle(model, anew=repair)
                 except Refused as refusal:
                     store.refusal_file(self._home, candidate).write_text(
                         str(refusal), encoding="utf-8"
@@ -76,7 +85,7 @@ class Fetcher:
             f"Set {role}.model to a folder or another hub id, or HF_TOKEN if the model is gated."
         )
 
-    def _announce(self, model: Model) -> Model:
+    def _settle(self, model: Model, *, anew: bool) -> Model:
         role = model.candidate.role
         best = candidates(role, self._home, self._config)[0]
         if best.name != model.name:
@@ -86,6 +95,7 @@ class Fetcher:
                 "`inglenook models pull` tries again.",
             )
             self._reporter.note(" ".join(filter(None, sentences)))
+        self._prepare(model, anew)
         return model
 
     def _find(self, candidate: Candidate, repair: bool) -> Model | None:

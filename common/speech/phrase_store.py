@@ -10,6 +10,7 @@ import numpy as np
 from common.audio import Samples
 from common.files import write_atomically
 from common.home import Home
+from common.speech.shaping import is_sound
 
 
 class PhraseStore:
@@ -20,7 +21,7 @@ class PhraseStore:
         self._held: dict[str, Samples] = {}
 
     def sound_of(self, text: str, make: Callable[[], Samples]) -> Samples:
-        if text not in self._held or not _is_sound(self._held[text]):
+        if text not in self._held or not is_sound(self._held[text]):
             self._held[text] = self._stored(text, make)
         return self._held[text]
 
@@ -28,14 +29,10 @@ class PhraseStore:
         key = hashlib.sha256(repr((self._voice, text)).encode()).hexdigest()
         file = self._folder / f"{key}.f32"
         with suppress(OSError):
-            if _is_sound(kept := np.fromfile(file, np.float32)):
+            if is_sound(kept := np.fromfile(file, np.float32)):
                 return kept
         samples = make()
         with suppress(OSError):  # on a full or read-only disk, it is made at each start
             self._folder.mkdir(parents=True, exist_ok=True)
             write_atomically(file, samples.astype(np.float32).tobytes())
         return samples
-
-
-def _is_sound(samples: Samples) -> bool:
-    return bool(samples.any() and np.isfinite(samples).all())

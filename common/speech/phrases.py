@@ -15,7 +15,8 @@ PHRASES: dict[Phrase, str] = {
 
 @dataclass(frozen=True)
 class Voiced:
-    """The sound of a phrase or a piece."""
+    """The sound of a phrase, a piece, or a part of a piece."""
 
     voice: str
     pcm: bytes
+    continues: bool = False  # the part before it

@@ -7,6 +7,18 @@ MAX_PIECE = 200
 # Fewer words than this make a clause that sounds clipped.
 _MIN_CLAUSE_WORDS = 3
 
+# Until this many words are under way, a voice has too little in hand to wait for a long sentence.
+_EAGER_WORDS = 14
+_LONG_START = 9  # words with no mark among them
+_MIN_PHRASE_WORDS = 4
+_PHRASE_OPENER = re.compile(
+    r"after|and|as|at|because|before|but|by|called|during|for|from|if|in|into|like|on|or|so|that"
+    r"|through|to|until|using|when|where|which|while|who|with"
+)
+_LEANS_ON_THE_NEXT = re.compile(rf"{_PHRASE_OPENER.pattern}|an?|the|of|is|are|such|not|up|out")
+# Numbers and markup are rewritten as a whole, and what the speaker says of itself is judged so.
+_PLAIN_WORD = re.compile(r"(?!I\b)[A-Za-z][A-Za-z'’-]*,?")
+
 # A mark, the closers that belong to it, a space, and the first character of what follows.
 _BOUNDARY = re.compile(
     r"""(?P<mark>[.!?…]+|[,;:]|(?=\n))(?:["'”’)\]*_`]|\[\d{1,3}\])*"""
@@ -34,8 +46,13 @@ _OPENER_LOOKAHEAD = len("There") + 1
 class Cutter:
     """Gives the same pieces however the text is split on its way in."""
 
-    def __init__(self, *, first_at_clause: bool = True, max_piece: int = MAX_PIECE) -> None:
-        self._at_clause = first_at_clause
+    def __init__(
+        self, *, first_at_clause: bool = True, eager: bool = False, max_piece: int = MAX_PIECE
+    ) -> None:
+        """If `eager`, the first few pieces may end at a clause, or even at a phrase."""
+        self.phrases: set[str] = set()  # the pieces that did
+        self._at_clause = first_at_clause or eager
+        self._eager_words = _EAGER_WORDS if eager else 0
         self._max_piece = max_piece
         self._pending = ""
 
@@ -53,11 +70,30 @@ class Cutter:
     def _cut(self, *, ended: bool) -> list[str]:
         pieces = []
         self._pending = self._pending.lstrip()
-        while length := self._first_piece_length(ended):
+        while length := self._phrase_length() or self._first_piece_length(ended):
             pieces.append(self._pending[:length].rstrip())
             self._pending = self._pending[length:].lstrip()
-            self._at_clause = False
+            self._eager_words -= len(pieces[-1].split())
+            self._at_clause = self._eager_words > 0
         return pieces
+
+    def _phrase_length(self) -> int | None:
+        """Where to take breath in a long run of plain words."""
+        if self._eager_words <= 0:
+            return None
+        *words, _unfinished = self._pending[: self._max_piece].split(" ")
+        place = None
+        for at, word in enumerate(words):
+            ends_clause = word.endswith(",") and at + 1 >= _MIN_CLAUSE_WORDS
+            if ends_clause or not _PLAIN_WORD.fullmatch(word):
+                return None
+            opens = at >= _MIN_PHRASE_WORDS and _PHRASE_OPENER.fullmatch(word)
+            if opens and not _LEANS_ON_THE_NEXT.fullmatch(words[at - 1]):
+                place = place or at
+            if place and at + 1 >= _LONG_START:
+                self.phrases.add(phrase := " ".join(words[:place]))
+                return len(phrase)
+        return None
 
     def _first_piece_length(self, ended: bool) -> int | None:
         # Only this much is ever searched, so text that came early cannot move a cut.

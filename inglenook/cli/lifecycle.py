@@ -11,7 +11,6 @@ import typer
 from common.config import load_config
 from common.errors import UserError
 from common.home import Home
-from common.models.fetch import Fetcher
 from common.persona import load_persona
 from deploy.startup import start
 from deploy.status import read_status
@@ -20,6 +19,7 @@ from deploy.supervisord_config import config_file
 from inglenook.cli import output
 from inglenook.cli.access import show_sign_in
 from inglenook.cli.inputs import running_home
+from inglenook.cli.models import new_fetcher
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -35,7 +35,7 @@ def up(
     for stop_signal in _STOP_SIGNALS:
         if signal.getsignal(stop_signal) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop_signal, _interrupt)
-    fetcher = Fetcher(home, config, output.FetchReporter())
+    fetcher = new_fetcher(home, config)
     process = start(home, config, fetcher, lambda url: show_sign_in(home, url))
     if detach:
         output.complain("Inglenook is ready. `inglenook down` stops it.")

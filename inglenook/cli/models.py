@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from common.config import load_config
+from common.config import Config, load_config
 from common.errors import UserError
 from common.home import Home
 from common.models import store
@@ -54,11 +54,25 @@ def pull(
         raise UserError(
             f"This home has no {unknown[0]} role. Name one of: {', '.join(roles(config))}."
         )
-    fetcher = Fetcher(home, config, output.FetchReporter())
+    fetcher = new_fetcher(home, config)
     for role in chosen or roles(config):
         model = fetcher.ensure(role) if missing else fetcher.pull(role)
         fields = {"role": role, "model": model.name, "path": str(model.weights)}
         output.result(fields, f"{role}: {model.name}")
+
+
+def new_fetcher(home: Home, config: Config) -> Fetcher:
+    reporter = output.FetchReporter()
+
+    def prepare(model: store.Model, anew: bool) -> None:
+        if model.candidate.role == "tts_kokoro":
+            # Imported only here, so that no other command waits for ONNX Runtime to load.
+            from services.tts_kokoro import choice
+
+            if problem := choice.prepare(home, config.tts_kokoro, model, reporter.note, anew=anew):
+                reporter.note(problem)
+
+    return Fetcher(home, config, reporter, prepare)
 
 
 def _state(home: Home, candidate: Candidate) -> str:

@@ -92,7 +92,7 @@ def _voice_probe(service: str) -> Callable[..., None]:
     def speak(
         text: str,
         out: inputs.Out = None,
-        exact: Annotated[bool, typer.Option("--exact", help="Do not trim or level it.")] = False,
+        exact: Annotated[bool, typer.Option("--exact", help="The published model.")] = False,
         _: output.Json = False,
     ) -> None:
         """Speak text in this voice alone."""
@@ -100,13 +100,20 @@ def _voice_probe(service: str) -> Callable[..., None]:
         words = for_the_ear(inputs.checked(text, MAX_QUESTION), pronunciations)
         spoken = inputs.checked(words, 2 * MAX_QUESTION)
         inputs.check_out(out)
-        speech, ms = _call(service, messages.Synthesise(text=spoken, exact=exact), messages.Speech)
+        parts: list[tuple[bytes, int]] = []
+
+        def keep(part: messages.Reply, ms: int) -> None:
+            if isinstance(part, messages.SpeechPart | messages.Speech):
+                parts.append((part.pcm, ms))
+
+        request = messages.Synthesise(text=spoken, exact=exact, stream=True)
+        keep(*_call(service, request, messages.Speech, keep))
+        pcm, first_ms, ms = b"".join(part for part, _ in parts), parts[0][1], parts[-1][1]
         if out:
-            write_speech(out, speech.pcm)
-        seconds = round(len(speech.pcm) / SAMPLE_BYTES / VOICE_RATE, 3)
-        # A voice answers in one reply, so its first sound comes with its last.
-        fields = {"first_audio_ms": ms, "ms": ms, "seconds": seconds}
-        output.result(fields, f"{seconds} s of speech in {ms} ms")
+            write_speech(out, pcm)
+        seconds = round(len(pcm) / SAMPLE_BYTES / VOICE_RATE, 3)
+        fields = {"first_audio_ms": first_ms, "ms": ms, "seconds": seconds}
+        output.result(fields, f"{seconds} s of speech in {ms} ms, starting at {first_ms} ms")
 
     return speak
 
@@ -128,7 +135,12 @@ def _read_each(files: list[Path]) -> Iterator[tuple[str, bytes]]:
         raise typer.Exit(1)
 
 
-def _call(service: str, request: messages.Request, expect: type[R]) -> tuple[R, int]:
+def _call(
+    service: str,
+    request: messages.Request,
+    expect: type[R],
+    on_chunk: Callable[[messages.Reply, int], None] = lambda _chunk, _ms: None,
+) -> tuple[R, int]:
     home = inputs.running_home()
 
     async def call() -> tuple[R, int]:
@@ -138,7 +150,10 @@ def _call(service: str, request: messages.Request, expect: type[R]) -> tuple[R, 
             )  # the link is not timed
             began = time.monotonic()
             patient = request.model_copy(update={"deadline_s": _DEADLINE_S})
-            return await requester.call(patient, expect), _ms_since(began)
+            reply = await requester.call(
+                patient, expect, lambda one: on_chunk(one, _ms_since(began))
+            )
+            return reply, _ms_since(began)
 
     return asyncio.run(call())
 

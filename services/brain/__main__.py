@@ -28,9 +28,8 @@ async def serve(service: Service) -> None:
             return LlmState(ready=await chat.is_ready())
 
         async def think(request: Think, job: Job) -> Answer:
-            return await brain.think(
-                request, job.emit if request.stream else lambda _: job.checkpoint()
-            )
+            emit = job.emit if request.stream else lambda _: job.checkpoint()
+            return await brain.think(request, emit, job.released.wait)
 
         await brain.think(Think(text="What time is it?"), lambda _: None)
         service.report(model=None)

@@ -1,6 +1,7 @@
 """Sending a question to the cheapest thing that can answer it."""
 
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime, tzinfo
 
 from common.household import Household
@@ -32,10 +33,15 @@ class Brain:
         toolbox = Toolbox(self._means.skills, self._household.config())
         await self._converser.warm_up(self._household.persona(), toolbox)
 
-    async def think(self, request: Think, emit: Callable[[Chunk], None]) -> Answer:
+    async def think(
+        self,
+        request: Think,
+        emit: Callable[[Chunk], None],
+        released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
+    ) -> Answer:
         skills, config = self._means.skills, self._household.config()
         persona = self._household.persona()
-        executor = Executor(self._means, config, request, on_wait=lambda: emit(Checking()))
+        executor = Executor(self._means, config, request, lambda: emit(Checking()), released)
         answer = self._means.ledger.recall(request.context.device, request.key)
         if not answer and (call := route(skills, request.text, executor.dialogue, persona.name)):
             answer = await executor.run([call], call.skill.name)
@@ -44,6 +50,8 @@ class Brain:
             return answer
         if not request.commit:
             return Answer(route=converse.ROUTE, text="")
+        if not self._household.at_start.llm.is_on_this_machine:
+            await released()
         return await self._converser.answer(
             request, persona, Toolbox(skills, config), executor, emit
         )

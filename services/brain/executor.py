@@ -1,7 +1,7 @@
 """Runs one turn's actions, whether the router or the model asked for them."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import partial
@@ -33,8 +33,15 @@ class Means:
 
 class Executor:
     def __init__(
-        self, means: Means, config: Config, request: Think, on_wait: Callable[[], None]
+        self,
+        means: Means,
+        config: Config,
+        request: Think,
+        on_wait: Callable[[], None],
+        released: Callable[[], Awaitable[object]],
     ) -> None:
+        """`released` returns once the question is known to be over, and may have effects."""
+        self.released = released
         self.config = config
         self.dialogue = Dialogue.model_validate(request.context.dialogue)
         self.results: list[Result] = []
@@ -56,6 +63,7 @@ class Executor:
             return await act()
         if not request.commit:
             return await ledger.rehearse(act)
+        await self.released()
         try:
             return await ledger.once(request.context.device, request.key, act)
         except CannotStore as error:
@@ -117,6 +125,7 @@ class Executor:
     async def _fetch(self, service: str, url: str, params: Mapping[str, str | float]) -> Any:
         if not self._request.commit:
             raise Cannot(f"I would ask {service}.")
+        await self.released()
         if self._web_until is None:
             self._web_until = asyncio.get_running_loop().time() + web.DEADLINE_S
             self._on_wait()

@@ -14,6 +14,7 @@ from common.speech.chain import VoiceChain
 from services.gateway.auth.devices import Devices
 from services.gateway.http.app import build_app
 from services.gateway.http.health import check_health
+from services.gateway.http.metrics import Metrics
 from services.gateway.http.server import listen, serve_http, url_of
 from services.gateway.session.journal import Journal
 from services.gateway.session.needs import tell_needs
@@ -35,16 +36,17 @@ async def serve(service: Service) -> None:
         voices = [others[name] for name in config.voice_services]
         worker = Worker(home, service.name)
         stages = Stages(worker.events, others["stt"], others["brain"], VoiceChain(voices))
-        journal = Journal(home)
-        sessions = Sessions(stages, journal, Household(home, config))
+        journal, metrics = Journal(home), Metrics()
+        sessions = Sessions(stages, journal, Household(home, config), metrics.count)
 
         async def relay_scores() -> None:
             async for scores in subscribe(home.event_address("vad"), SpeechScores):
                 sessions.on_scores(scores)
 
         health = partial(check_health, home, others)
+        app = build_app(home, devices, sessions, health, stages.ready_made, metrics)
         await worker.serve(
-            serve_http(build_app(home, devices, sessions, health, stages.ready_made), listener),
+            serve_http(app, listener),
             relay_scores(),
             sessions.sweep(),
             fetch_phrases(voices, stages.ready_made),

@@ -1,4 +1,5 @@
 import logging
+import os
 import shutil
 
 from common.models import store
@@ -7,12 +8,16 @@ from services.llm.server import Settings, become_llama_server, serve_in_process
 
 log = logging.getLogger(__name__)
 
+# Text is written faster than it is spoken, so on a shared CPU the voice goes first.
+_NICENESS = 10
+
 
 def main(service: Service) -> None:
     model = store.require(service.name, service.home, service.config)
     settings = Settings(model.weights, service.home.llm_socket, service.config.llm.gpu != "cpu")
     settings.socket.unlink(missing_ok=True)  # left behind if the last server was killed
     service.report(device="gpu" if settings.on_gpu else "cpu", model=model.name)
+    os.nice(0 if settings.on_gpu else _NICENESS)
     program = shutil.which("llama-server")
     log.info("starting", extra={"server": program or "xllamacpp"})
     if program:

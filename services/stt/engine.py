@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from ctranslate2 import StorageView
 from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_suppressed_tokens
@@ -17,11 +18,13 @@ from services.stt.judge import Decoding, deserves_second_try, may_be_luck, was_s
 _LANGUAGE = "en"
 
 # Whisper's ordinary path pads every clip to the full window, and encoding that is most of its time.
-# It also takes a shorter one, as long as some silence follows the speech.
+# It also takes a shorter one, but then it looks for the end of the window, and loops if there is
+# none. So the last of an encoded full window of silence is put after each short one.
 _FULL_WINDOW_S = 30
-_SHORT_WINDOW_S = 10
-_CAPTION_WINDOW_S = 6  # less exact, and sooner off the cores that the final transcript needs
-_SILENCE_AFTER_S = 3
+_SHORT_WINDOW_S = 5
+_CAPTION_WINDOW_S = 3  # less exact, and sooner off the cores that the final transcript needs
+_SILENCE_AFTER_S = 1
+_ENDING_FRAMES = 100
 _FRAMES_PER_S = 100
 
 _MARGIN = int(0.3 * MIC_RATE)  # Silero is late for soft first sounds, and early for last ones
@@ -46,6 +49,8 @@ class Whisper:
         )
         self._prompt = self._model.get_prompt(self._tokenizer, [], without_timestamps=True)
         self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
+        silence = self._encode(np.zeros(0, np.float32), _FULL_WINDOW_S)
+        self._ending = silence[:, -_ENDING_FRAMES:].copy()
 
     @property
     def device(self) -> str:
@@ -85,17 +90,22 @@ class Whisper:
             text += segment.text
         return text.strip()
 
-    def _decode(self, clip: Samples, window_s: int, checkpoint: Callable[[], None]) -> Decoding:
-        seconds = len(clip) / MIC_RATE
+    def _encode(self, clip: Samples, window_s: int) -> Samples:
         padded = np.pad(clip, (0, window_s * MIC_RATE - len(clip)))
         features = self._model.feature_extractor(padded)[:, : window_s * _FRAMES_PER_S]
+        return np.array(self._model.encode(features))
+
+    def _decode(self, clip: Samples, window_s: int, checkpoint: Callable[[], None]) -> Decoding:
+        seconds = len(clip) / MIC_RATE
         checkpoint()
-        encoded = self._model.encode(features)
+        encoded = self._encode(clip, window_s)
+        if window_s < _FULL_WINDOW_S - 2:
+            encoded = np.concatenate([encoded, self._ending], axis=1)
         checkpoint()
         # CTranslate2 writes at most half of max_length.
         limit = min(int(seconds * _TOKENS_PER_S) + _SPARE_TOKENS, _MAX_LENGTH // 2)
         (result,) = self._model.model.generate(
-            encoded,
+            StorageView.from_array(encoded),
             [self._prompt],
             beam_size=1,
             max_length=2 * limit,

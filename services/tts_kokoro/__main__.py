@@ -2,17 +2,15 @@ import asyncio
 
 from common.models import store
 from common.service import Service, run_service
-from common.speech.voice_service import serve_voice, warm_up
-from services.tts_kokoro.engine import Kokoro
+from common.speech.voice_service import serve_voice
+from services.tts_kokoro.choice import load
 
 
 def main(service: Service) -> None:
     model = store.require(service.name, service.home, service.config)
-    with model.loading():
-        voice = Kokoro(model.weights, model.folder, service.config.tts_kokoro.voice)
-        warm_up(voice)
+    voice, problem = load(service.home, service.config.tts_kokoro, model)
     service.report(model=model.name)
-    asyncio.run(serve_voice(service, voice, voice.files))
+    asyncio.run(serve_voice(service, voice, problem))
 
 
 run_service("tts_kokoro", main)

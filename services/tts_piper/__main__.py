@@ -2,7 +2,8 @@ import asyncio
 
 from common.models import store
 from common.service import Service, run_service
-from common.speech.voice_service import serve_voice, warm_up
+from common.speech.voice_service import serve_voice
+from common.speech.voices import warm_up
 from services.tts_piper.engine import Piper
 
 
@@ -12,7 +13,7 @@ def main(service: Service) -> None:
         voice = Piper(model.weights)
         warm_up(voice)
     service.report(model=model.name)
-    asyncio.run(serve_voice(service, voice, voice.files))
+    asyncio.run(serve_voice(service, voice))
 
 
 run_service("tts_piper", main)

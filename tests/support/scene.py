@@ -207,7 +207,9 @@ class Scene:
         else:
             words = len(request.text.split())
             pcm = bytes(round(words * WORD_S * VOICE_RATE) * 2)
-            self._later(delay + words * self.voice_s_per_word, events.Spoken(job, "scripted", pcm))
+            self._later(
+                delay + words * self.voice_s_per_word, events.Spoken(job, Voiced("scripted", pcm))
+            )
 
     def _transcribe(self, pcm):
         runs = [

@@ -10,6 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 from common import protocol
 from common.audio import MIC_RATE, VAD_WINDOW
 from common.messages import Answer, Think, Transcribe
+from common.speech.phrases import Voiced
 from services.gateway.turn import events
 from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
 from services.gateway.turn.conversation import Conversation
@@ -131,7 +132,8 @@ class AnyOrder(RuleBasedStateMachine):
         if isinstance(start.request, Transcribe):
             event = events.Transcribed(job, self.word(turn) if whole else "")
         elif not isinstance(start.request, Think):
-            event = events.Spoken(job, "scripted", bytes([turn]) * 96_000)
+            sound = Voiced("scripted", bytes([turn]) * 96_000, continues=bool(which % 2))
+            event = (events.Spoken if whole else events.Sounded)(job, sound)
         elif whole:
             event = events.Answered(job, Answer(route="llm", text=""))
         else:
@@ -159,7 +161,7 @@ class AnyOrder(RuleBasedStateMachine):
 
     def deliver(self, event, **options):
         self.past.append(event)
-        if not isinstance(event, events.Written):
+        if not isinstance(event, events.Progress):
             self.running.discard(event.job)
         self.send(event, **options)
 

@@ -32,7 +32,9 @@ class Gate:
         self._say = say
         self._reasoning = reasoning
         self._tool_text = ToolTextFilter()
-        self._cutter = Cutter(first_at_clause=is_first and not ordered and not searched)
+        self._cutter = Cutter(
+            first_at_clause=False, eager=is_first and not ordered and not searched
+        )
         names = "".join(f"|{name.replace('_', '[_.]')}" for name in tool_names)
         self._code = re.compile(rf"\b[a-z]+[_.]\w+\(|\b(?:tool_calls?{names})\b|\"\w+\": |}}")
         self._sentences_left = sentences
@@ -75,5 +77,5 @@ class Gate:
                 self._say(piece)
             if ends_sentence(piece) and not self.refusal:
                 self._sentences_left -= 1
-            if not piece.endswith(","):
+            if not (piece.endswith(",") or piece in self._cutter.phrases):
                 self._sentence = ""

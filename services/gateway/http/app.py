@@ -18,6 +18,7 @@ from common.speech.phrases import PHRASES, Voiced
 from services.gateway.auth.devices import Devices
 from services.gateway.http.guard import Guard
 from services.gateway.http.health import Health
+from services.gateway.http.metrics import Metrics
 from services.gateway.http.socket import pump
 from services.gateway.session.connection import Connection
 from services.gateway.session.registry import Sessions
@@ -33,6 +34,7 @@ def build_app(
     sessions: Sessions,
     check_health: Callable[[], Awaitable[Health]],
     ready_made: Mapping[str, Voiced],
+    metrics: Metrics,
 ) -> ASGIApp:
     # Cookies take no notice of ports, so two homes on one machine need two names.
     cookie = f"inglenook-{home.id}"
@@ -60,6 +62,7 @@ def build_app(
     routes = [
         Route("/signin/{code}", sign_in),
         Route("/healthz", partial(_healthz, check_health)),
+        Route("/metrics", metrics.serve),
         Route("/phrases/{name}", partial(_phrase, ready_made)),
         WebSocketRoute("/ws", talk),
         WebSocketRoute("/{path:path}", no_such_socket),

@@ -3,11 +3,11 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from common.household import Household
 from common.messages import SpeechScores
-from common.protocol import BUSY, BadFrame, Reset, Resume
+from common.protocol import BUSY, BadFrame, End, Reset, Resume
 from services.gateway.auth.devices import Device
 from services.gateway.session.journal import Journal
 from services.gateway.session.session import Session, Shared
@@ -20,8 +20,10 @@ _SWEEP_S = 60
 
 
 class Sessions:
-    def __init__(self, stages: Stages, journal: Journal, household: Household) -> None:
-        self._shared = Shared(stages, journal, household, self._has_room)
+    def __init__(
+        self, stages: Stages, journal: Journal, household: Household, on_end: Callable[[End], None]
+    ) -> None:
+        self._shared = Shared(stages, journal, household, self._has_room, on_end)
         self._sessions: dict[str, Session] = {}
         for entry, age_s in journal.read():
             self._add(entry.session, entry.device).restore(entry.conversation, age_s)

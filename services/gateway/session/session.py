@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from common.household import Household
 from common.messages import MicFrame, Priority, Synthesise, Think, TurnAnswered
@@ -18,6 +19,7 @@ from services.gateway.turn.commands import (
     Command,
     DropUnsentAudio,
     Keep,
+    ReleaseJob,
     ScoreAudio,
     StageRequest,
     StartJob,
@@ -39,6 +41,12 @@ class Shared:
     journal: Journal
     household: Household
     has_room: Callable[[], bool]  # for one more turn in the stages
+    on_end: Callable[[End], None]
+
+
+class _Running(NamedTuple):
+    task: asyncio.Task[None]
+    release: asyncio.Event
 
 
 class Session:
@@ -56,9 +64,10 @@ class Session:
             name, self._manner, config.gateway.end_of_speech_ms, retry=config.gateway.retry
         )
         self._admitted: int | None = None  # the turn that has a place in the stages
+        self._counted = -1  # the last turn whose end was reported
         self._zone: str | None = None
         self._outbox: Outbox | None = None
-        self._jobs: dict[int, asyncio.Task[None]] = {}
+        self._jobs: dict[int, _Running] = {}
         self._next_tick: asyncio.TimerHandle | None = None
 
     @property
@@ -114,9 +123,14 @@ class Session:
                 entry = Entry(session=self.id, device=self.device, conversation=snapshot)
                 self._shared.journal.write(entry, forgot=forgot)
             case StartJob(job):
-                self._jobs[job] = asyncio.create_task(self._run(command))
+                release = asyncio.Event()
+                self._jobs[job] = _Running(
+                    asyncio.create_task(self._run(command, release)), release
+                )
+            case ReleaseJob(job):
+                self._jobs[job].release.set()
             case AbandonJob(job):
-                self._jobs.pop(job).cancel()
+                self._jobs.pop(job).task.cancel()
             case DropUnsentAudio(turn):
                 if self._outbox:
                     self._outbox.drop_audio(turn)
@@ -127,6 +141,9 @@ class Session:
         self._log(frame)
         if self._outbox:
             self._outbox.put(frame)
+        if isinstance(frame, End) and frame.turn > self._counted:  # a resume sends it again
+            self._counted = frame.turn
+            self._shared.on_end(frame)
         if isinstance(frame, End) and frame.turn == self._admitted:
             self._admitted = None
             if frame.outcome == "answered":
@@ -142,7 +159,7 @@ class Session:
             self._admitted = request.turn
         return True
 
-    async def _run(self, start: StartJob) -> None:
+    async def _run(self, start: StartJob, release: asyncio.Event) -> None:
         origin: dict[str, object] = {"session": self.id}
         if isinstance(start.request, Think):
             asker = {"device": str(self.device.id), "zone": self._zone}
@@ -151,7 +168,7 @@ class Session:
         result: JobEvent = JobFailed(start.job, _BUSY, "busy")
         if self._admit(start.request):
             addressed = replace(start, request=start.request.model_copy(update=origin))
-            result = await self._shared.stages.run(addressed, self.feed)
+            result = await self._shared.stages.run(addressed, self.feed, release)
         if self._jobs.pop(start.job, None):
             self.feed(result)
 

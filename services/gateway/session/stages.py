@@ -17,6 +17,7 @@ from services.gateway.turn.events import (
     BeganChecking,
     JobEvent,
     JobFailed,
+    Sounded,
     Spoken,
     Transcribed,
     Written,
@@ -32,15 +33,19 @@ class Stages:
     ready_made: dict[str, Voiced] = field(default_factory=dict)
     _suspects: dict[type, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
-    async def run(self, start: StartJob, on_progress: Callable[[JobEvent], None]) -> JobEvent:
+    async def run(
+        self, start: StartJob, on_progress: Callable[[JobEvent], None], release: asyncio.Event
+    ) -> JobEvent:
         # Requests that a worker died with go again one by one, so only a fatal one is refused.
         async with self._suspects[type(start.request)] if start.suspect else nullcontext():
             try:
-                return await self._ask(start, on_progress)
+                return await self._ask(start, on_progress, release)
             except RequestFailed as error:
                 return JobFailed(start.job, str(error), error.code, error.lost)
 
-    async def _ask(self, start: StartJob, on_progress: Callable[[JobEvent], None]) -> JobEvent:
+    async def _ask(
+        self, start: StartJob, on_progress: Callable[[JobEvent], None], release: asyncio.Event
+    ) -> JobEvent:
         job, request = start.job, start.request
 
         def forward(chunk: Reply) -> None:
@@ -52,6 +57,6 @@ class Stages:
         if isinstance(request, Transcribe):
             return Transcribed(job, (await self.stt.call(request, Transcript)).text)
         if isinstance(request, Think):
-            return Answered(job, await self.brain.call(request, Answer, forward))
-        voiced = await self.voices.speak(request)
-        return Spoken(job, voiced.voice, voiced.pcm)
+            return Answered(job, await self.brain.call(request, Answer, forward, release))
+        rest = await self.voices.speak(request, lambda part: on_progress(Sounded(job, part)))
+        return Spoken(job, rest)

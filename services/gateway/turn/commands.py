@@ -24,6 +24,11 @@ class StartJob:
 
 
 @dataclass(frozen=True)
+class ReleaseJob:
+    job: int
+
+
+@dataclass(frozen=True)
 class AbandonJob:
     job: int
 
@@ -41,4 +46,5 @@ class Keep:
     forgot: bool  # earlier ones must not outlast this
 
 
-Command = ServerFrame | ReplyAudio | ScoreAudio | StartJob | AbandonJob | DropUnsentAudio | Keep
+JobCommand = StartJob | ReleaseJob | AbandonJob
+Command = ServerFrame | ReplyAudio | ScoreAudio | JobCommand | DropUnsentAudio | Keep

@@ -10,6 +10,7 @@ from common.protocol import (
     Heard,
     Listen,
     Piece,
+    PieceEnd,
     Ping,
     Played,
     Ready,
@@ -22,15 +23,14 @@ from services.gateway.turn.commands import Command, Keep, StartJob
 from services.gateway.turn.events import (
     Answered,
     Attached,
-    BeganChecking,
     Detached,
     Event,
     FromClient,
     JobEvent,
     JobFailed,
     MicAudio,
+    Progress,
     Scored,
-    Written,
 )
 from services.gateway.turn.history import FORGET_AFTER_S, History
 from services.gateway.turn.link import Link
@@ -192,7 +192,7 @@ class Conversation:
         if self._turn is None or not self._orders.is_with_worker(event.job):
             return
         result: JobEvent | None = event
-        if isinstance(event, Written | BeganChecking):
+        if isinstance(event, Progress):
             self._orders.extend(event.job)
         elif isinstance(event, JobFailed):
             result = self._orders.fail(event)
@@ -250,4 +250,4 @@ def _must_be_kept(happening: Event | Command) -> bool:
             return True
         case StartJob(request=Synthesise()):  # so that the next gateway asks for the same piece
             return True
-    return isinstance(happening, Attached | Detached | Answered | Piece | End)
+    return isinstance(happening, Attached | Detached | Answered | Piece | PieceEnd | End)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from common.messages import Answer, FailureCode
 from common.protocol import Ask, Cancel, Done, Listen, Ping, Played, Reset, Resume
+from common.speech.phrases import Voiced
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,17 @@ class Answered(JobEvent):
 
 
 @dataclass(frozen=True)
+class Sounded(JobEvent):
+    """Part of a piece. Another event of its job follows."""
+
+    sound: Voiced
+
+
+@dataclass(frozen=True)
 class Spoken(JobEvent):
-    voice: str
-    pcm: bytes
+    """A piece, or the last of it."""
+
+    sound: Voiced
 
 
 @dataclass(frozen=True)
@@ -76,5 +85,6 @@ class JobFailed(JobEvent):
     lost: str | None = None  # the service that died while it had the job
 
 
+Progress = Written | BeganChecking | Sounded
 FromClient = Listen | Ask | Done | Cancel | Played | Reset | Ping | MicAudio
 Event = FromClient | Attached | Detached | Tick | Scored | JobEvent

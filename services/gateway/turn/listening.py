@@ -9,12 +9,13 @@ from services.gateway.turn import endpoint
 from services.gateway.turn.commands import ScoreAudio
 from services.gateway.turn.events import Scored, Transcribed
 from services.gateway.turn.orders import Orders
+from services.gateway.turn.stopwatch import Stopwatch
 from services.gateway.turn.utterance import Utterance
 
 _MS = MIC_RATE // 1000
 
 # In samples, so that audio may arrive at any pace.
-_DRAFT_AFTER = 200 * _MS  # transcription runs during the rest of the wait
+_DRAFT_AFTER = 96 * _MS  # transcription runs during the rest of the wait
 _TAIL = 300 * _MS  # a soft last sound scores as silence
 _GIVE_UP_AFTER = 8_000 * _MS  # a small child may take a while to begin
 _PART = 20_000 * _MS  # well inside Whisper's 30 s
@@ -39,11 +40,12 @@ class _Part:
 
 
 class Listening:
-    def __init__(self, turn: int, orders: Orders, usual_wait_ms: int) -> None:
+    def __init__(self, turn: int, orders: Orders, stopwatch: Stopwatch, usual_wait_ms: int) -> None:
         self.closed = False
         self.cut_off = False
         self._turn = turn
         self._orders = orders
+        self._stopwatch = stopwatch
         self._usual_wait_ms = usual_wait_ms
         self._stream = orders.new_id()
         self._audio = Utterance()
@@ -58,6 +60,11 @@ class Listening:
     @property
     def transcript(self) -> str | None:
         return self._words() if self.closed else None
+
+    @property
+    def draft(self) -> str | None:
+        """What the transcript will be, unless the speaker goes on."""
+        return self._words() if self._draft else None
 
     def on_audio(self, pcm: bytes) -> None:
         if self.closed or self._audio_over:
@@ -87,6 +94,8 @@ class Listening:
         for part in self._every_part():
             if part.job == result.job:
                 part.text = result.text
+        if self.draft is not None:
+            self._stopwatch.mark("heard_ms")
         self.advance()
         if not self.closed:
             self._show(self._words())
@@ -143,12 +152,15 @@ class Listening:
     def _start_draft(self, end: int) -> None:
         if self._draft is None and self._has_new_speech:
             self._orders.abandon(self._caption_job)
+            self._stopwatch.start(self._orders.now - (self._audio.spoke_at or self._orders.now))
+            self._stopwatch.mark("paused_ms")
             self._draft = _Part(self._transcribe(end, Priority.URGENT), self._audio.speech.end)
 
     def _drop_draft(self) -> None:
         if self._draft:
             self._orders.abandon(self._draft.job)
             self._draft = None
+            self._stopwatch.stop()
 
     def _transcribe(self, end: int, priority: Priority) -> int:
         pcm = self._audio.pcm(self._settled_to, end)

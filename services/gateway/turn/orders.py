@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass, field
 
 from common.messages import Priority
-from services.gateway.turn.commands import AbandonJob, Command, StageRequest, StartJob
+from services.gateway.turn.commands import AbandonJob, Command, ReleaseJob, StageRequest, StartJob
 from services.gateway.turn.events import JobFailed
 
 # A stage that shows no progress for this long has failed.
@@ -64,6 +64,13 @@ class Orders:
     def amend(self, job: int, request: StageRequest) -> None:
         """Changes what a job's next try asks for."""
         self._jobs[job].request = request
+
+    def release(self, job: int | None) -> None:
+        """Lets a held request take effect, on this try and on any other."""
+        if job is not None and self.is_open(job):
+            self.amend(job, self._jobs[job].request.model_copy(update={"held": False}))
+            if self.is_with_worker(job):
+                self.give(ReleaseJob(job))
 
     def finish(self, job: int) -> None:
         del self._jobs[job]

@@ -1,9 +1,12 @@
 """How much of a reply was sent, and how much of that has left the speaker."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from common.audio import VOICE_RATE
 from common.protocol import PieceKind
+
+_SAMPLES_PER_CHARACTER = VOICE_RATE // 16  # at the usual pace
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,12 @@ class Said:
     text: str
     samples: int
     kind: PieceKind = "answer"
+    is_whole: bool = True  # if not, it is the last, and its voice is still making it
+
+    @property
+    def length(self) -> int:
+        """Its samples in all, which may be a guess."""
+        return max(self.samples, 0 if self.is_whole else len(self.text) * _SAMPLES_PER_CHARACTER)
 
 
 @dataclass
@@ -25,6 +34,10 @@ class Playback:
         return self.sent - self.played if self.paced else 0
 
     @property
+    def has_open_piece(self) -> bool:
+        return bool(self.pieces) and not self.pieces[-1].is_whole
+
+    @property
     def sent_text(self) -> str:
         return " ".join(piece.text for piece in self.pieces if piece.kind == "answer")
 
@@ -35,13 +48,20 @@ class Playback:
         left = self.sent - self.unplayed
         for piece in self.pieces:
             words = piece.text.split() if piece.kind == "answer" else []
-            heard += words[: math.ceil(len(words) * max(left, 0) / piece.samples)]
+            heard += words[: math.ceil(len(words) * max(left, 0) / piece.length)]
             left -= piece.samples
         return " ".join(heard)
 
     def add(self, piece: Said) -> None:
         self.pieces.append(piece)
         self.sent += piece.samples
+
+    def extend(self, samples: int) -> None:
+        self.pieces[-1] = replace(self.pieces[-1], samples=self.pieces[-1].samples + samples)
+        self.sent += samples
+
+    def close(self) -> None:
+        self.pieces[-1] = replace(self.pieces[-1], is_whole=True)
 
     def take_back(self, received: int) -> list[Said]:
         """Removes the pieces that end after `received`, as if they had never been sent."""

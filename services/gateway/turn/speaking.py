@@ -2,21 +2,24 @@
 
 from collections import deque
 
-from common.audio import SAMPLE_BYTES, VOICE_RATE
+from common.audio import VOICE_RATE
 from common.messages import Priority, Synthesise
-from common.protocol import Piece, PieceEnd, PieceKind, ReplyAudio
+from common.protocol import PieceKind
 from common.speech.phrases import PHRASES, Phrase, Voiced
 from common.speech.rewrite import for_the_eye
 from services.gateway.turn.manner import Manner
 from services.gateway.turn.orders import Orders
-from services.gateway.turn.playback import Playback, Said
+from services.gateway.turn.playback import Playback
 from services.gateway.turn.script import Script
+from services.gateway.turn.sending import Sending
 from services.gateway.turn.snapshot import SpeakingSnapshot
+from services.gateway.turn.take import Take
 
 # A piece is sent when less than this is unplayed. It is made sooner, while the one before it is
 # playing, since a voice on a CPU may need longer than this for a long sentence.
 _LEAD = 3 * VOICE_RATE
-_FRAME = VOICE_RATE // 5  # a control message never waits behind more audio than this
+# One that is still being made is held back for longer, since a crash would have it said twice.
+_UNFINISHED_LEAD = VOICE_RATE
 _STALL_S = 10.0
 _FILLER_AFTER_S = 5.0
 _VOICE_DEADLINE_S = 20.0  # leaves the next voice time within the job's patience
@@ -29,12 +32,12 @@ class Speaking:
         self._playback = playback
         self._manner = manner
         self._ready_made = manner.ready_made
+        self._sending = Sending(turn, orders, playback)
         self._script = Script([])
-        self._waiting: deque[str] = deque()
+        self._waiting: deque[str] = deque()  # a piece stays here until all of it has been sent
         self.text_over = False
         self._job: int | None = None
-        self._made: Voiced | None = None  # the sound of the first piece that is waiting
-        self._sounds: dict[int, Voiced] = {}  # of the pieces that were sent, by offset
+        self._take = Take()  # of the first piece that is waiting
         self._progress_at = orders.now
 
     def snapshot(self) -> SpeakingSnapshot:
@@ -53,10 +56,6 @@ class Speaking:
     @property
     def stalled(self) -> bool:
         return self._playback.unplayed > 0 and self._orders.now - self._progress_at >= _STALL_S
-
-    @property
-    def next_sound(self) -> Voiced | None:
-        return (self._made or self._ready_made.get(self._waiting[0])) if self._waiting else None
 
     def owns(self, job: int) -> bool:
         return job == self._job
@@ -78,13 +77,16 @@ class Speaking:
         self.text_over = True
 
     def end_with_no_voice(self) -> None:
+        if self._playback.has_open_piece:
+            self._sending.close()
         self._waiting.clear()
+        self.stop_making()
         self.text_over = True
         if PHRASES["apology"] in self._ready_made:
             self.end_with("apology")
 
-    def on_spoken(self, sound: Voiced) -> None:
-        self._made = sound
+    def on_sound(self, sound: Voiced, *, is_last: bool) -> None:
+        self._take.add(sound, is_last=is_last)
 
     def note_progress(self) -> None:
         self._progress_at = self._orders.now
@@ -92,74 +94,81 @@ class Speaking:
     def take_back(self, received: int) -> bool:
         """Queues again what the client lacks, if its sound died with an earlier gateway."""
         self._playback.played = min(self._playback.played, received)  # a torn piece starts again
-        if all(offset in self._sounds for offset, _ in self._unreceived(received)):
+        if self._sending.has_all_after(received):
             return False
-        lost = self._playback.take_back(received)
+        lost = [piece for piece in self._playback.take_back(received) if piece.is_whole]
         self._waiting.extendleft(piece.text for piece in reversed(lost) if piece.kind == "answer")
-        self._orders.abandon(self._job)
-        self._made = None
+        self.stop_making()
         return True
 
     def send_again(self, received: int) -> None:
-        for offset, piece in self._unreceived(received):
-            self._send(offset, piece)
+        self._sending.send_again(received)
+
+    def make(self) -> bool:
+        """Has the next piece made, and returns whether any of it is there to send."""
+        if not self._waiting or self._take.is_whole:
+            return self._take.is_whole
+        if not self._take.voice and (sound := self._ready_made.get(self._waiting[0])):
+            self._orders.abandon(self._job)
+            self._take.add(sound, is_last=True)
+        elif not self._orders.is_open(self._job):
+            self._job = self._orders.start(self._request())
+        return bool(self._take.unsent)
+
+    def stop_making(self) -> None:
+        self._orders.abandon(self._job)
+        self._take = Take()
 
     def advance(self) -> None:
-        while (sound := self.next_sound) and self._playback.unplayed < _LEAD:
-            self._orders.abandon(self._job)
-            self._made = None
-            self._release(for_the_eye(self._waiting.popleft()), "answer", sound)
-        if self._waiting and not self.next_sound and not self._orders.is_open(self._job):
-            request = Synthesise(
-                turn=self._turn,
-                text=self._manner.words_for(self._waiting[0]),
-                speed=self._manner.speed,
-                priority=Priority.NORMAL if self._playback.sent_text else Priority.URGENT,
-                deadline_s=_VOICE_DEADLINE_S,
-            )
-            self._job = self._orders.start(request)
+        while self.make() and self._may_send():
+            take = self._take
+            self._send(for_the_eye(self._waiting[0]), "answer", take.hand_over())
+            if take.is_whole:
+                self._sending.close()
+                self._waiting.popleft()
+                self._take = Take()
 
     def fill_silence(self) -> None:
         """Says "one moment", once in each long wait."""
-        playback, text = self._playback, PHRASES["one_moment"]
+        playback = self._playback
         # What a client with no playback was sent may still be sounding, for all that is known.
         sounding = playback.unplayed if playback.paced else playback.sent
         last = playback.pieces[-1] if playback.pieces else None
         said = last and last.kind == "filler" and last.text != PHRASES["checking"]
         due = self._orders.now - self._progress_at >= _FILLER_AFTER_S
-        if due and not sounding and not said and text in self._ready_made:
-            self._release(text, "filler", self._ready_made[text])
+        if due and not sounding and not said and not playback.has_open_piece:
+            self._fill("one_moment")
 
     def announce_check(self) -> None:
         """Says "let me check", unless the turn has something else to say, or has said it."""
-        text = PHRASES["checking"]
-        if not self._waiting and not self._playback.pieces and text in self._ready_made:
-            self._release(text, "filler", self._ready_made[text])
+        if not self._waiting and not self._playback.pieces:
+            self._fill("checking")
 
-    def _unreceived(self, received: int) -> list[tuple[int, Said]]:
-        offset, pieces = 0, []
-        for piece in self._playback.pieces:
-            if offset + piece.samples > received:
-                pieces.append((offset, piece))
-            offset += piece.samples
-        return pieces
+    def _request(self) -> Synthesise:
+        words = self._manner.words_for(self._waiting[0])
+        goes_on = words[-1:].isalnum() and (len(self._waiting) > 1 or not self.text_over)
+        return Synthesise(
+            turn=self._turn,
+            text=f"{words}," if goes_on else words,  # or the voice falls, as at a full stop
+            speed=self._manner.speed,
+            stream=True,
+            lead_s=self._playback.unplayed / VOICE_RATE,
+            priority=Priority.NORMAL if self._playback.sent_text else Priority.URGENT,
+            deadline_s=_VOICE_DEADLINE_S,
+        )
 
-    def _release(self, text: str, kind: PieceKind, sound: Voiced) -> None:
+    def _may_send(self) -> bool:
+        lead = _LEAD if self._take.is_whole else _UNFINISHED_LEAD
+        return self._playback.has_open_piece or self._playback.unplayed < lead
+
+    def _fill(self, phrase: Phrase) -> None:
+        if sound := self._ready_made.get(PHRASES[phrase]):
+            self._send(PHRASES[phrase], "filler", sound)
+            self._sending.close()
+
+    def _send(self, text: str, kind: PieceKind, sound: Voiced) -> None:
         if not self._playback.unplayed:
             self.note_progress()
-        offset, piece = self._playback.sent, Said(text, len(sound.pcm) // SAMPLE_BYTES, kind)
-        self._playback.add(piece)
-        self._sounds[offset] = self._manner.at_volume(sound)
-        self._send(offset, piece)
-
-    def _send(self, offset: int, piece: Said) -> None:
-        sound = self._sounds[offset]
-        self._orders.give(
-            Piece(
-                turn=self._turn, offset=offset, text=piece.text, kind=piece.kind, voice=sound.voice
-            )
-        )
-        for start in range(0, piece.samples, _FRAME):
-            frame = sound.pcm[start * SAMPLE_BYTES : (start + _FRAME) * SAMPLE_BYTES]
-            self._orders.give(ReplyAudio(self._turn, offset + start, frame))
-        self._orders.give(PieceEnd(turn=self._turn, offset=offset + piece.samples))
+        if not self._playback.has_open_piece:
+            self._sending.open(text, kind, sound.voice)
+        self._sending.extend(self._manner.at_volume(sound).pcm)

@@ -1,16 +1,17 @@
 """One turn, from its tap or typed question to its `end` and the last of its playback."""
 
 from copy import deepcopy
+from dataclasses import dataclass
 
 from common.messages import Answer, Context, Priority, Think
 from common.protocol import BUSY, TURN_FAILED, End, Error, Heard, Outcome, Played, State, TurnState
-from common.speech.phrases import Voiced
 from services.gateway.turn.commands import DropUnsentAudio
 from services.gateway.turn.events import (
     Answered,
     BeganChecking,
     JobEvent,
     JobFailed,
+    Sounded,
     Spoken,
     Transcribed,
     Written,
@@ -22,12 +23,22 @@ from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback, Said
 from services.gateway.turn.snapshot import TurnSnapshot
 from services.gateway.turn.speaking import Speaking
+from services.gateway.turn.stopwatch import Stopwatch
 
 _ANSWER_DEADLINE_S = 180.0  # the longest answer from a slow model; silence is caught far sooner
 
 # Past these, it is the link that is silent, and not the microphone or the speaker.
 _QUIET_MICROPHONE_S = 1.5
 _QUIET_SPEAKER_S = 6.0  # longer than the time between two pings
+
+
+@dataclass
+class _Guess:
+    """In a pause, the answer is begun in case the question is over. Nothing comes of it yet."""
+
+    words: str
+    answer: Answer | None = None
+    failed: bool = False
 
 
 class Turn:
@@ -57,14 +68,17 @@ class Turn:
         self._problem: Error | None = None
         self._memorable = True
         self._end: End | None = None
-        self._closed_at: float | None = None
-        self._timings: dict[str, int] = {}
+        self._guess: _Guess | None = None
+        self._stopwatch = Stopwatch(orders)
         self._restored = False  # and waiting to learn how much its client holds
 
     def snapshot(self) -> TurnSnapshot | None:
         """None while it is only audio, which the client keeps and will send again."""
         if self.listening:
             return None
+        playback = deepcopy(self.playback)
+        if playback.has_open_piece and not self._end:  # it is still waiting, too
+            playback.take_back(playback.sent - playback.pieces[-1].samples)
         return TurnSnapshot(
             number=self.number,
             key=self._key,
@@ -73,9 +87,9 @@ class Turn:
             route=self._route,
             problem=self._problem,
             memorable=self._memorable,
-            waited_s=None if self._closed_at is None else self._orders.now - self._closed_at,
-            timings=self._timings,
-            playback=deepcopy(self.playback),
+            waited_s=self._stopwatch.elapsed_s,
+            timings=self._stopwatch.timings,
+            playback=playback,
             speaking=self._speaking.snapshot(),
             end=self._end,
             asked_at=self._asked_at,
@@ -85,26 +99,35 @@ class Turn:
         self.state, self._question, self._route = saved.state, saved.question, saved.route
         self._problem, self._memorable = saved.problem, saved.memorable
         self._asked_at = saved.asked_at
-        self._timings, self._end, self._restored = saved.timings, saved.end, True
+        self._stopwatch.timings, self._end, self._restored = saved.timings, saved.end, True
         if saved.waited_s is not None:
-            self._closed_at = self._orders.now - saved.waited_s - age_s
+            self._stopwatch.start(saved.waited_s + age_s)
         self._speaking.restore(saved.speaking)
         if self._end:
             self._remember()
 
     def listen(self, usual_wait_ms: int) -> None:
-        self.listening = Listening(self.number, self._orders, usual_wait_ms)
+        self.listening = Listening(self.number, self._orders, self._stopwatch, usual_wait_ms)
         self._enter("listening")
 
     def ask(self, question: str) -> None:
         self._close()
-        self._mark("heard_ms")
+        self._stopwatch.mark("heard_ms")
         self.listening = None
         self._question = question
         self._orders.give(Heard(turn=self.number, text=question, final=True))
-        self._think_job = self._orders.start(self._think())
+        if self._guess and (self._guess.failed or self._guess.words != question):
+            self._drop_guess()
+        guess, self._guess = self._guess, None
+        if guess is None:
+            self._think_job = self._orders.start(self._think())
+        elif guess.answer:
+            self._on_answer(guess.answer)
+        else:
+            self._orders.release(self._think_job)
 
     def cancel(self) -> None:
+        self._drop_guess()
         self._orders.give(DropUnsentAudio(self.number))
         self._finish("cancelled", still_playing=False)
 
@@ -119,16 +142,21 @@ class Turn:
             case Transcribed() if self.listening:
                 self.listening.on_transcribed(event)
             case Written():
-                self._mark("first_text_ms")
+                self._stopwatch.mark("first_text_ms")
                 self._route = event.route
                 self._speaking.write(event.text, ends_piece=event.ends_piece)
             case BeganChecking() if self.state == "thinking":
                 self._enter("checking")
                 self._speaking.announce_check()
+            case Answered() if self._guess:
+                self._guess.answer = event.answer
+                if not event.answer.effects:  # they may change how it is to be said
+                    self._speaking.end_text()
             case Answered():
                 self._on_answer(event.answer)
-            case Spoken():
-                self._speaking.on_spoken(Voiced(event.voice, event.pcm))
+            case Sounded() | Spoken():
+                self._stopwatch.mark("first_voice_ms")
+                self._speaking.on_sound(event.sound, is_last=isinstance(event, Spoken))
             case JobFailed():
                 self._on_failure(event)
 
@@ -168,21 +196,22 @@ class Turn:
             return
         if self.listening:
             self._advance_listening(self.listening)
-        elif self._speaking.stalled:
+        if self._speaking.stalled:
             self.cancel()
-        elif not self._end:
+        elif not self._end and not self.listening:
             self._advance_speaking()
-        if self._closed_at is not None and not self._end:
+        if self.state != "listening" and not self._end:
             self._speaking.fill_silence()
 
     def _think(self) -> Think:
         return Think(
             turn=self.number,
-            text=self._question or "",
+            text=self._guess.words if self._guess else self._question or "",
             history=self._history.exchanges(),
             context=Context(delivery=self._manner.delivery, dialogue=self._history.dialogue),
             key=self._key,
             commit=True,
+            held=self._guess is not None,
             stream=True,
             said=self._speaking.resume_text(),
             priority=Priority.URGENT,
@@ -196,8 +225,8 @@ class Turn:
             self._think_job = self._orders.start(self._think())
 
     def _advance_speaking(self) -> None:
-        if self._speaking.next_sound:
-            self._mark("first_audio_ms")
+        if self._speaking.make():
+            self._stopwatch.mark("first_audio_ms")
             self._enter("speaking")
         self._speaking.advance()
         if self._speaking.finished:
@@ -215,7 +244,26 @@ class Turn:
             self._speaking.end_text()
             self._finish("unheard", still_playing=False)
         elif listening.closed:
+            self._drop_guess()
             self._close()
+        else:
+            self._follow_draft(listening.draft)
+
+    def _follow_draft(self, words: str | None) -> None:
+        if self._guess and self._guess.words != words:
+            self._drop_guess()
+        if words and not self._guess:
+            self._guess = _Guess(words)
+            self._think_job = self._orders.start(self._think())
+        if self._guess and not self._guess.failed:
+            self._speaking.make()
+
+    def _drop_guess(self) -> None:
+        if self._guess:
+            self._orders.abandon(self._think_job)
+            self._speaking.stop_making()
+            self._speaking = Speaking(self.number, self._orders, self.playback, self._manner)
+            self._guess = self._route = None
 
     def _on_answer(self, answer: Answer) -> None:
         self._route, self._asked_at = answer.route, answer.asked_at
@@ -234,6 +282,9 @@ class Turn:
     def _on_failure(self, failure: JobFailed) -> None:
         if self.listening and self.listening.is_caption(failure.job):
             return
+        if self._guess and (failure.job == self._think_job or self._speaking.owns(failure.job)):
+            self._guess.failed = True  # it is asked afresh if the turn closes
+            return
         busy = failure.code == "busy"
         self._report(BUSY if busy else TURN_FAILED, failure.reason)
         if self._speaking.owns(failure.job):
@@ -241,6 +292,7 @@ class Turn:
             self._speaking.end_with_no_voice()
             return
         if self.listening:
+            self._drop_guess()
             self._orders.abandon_all()
             self.listening = None
             self._close()
@@ -253,8 +305,10 @@ class Turn:
             self._orders.give(self._problem)
 
     def _close(self) -> None:
-        if self._closed_at is None:
-            self._closed_at = self._orders.now
+        if self.state in ("idle", "listening"):
+            if self._stopwatch.elapsed_s is None:
+                self._stopwatch.start()
+            self._stopwatch.mark("closed_ms")
             self._speaking.note_progress()
             self._enter("thinking")
 
@@ -266,14 +320,14 @@ class Turn:
         self._orders.abandon_all()
         self.listening = None
         self._remember()
-        self._mark("end_ms")
+        self._stopwatch.mark("end_ms")
         self._end = End(
             turn=self.number,
             outcome=outcome,
             route=self._route,
             text=self.playback.sent_text,
             samples=self.playback.sent,
-            timings=self._timings,
+            timings=dict(self._stopwatch.timings),
         )
         self._orders.give(self._end)
 
@@ -285,7 +339,3 @@ class Turn:
         if state != self.state:
             self.state = state
             self._orders.give(State(turn=self.number, state=state))
-
-    def _mark(self, name: str) -> None:
-        if self._closed_at is not None:
-            self._timings.setdefault(name, round((self._orders.now - self._closed_at) * 1000))

@@ -20,6 +20,7 @@ _MAX_BYTES = MAX_UTTERANCE_S * MIC_RATE * SAMPLE_BYTES
 class Utterance:
     def __init__(self) -> None:
         self.speech = SpeechSpans()
+        self.spoke_at: float | None = None  # when the last of the speech arrived
         self._pcm = bytearray()
         self._scores: list[float] = []
         self._unscored: deque[tuple[float, bool]] = deque()  # arrival, and whether it is loud
@@ -77,9 +78,11 @@ class Utterance:
         self._judge(START_SCORE if self._unscored[0][1] else 0.0)
 
     def _judge(self, score: float) -> None:
-        self._unscored.popleft()
+        arrival, _ = self._unscored.popleft()
         self._scores.append(score)
         self.speech.add(score)
+        if self.speech.end == self.speech.windows * VAD_WINDOW:
+            self.spoke_at = arrival
 
     def _is_loud(self, window: int) -> bool:
         level = level_db(from_pcm(self.pcm(window, window + VAD_WINDOW)))

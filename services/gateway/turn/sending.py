@@ -1,0 +1,64 @@
+"""Pieces on their way to the client. Each is kept until the turn is over, to be sent again."""
+
+from dataclasses import replace
+
+from common.audio import SAMPLE_BYTES, VOICE_RATE
+from common.protocol import Piece, PieceEnd, PieceKind, ReplyAudio
+from common.speech.phrases import Voiced
+from services.gateway.turn.orders import Orders
+from services.gateway.turn.playback import Playback, Said
+
+_FRAME = VOICE_RATE // 5  # a control message never waits behind more audio than this
+
+
+class Sending:
+    def __init__(self, turn: int, orders: Orders, playback: Playback) -> None:
+        self._turn = turn
+        self._orders = orders
+        self._playback = playback
+        self._sounds: dict[int, Voiced] = {}  # by offset
+
+    def open(self, text: str, kind: PieceKind, voice: str) -> None:
+        offset, piece = self._playback.sent, Said(text, 0, kind, is_whole=False)
+        self._playback.add(piece)
+        self._sounds[offset] = Voiced(voice, b"")
+        self._announce(offset, piece)
+
+    def extend(self, pcm: bytes) -> None:
+        start = self._playback.sent - self._playback.pieces[-1].samples
+        self._sounds[start] = replace(self._sounds[start], pcm=self._sounds[start].pcm + pcm)
+        self._send(self._playback.sent, pcm)
+        self._playback.extend(len(pcm) // SAMPLE_BYTES)
+
+    def close(self) -> None:
+        self._playback.close()
+        self._orders.give(PieceEnd(turn=self._turn, offset=self._playback.sent))
+
+    def has_all_after(self, received: int) -> bool:
+        return all(offset in self._sounds for offset, _ in self._unreceived(received))
+
+    def send_again(self, received: int) -> None:
+        for offset, piece in self._unreceived(received):
+            self._announce(offset, piece)
+            self._send(offset, self._sounds[offset].pcm)
+            if piece.is_whole:
+                self._orders.give(PieceEnd(turn=self._turn, offset=offset + piece.samples))
+
+    def _unreceived(self, received: int) -> list[tuple[int, Said]]:
+        offset, pieces = 0, []
+        for piece in self._playback.pieces:
+            if offset + piece.samples > received:
+                pieces.append((offset, piece))
+            offset += piece.samples
+        return pieces
+
+    def _announce(self, offset: int, piece: Said) -> None:
+        voice = self._sounds[offset].voice
+        self._orders.give(
+            Piece(turn=self._turn, offset=offset, text=piece.text, kind=piece.kind, voice=voice)
+        )
+
+    def _send(self, offset: int, pcm: bytes) -> None:
+        for start in range(0, len(pcm) // SAMPLE_BYTES, _FRAME):
+            frame = pcm[start * SAMPLE_BYTES : (start + _FRAME) * SAMPLE_BYTES]
+            self._orders.give(ReplyAudio(self._turn, offset + start, frame))

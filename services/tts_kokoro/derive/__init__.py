@@ -1,0 +1,1 @@
+"""What streaming needs, made once from the published model."""

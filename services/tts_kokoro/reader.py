@@ -1,0 +1,51 @@
+"""Text as Kokoro takes it: phonemes from espeak-ng, and the voice's style."""
+
+import json
+import textwrap
+from pathlib import Path
+
+import numpy as np
+from piper.phonemize_espeak import EspeakPhonemizer
+
+from common.audio import Samples
+from common.errors import UserError
+from common.onnx import Tensors
+
+_MAX_PHONEMES = 510
+_STYLE_SIZE = 256
+_PAD = 0
+
+
+class Reader:
+    def __init__(self, folder: Path, voice: str) -> None:
+        self.voice_file = folder / "voices" / f"{voice}.bin"
+        self._styles = _read_styles(self.voice_file)
+        # A voice's name starts with its accent: a for American, b for British.
+        self._accent = "en-gb-x-rp" if voice.startswith("b") else "en-us"
+        tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+        self._ids: dict[str, int] = tokenizer["model"]["vocab"]
+        self._espeak = EspeakPhonemizer()
+
+    def sentences(self, text: str, speed: float = 1.0) -> list[Tensors]:
+        """The model's inputs for each. One that is too long for it comes in parts."""
+        inputs = []
+        for sentence in self._espeak.phonemize(self._accent, text):
+            known = "".join(phoneme for phoneme in sentence if phoneme in self._ids)
+            inputs += [self._inputs(run, speed) for run in textwrap.wrap(known, _MAX_PHONEMES)]
+        return inputs
+
+    def _inputs(self, phonemes: str, speed: float) -> Tensors:
+        ids = [self._ids[phoneme] for phoneme in phonemes]
+        return {
+            "input_ids": np.array([[_PAD, *ids, _PAD]], np.int64),
+            "style": self._styles[len(ids) - 1],  # a voice has a style for each length
+            "speed": np.array([speed], np.float32),
+        }
+
+
+def _read_styles(file: Path) -> Samples:
+    if not file.is_file():
+        voices, voice = file.parent, file.stem
+        choices = ", ".join(sorted(other.stem for other in voices.glob("*.bin")))
+        raise UserError(f"{voices} has no {voice}. Set tts_kokoro.voice to one of: {choices}.")
+    return np.fromfile(file, np.float32).reshape(_MAX_PHONEMES, 1, _STYLE_SIZE)
