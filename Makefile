@@ -30,7 +30,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	$(IN_BENCH_HOME) -m bench.stack
+	$(IN_BENCH_HOME) -m bench.race $(ARGS)
 
 chaos: install
 	$(IN_BENCH_HOME) -m bench.chaos $(ARGS)

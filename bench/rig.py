@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+import psutil
 
 from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
 from common.config import load_config
 from common.home import Home
-from common.messages import Speech, Synthesise
+from common.messages import Speech, Synthesise, Transcribe, Transcript
 
 SOUNDING = 0.005  # of full scale
 
@@ -25,6 +26,11 @@ def inglenook(*arguments: str) -> None:
 
 def report(**figures: object) -> None:
     print(json.dumps(figures), flush=True)
+
+
+def resident_mb(processes: list[psutil.Process]) -> int:
+    """Pages that the processes share are counted once for each of them."""
+    return round(sum(process.memory_info().rss for process in processes) / 1e6)
 
 
 @contextmanager
@@ -46,3 +52,10 @@ async def speak(home: Home, text: str, *, which_voice: int = 0) -> bytes:
         samples = from_pcm((await voice.call(Synthesise(text=text), Speech)).pcm)
     last = np.flatnonzero(np.abs(samples) > SOUNDING)[-1]
     return to_pcm(resample(samples[:last], VOICE_RATE, MIC_RATE))
+
+
+async def transcribe(home: Home, sound: bytes) -> str:
+    """What Whisper's ordinary path hears in a voice's sound."""
+    pcm = to_pcm(resample(from_pcm(sound), VOICE_RATE, MIC_RATE))
+    async with Requester(home, "stt") as stt:
+        return (await stt.call(Transcribe(pcm=pcm, mode="exact", deadline_s=120), Transcript)).text

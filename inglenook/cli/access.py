@@ -39,12 +39,16 @@ def gateway_url(home: Home) -> str:
 
 
 @asynccontextmanager
-async def own_client(home: Home, patience_s: float = 30) -> AsyncIterator[Client]:
+async def own_client(
+    home: Home, patience_s: float = 30, *, playback: bool = False
+) -> AsyncIterator[Client]:
     """A client whose token lasts only as long as it does. It waits out a gateway's restart."""
     with closing(Devices(home)) as devices:
         secret = devices.add("command line")
         try:
-            async with Client(gateway_url(home), secret, patience_s=patience_s) as client:
+            async with Client(
+                gateway_url(home), secret, playback=playback, patience_s=patience_s
+            ) as client:
                 yield client
         finally:
             devices.remove(secret)

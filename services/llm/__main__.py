@@ -14,8 +14,10 @@ _NICENESS = 10
 
 def main(service: Service) -> None:
     model = store.require(service.name, service.home, service.config)
-    settings = Settings(model.weights, service.home.llm_socket, service.config.llm.gpu != "cpu")
-    settings.socket.unlink(missing_ok=True)  # left behind if the last server was killed
+    settings = Settings(
+        model.weights, str(service.home.llm_socket), service.config.llm.gpu != "cpu"
+    )
+    service.home.llm_socket.unlink(missing_ok=True)  # left behind if the last server was killed
     service.report(device="gpu" if settings.on_gpu else "cpu", model=model.name)
     os.nice(0 if settings.on_gpu else _NICENESS)
     program = shutil.which("llama-server")

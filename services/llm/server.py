@@ -19,8 +19,9 @@ _LOG_ERRORS = 1  # it warns of every answer that is cut off
 @dataclass(frozen=True)
 class Settings:
     weights: Path
-    socket: Path
+    host: str  # or the path of a Unix socket
     on_gpu: bool
+    port: int = 0
 
     @property
     def threads(self) -> int:
@@ -36,7 +37,7 @@ def become_llama_server(program: str, settings: Settings) -> NoReturn:
     """Replaces this process, so that supervisord's signals reach the server itself."""
     options = {
         "--model": settings.weights,
-        "--host": settings.socket,
+        "--host": settings.host,
         "--ctx-size": _CONTEXT_TOKENS,
         "--parallel": _SLOTS,
         "--threads": settings.threads,
@@ -52,7 +53,8 @@ def become_llama_server(program: str, settings: Settings) -> NoReturn:
 def serve_in_process(settings: Settings) -> NoReturn:
     params = xllamacpp.CommonParams()
     params.model.path = str(settings.weights)
-    params.hostnames = [str(settings.socket)]
+    params.hostnames = [settings.host]
+    params.port = settings.port or params.port
     params.n_ctx = _CONTEXT_TOKENS
     params.n_parallel = _SLOTS
     params.cpuparams.n_threads = settings.threads

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import jiwer
 import pytest
 
-from bench.stack import transcribe
+from bench.rig import transcribe
 from bench.words import plain_words
 from common import protocol
 from common.audio import to_pcm
@@ -35,7 +35,7 @@ async def test_an_open_question_is_answered_by_the_llm_and_the_sound_says_the_te
         reply = await client.ask_aloud(to_pcm(speech("Why do leaves change colour?")))
     assert plain_words(reply.heard).startswith("why do leaves change colo")
     assert (reply.outcome, reply.route) == ("answered", "llm")
-    heard = await transcribe(stack.home, reply)
+    heard = await transcribe(stack.home, reply.pcm)
     assert jiwer.wer(plain_words(reply.text), plain_words(heard)) < 0.2
 
 

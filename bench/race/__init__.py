@@ -1,0 +1,1 @@
+"""Inglenook against Pipecat, with the same models, audio, cores and client."""

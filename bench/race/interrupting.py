@@ -1,0 +1,54 @@
+"""How soon a tap ends the sound, and the work."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+import psutil
+
+from bench.race.contender import Running
+from bench.race.ours import OurLine
+from bench.race.questions import Question
+from bench.race.tablet import seconds_of, speak
+
+# From the end of the question, so that they fall in transcription, in the LLM and in the voice.
+_MOMENTS_S = (0.2, 0.3, 0.45, 0.6, 0.75, 0.9, 1.1, 1.4, 1.8, 2.5)
+_SAMPLE_S = 0.02
+_WATCH_S = 1.5
+_AT_WORK = 0.5  # of a core, over three samples
+
+
+async def interrupt(
+    running: Running[OurLine], questions: Sequence[Question]
+) -> list[tuple[float, float]]:
+    """For each tap, the seconds until the turn's last frame and until the cores are free."""
+    line, results = running.lines[0], []
+    for question, moment_s in zip(questions, _MOMENTS_S, strict=False):
+        await line.begin()
+        speaking = asyncio.create_task(speak(line, question.pcm, time.monotonic()))
+        ending = asyncio.create_task(_end_of(line))
+        await asyncio.sleep(seconds_of(question.pcm) + moment_s)
+        speaking.cancel()
+        tapped_at = time.monotonic()
+        await line.cancel()
+        idle_at = await _end_of_work(running.processes)
+        results.append((await ending - tapped_at, idle_at - tapped_at))
+    return results
+
+
+async def _end_of(line: OurLine) -> float:
+    async for _ in line.answer():
+        pass
+    return time.monotonic()
+
+
+async def _end_of_work(processes: list[psutil.Process]) -> float:
+    samples = []
+    for _ in range(round(_WATCH_S / _SAMPLE_S)):
+        samples.append((time.monotonic(), sum(sum(one.cpu_times()[:2]) for one in processes)))
+        await asyncio.sleep(_SAMPLE_S)
+    busy_until = samples[0][0]
+    for (start, before), (end, after) in zip(samples, samples[3:], strict=False):
+        if after - before > _AT_WORK * (end - start):
+            busy_until = start + min(after - before, end - start)
+    return busy_until

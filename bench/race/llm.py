@@ -1,0 +1,9 @@
+"""The bundled LLM server with its own settings, on a port that Pipecat can reach."""
+
+import sys
+from pathlib import Path
+
+from services.llm.server import Settings, serve_in_process
+
+if __name__ == "__main__":
+    serve_in_process(Settings(Path(sys.argv[1]), "127.0.0.1", on_gpu=False, port=int(sys.argv[2])))

@@ -1,0 +1,53 @@
+"""Inglenook as a contender."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import psutil
+
+from bench.race.contender import Running
+from bench.rig import running
+from common import protocol
+from common.record import Record
+from inglenook import Client
+from inglenook.cli.access import own_client
+
+
+class OurLine:
+    def __init__(self, client: Client) -> None:
+        self.timings: dict[str, int] = {}
+        self.route: str | None = None
+        self._client = client
+        self._turn = 0
+
+    async def begin(self) -> None:
+        self._turn = self._client.new_turn()
+        await self._client.send(protocol.Listen(turn=self._turn))
+
+    async def send(self, pcm: bytes) -> None:
+        await self._client.send(pcm)
+
+    async def report(self, played: int) -> None:
+        await self._client.send(protocol.Played(turn=self._turn, samples=played))
+
+    async def cancel(self) -> None:
+        await self._client.send(protocol.Cancel(turn=self._turn))
+
+    async def answer(self) -> AsyncIterator[tuple[bytes, bool]]:
+        is_filler = False
+        while not isinstance(frame := await self._client.receive(), protocol.End):
+            if isinstance(frame, protocol.Piece):
+                is_filler = frame.kind == "filler"
+            elif isinstance(frame, protocol.ReplyAudio):
+                yield frame.pcm, is_filler
+        self.timings, self.route = frame.timings, frame.route
+
+
+@asynccontextmanager
+async def start_inglenook(devices: int) -> AsyncIterator[Running[OurLine]]:
+    with running() as home:
+        async with AsyncExitStack() as stack:
+            clients = [own_client(home, playback=True) for _ in range(devices)]
+            lines = [OurLine(await stack.enter_async_context(one)) for one in clients]
+            supervisord = psutil.Process(Record.read(home, "supervisord").pid)
+            yield Running(lines, [supervisord, *supervisord.children(recursive=True)])

@@ -1,0 +1,74 @@
+"""What the contenders are asked. No question is put to one of them twice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bench.rig import SOUNDING
+from common.audio import MIC_RATE, VOICE_RATE, resample, to_pcm
+from common.bus.jobs import Job
+from common.messages import Request
+from common.models.store import Model
+from services.tts_kokoro.engine import Kokoro
+
+_OPEN = """
+    Why do leaves change colour? How do bees make honey? Why is the sea salty?
+    What do pandas eat? Where does the sun go at night? Why do cats purr?
+    How do aeroplanes stay up in the air? What is a volcano? Why do we have to sleep?
+    How do fish breathe under water? Who built the pyramids? Why is the sky blue?
+    What makes thunder so loud? How do spiders make their webs? Why do onions make you cry?
+    What is the biggest animal in the world? How does a magnet work? Where do penguins live?
+    Why does the moon change shape? How is chocolate made? What happened to the dinosaurs?
+    Why do dogs wag their tails? How do plants drink water? What is inside the Earth?
+    Why does ice float? How do birds know where to fly? What makes a rainbow?
+    Why do we get hiccups? How do owls see in the dark? Where does rain come from?
+    Why do camels have humps? How does a bicycle stay upright? What is a black hole?
+    Why do stars twinkle? How do frogs jump so far? Who invented the telephone?
+    Why is grass green? How does soap clean things? What makes the wind blow?
+    Why do zebras have stripes? How do caterpillars become butterflies? Where does wool come from?
+    Why does bread rise? How do snails move? What is an echo? Why are flamingos pink?
+    How does a compass work? What do ants eat?
+"""
+_FOR_SKILLS = """
+    What time is it? What is seven times eight? How many feet are in a mile?
+    How do you spell giraffe? What's the date today? What is twelve plus thirty?
+    How many cups are in a gallon? What time is it in Tokyo? What day is it tomorrow?
+    What is ninety divided by six? How do you spell elephant? How many days until Halloween?
+"""
+_VOICES = ("af_sarah", "am_michael", "bf_emma")
+
+ROUNDS = 3
+_OPEN_A_ROUND = 10
+_SKILL_EVERY = 3  # turns
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    for_skill: bool
+    pcm: bytes  # it ends on its last sounding sample
+
+
+def record(kokoro: Model) -> tuple[list[list[Question]], list[Question]]:
+    """Each round's questions, and more for several devices to ask at once."""
+    opens, skills = _spoken(kokoro, _OPEN, False), _spoken(kokoro, _FOR_SKILLS, True)
+    rounds = []
+    for number in range(ROUNDS):
+        asked = opens[number * _OPEN_A_ROUND : (number + 1) * _OPEN_A_ROUND]
+        for at, skill in enumerate(skills[number::ROUNDS], 1):
+            asked.insert(at * _SKILL_EVERY - 1, skill)
+        rounds.append(asked)
+    return rounds, opens[ROUNDS * _OPEN_A_ROUND :]
+
+
+def _spoken(kokoro: Model, listed: str, for_skill: bool) -> list[Question]:
+    texts: Sequence[str] = [f"{one.strip()}?" for one in listed.split("?")[:-1]]
+    sounds = {}
+    for at, name in enumerate(_VOICES):
+        voice = Kokoro(kokoro.weights, kokoro.folder, name)
+        for text in texts[at :: len(_VOICES)]:
+            sound = voice.synthesise(text, Job(Request()))
+            last = np.flatnonzero(np.abs(sound) > SOUNDING)[-1]
+            sounds[text] = to_pcm(resample(sound[:last], VOICE_RATE, MIC_RATE))
+    return [Question(text, for_skill, sounds[text]) for text in texts]
