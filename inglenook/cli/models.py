@@ -1,5 +1,6 @@
 """`models` and `models pull`."""
 
+import importlib
 from typing import Annotated
 
 import typer
@@ -11,6 +12,8 @@ from common.models import store
 from common.models.catalogue import Candidate, candidates, roles
 from common.models.fetch import Fetcher
 from inglenook.cli import output
+
+_DERIVING_ROLES = ("stt", "tts_kokoro")
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -65,11 +68,10 @@ def new_fetcher(home: Home, config: Config) -> Fetcher:
     reporter = output.FetchReporter()
 
     def prepare(model: store.Model, anew: bool) -> None:
-        if model.candidate.role == "tts_kokoro":
-            # Imported only here, so that no other command waits for ONNX Runtime to load.
-            from services.tts_kokoro import choice
-
-            if problem := choice.prepare(home, config.tts_kokoro, model, reporter.note, anew=anew):
+        if model.candidate.role in _DERIVING_ROLES:
+            # Imported only here, so that no other command waits for an engine's libraries.
+            choice = importlib.import_module(f"services.{model.candidate.role}.choice")
+            if problem := choice.prepare(home, config, model, reporter.note, anew=anew):
                 reporter.note(problem)
 
     return Fetcher(home, config, reporter, prepare)

@@ -1,4 +1,5 @@
 import asyncio
+import logging
 
 from common.audio import from_pcm
 from common.bus.jobs import Job
@@ -6,29 +7,32 @@ from common.bus.worker import Worker
 from common.messages import Transcribe, Transcript
 from common.models import store
 from common.service import Service, run_service
+from services.stt.choice import load
 from services.stt.engine import Whisper
 
+log = logging.getLogger(__name__)
 
-async def serve(service: Service, whisper: Whisper) -> None:
+
+async def serve(service: Service, whisper: Whisper, problem: str | None) -> None:
     def transcribe(request: Transcribe, job: Job) -> Transcript:
         samples = from_pcm(request.pcm)
         if request.mode == "exact":
-            return Transcript(text=whisper.transcribe_exactly(samples, job.checkpoint))
-        final = request.mode == "final"
-        return Transcript(text=whisper.transcribe(samples, job.checkpoint, final=final))
+            return Transcript(text=whisper.transcribe_exactly(samples, job))
+        return Transcript(text=whisper.transcribe(samples, job, final=request.mode == "final"))
 
     worker = Worker(service.home, service.name)
+    worker.problem = problem
     worker.on_blocking(Transcribe, transcribe)
     await worker.serve()
 
 
 def main(service: Service) -> None:
     model = store.require(service.name, service.home, service.config)
-    with model.loading():
-        whisper = Whisper(model.weights.parent)
-        whisper.warm_up()
+    whisper, problem = load(service.home, service.config, model)
+    if problem:
+        log.warning(problem)
     service.report(device=whisper.device, model=model.name)
-    asyncio.run(serve(service, whisper))
+    asyncio.run(serve(service, whisper, problem))
 
 
 run_service("stt", main)

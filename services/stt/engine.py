@@ -1,125 +1,93 @@
-"""Whisper, through faster-whisper."""
+"""From a recording to its words, in the shortest window that gives them."""
 
 import math
 from collections.abc import Callable
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
-from ctranslate2 import StorageView
-from faster_whisper import WhisperModel
-from faster_whisper.tokenizer import Tokenizer
-from faster_whisper.transcribe import get_suppressed_tokens
 
-from common import hardware
 from common.audio import MIC_RATE, Samples
+from common.bus.jobs import Job
+from common.messages import Request
 from common.silero import Silero
 from services.stt.judge import Decoding, deserves_second_try, may_be_luck, was_said
+from services.stt.plain import PlainRunner
+from services.stt.runner import FULL_WINDOW_S, Frontend, Runner
 
-_LANGUAGE = "en"
-
-# Whisper's ordinary path pads every clip to the full window, and encoding that is most of its time.
-# It also takes a shorter one, but then it looks for the end of the window, and loops if there is
-# none. So the last of an encoded full window of silence is put after each short one.
-_FULL_WINDOW_S = 30
 _SHORT_WINDOW_S = 5
-_CAPTION_WINDOW_S = 3  # less exact, and sooner off the cores that the final transcript needs
+_CAPTION_WINDOW_S = 4
 _SILENCE_AFTER_S = 1
-_ENDING_FRAMES = 100
-_FRAMES_PER_S = 100
 
 _MARGIN = int(0.3 * MIC_RATE)  # Silero is late for soft first sounds, and early for last ones
 _SHIFT = MIC_RATE // 2  # for a second opinion
 _TOKENS_PER_S = 8  # counting quickly takes about six
 _SPARE_TOKENS = 10
-_MAX_LENGTH = 448  # the decoder's context
+_MAX_TOKENS = 224  # half of the decoder's context
 _QUIET_PEAK = 0.1
 
 
 class Whisper:
-    def __init__(self, folder: Path) -> None:
+    def __init__(
+        self, frontend: Frontend, runner: Runner, load_plain: Callable[[], PlainRunner]
+    ) -> None:
         self._silero = Silero()
-        self._model = WhisperModel(
-            str(folder),
-            compute_type="int8",
-            cpu_threads=hardware.inference_threads(),
-            num_workers=2,  # a caption and a final transcript can run at once
-        )
-        self._tokenizer = Tokenizer(
-            self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", _LANGUAGE
-        )
-        self._prompt = self._model.get_prompt(self._tokenizer, [], without_timestamps=True)
-        self._suppressed = get_suppressed_tokens(self._tokenizer, [-1])
-        silence = self._encode(np.zeros(0, np.float32), _FULL_WINDOW_S)
-        self._ending = silence[:, -_ENDING_FRAMES:].copy()
+        self._frontend = frontend
+        self._runner = runner
+        self._load_plain = load_plain
 
     @property
     def device(self) -> str:
-        return str(self._model.model.device)
+        return self._runner.device
 
     def warm_up(self) -> None:
-        self._decode(np.zeros(MIC_RATE, np.float32), _SHORT_WINDOW_S, lambda: None)
+        self._decode(np.zeros(MIC_RATE, np.float32), _CAPTION_WINDOW_S, Job(Request()))
 
-    def transcribe(self, samples: Samples, checkpoint: Callable[[], None], *, final: bool) -> str:
+    def transcribe(self, samples: Samples, job: Job, *, final: bool) -> str:
         """What was said, or nothing if it was only noise."""
         speech = self._silero.find_speech(samples)
         if not speech.spans:
             return ""
         clip = _audible(samples[max(0, speech.spans[0][0] - _MARGIN) : speech.end + _MARGIN])
         seconds = math.ceil(len(clip) / MIC_RATE)
-        if seconds > _FULL_WINDOW_S:
-            return self.transcribe_exactly(clip, checkpoint)
+        if seconds > FULL_WINDOW_S:
+            return self.transcribe_exactly(clip, job)
         shortest = _SHORT_WINDOW_S if final else _CAPTION_WINDOW_S
-        window = min(max(shortest, seconds + _SILENCE_AFTER_S), _FULL_WINDOW_S)
-        decoding = self._decode(clip, window, checkpoint)
-        if window < _FULL_WINDOW_S and deserves_second_try(decoding, speech.peak):
+        window = min(max(shortest, seconds + _SILENCE_AFTER_S), FULL_WINDOW_S)
+        decoding = self._decode(clip, window, job)
+        if window < FULL_WINDOW_S and deserves_second_try(decoding, speech.peak):
             if not final:
                 return ""  # the next caption comes sooner than a second try would
-            decoding = self._decode(clip, _FULL_WINDOW_S, checkpoint)
+            decoding = self._decode(clip, FULL_WINDOW_S, job)
         said = was_said(decoding, speech.peak)
-        if said and final and window < _FULL_WINDOW_S and may_be_luck(decoding, speech.peak):
-            moved = self._decode(np.pad(clip, (_SHIFT, 0)), window, checkpoint)
+        if said and final and window < FULL_WINDOW_S and may_be_luck(decoding, speech.peak):
+            moved = self._decode(np.pad(clip, (_SHIFT, 0)), window, job)
             said = was_said(moved, speech.peak)
         return decoding.text if said else ""
 
-    def transcribe_exactly(self, samples: Samples, checkpoint: Callable[[], None]) -> str:
+    def transcribe_exactly(self, samples: Samples, job: Job) -> str:
         """faster-whisper's ordinary path."""
-        segments, _ = self._model.transcribe(samples, language=_LANGUAGE)
-        text = ""
-        for segment in segments:
-            checkpoint()
-            text += segment.text
-        return text.strip()
+        return self._plain.transcribe_exactly(samples, job)
 
-    def _encode(self, clip: Samples, window_s: int) -> Samples:
-        padded = np.pad(clip, (0, window_s * MIC_RATE - len(clip)))
-        features = self._model.feature_extractor(padded)[:, : window_s * _FRAMES_PER_S]
-        return np.array(self._model.encode(features))
+    def rest(self) -> None:
+        """Gives up the memory of the ordinary path, until it is next needed."""
+        vars(self).pop("_plain", None)
 
-    def _decode(self, clip: Samples, window_s: int, checkpoint: Callable[[], None]) -> Decoding:
+    @cached_property
+    def _plain(self) -> PlainRunner:
+        return self._load_plain()
+
+    def _decode(self, clip: Samples, window_s: int, job: Job) -> Decoding:
         seconds = len(clip) / MIC_RATE
-        checkpoint()
-        encoded = self._encode(clip, window_s)
-        if window_s < _FULL_WINDOW_S - 2:
-            encoded = np.concatenate([encoded, self._ending], axis=1)
-        checkpoint()
-        # CTranslate2 writes at most half of max_length.
-        limit = min(int(seconds * _TOKENS_PER_S) + _SPARE_TOKENS, _MAX_LENGTH // 2)
-        (result,) = self._model.model.generate(
-            StorageView.from_array(encoded),
-            [self._prompt],
-            beam_size=1,
-            max_length=2 * limit,
-            suppress_tokens=self._suppressed,
-            return_scores=True,
-            return_no_speech_prob=True,
-        )
-        (tokens,) = result.sequences_ids
+        limit = min(int(seconds * _TOKENS_PER_S) + _SPARE_TOKENS, _MAX_TOKENS)
+        features = self._frontend.features(clip, window_s)
+        job.checkpoint()
+        written = self._runner.write(features, limit, job, is_short=window_s < FULL_WINDOW_S)
         return Decoding(
-            text=self._tokenizer.decode(tokens).strip(),
+            text=self._frontend.tokenizer.decode(written.tokens).strip(),
             seconds=seconds,
-            log_probability=result.scores[0],
-            no_speech_probability=result.no_speech_prob,
-            finished=len(tokens) < limit,
+            log_probability=written.log_probability,
+            no_speech_probability=written.no_speech_probability,
+            finished=len(written.tokens) < limit,
         )
 
 

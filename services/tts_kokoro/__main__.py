@@ -8,7 +8,7 @@ from services.tts_kokoro.choice import load
 
 def main(service: Service) -> None:
     model = store.require(service.name, service.home, service.config)
-    voice, problem = load(service.home, service.config.tts_kokoro, model)
+    voice, problem = load(service.home, service.config, model)
     service.report(model=model.name)
     asyncio.run(serve_voice(service, voice, problem))
 

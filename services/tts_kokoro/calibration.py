@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from common.audio import Samples
+from common.models.derived import Derived, stamp
 
 _RIDGE = 0.02
 _LEAK = 0.1  # the vocoder's first activation
@@ -59,3 +60,7 @@ class Calibration:
 def _summary(features: Samples) -> Samples:
     active = np.maximum(features[0], _LEAK * features[0])
     return np.concatenate([active.mean(axis=1), active.std(axis=1)])
+
+
+def calibration_file(parts: Derived, voice_file: Path) -> Path:
+    return parts.folder / f"{voice_file.stem}-{stamp(voice_file)}.npz"

@@ -1,56 +1,52 @@
 """Streaming if the model allows it, and the published graph if not."""
 
 import logging
-import shutil
 from collections.abc import Callable
 
-from common.config import KokoroSection
+from common.config import Config
 from common.home import Home
 from common.memory import is_out_of_memory
+from common.models.derived import Derived
 from common.models.store import Model
 from common.speech.voices import Voice, warm_up
+from services.tts_kokoro.calibration import calibration_file
 from services.tts_kokoro.engine import Kokoro
-from services.tts_kokoro.parts import Parts
 from services.tts_kokoro.reader import Reader
 from services.tts_kokoro.streaming import StreamingKokoro
 
 log = logging.getLogger(__name__)
 
-_SLOWER = "Kokoro makes each piece whole before it is heard, which is slower"
+_SLOWER = "Kokoro does not stream, so answers start later"
 
 
 def prepare(
-    home: Home, section: KokoroSection, model: Model, note: Callable[[str], None], *, anew: bool
+    home: Home, config: Config, model: Model, note: Callable[[str], None], *, anew: bool
 ) -> str | None:
-    """Derives what streaming needs for the chosen voice. Returns the reason, if it cannot."""
+    """Derives what streaming needs for the chosen voice. If it cannot, the result says so."""
+    section = config.tts_kokoro
     if not section.stream:
         return None
     with model.loading():
-        parts, reader = Parts.of(home, model.weights), Reader(model.folder, section.voice)
-    if anew:
-        shutil.rmtree(parts.folder, ignore_errors=True)
-    if not (parts.misfit.exists() or parts.calibration(reader.voice_file).exists()):
+        parts, reader = Derived.of(home, model.weights), Reader(model.folder, section.voice)
+
+    def make() -> None:
         # Imported only when needed: a running voice has no use for the ONNX library's memory.
         from services.tts_kokoro.derive.install import install
 
         note(f"tts_kokoro: preparing {section.voice} for streaming, which is done once.")
-        try:
-            install(parts, model.weights, reader)
-        except Exception as error:  # the published graph may still serve, or will name the fault
-            return f"{_SLOWER}: it could not be prepared for streaming ({error})."
-    if parts.misfit.exists():
-        cause = parts.misfit.read_text(encoding="utf-8")
-        return f"{_SLOWER}: {model.name} is not laid out as the published model is ({cause})."
-    return None
+        install(parts, model.weights, reader)
+
+    reason = parts.ensure(calibration_file(parts, reader.voice_file), make, anew=anew)
+    return reason and f"{_SLOWER}: {reason}."
 
 
-def load(home: Home, section: KokoroSection, model: Model) -> tuple[Voice, str | None]:
+def load(home: Home, config: Config, model: Model) -> tuple[Voice, str | None]:
     """A warm voice, and what the owner should know if it does not stream as it was asked to."""
-    problem = prepare(home, section, model, log.info, anew=False)
+    section, problem = config.tts_kokoro, prepare(home, config, model, log.info, anew=False)
     voice: Voice
     if section.stream and not problem:
         try:
-            parts = Parts.of(home, model.weights)
+            parts = Derived.of(home, model.weights)
             warm_up(voice := StreamingKokoro(parts, Reader(model.folder, section.voice)))
             return voice, None
         except Exception as error:

@@ -7,7 +7,7 @@ import numpy as np
 from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
-from services.tts_kokoro.parts import Parts
+from common.models.derived import Derived
 
 # The model plans each frame's energy: about -9 in silence, and over 0 in speech.
 _SOUNDING = -5.0
@@ -29,7 +29,7 @@ class Plan:
 
 
 class Front:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Derived) -> None:
         self._session = onnx.open_session(parts.graph("front"))
 
     def plan(self, sentence: onnx.Tensors, job: Job) -> Plan:

@@ -7,11 +7,11 @@ import numpy as np
 from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
+from common.models.derived import Derived
 from common.speech.shaping import SENTENCE_PAUSE
-from services.tts_kokoro.calibration import Calibration
+from services.tts_kokoro.calibration import Calibration, calibration_file
 from services.tts_kokoro.front import Front, Plan
 from services.tts_kokoro.layout import FRAME
-from services.tts_kokoro.parts import Parts
 from services.tts_kokoro.reader import Reader
 from services.tts_kokoro.windows import WindowedVocoder
 
@@ -19,8 +19,8 @@ from services.tts_kokoro.windows import WindowedVocoder
 class StreamingKokoro:
     """Both ways of speaking have the same trim and gain, so they agree sample for sample."""
 
-    def __init__(self, parts: Parts, reader: Reader) -> None:
-        self.files = (parts.calibration(reader.voice_file),)
+    def __init__(self, parts: Derived, reader: Reader) -> None:
+        self.files = (calibration_file(parts, reader.voice_file),)
         self._reader = reader
         self._calibration = Calibration.load(self.files[0])
         self._front = Front(parts)

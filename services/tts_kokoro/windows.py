@@ -8,10 +8,10 @@ import numpy as np
 from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
+from common.models.derived import Derived
 from services.tts_kokoro import layout
 from services.tts_kokoro.calibration import Statistics
 from services.tts_kokoro.front import Plan
-from services.tts_kokoro.parts import Parts
 
 # In frames of 12.5 ms. Each can be made while the sound so far plays.
 _FIRST_WINDOWS = (12, 12, 16, 20)
@@ -22,7 +22,7 @@ _NEXT = "next."
 
 
 class WindowedVocoder:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: Derived) -> None:
         self._spectrum = onnx.open_session(parts.graph("spectrum"))
         self._session = onnx.open_session(parts.graph("windowed"))
         with np.load(parts.tables) as arrays:

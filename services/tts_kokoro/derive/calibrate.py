@@ -6,11 +6,11 @@ from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
 from common.messages import Request
+from common.models.derived import Derived
 from common.speech.shaping import level_gain
 from services.tts_kokoro.calibration import Calibration, Statistics
 from services.tts_kokoro.front import Front
 from services.tts_kokoro.layout import FRAME
-from services.tts_kokoro.parts import Parts
 from services.tts_kokoro.reader import Reader
 from services.tts_kokoro.windows import WindowedVocoder
 
@@ -35,7 +35,7 @@ _MOST_ERROR = 0.01  # of the sound's own size; rounding alone gives a hundredth 
 _HEADROOM = 1.15  # other sentences have higher peaks
 
 
-def calibrate(parts: Parts, reader: Reader) -> Calibration:
+def calibrate(parts: Derived, reader: Reader) -> Calibration:
     """Raises `ValueError` unless the rebuilt vocoder gives the published one's sound."""
     front, measuring = Front(parts), onnx.open_session(parts.graph("measuring"))
     job = Job(Request())

@@ -7,11 +7,10 @@ Signals are shaped [1, channels, 1, time], since ONNX Runtime is quickest in two
 from typing import Any, NamedTuple
 
 import numpy as np
-import onnx
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
 
-_OPSET, _IR_VERSION = 20, 9
+from common.models.graph import Graph
+
 _TIME = 3
 _END = np.iinfo(np.int64).max
 
@@ -24,19 +23,15 @@ class Signal(NamedTuple):
 
 class Flow:
     def __init__(self) -> None:
+        self.graph = Graph()
         self.first_state: dict[str, NDArray[np.float32]] = {}
-        self._graph = helper.make_graph([], "vocoder", [], [])
 
     def input(self, name: str, channels: int, columns: int | None = None) -> Signal:
-        shape = [1, channels, 1, columns]
-        self._graph.input.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape))
-        return Signal(name, channels)
+        return Signal(self.graph.input(name, [1, channels, 1, columns]), channels)
 
     def op(self, kind: str, x: Signal, *others: Signal | NDArray[Any], **settings: Any) -> Signal:
-        names = [one.name if isinstance(one, Signal) else self._constant(one) for one in others]
-        result = f"v{len(self._graph.node)}"
-        self._graph.node.append(helper.make_node(kind, [x.name, *names], [result], **settings))
-        return x._replace(name=result)
+        operands = [one.name if isinstance(one, Signal) else one for one in others]
+        return x._replace(name=self.graph.op(kind, x.name, *operands, **settings))
 
     def cut(self, x: Signal, start: int, end: int = _END, *, axis: int = _TIME) -> Signal:
         return self.op("Slice", x, *(np.array([one], np.int64) for one in (start, end, axis)))
@@ -53,23 +48,9 @@ class Flow:
         joined = self._after_state(x, first=before, kept=before + after, fill=fill)
         return joined._replace(lag=x.lag + after)
 
-    def model(self, sound: Signal) -> onnx.ModelProto:
-        self._graph.output.insert(0, self._output(sound, "waveform"))
-        opsets = [helper.make_opsetid("", _OPSET)]
-        return helper.make_model(self._graph, opset_imports=opsets, ir_version=_IR_VERSION)
-
     def _after_state(self, x: Signal, *, first: int, kept: int, fill: float) -> Signal:
         name = f"state{len(self.first_state)}"
         self.first_state[name] = np.full((1, x.channels, 1, first), fill, np.float32)
         joined = self.op("Concat", self.input(name, x.channels), x, axis=_TIME)
-        self._graph.output.append(self._output(self.cut(joined, -kept), f"next.{name}"))
+        self.graph.output(f"next.{name}", self.cut(joined, -kept).name)
         return joined
-
-    def _output(self, x: Signal, name: str) -> onnx.ValueInfoProto:
-        self._graph.node.append(helper.make_node("Identity", [x.name], [name]))
-        return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
-
-    def _constant(self, array: NDArray[Any]) -> str:
-        name = f"c{len(self._graph.initializer)}"
-        self._graph.initializer.append(numpy_helper.from_array(array, name))
-        return name

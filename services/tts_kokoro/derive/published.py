@@ -33,16 +33,16 @@ class Published:
         self._takers = {name: node for node in graph.node for name in node.input}
         self._weights = {tensor.name: tensor for tensor in graph.initializer}
 
-    def front(self) -> onnx.ModelProto:
+    def front(self) -> bytes:
         inputs = [value.name for value in self._model.graph.input]
         outputs = {"features": _FEATURES, "excitation": _EXCITATION, "energy": _ENERGY}
         return self._part({name: name for name in inputs}, outputs)
 
-    def spectrum(self) -> onnx.ModelProto:
+    def spectrum(self) -> bytes:
         """In silence its phases are rounding errors, which only the same operations repeat."""
         return self._part({"excitation": _EXCITATION}, {"source": _SOURCE})
 
-    def vocoder(self, *, with_statistics: bool = False) -> onnx.ModelProto:
+    def vocoder(self, *, with_statistics: bool = False) -> bytes:
         """After the waveform may come each norm's mean, and then each norm's deviation."""
         outputs = {"waveform": self._model.graph.output[0].name}
         if with_statistics:
@@ -69,7 +69,7 @@ class Published:
     def _array(self, name: str) -> Weights:
         return numpy_helper.to_array(self._weights[name])
 
-    def _part(self, inputs: dict[str, str], outputs: dict[str, str]) -> onnx.ModelProto:
+    def _part(self, inputs: dict[str, str], outputs: dict[str, str]) -> bytes:
         """Each maps a name of ours to the published one."""
         part = Extractor(self._model).extract_model(
             list(inputs.values()), list(dict.fromkeys(outputs.values()))
@@ -85,7 +85,7 @@ class Published:
                 graph.node.append(helper.make_node("Identity", [published], [name]))
             graph.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
         part.ir_version = self._model.ir_version
-        return part
+        return bytes(part.SerializeToString())
 
 
 def _adain(norm: Norm, separator: str) -> str:

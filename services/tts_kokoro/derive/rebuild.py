@@ -38,7 +38,7 @@ class Rebuild:
         )
         kernel, bias = published.conv("conv_post")
         spectrum = self._centred(flow.op("LeakyRelu", fine, alpha=0.01), kernel, bias)
-        self.model = flow.model(self._waveform(spectrum))
+        flow.graph.output("waveform", self._waveform(spectrum).name)
 
     def _stage(self, stage: Stage, x: Signal, source: Signal) -> Signal:
         x = self.flow.add(x, self._block(stage.source_block, source))

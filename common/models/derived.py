@@ -1,0 +1,78 @@
+"""Files that a service makes once from its model, so as to run it faster."""
+
+import hashlib
+import io
+import shutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from filelock import FileLock
+
+from common.files import write_atomically
+from common.home import Home
+
+_VERSION = 1  # of what is derived, and how
+
+
+@dataclass(frozen=True)
+class Derived:
+    folder: Path
+
+    @classmethod
+    def of(cls, home: Home, weights: Path) -> Self:
+        return cls(home.models / "derived" / _digest(str(weights)) / stamp(weights))
+
+    def graph(self, name: str) -> Path:
+        return self.folder / f"{name}.onnx"
+
+    @property
+    def tables(self) -> Path:
+        """Written last, so that a folder with this has every graph."""
+        return self.folder / "tables.npz"
+
+    def ensure(self, wanted: Path, make: Callable[[], None], *, anew: bool) -> str | None:
+        """Returns the reason, if `wanted` is missing and cannot be made.
+
+        `make` raises `LookupError` or `ValueError` for a model of another layout, which is noted
+        so that it is not tried at every start.
+        """
+        misfit = self.folder / "misfit.txt"
+        try:
+            if anew or not (wanted.exists() or misfit.exists()):
+                self._make(wanted, make, misfit, anew)
+            return misfit.read_text(encoding="utf-8") if misfit.exists() else None
+        except Exception as error:  # the model itself may still serve, or else will name the fault
+            return f"its files could not be prepared ({' '.join(str(error).split())})"
+
+    def _make(self, wanted: Path, make: Callable[[], None], misfit: Path, anew: bool) -> None:
+        family = self.folder.parent
+        family.mkdir(parents=True, exist_ok=True)
+        with FileLock(family.with_suffix(".lock")):  # homes may share one cache
+            if anew or not self.folder.exists():
+                shutil.rmtree(family)  # any other folder in it is from earlier weights
+                self.folder.mkdir(parents=True)
+            try:
+                if not wanted.exists():
+                    make()
+            except (LookupError, ValueError) as error:
+                cause = f"it has no {error}" if isinstance(error, KeyError) else error
+                write_atomically(misfit, f"the model is not laid out as expected ({cause})")
+
+
+def write_arrays(file: Path, arrays: Mapping[str, Any]) -> None:
+    packed = io.BytesIO()
+    np.savez(packed, **arrays)
+    write_atomically(file, packed.getvalue())
+
+
+def stamp(file: Path) -> str:
+    """It changes whenever the file does."""
+    status = file.stat()
+    return _digest(_VERSION, status.st_size, status.st_mtime_ns)
+
+
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]

@@ -1,0 +1,30 @@
+"""Writing the derived files."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+
+from common import onnx
+from common.bus.jobs import Job
+from common.files import write_atomically
+from common.messages import Request
+from common.models.derived import Derived, write_arrays
+from services.stt.derive.graphs import Decoder, Encoder
+from services.stt.derive.weights import Weights
+from services.stt.quick import embeddings_file
+from services.stt.runner import ENDING_FRAMES, Frontend
+
+
+def install(parts: Derived, file: Path) -> None:
+    weights = Weights(file)
+    write_atomically(parts.graph("encoder"), Encoder(weights).graph.serialise())
+    write_atomically(parts.graph("decoder"), Decoder(weights).graph.serialise())
+    embeddings, steps = weights.in_bytes("decoder/embeddings/weight")
+    np.save(packed := io.BytesIO(), embeddings)
+    write_atomically(embeddings_file(parts), packed.getvalue())
+    places = weights["decoder/position_encodings/encodings"]
+    inputs = {"features": Frontend(file.parent).silence()[None], "ending": places[None, :0]}
+    silence = onnx.run_for_all(onnx.open_session(parts.graph("encoder")), inputs, Job(Request()))
+    ending = silence["encoded"][:, -ENDING_FRAMES:]
+    write_arrays(parts.tables, {"steps": steps, "places": places, "ending": ending})

@@ -1,0 +1,56 @@
+"""Whisper on CTranslate2: faster-whisper's ordinary path, and short windows on a GPU."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from ctranslate2 import Device, StorageView
+from faster_whisper import WhisperModel
+
+from common import hardware
+from common.audio import Samples
+from common.bus.jobs import Job
+from services.stt.runner import ENDING_FRAMES, LANGUAGE, Frontend, Written
+
+
+class PlainRunner:
+    def __init__(self, folder: Path, frontend: Frontend) -> None:
+        self._frontend = frontend
+        self._model = WhisperModel(
+            str(folder),
+            compute_type="int8",
+            cpu_threads=hardware.inference_threads(),
+            num_workers=2,  # a caption and a final transcript can run at once
+        )
+        self.device = str(self._model.model.device)
+
+    def transcribe_exactly(self, samples: Samples, job: Job) -> str:
+        segments, _ = self._model.transcribe(samples, language=LANGUAGE)
+        text = ""
+        for segment in segments:
+            job.checkpoint()
+            text += segment.text
+        return text.strip()
+
+    def write(self, features: Samples, limit: int, job: Job, *, is_short: bool) -> Written:
+        encoded = self._encode(features)
+        if is_short:
+            encoded = np.concatenate([encoded, self._ending], axis=1)
+        job.checkpoint()
+        (result,) = self._model.model.generate(
+            StorageView.from_array(encoded),
+            [self._frontend.prompt],
+            beam_size=1,
+            max_length=2 * limit,  # it writes at most half of this
+            suppress_tokens=self._frontend.suppressed,
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        return Written(result.sequences_ids[0], result.scores[0], result.no_speech_prob)
+
+    @cached_property
+    def _ending(self) -> Samples:
+        return self._encode(self._frontend.silence())[:, -ENDING_FRAMES:].copy()
+
+    def _encode(self, features: Samples) -> Samples:
+        return np.array(self._model.encode(features).to_device(Device.cpu))

@@ -1,0 +1,72 @@
+"""The same weights on ONNX Runtime, which writes sooner on a CPU and stops when it is told to."""
+
+from pathlib import Path
+
+import numpy as np
+
+from common import onnx
+from common.audio import Samples
+from common.bus.jobs import Job
+from common.models.derived import Derived
+from services.stt.runner import Frontend, Written
+
+_NEXT = "next."
+
+
+class QuickRunner:
+    device = "cpu"
+
+    def __init__(self, parts: Derived, frontend: Frontend) -> None:
+        self._frontend = frontend
+        self._encoder = onnx.open_session(parts.graph("encoder"))
+        self._decoder = onnx.open_session(parts.graph("decoder"))
+        self._embeddings = np.load(embeddings_file(parts), mmap_mode="r")  # few rows are ever read
+        with np.load(parts.tables) as arrays:
+            self._steps, self._places = arrays["steps"], arrays["places"]
+            self._ending = arrays["ending"]
+        self._blanks = [*frontend.tokenizer.encode(" "), frontend.tokenizer.eot]
+
+    def write(self, features: Samples, limit: int, job: Job, *, is_short: bool) -> Written:
+        tokenizer, prompt = self._frontend.tokenizer, self._frontend.prompt
+        state = self._listen(features, job, is_short)
+        logits = self._step(prompt, 0, state, job)
+        no_speech = float(np.exp(_log_softmax(logits[0])[tokenizer.no_speech]))
+        logits[-1, self._blanks] = -np.inf
+        tokens: list[int] = []
+        total = 0.0
+        while True:
+            logits[-1, self._frontend.suppressed] = -np.inf
+            token = int(logits[-1].argmax())
+            total += float(_log_softmax(logits[-1])[token])
+            if token != tokenizer.eot:
+                tokens.append(token)
+            if token == tokenizer.eot or len(tokens) == limit:
+                return Written(tokens, total / len(tokens), no_speech)
+            logits = self._step([token], len(prompt) + len(tokens) - 1, state, job)
+
+    def _listen(self, features: Samples, job: Job, is_short: bool) -> onnx.Tensors:
+        """The decoder's state before any token."""
+        ending = self._ending if is_short else self._ending[:, :0]
+        sound = onnx.run_for_all(self._encoder, {"features": features[None], "ending": ending}, job)
+        del sound["encoded"]
+        return sound | {
+            name.replace("sound", "words"): one[:, :, :0] for name, one in sound.items()
+        }
+
+    def _step(self, tokens: list[int], place: int, state: onnx.Tensors, job: Job) -> Samples:
+        """The logits after each of `tokens`. It brings `state` up to date."""
+        meanings = self._embeddings[tokens] * self._steps[tokens, None]
+        state["embedded"] = (meanings + self._places[place : place + len(tokens)])[None]
+        made = onnx.run_for_all(self._decoder, state, job, gives_back=False)
+        logits: Samples = made.pop("logits")[0]
+        state |= {name.removeprefix(_NEXT): kept for name, kept in made.items()}
+        return logits
+
+
+def embeddings_file(parts: Derived) -> Path:
+    return parts.folder / "embeddings.npy"
+
+
+def _log_softmax(logits: Samples) -> Samples:
+    shifted: Samples = logits - logits.max()
+    return shifted - np.float32(np.log(np.exp(shifted).sum()))

@@ -1,0 +1,60 @@
+"""What the two ways of running Whisper share: its features, its tokens, and its short windows.
+
+Whisper's ordinary path pads every clip to the full window, and encoding that is most of its time.
+It also takes a shorter one, but it looks for the window's end, and loops if there is none. So the
+last of an encoded full window of silence is put after each short one.
+"""
+
+import inspect
+import json
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import tokenizers
+from faster_whisper.feature_extractor import FeatureExtractor
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import get_suppressed_tokens
+
+from common.audio import MIC_RATE, Samples
+from common.bus.jobs import Job
+
+LANGUAGE = "en"
+FULL_WINDOW_S = 30
+ENDING_FRAMES = 100  # of the encoder, which has 50 a second
+
+_FEATURES_PER_S = 100
+_MULTILINGUAL_END = 50_257  # an English-only model's is one less
+
+
+class Written(NamedTuple):
+    tokens: list[int]
+    log_probability: float  # for each token
+    no_speech_probability: float
+
+
+class Runner(Protocol):
+    device: str
+
+    def write(self, features: Samples, limit: int, job: Job, *, is_short: bool) -> Written:
+        """The likeliest token each time, until the text ends or there are `limit` of them."""
+
+
+class Frontend:
+    def __init__(self, folder: Path) -> None:
+        vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+        multilingual = vocabulary.token_to_id("<|endoftext|>") == _MULTILINGUAL_END
+        self.tokenizer = Tokenizer(vocabulary, multilingual, "transcribe", LANGUAGE)
+        self.prompt: list[int] = [*self.tokenizer.sot_sequence, self.tokenizer.no_timestamps]
+        self.suppressed: list[int] = list(get_suppressed_tokens(self.tokenizer, [-1]))
+        file = folder / "preprocessor_config.json"  # only some models have one
+        settings = json.loads(file.read_bytes()) if file.exists() else {}
+        known = inspect.signature(FeatureExtractor).parameters.keys() & settings.keys()
+        self._extract = FeatureExtractor(**{name: settings[name] for name in known})
+
+    def features(self, clip: Samples, window_s: int) -> Samples:
+        padded = np.pad(clip, (0, window_s * MIC_RATE - len(clip)))
+        return np.ascontiguousarray(self._extract(padded)[:, : window_s * _FEATURES_PER_S], "f")
+
+    def silence(self) -> Samples:
+        return self.features(np.zeros(0, np.float32), FULL_WINDOW_S)
