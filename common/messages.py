@@ -183,6 +183,16 @@ class Answer(Reply):
     problem: str | None = None  # for the owner, when `text` is an apology
 
 
+class Prime(Request):
+    """A question is on its way, so the language model may read what comes before it."""
+
+    history: list[Exchange] = []
+
+
+class Primed(Reply):
+    pass
+
+
 class CheckLlm(Request):
     pass
 

@@ -32,15 +32,23 @@ def run(session: onnxruntime.InferenceSession, inputs: Tensors, job: Job) -> Sam
 
 
 def run_for_all(
-    session: onnxruntime.InferenceSession, inputs: Tensors, job: Job, *, gives_back: bool = True
+    session: onnxruntime.InferenceSession,
+    inputs: Tensors,
+    job: Job,
+    *,
+    starting: str = "",
+    gives_back: bool = True,
 ) -> Tensors:
-    """Cancelling `job` stops it at once. Unless it `gives_back`, it keeps its scratch memory."""
+    """The outputs with names `starting` so. Cancelling `job` stops it at once.
+
+    Unless it `gives_back`, the session keeps its scratch memory for the next run.
+    """
+    names = [one.name for one in session.get_outputs() if one.name.startswith(starting)]
     options = onnxruntime.RunOptions()
     if gives_back:
         options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
     job.on_cancel(lambda: setattr(options, "terminate", True))
     try:
-        outputs = session.run(None, inputs, options)
+        return dict(zip(names, session.run(names, inputs, options), strict=True))
     finally:
         job.checkpoint()  # a run that was stopped raises an error of no particular kind
-    return {one.name: output for one, output in zip(session.get_outputs(), outputs, strict=True)}

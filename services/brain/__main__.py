@@ -5,7 +5,7 @@ from common.bus.jobs import Job
 from common.bus.worker import Worker
 from common.household import Household
 from common.llm import open_llm
-from common.messages import Answer, CheckLlm, LlmState, Think
+from common.messages import Answer, CheckLlm, LlmState, Prime, Primed, Think
 from common.models.catalogue import catalogue
 from common.record import Record
 from common.service import Service, run_service
@@ -31,10 +31,15 @@ async def serve(service: Service) -> None:
             emit = job.emit if request.stream else lambda _: job.checkpoint()
             return await brain.think(request, emit, job.released.wait)
 
+        async def prime(request: Prime, _: Job) -> Primed:
+            await brain.prime(request)
+            return Primed()
+
         await brain.think(Think(text="What time is it?"), lambda _: None)
         service.report(model=None)
         worker = Worker(home, service.name)
         worker.on(Think, think)
+        worker.on(Prime, prime)
         worker.on(CheckLlm, check_llm)
         await worker.serve(guard_watchdog(home), *([] if config.llm.url else [brain.warm_up()]))
 

@@ -1,12 +1,12 @@
 """The language model's answer to an open question, with the tools that it calls on the way."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
 from common.bus.requester import RequestFailed
-from common.messages import Answer, AnswerText, Chunk, Think
+from common.messages import Answer, AnswerText, Chunk, Exchange, Think
 from common.persona import Persona
 from common.speech.pieces import cut, ends_sentence
 from services.brain import prompt
@@ -59,13 +59,19 @@ class Converser:
         """Puts the persona and the tools in the server's prompt cache, once there is a server."""
         while True:
             try:
-                tools = toolbox.schemas if (await self._chat.traits()).calls_tools else []
-                opening = [prompt.system(persona, has_tools=bool(tools)), prompt.question("Hi", "")]
-                async for _ in self._chat.stream(opening, max_tokens=1, tools=tools):
-                    pass
-                return
+                return await self.prime(persona, toolbox, [])
             except LlmFailed:
                 await asyncio.sleep(_WARM_UP_RETRY_S)
+
+    async def prime(self, persona: Persona, toolbox: Toolbox, history: Sequence[Exchange]) -> None:
+        """Has the server read all of the next prompt but its question."""
+        traits = await self._chat.traits()
+        tools = toolbox.schemas if traits.calls_tools else []
+        system = prompt.system(persona, has_tools=traits.calls_tools)
+        room = traits.context - MAX_TOKENS - prompt.tokens([system, *tools])
+        opening = [system, *prompt.fitted(history, [prompt.question("Hi", "")], room)]
+        async for _ in self._chat.stream(opening, max_tokens=1, tools=tools):
+            pass
 
     async def answer(
         self,

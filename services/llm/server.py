@@ -12,6 +12,7 @@ from common import hardware
 
 _CONTEXT_TOKENS = 6144
 _SLOTS = 2  # two devices are answered at once, from one shared context
+_CPU_BATCH = 64  # tokens; an abandoned prompt stops at the end of a batch
 _ALL_LAYERS = 999
 _LOG_ERRORS = 1  # it warns of every answer that is cut off
 
@@ -25,8 +26,7 @@ class Settings:
 
     @property
     def threads(self) -> int:
-        # llama.cpp's threads spin while they wait for each other, so one core is left free.
-        return max(1, hardware.cores() - 1)
+        return hardware.cores()
 
     @property
     def gpu_layers(self) -> int:
@@ -41,11 +41,12 @@ def become_llama_server(program: str, settings: Settings) -> NoReturn:
         "--ctx-size": _CONTEXT_TOKENS,
         "--parallel": _SLOTS,
         "--threads": settings.threads,
-        "--threads-batch": hardware.cores(),
         "--n-gpu-layers": settings.gpu_layers,
         "--cache-ram": 0,
         "--log-verbosity": _LOG_ERRORS,
     }
+    if not settings.on_gpu:
+        options |= {"--flash-attn": "off", "--batch-size": _CPU_BATCH, "--ubatch-size": _CPU_BATCH}
     arguments = [str(word) for option in options.items() for word in option]
     os.execv(program, [program, *arguments, "--kv-unified", "--jinja"])
 
@@ -57,11 +58,13 @@ def serve_in_process(settings: Settings) -> NoReturn:
     params.port = settings.port or params.port
     params.n_ctx = _CONTEXT_TOKENS
     params.n_parallel = _SLOTS
-    params.cpuparams.n_threads = settings.threads
-    params.cpuparams_batch.n_threads = hardware.cores()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings.threads
     params.n_gpu_layers = settings.gpu_layers
     params.cache_ram_mib = 0  # by default, old prompts may fill 8 GB
     params.verbosity = _LOG_ERRORS
+    if not settings.on_gpu:  # there, flash attention slows as a conversation grows
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        params.n_batch = params.n_ubatch = _CPU_BATCH
     params.kv_unified = True
     params.use_jinja = True
     _server = xllamacpp.Server(params)  # it serves from its own threads for as long as it is held

@@ -12,6 +12,8 @@ from services.stt.engine import Whisper
 
 log = logging.getLogger(__name__)
 
+_REST_EVERY_S = 5
+
 
 async def serve(service: Service, whisper: Whisper, problem: str | None) -> None:
     def transcribe(request: Transcribe, job: Job) -> Transcript:
@@ -20,10 +22,15 @@ async def serve(service: Service, whisper: Whisper, problem: str | None) -> None
             return Transcript(text=whisper.transcribe_exactly(samples, job))
         return Transcript(text=whisper.transcribe(samples, job, final=request.mode == "final"))
 
+    async def rest() -> None:
+        while True:
+            await asyncio.sleep(_REST_EVERY_S)
+            await asyncio.to_thread(whisper.rest)
+
     worker = Worker(service.home, service.name)
     worker.problem = problem
     worker.on_blocking(Transcribe, transcribe)
-    await worker.serve()
+    await worker.serve(rest())
 
 
 def main(service: Service) -> None:

@@ -1,22 +1,18 @@
-"""From a recording to its words, in the shortest window that gives them."""
+"""From a recording to its words, in a short window unless that makes Whisper loop."""
 
-import math
+import time
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
 from common.audio import MIC_RATE, Samples
 from common.bus.jobs import Job
+from common.memory import release_free_memory
 from common.messages import Request
 from common.silero import Silero
 from services.stt.judge import Decoding, deserves_second_try, may_be_luck, was_said
 from services.stt.plain import PlainRunner
-from services.stt.runner import FULL_WINDOW_S, Frontend, Runner
-
-_SHORT_WINDOW_S = 5
-_CAPTION_WINDOW_S = 4
-_SILENCE_AFTER_S = 1
+from services.stt.runner import FRAME, FULL_WINDOW, Frontend, Runner
 
 _MARGIN = int(0.3 * MIC_RATE)  # Silero is late for soft first sounds, and early for last ones
 _SHIFT = MIC_RATE // 2  # for a second opinion
@@ -24,6 +20,7 @@ _TOKENS_PER_S = 8  # counting quickly takes about six
 _SPARE_TOKENS = 10
 _MAX_TOKENS = 224  # half of the decoder's context
 _QUIET_PEAK = 0.1
+_KEEP_PLAIN_S = 30
 
 
 class Whisper:
@@ -34,13 +31,15 @@ class Whisper:
         self._frontend = frontend
         self._runner = runner
         self._load_plain = load_plain
+        self._plain: PlainRunner | None = None
+        self._plain_used_at = 0.0
 
     @property
     def device(self) -> str:
         return self._runner.device
 
     def warm_up(self) -> None:
-        self._decode(np.zeros(MIC_RATE, np.float32), _CAPTION_WINDOW_S, Job(Request()))
+        self._decode(np.zeros(MIC_RATE, np.float32), Job(Request()))
 
     def transcribe(self, samples: Samples, job: Job, *, final: bool) -> str:
         """What was said, or nothing if it was only noise."""
@@ -48,40 +47,37 @@ class Whisper:
         if not speech.spans:
             return ""
         clip = _audible(samples[max(0, speech.spans[0][0] - _MARGIN) : speech.end + _MARGIN])
-        seconds = math.ceil(len(clip) / MIC_RATE)
-        if seconds > FULL_WINDOW_S:
+        if len(clip) + _SHIFT > FULL_WINDOW * FRAME:
             return self.transcribe_exactly(clip, job)
-        shortest = _SHORT_WINDOW_S if final else _CAPTION_WINDOW_S
-        window = min(max(shortest, seconds + _SILENCE_AFTER_S), FULL_WINDOW_S)
-        decoding = self._decode(clip, window, job)
-        if window < FULL_WINDOW_S and deserves_second_try(decoding, speech.peak):
+        decoding = self._decode(clip, job)
+        if deserves_second_try(decoding, speech.peak):
             if not final:
                 return ""  # the next caption comes sooner than a second try would
-            decoding = self._decode(clip, FULL_WINDOW_S, job)
+            decoding = self._decode(clip, job, short=False)
         said = was_said(decoding, speech.peak)
-        if said and final and window < FULL_WINDOW_S and may_be_luck(decoding, speech.peak):
-            moved = self._decode(np.pad(clip, (_SHIFT, 0)), window, job)
-            said = was_said(moved, speech.peak)
+        if said and final and may_be_luck(decoding, speech.peak):
+            said = was_said(self._decode(np.pad(clip, (_SHIFT, 0)), job), speech.peak)
         return decoding.text if said else ""
 
     def transcribe_exactly(self, samples: Samples, job: Job) -> str:
         """faster-whisper's ordinary path."""
-        return self._plain.transcribe_exactly(samples, job)
+        plain = self._plain or self._load_plain()
+        try:
+            return plain.transcribe_exactly(samples, job)
+        finally:
+            self._plain, self._plain_used_at = plain, time.monotonic()
 
     def rest(self) -> None:
-        """Gives up the memory of the ordinary path, until it is next needed."""
-        vars(self).pop("_plain", None)
+        """Gives up the ordinary path's memory, unless it has just been used."""
+        if self._plain and time.monotonic() - self._plain_used_at > _KEEP_PLAIN_S:
+            self._plain = None
+            release_free_memory()
 
-    @cached_property
-    def _plain(self) -> PlainRunner:
-        return self._load_plain()
-
-    def _decode(self, clip: Samples, window_s: int, job: Job) -> Decoding:
+    def _decode(self, clip: Samples, job: Job, *, short: bool = True) -> Decoding:
         seconds = len(clip) / MIC_RATE
         limit = min(int(seconds * _TOKENS_PER_S) + _SPARE_TOKENS, _MAX_TOKENS)
-        features = self._frontend.features(clip, window_s)
         job.checkpoint()
-        written = self._runner.write(features, limit, job, is_short=window_s < FULL_WINDOW_S)
+        written = self._runner.write(clip, limit, job, short=short)
         return Decoding(
             text=self._frontend.tokenizer.decode(written.tokens).strip(),
             seconds=seconds,

@@ -10,7 +10,11 @@ from faster_whisper import WhisperModel
 from common import hardware
 from common.audio import Samples
 from common.bus.jobs import Job
-from services.stt.runner import ENDING_FRAMES, LANGUAGE, Frontend, Written
+from services.stt.runner import ENDING_FRAMES, FRAME, FULL_WINDOW, LANGUAGE, Frontend, Written
+
+# In frames. With less silence to attend to, the encoder gives words that loop.
+_SHORTEST = 400
+_SILENCE_AFTER = 100
 
 
 class PlainRunner:
@@ -32,9 +36,10 @@ class PlainRunner:
             text += segment.text
         return text.strip()
 
-    def write(self, features: Samples, limit: int, job: Job, *, is_short: bool) -> Written:
-        encoded = self._encode(features)
-        if is_short:
+    def write(self, clip: Samples, limit: int, job: Job, *, short: bool) -> Written:
+        frames = max(len(clip) // FRAME + _SILENCE_AFTER, _SHORTEST) if short else FULL_WINDOW
+        encoded = self._encode(clip, min(frames, FULL_WINDOW))
+        if frames + ENDING_FRAMES <= FULL_WINDOW:
             encoded = np.concatenate([encoded, self._ending], axis=1)
         job.checkpoint()
         (result,) = self._model.model.generate(
@@ -50,7 +55,8 @@ class PlainRunner:
 
     @cached_property
     def _ending(self) -> Samples:
-        return self._encode(self._frontend.silence())[:, -ENDING_FRAMES:].copy()
+        return self._encode(np.zeros(0, np.float32), FULL_WINDOW)[:, -ENDING_FRAMES:].copy()
 
-    def _encode(self, features: Samples) -> Samples:
-        return np.array(self._model.encode(features).to_device(Device.cpu))
+    def _encode(self, clip: Samples, frames: int) -> Samples:
+        encoded = self._model.encode(self._frontend.features(clip, frames))
+        return np.array(encoded.to_device(Device.cpu))

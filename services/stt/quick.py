@@ -1,4 +1,8 @@
-"""The same weights on ONNX Runtime, which writes sooner on a CPU and stops when it is told to."""
+"""The same weights on ONNX Runtime, which writes sooner on a CPU and stops when it is told to.
+
+The encoder needs the padding's silence to attend to, but that silence is much the same each time.
+So only the speech is encoded, and each layer attends to stored frames of a silent window.
+"""
 
 from pathlib import Path
 
@@ -8,8 +12,11 @@ from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
 from common.models.derived import Derived
-from services.stt.runner import Frontend, Written
+from services.stt.runner import ENDING_FRAMES, FRAME, FULL_WINDOW, Frontend, Written
 
+QUIET_STRIDE = 4  # one stored frame in this many; with half as many, Whisper small loops
+
+_SILENCE_AFTER = 25  # frames that are really encoded
 _NEXT = "next."
 
 
@@ -24,11 +31,13 @@ class QuickRunner:
         with np.load(parts.tables) as arrays:
             self._steps, self._places = arrays["steps"], arrays["places"]
             self._ending = arrays["ending"]
+            self._quiet = {name: arrays[name] for name in arrays if name.startswith("quiet")}
         self._blanks = [*frontend.tokenizer.encode(" "), frontend.tokenizer.eot]
 
-    def write(self, features: Samples, limit: int, job: Job, *, is_short: bool) -> Written:
+    def write(self, clip: Samples, limit: int, job: Job, *, short: bool) -> Written:
         tokenizer, prompt = self._frontend.tokenizer, self._frontend.prompt
-        state = self._listen(features, job, is_short)
+        frames = len(clip) // FRAME + _SILENCE_AFTER if short else FULL_WINDOW
+        state = self._listen(clip, min(frames, FULL_WINDOW), job)
         logits = self._step(prompt, 0, state, job)
         no_speech = float(np.exp(_log_softmax(logits[0])[tokenizer.no_speech]))
         logits[-1, self._blanks] = -np.inf
@@ -44,11 +53,12 @@ class QuickRunner:
                 return Written(tokens, total / len(tokens), no_speech)
             logits = self._step([token], len(prompt) + len(tokens) - 1, state, job)
 
-    def _listen(self, features: Samples, job: Job, is_short: bool) -> onnx.Tensors:
+    def _listen(self, clip: Samples, frames: int, job: Job) -> onnx.Tensors:
         """The decoder's state before any token."""
-        ending = self._ending if is_short else self._ending[:, :0]
-        sound = onnx.run_for_all(self._encoder, {"features": features[None], "ending": ending}, job)
-        del sound["encoded"]
+        inputs = {name: one[:, -(-frames // QUIET_STRIDE) :] for name, one in self._quiet.items()}
+        inputs["ending"] = self._ending[:, max(frames + ENDING_FRAMES - FULL_WINDOW, 0) :]
+        inputs["features"] = self._frontend.features(clip, frames)[None]
+        sound = onnx.run_for_all(self._encoder, inputs, job, starting="sound")
         return sound | {
             name.replace("sound", "words"): one[:, :, :0] for name, one in sound.items()
         }

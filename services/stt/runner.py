@@ -20,10 +20,11 @@ from common.audio import MIC_RATE, Samples
 from common.bus.jobs import Job
 
 LANGUAGE = "en"
-FULL_WINDOW_S = 30
-ENDING_FRAMES = 100  # of the encoder, which has 50 a second
 
-_FEATURES_PER_S = 100
+FRAME = MIC_RATE // 50  # the samples of one frame of the encoder
+FULL_WINDOW = 1500  # frames
+ENDING_FRAMES = 100
+
 _MULTILINGUAL_END = 50_257  # an English-only model's is one less
 
 
@@ -36,7 +37,7 @@ class Written(NamedTuple):
 class Runner(Protocol):
     device: str
 
-    def write(self, features: Samples, limit: int, job: Job, *, is_short: bool) -> Written:
+    def write(self, clip: Samples, limit: int, job: Job, *, short: bool) -> Written:
         """The likeliest token each time, until the text ends or there are `limit` of them."""
 
 
@@ -52,9 +53,7 @@ class Frontend:
         known = inspect.signature(FeatureExtractor).parameters.keys() & settings.keys()
         self._extract = FeatureExtractor(**{name: settings[name] for name in known})
 
-    def features(self, clip: Samples, window_s: int) -> Samples:
-        padded = np.pad(clip, (0, window_s * MIC_RATE - len(clip)))
-        return np.ascontiguousarray(self._extract(padded)[:, : window_s * _FEATURES_PER_S], "f")
-
-    def silence(self) -> Samples:
-        return self.features(np.zeros(0, np.float32), FULL_WINDOW_S)
+    def features(self, clip: Samples, frames: int = FULL_WINDOW) -> Samples:
+        """Of `clip` and then silence, for that many frames of the encoder."""
+        padded = np.pad(clip, (0, frames * FRAME - len(clip)))
+        return np.ascontiguousarray(self._extract(padded)[:, : 2 * frames], np.float32)

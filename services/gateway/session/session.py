@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from common.household import Household
-from common.messages import MicFrame, Priority, Synthesise, Think, TurnAnswered
+from common.messages import MicFrame, Prime, Priority, Synthesise, Think, TurnAnswered
 from common.protocol import CLOSE_REPLACED, TURN_NOTES, End, Error, Heard, Hello
 from services.gateway.auth.devices import Device
 from services.gateway.session.journal import Entry, Journal
@@ -68,6 +68,7 @@ class Session:
         self._zone: str | None = None
         self._outbox: Outbox | None = None
         self._jobs: dict[int, _Running] = {}
+        self._priming: asyncio.Task[None] | None = None
         self._next_tick: asyncio.TimerHandle | None = None
 
     @property
@@ -127,6 +128,11 @@ class Session:
                 self._jobs[job] = _Running(
                     asyncio.create_task(self._run(command, release)), release
                 )
+            case Prime():
+                self._stop_priming()
+                if self._shared.has_room():
+                    request = command.model_copy(update={"session": self.id})
+                    self._priming = asyncio.create_task(self._shared.stages.prime(request))
             case ReleaseJob(job):
                 self._jobs[job].release.set()
             case AbandonJob(job):
@@ -144,10 +150,15 @@ class Session:
         if isinstance(frame, End) and frame.turn > self._counted:  # a resume sends it again
             self._counted = frame.turn
             self._shared.on_end(frame)
+            self._stop_priming()
         if isinstance(frame, End) and frame.turn == self._admitted:
             self._admitted = None
             if frame.outcome == "answered":
                 self._shared.stages.events.publish(TurnAnswered())
+
+    def _stop_priming(self) -> None:
+        if self._priming:
+            self._priming.cancel()
 
     def _admit(self, request: StageRequest) -> bool:
         """A turn takes a place with its first transcript or question, and keeps it to its end."""

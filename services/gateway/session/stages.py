@@ -3,12 +3,22 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 
 from common.bus.events import Publisher
 from common.bus.requester import Requester, RequestFailed
-from common.messages import Answer, AnswerText, Checking, Reply, Think, Transcribe, Transcript
+from common.messages import (
+    Answer,
+    AnswerText,
+    Checking,
+    Prime,
+    Primed,
+    Reply,
+    Think,
+    Transcribe,
+    Transcript,
+)
 from common.speech.chain import VoiceChain
 from common.speech.phrases import Voiced
 from services.gateway.turn.commands import StartJob
@@ -42,6 +52,10 @@ class Stages:
                 return await self._ask(start, on_progress, release)
             except RequestFailed as error:
                 return JobFailed(start.job, str(error), error.code, error.lost)
+
+    async def prime(self, request: Prime) -> None:
+        with suppress(RequestFailed):  # it only saves time
+            await self.brain.call(request, Primed)
 
     async def _ask(
         self, start: StartJob, on_progress: Callable[[JobEvent], None], release: asyncio.Event

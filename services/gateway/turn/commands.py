@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from common.messages import Synthesise, Think, Transcribe
+from common.messages import Prime, Synthesise, Think, Transcribe
 from common.protocol import ReplyAudio, ServerFrame
 from services.gateway.turn.snapshot import Snapshot
 
@@ -47,4 +47,4 @@ class Keep:
 
 
 JobCommand = StartJob | ReleaseJob | AbandonJob
-Command = ServerFrame | ReplyAudio | ScoreAudio | JobCommand | DropUnsentAudio | Keep
+Command = ServerFrame | ReplyAudio | ScoreAudio | Prime | JobCommand | DropUnsentAudio | Keep

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
-from common.messages import Answer, Context, Priority, Think
+from common.messages import Answer, Context, Prime, Priority, Think
 from common.protocol import BUSY, TURN_FAILED, End, Error, Heard, Outcome, Played, State, TurnState
 from services.gateway.turn.commands import DropUnsentAudio
 from services.gateway.turn.events import (
@@ -109,6 +109,8 @@ class Turn:
     def listen(self, usual_wait_ms: int) -> None:
         self.listening = Listening(self.number, self._orders, self._stopwatch, usual_wait_ms)
         self._enter("listening")
+        history = self._history.exchanges()
+        self._orders.give(Prime(turn=self.number, history=history, priority=Priority.BACKGROUND))
 
     def ask(self, question: str) -> None:
         self._close()

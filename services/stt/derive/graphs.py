@@ -44,14 +44,19 @@ class _Side:
 
 
 class Encoder(_Side):
-    """From `features` to `encoded`, and to each decoder layer's view of that and `ending`."""
+    """From `features` to `encoded`, and to each decoder layer's view of that and `ending`.
+
+    Each layer also attends to the keys and values `quiet.NAME`, and gives its own as `own.NAME`.
+    """
 
     def __init__(self, weights: Weights) -> None:
         super().__init__(weights, "encoder")
         graph = self.graph
         x = self._embed(graph.input("features", [1, None, None]))
-        for layer in weights.layers("encoder"):
-            mixed = graph.op(_ATTENTION, *self._query_key_value(x, layer), num_heads=self._heads)
+        for at, layer in enumerate(weights.layers("encoder")):
+            query, key, value = self._query_key_value(x, layer)
+            pair = [self._with_quiet(key, f"key{at}"), self._with_quiet(value, f"value{at}")]
+            mixed = graph.op(_ATTENTION, query, *pair, num_heads=self._heads)
             x = self._feed_forward(self._plus(x, mixed, f"{layer}/self_attention/linear_1"), layer)
         graph.output("encoded", x := self._norm(x, "encoder"))
         x = graph.op("Concat", x, graph.input("ending", [1, None, self._width]), axis=1)
@@ -61,6 +66,11 @@ class Encoder(_Side):
             for kind, flat in zip(("key", "value"), pair, strict=True):
                 heads = graph.op("Transpose", graph.op("Reshape", flat, by_head), perm=[0, 2, 1, 3])
                 graph.output(f"sound.{kind}{at}", heads)
+
+    def _with_quiet(self, own: str, name: str) -> str:
+        self.graph.output(f"own.{name}", own)
+        quiet = self.graph.input(f"quiet.{name}", [1, None, self._width])
+        return self.graph.op("Concat", own, quiet, axis=1)
 
     def _embed(self, x: str) -> str:
         graph, weights = self.graph, self._weights

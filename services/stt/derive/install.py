@@ -12,7 +12,7 @@ from common.messages import Request
 from common.models.derived import Derived, write_arrays
 from services.stt.derive.graphs import Decoder, Encoder
 from services.stt.derive.weights import Weights
-from services.stt.quick import embeddings_file
+from services.stt.quick import QUIET_STRIDE, embeddings_file
 from services.stt.runner import ENDING_FRAMES, Frontend
 
 
@@ -24,7 +24,14 @@ def install(parts: Derived, file: Path) -> None:
     np.save(packed := io.BytesIO(), embeddings)
     write_atomically(embeddings_file(parts), packed.getvalue())
     places = weights["decoder/position_encodings/encodings"]
-    inputs = {"features": Frontend(file.parent).silence()[None], "ending": places[None, :0]}
-    silence = onnx.run_for_all(onnx.open_session(parts.graph("encoder")), inputs, Job(Request()))
+    encoder = onnx.open_session(parts.graph("encoder"))
+    inputs = {one.name: places[None, :0] for one in encoder.get_inputs()}
+    inputs["features"] = Frontend(file.parent).features(np.zeros(0, np.float32))[None]
+    silence = onnx.run_for_all(encoder, inputs, Job(Request()))
+    quiet = {
+        name.replace("own", "quiet"): frames[:, ::QUIET_STRIDE]
+        for name, frames in silence.items()
+        if name.startswith("own")
+    }
     ending = silence["encoded"][:, -ENDING_FRAMES:]
-    write_arrays(parts.tables, {"steps": steps, "places": places, "ending": ending})
+    write_arrays(parts.tables, {"steps": steps, "places": places, "ending": ending, **quiet})
