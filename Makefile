@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WHISPER ?= openai/whisper-base
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 IN_BENCH_HOME := INGLENOOK_HOME=build/bench-home INGLENOOK_GATEWAY__HTTP_PORT=0 $(BIN)/python
@@ -30,7 +31,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install
-	$(IN_BENCH_HOME) -m bench.race $(ARGS)
+	INGLENOOK_STT__MODEL=$(WHISPER) $(IN_BENCH_HOME) -m bench.race $(ARGS)
 
 chaos: install
 	$(IN_BENCH_HOME) -m bench.chaos $(ARGS)

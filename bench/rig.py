@@ -4,28 +4,42 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import psutil
 
-from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
+from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
 from common.config import load_config
 from common.home import Home
 from common.messages import Speech, Synthesise, Transcribe, Transcript
+from common.protocol import MAX_UTTERANCE_S
+from inglenook.wav import read_speech
 
 SOUNDING = 0.005  # of full scale
 
 
-def inglenook(*arguments: str) -> None:
+def inglenook(*arguments: str, overrides: Mapping[str, str] | None = None) -> None:
     command = [sys.executable, "-m", "inglenook", *arguments]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        command, check=True, stdout=subprocess.DEVNULL, env={**os.environ, **(overrides or {})}
+    )
 
 
 def report(**figures: object) -> None:
     print(json.dumps(figures), flush=True)
+
+
+def read_clips(folder: Path) -> list[tuple[str, Samples]]:
+    """The words and sound of each line of its `manifest.jsonl`."""
+    lines = (folder / "manifest.jsonl").read_text(encoding="utf-8").splitlines()
+    return [
+        (clip.get("text", ""), from_pcm(read_speech(folder / clip["file"], MAX_UTTERANCE_S)))
+        for clip in map(json.loads, lines)
+    ]
 
 
 def resident_mb(processes: list[psutil.Process]) -> int:
@@ -34,11 +48,11 @@ def resident_mb(processes: list[psutil.Process]) -> int:
 
 
 @contextmanager
-def running() -> Iterator[Home]:
+def running(overrides: Mapping[str, str] | None = None) -> Iterator[Home]:
     """The home in INGLENOOK_HOME, from `up` to `down`."""
     if "INGLENOOK_HOME" not in os.environ:
         sys.exit("Set INGLENOOK_HOME to a spare folder, so that no family's home is disturbed.")
-    inglenook("up", "--detach")
+    inglenook("up", "--detach", overrides=overrides)
     try:
         yield Home.from_env()
     finally:

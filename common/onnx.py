@@ -16,8 +16,8 @@ Tensors = dict[str, NDArray[Any]]
 def open_session(weights: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = hardware.inference_threads()
-    # Threads that spin between operations take the cores from the other stages.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Its threads hold their cores between operations, and let them go as soon as a run ends.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     # With the weights outside it, the arena holds one run's scratch and can be given back.
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")
     # Planned reuse keeps buffers alive for longer, and no two sentences have the same shape.

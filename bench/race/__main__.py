@@ -1,6 +1,7 @@
 """Times the home in INGLENOOK_HOME against Pipecat, in alternating rounds.
 
-Every start is a cold one, and each round has questions of its own.
+Every start is a cold one, and each round has questions of its own. If the config names a Whisper
+model for all to use, Inglenook also runs with the one that it would choose.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from bench.race.interrupting import interrupt
 from bench.race.ours import start_inglenook
 from bench.race.questions import Question
 from bench.race.tablet import Line, ask, seconds_of
-from bench.race.theirs import Pipecat
+from bench.race.theirs import FOLDER, ROLES, Pipecat
 from bench.rig import inglenook, report
 from common.config import load_config
 from common.home import Home
@@ -28,6 +29,7 @@ from common.models import store
 Start = Callable[[int], AbstractAsyncContextManager[Running[Line]]]
 
 _OURS, _DEFAULTS, _TUNED = "Inglenook", "Pipecat, defaults", "Pipecat, tuned"
+_OURS_AS_SHIPPED = "Inglenook, own Whisper"
 _CROWDS = (2, 4)
 _WAVES = 2  # after one that warms the contender up
 _REST_S = 1.0
@@ -77,11 +79,13 @@ class Race:
 async def run(options: argparse.Namespace) -> None:
     home = Home.from_env()
     config = load_config(home.config_file)
-    models = {role: store.require(role, home, config) for role in ("stt", "llm", "tts_kokoro")}
+    models = {role: store.require(role, home, config) for role in ROLES}
     report(**{role: model.name for role, model in models.items()})
     contenders: dict[str, Start] = {_OURS: start_inglenook}
+    if config.stt.model:
+        contenders[_OURS_AS_SHIPPED] = partial(start_inglenook, own_whisper=True)
     if not options.no_pipecat:
-        pipecat = Pipecat(options.out, config, models)
+        pipecat = Pipecat(FOLDER, home)
         pipecat.install()
         contenders[_DEFAULTS] = partial(pipecat.start, tuned=False)
         contenders[_TUNED] = partial(pipecat.start, tuned=True)
@@ -90,12 +94,12 @@ async def run(options: argparse.Namespace) -> None:
     for number, asked in enumerate(rounds[: options.rounds]):
         await race.alone(number, asked)
     _report_alone(race, options.out / "waterfall.svg")
-    async with start_inglenook(1) as running:
+    async with start_inglenook(1, own_whisper=True) as running:
         silent_s, idle_s = zip(*await interrupt(running, spare), strict=True)
     report(tap_to_last_frame_ms=_ms(silent_s), tap_to_idle_ms=_ms(idle_s))
     for devices in () if options.no_crowd else _CROWDS:
         asked, spare = spare[: (_WAVES + 1) * devices], spare[(_WAVES + 1) * devices :]
-        for name in contenders:
+        for name in (one for one in (_OURS, _TUNED) if one in contenders):
             await race.together(name, devices, asked)
             warm = [one for one in race.select(name, devices) if not one.is_first]
             report(contender=name, devices=devices, **figures.summary(warm))
@@ -109,7 +113,7 @@ def _report_alone(race: Race, waterfall: Path) -> None:
             routes = sorted({str(one.heard.route) for one in turns})
             measured = figures.summary(turns) | {"stages_s": figures.stage_ends(turns)}
             report(contender=name, questions=kind, routes=routes, **measured)
-            if name == _OURS or not for_skill:
+            if name.startswith(_OURS) or not for_skill:
                 rows[f"{name}, a skill" if for_skill else name] = turns
         firsts = [one.heard.wait_s or 0 for one in race.select(name) if one.is_first]
         report(contender=name, first_turns_ms=_ms(firsts), peak_mb=peak_mb)
@@ -122,7 +126,7 @@ def _ms(seconds: Sequence[float]) -> list[int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path("build/race"))
+    parser.add_argument("--out", type=Path, default=FOLDER)
     parser.add_argument("--rounds", type=int, choices=range(1, 4), default=questions.ROUNDS)
     parser.add_argument("--no-pipecat", action="store_true")
     parser.add_argument("--no-crowd", action="store_true", help="leave out 2 and 4 devices")

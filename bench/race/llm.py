@@ -6,4 +6,12 @@ from pathlib import Path
 from services.llm.server import Settings, serve_in_process
 
 if __name__ == "__main__":
-    serve_in_process(Settings(Path(sys.argv[1]), "127.0.0.1", on_gpu=False, port=int(sys.argv[2])))
+    serve_in_process(
+        Settings(
+            Path(sys.argv[1]),
+            "127.0.0.1",
+            on_gpu=False,
+            has_usual_heads=True,
+            port=int(sys.argv[2]),
+        )
+    )

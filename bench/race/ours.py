@@ -33,6 +33,12 @@ class OurLine:
     async def cancel(self) -> None:
         await self._client.send(protocol.Cancel(turn=self._turn))
 
+    async def closing(self) -> None:
+        """Returns when the turn closes, and ends it."""
+        while not isinstance(frame := await self._client.receive(), protocol.End):
+            if isinstance(frame, protocol.State) and frame.state == "thinking":
+                await self.cancel()
+
     async def answer(self) -> AsyncIterator[tuple[bytes, bool]]:
         is_filler = False
         while not isinstance(frame := await self._client.receive(), protocol.End):
@@ -44,8 +50,10 @@ class OurLine:
 
 
 @asynccontextmanager
-async def start_inglenook(devices: int) -> AsyncIterator[Running[OurLine]]:
-    with running() as home:
+async def start_inglenook(
+    devices: int, *, own_whisper: bool = False
+) -> AsyncIterator[Running[OurLine]]:
+    with running({"INGLENOOK_STT__MODEL": ""} if own_whisper else {}) as home:
         async with AsyncExitStack() as stack:
             clients = [own_client(home, playback=True) for _ in range(devices)]
             lines = [OurLine(await stack.enter_async_context(one)) for one in clients]

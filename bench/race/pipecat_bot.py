@@ -85,6 +85,16 @@ class Tap(FrameProcessor):
             await self.push_frame(frames.OutputTransportMessageFrame(self._stopwatch.timings))
 
 
+class Silent(FrameProcessor):
+    """In place of the answer, it marks the close of each turn."""
+
+    async def process_frame(self, frame: Any, direction: Any) -> None:
+        await super().process_frame(frame, direction)
+        if isinstance(frame, frames.LLMContextFrame):
+            frame = frames.OutputTransportMessageFrame({"paused_ms": 0})
+        await self.push_frame(frame, direction)
+
+
 def assistant(port: int, settings: dict[str, Any]) -> Any:
     transport = SingleClientWebsocketServerTransport(
         SingleClientWebsocketServerParams(
@@ -124,6 +134,8 @@ def assistant(port: int, settings: dict[str, Any]) -> Any:
         *(transport.input(), stt, Tap(watch), context.user(), Tap(watch), llm, Tap(watch), tts),
         *(Tap(watch, is_last=True), transport.output(), context.assistant()),
     ]
+    if not settings["answers"]:
+        stages = [transport.input(), stt, context.user(), Silent(), transport.output()]
     rates = PipelineParams(audio_in_sample_rate=16_000, audio_out_sample_rate=24_000)
     return PipelineWorker(Pipeline(stages), params=rates, idle_timeout_secs=None)
 

@@ -6,7 +6,7 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
@@ -17,14 +17,19 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from bench.race.contender import Running
 from common import hardware
-from common.config import Config
-from common.models.store import Model
+from common.config import load_config
+from common.home import Home
+from common.models import store
 from common.persona import Persona
 from services.brain import prompt
+
+FOLDER = Path("build/race")
+ROLES = ("stt", "llm", "tts_kokoro")
 
 _REQUIREMENT = "pipecat-ai[whisper,kokoro,websocket]==1.15.*"
 _BOT = Path(__file__).with_name("pipecat_bot.py")
 _READY_S = 120
+_CLIP_S = 45
 
 
 class TheirLine:
@@ -45,6 +50,11 @@ class TheirLine:
     async def report(self, played: int) -> None:
         """Pipecat paces itself."""
 
+    async def closing(self) -> None:
+        """Returns when the turn closes, if the bot gives no answers."""
+        with suppress(TimeoutError):  # it heard no words
+            await asyncio.wait_for(self._link.recv(), _CLIP_S)
+
     async def answer(self) -> AsyncIterator[tuple[bytes, bool]]:
         while isinstance(frame := await self._link.recv(), bytes):
             yield frame, False
@@ -52,11 +62,14 @@ class TheirLine:
 
 
 class Pipecat:
-    def __init__(self, folder: Path, config: Config, models: Mapping[str, Model]) -> None:
+    def __init__(self, folder: Path, home: Home) -> None:
+        """It is given the models of `home`."""
+        config = load_config(home.config_file)
+        folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
         self._python = folder / "venv" / "bin" / "python"
         self._voice = config.tts_kokoro.voice
-        self._models = models
+        self._models = {role: store.require(role, home, config) for role in ROLES}
 
     def install(self) -> None:
         if not self._python.exists():
@@ -67,11 +80,14 @@ class Pipecat:
         np.savez(self._folder / "voices.npz", allow_pickle=False, **voices)
 
     @asynccontextmanager
-    async def start(self, devices: int, *, tuned: bool) -> AsyncIterator[Running[TheirLine]]:
+    async def start(
+        self, devices: int, *, tuned: bool, answers: bool = True
+    ) -> AsyncIterator[Running[TheirLine]]:
         llm_port, *ports = _free_ports(devices + 1)
         settings = {
             "ports": ports,
             "tuned": tuned,
+            "answers": answers,
             "threads": hardware.inference_threads(),
             "whisper": str(self._models["stt"].weights.parent),
             "kokoro": str(self._models["tts_kokoro"].weights),

@@ -9,7 +9,7 @@ _MIN_CLAUSE_WORDS = 3
 
 # Until this many words are under way, a voice has too little in hand to wait for a long sentence.
 _EAGER_WORDS = 14
-_LONG_START = 9  # words with no mark among them
+_LONG_START = 7  # words with no mark among them
 _MIN_PHRASE_WORDS = 4
 _PHRASE_OPENER = re.compile(
     r"after|and|as|at|because|before|but|by|called|during|for|from|if|in|into|like|on|or|so|that"

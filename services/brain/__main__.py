@@ -16,6 +16,9 @@ from services.brain.ledger import Ledger
 from services.brain.plugins import with_installed
 from services.brain.skills import SKILLS
 
+# The later ones each load a library, which a restart in mid-turn cannot spare the time for.
+_WARM_UPS = ("What time is it?", "Two feet in inches", "Time in Tokyo", "When is Diwali?")
+
 
 async def serve(service: Service) -> None:
     home, config = service.home, service.config
@@ -35,7 +38,9 @@ async def serve(service: Service) -> None:
             await brain.prime(request)
             return Primed()
 
-        await brain.think(Think(text="What time is it?"), lambda _: None)
+        is_restart = Record.read(home, service.name).starts > 1
+        for question in _WARM_UPS[:1] if is_restart else _WARM_UPS:
+            await brain.think(Think(text=question), lambda _: None)
         service.report(model=None)
         worker = Worker(home, service.name)
         worker.on(Think, think)

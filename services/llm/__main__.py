@@ -3,6 +3,7 @@ import os
 import shutil
 
 from common.models import store
+from common.models.catalogue import catalogue
 from common.service import Service, run_service
 from services.llm.server import Settings, become_llama_server, serve_in_process
 
@@ -15,7 +16,10 @@ _NICENESS = 10
 def main(service: Service) -> None:
     model = store.require(service.name, service.home, service.config)
     settings = Settings(
-        model.weights, str(service.home.llm_socket), service.config.llm.gpu != "cpu"
+        model.weights,
+        str(service.home.llm_socket),
+        on_gpu=service.config.llm.gpu != "cpu",
+        has_usual_heads=any(entry.name == model.name for entry in catalogue()["llm"]),
     )
     service.home.llm_socket.unlink(missing_ok=True)  # left behind if the last server was killed
     service.report(device="gpu" if settings.on_gpu else "cpu", model=model.name)

@@ -22,11 +22,8 @@ class Settings:
     weights: Path
     host: str  # or the path of a Unix socket
     on_gpu: bool
+    has_usual_heads: bool  # a multiple of 32 wide, as keys must be to be kept in eight bits
     port: int = 0
-
-    @property
-    def threads(self) -> int:
-        return hardware.cores()
 
     @property
     def gpu_layers(self) -> int:
@@ -40,13 +37,15 @@ def become_llama_server(program: str, settings: Settings) -> NoReturn:
         "--host": settings.host,
         "--ctx-size": _CONTEXT_TOKENS,
         "--parallel": _SLOTS,
-        "--threads": settings.threads,
+        "--threads": hardware.cores(),
+        "--threads-batch": hardware.cores(),
         "--n-gpu-layers": settings.gpu_layers,
         "--cache-ram": 0,
         "--log-verbosity": _LOG_ERRORS,
     }
     if not settings.on_gpu:
         options |= {"--flash-attn": "off", "--batch-size": _CPU_BATCH, "--ubatch-size": _CPU_BATCH}
+        options["--cache-type-k"] = "q8_0" if settings.has_usual_heads else "f16"
     arguments = [str(word) for option in options.items() for word in option]
     os.execv(program, [program, *arguments, "--kv-unified", "--jinja"])
 
@@ -58,12 +57,15 @@ def serve_in_process(settings: Settings) -> NoReturn:
     params.port = settings.port or params.port
     params.n_ctx = _CONTEXT_TOKENS
     params.n_parallel = _SLOTS
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = settings.threads
+    params.cpuparams.n_threads = hardware.cores()
+    params.cpuparams_batch.n_threads = hardware.cores()
     params.n_gpu_layers = settings.gpu_layers
     params.cache_ram_mib = 0  # by default, old prompts may fill 8 GB
     params.verbosity = _LOG_ERRORS
     if not settings.on_gpu:  # there, flash attention slows as a conversation grows
         params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        if settings.has_usual_heads:
+            params.cache_type_k = xllamacpp.ggml_type.GGML_TYPE_Q8_0
         params.n_batch = params.n_ubatch = _CPU_BATCH
     params.kv_unified = True
     params.use_jinja = True

@@ -4,6 +4,7 @@ The encoder needs the padding's silence to attend to, but that silence is much t
 So only the speech is encoded, and each layer attends to stored frames of a silent window.
 """
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,9 @@ class QuickRunner:
         self._frontend = frontend
         self._encoder = onnx.open_session(parts.graph("encoder"))
         self._decoder = onnx.open_session(parts.graph("decoder"))
-        self._embeddings = np.load(embeddings_file(parts), mmap_mode="r")  # few rows are ever read
+        self._embeddings = os.open(
+            embeddings_file(parts), os.O_RDONLY
+        )  # too large to hold for a few rows
         with np.load(parts.tables) as arrays:
             self._steps, self._places = arrays["steps"], arrays["places"]
             self._ending = arrays["ending"]
@@ -65,7 +68,11 @@ class QuickRunner:
 
     def _step(self, tokens: list[int], place: int, state: onnx.Tensors, job: Job) -> Samples:
         """The logits after each of `tokens`. It brings `state` up to date."""
-        meanings = self._embeddings[tokens] * self._steps[tokens, None]
+        width = self._places.shape[1]
+        rows = [
+            np.frombuffer(os.pread(self._embeddings, width, one * width), np.int8) for one in tokens
+        ]
+        meanings = np.array(rows) * self._steps[tokens, None]
         state["embedded"] = (meanings + self._places[place : place + len(tokens)])[None]
         made = onnx.run_for_all(self._decoder, state, job, gives_back=False)
         logits: Samples = made.pop("logits")[0]
@@ -74,7 +81,7 @@ class QuickRunner:
 
 
 def embeddings_file(parts: Derived) -> Path:
-    return parts.folder / "embeddings.npy"
+    return parts.folder / "embeddings.int8"
 
 
 def _log_softmax(logits: Samples) -> Samples:

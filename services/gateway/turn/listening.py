@@ -103,7 +103,8 @@ class Listening:
     def is_caption(self, job: int) -> bool:
         return job == self._caption_job
 
-    def advance(self) -> None:
+    def advance(self, *, for_a_skill: bool = False) -> None:
+        """`for_a_skill`: one has taken the draft."""
         if self.closed:
             return
         now = self._orders.now
@@ -119,9 +120,9 @@ class Listening:
                 self._start_draft(self._audio.samples)
                 self.closed = True
         elif self._audio.unscored_samples <= _BACKLOG:
-            self._follow_speaker()
+            self._follow_speaker(for_a_skill)
 
-    def _follow_speaker(self) -> None:
+    def _follow_speaker(self, for_a_skill: bool) -> None:
         speech = self._audio.speech
         if speech.silence < _DRAFT_AFTER:
             self._refresh_caption()
@@ -131,7 +132,8 @@ class Listening:
         if words is None:
             self.closed = speech.silence >= endpoint.UNFINISHED_MS * _MS
         elif words or self._audio.samples >= _GIVE_UP_AFTER:  # a cough alone ends nothing
-            self.closed = speech.silence >= endpoint.wait_ms(words, self._usual_wait_ms) * _MS
+            wait_ms = endpoint.wait_ms(words, self._usual_wait_ms, for_a_skill=for_a_skill)
+            self.closed = speech.silence >= wait_ms * _MS
 
     @property
     def _settled_to(self) -> int:

@@ -237,7 +237,7 @@ class Turn:
             self._finish(outcome, still_playing=self.playback.unplayed > 0)
 
     def _advance_listening(self, listening: Listening) -> None:
-        listening.advance()
+        listening.advance(for_a_skill=self._route not in (None, "llm"))
         self.cut_off = listening.cut_off
         transcript = listening.transcript
         if transcript:

@@ -1,6 +1,5 @@
 """Writing the derived files."""
 
-import io
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +20,7 @@ def install(parts: Derived, file: Path) -> None:
     write_atomically(parts.graph("encoder"), Encoder(weights).graph.serialise())
     write_atomically(parts.graph("decoder"), Decoder(weights).graph.serialise())
     embeddings, steps = weights.in_bytes("decoder/embeddings/weight")
-    np.save(packed := io.BytesIO(), embeddings)
-    write_atomically(embeddings_file(parts), packed.getvalue())
+    write_atomically(embeddings_file(parts), embeddings.tobytes())
     places = weights["decoder/position_encodings/encodings"]
     encoder = onnx.open_session(parts.graph("encoder"))
     inputs = {one.name: places[None, :0] for one in encoder.get_inputs()}

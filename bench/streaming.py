@@ -1,0 +1,100 @@
+"""Streamed Kokoro against the published vocoder, with the models of the home in INGLENOOK_HOME.
+
+python -m bench.streaming [VOICE...]
+"""
+
+import statistics
+import sys
+import time
+
+import jiwer
+import numpy as np
+
+from bench.rig import report
+from bench.words import spoken_words
+from common.audio import MIC_RATE, VOICE_RATE, Samples, resample
+from common.bus.jobs import Job
+from common.config import KokoroSection, load_config
+from common.home import Home
+from common.messages import Request
+from common.models import store
+from common.speech.voices import StreamingVoice
+from services.stt import choice as stt
+from services.stt.engine import Whisper
+from services.tts_kokoro import choice as kokoro
+
+_VOICES = ("af_heart", "af_bella", "am_michael", "bf_emma", "bm_george")
+# None is among the sentences that a voice is calibrated on.
+_SENTENCES = (
+    "It's twenty past six.",
+    "Nine times four is thirty six.",
+    "Camels store fat in their humps,",
+    "Is there anything else that you need?",
+    "Thunder is the sound of air that lightning has heated.",
+    "Snow is white because its tiny crystals scatter every colour of light alike.",
+)
+_WINDOW, _HOP, _FLOOR = 1024, 256, 0.01
+
+
+def distance_db(one: Samples, other: Samples) -> float:
+    """The mean absolute difference of their spectra."""
+
+    def spectrum(sound: Samples) -> Samples:
+        frames = np.lib.stride_tricks.sliding_window_view(sound, _WINDOW)[::_HOP]
+        sizes: Samples = np.abs(np.fft.rfft(frames * np.hanning(_WINDOW)))
+        return 20 * np.log10(sizes + _FLOOR)
+
+    return float(np.abs(spectrum(one) - spectrum(other)).mean())
+
+
+def join_steps(windows: list[Samples]) -> list[float]:
+    """The step at each join, over the largest step within 5 ms of it. A click is far above 1."""
+    steps, reach = np.abs(np.diff(np.concatenate(windows))), VOICE_RATE // 200
+    joins = np.cumsum([len(one) for one in windows[:-1]]) - 1
+    return [
+        float(steps[at] / max(*steps[at - reach : at], *steps[at + 1 : at + reach], 1e-4))
+        for at in joins
+    ]
+
+
+def compare(voice: StreamingVoice, whisper: Whisper) -> dict[str, object]:
+    job = Job(Request())
+    distances, steps, firsts, wholes = [], [], [], []
+    heard: dict[str, list[str]] = {"streamed": [], "exact": []}
+    for text in _SENTENCES:
+        began, stream = time.monotonic(), voice.stream(text, job)
+        first = next(stream)
+        firsts.append(time.monotonic() - began)
+        windows, began = [first, *stream], time.monotonic()
+        sounds = {"streamed": np.concatenate(windows), "exact": voice.synthesise(text, job)}
+        wholes.append(time.monotonic() - began)
+        distances.append(distance_db(*sounds.values()))
+        steps += join_steps(windows)
+        for way, sound in sounds.items():
+            words = whisper.transcribe(resample(sound, VOICE_RATE, MIC_RATE), job, final=True)
+            heard[way].append(spoken_words(words))
+    said = list(map(spoken_words, _SENTENCES))
+    return {
+        "mean_db": round(statistics.mean(distances), 2),
+        "worst_db": round(max(distances), 2),
+        "worst_join": round(max(steps), 2),
+        "word_errors": {way: round(100 * jiwer.wer(said, got), 1) for way, got in heard.items()},
+        "first_sound_ms": [round(1000 * statistics.median(one)) for one in (firsts, wholes)],
+    }
+
+
+def main() -> None:
+    home = Home.from_env()
+    config = load_config(home.config_file)
+    whisper, _ = stt.load(home, config, store.require("stt", home, config))
+    model = store.require("tts_kokoro", home, config)
+    for name in sys.argv[1:] or _VOICES:
+        chosen = config.model_copy(update={"tts_kokoro": KokoroSection(voice=name)})
+        voice, problem = kokoro.load(home, chosen, model)
+        if not isinstance(voice, StreamingVoice):
+            sys.exit(problem)
+        report(voice=name, **compare(voice, whisper))
+
+
+if __name__ == "__main__":
+    main()
