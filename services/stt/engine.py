@@ -10,7 +10,7 @@ from common.bus.jobs import Job
 from common.memory import release_free_memory
 from common.messages import Request
 from common.silero import Silero
-from services.stt.judge import Decoding, deserves_second_try, may_be_luck, was_said
+from services.stt.judge import Decoding, deserves_second_try, is_in_doubt, settle, was_said
 from services.stt.plain import PlainRunner
 from services.stt.runner import FRAME, FULL_WINDOW, Frontend, Runner
 
@@ -54,10 +54,9 @@ class Whisper:
             if not final:
                 return ""  # the next caption comes sooner than a second try would
             decoding = self._decode(clip, job, short=False)
-        said = was_said(decoding, speech.peak)
-        if said and final and may_be_luck(decoding, speech.peak):
-            said = was_said(self._decode(np.pad(clip, (_SHIFT, 0)), job), speech.peak)
-        return decoding.text if said else ""
+        if final and is_in_doubt(decoding, speech.peak):
+            return settle(decoding, self._decode(np.pad(clip, (_SHIFT, 0)), job), speech.peak)
+        return decoding.text if was_said(decoding, speech.peak) else ""
 
     def transcribe_exactly(self, samples: Samples, job: Job) -> str:
         """faster-whisper's ordinary path."""

@@ -18,6 +18,7 @@ _BEYOND_LUCK = -0.7
 _SURE_OF_A_REPEAT = -0.4  # a repeat scores well just for being one
 _NO_SPEECH = 0.6  # also Whisper's own
 
+_SENTENCE_WORDS = 4  # different ones; a noise gives a word or two, or those again and again
 _MAX_WORDS_PER_S = 8  # twice a quick talker's pace
 
 _REPEATED_PHRASE = re.compile(r"\b(\w+(?: \w+){1,30}) \1\b")
@@ -53,15 +54,31 @@ def deserves_second_try(decoding: Decoding, speech_score: float) -> bool:
     return speech_score >= _LIKELY_SPEECH and (decoding.ran_away or decoding.repeats_a_phrase)
 
 
-def may_be_luck(decoding: Decoding, speech_score: float) -> bool:
+def is_in_doubt(decoding: Decoding, speech_score: float) -> bool:
+    return decoding.log_probability < _BEYOND_LUCK or not was_said(decoding, speech_score)
+
+
+def settle(first: Decoding, moved: Decoding, speech_score: float) -> str:
     """Words found in a noise change when the clip is moved in its window. Real ones stay."""
-    return speech_score < _SURELY_SPEECH and decoding.log_probability < _BEYOND_LUCK
+    said = [one for one in (first, moved) if was_said(one, speech_score)]
+    if not said:
+        return ""
+    best = max(said, key=lambda one: one.log_probability)
+    holds = len(said) == 2 or first.words == moved.words or _is_surely_speech(best, speech_score)
+    return best.text if holds else ""
 
 
 def was_said(decoding: Decoding, speech_score: float) -> bool:
     if decoding.ran_away or not decoding.words:
         return False
-    if speech_score >= _SURELY_SPEECH:
+    if _is_surely_speech(decoding, speech_score):
         return decoding.log_probability > _NOT_RANDOM
     floor = _SURE_OF_A_REPEAT if decoding.is_mostly_repeats else _SURE
     return decoding.log_probability > floor and decoding.no_speech_probability < _NO_SPEECH
+
+
+def _is_surely_speech(decoding: Decoding, speech_score: float) -> bool:
+    is_sentence = (
+        len(set(decoding.words)) >= _SENTENCE_WORDS and decoding.no_speech_probability < _NO_SPEECH
+    )
+    return speech_score >= (_LIKELY_SPEECH if is_sentence else _SURELY_SPEECH)

@@ -1,4 +1,7 @@
-"""Whisper on CTranslate2: faster-whisper's ordinary path, and short windows on a GPU."""
+"""Whisper on CTranslate2: faster-whisper's ordinary path, and short windows on a GPU.
+
+The last of an encoded full window of silence is put after each short one.
+"""
 
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +13,12 @@ from faster_whisper import WhisperModel
 from common import hardware
 from common.audio import Samples
 from common.bus.jobs import Job
-from services.stt.runner import ENDING_FRAMES, FRAME, FULL_WINDOW, LANGUAGE, Frontend, Written
+from services.stt.runner import FRAME, FULL_WINDOW, LANGUAGE, Frontend, Written
 
 # In frames. With less silence to attend to, the encoder gives words that loop.
 _SHORTEST = 400
 _SILENCE_AFTER = 100
+_ENDING_FRAMES = 100
 
 
 class PlainRunner:
@@ -39,7 +43,7 @@ class PlainRunner:
     def write(self, clip: Samples, limit: int, job: Job, *, short: bool) -> Written:
         frames = max(len(clip) // FRAME + _SILENCE_AFTER, _SHORTEST) if short else FULL_WINDOW
         encoded = self._encode(clip, min(frames, FULL_WINDOW))
-        if frames + ENDING_FRAMES <= FULL_WINDOW:
+        if frames + _ENDING_FRAMES <= FULL_WINDOW:
             encoded = np.concatenate([encoded, self._ending], axis=1)
         job.checkpoint()
         (result,) = self._model.model.generate(
@@ -55,7 +59,7 @@ class PlainRunner:
 
     @cached_property
     def _ending(self) -> Samples:
-        return self._encode(np.zeros(0, np.float32), FULL_WINDOW)[:, -ENDING_FRAMES:].copy()
+        return self._encode(np.zeros(0, np.float32), FULL_WINDOW)[:, -_ENDING_FRAMES:].copy()
 
     def _encode(self, clip: Samples, frames: int) -> Samples:
         encoded = self._model.encode(self._frontend.features(clip, frames))

@@ -1,7 +1,8 @@
 """The same weights on ONNX Runtime, which writes sooner on a CPU and stops when it is told to.
 
-The encoder needs the padding's silence to attend to, but that silence is much the same each time.
-So only the speech is encoded, and each layer attends to stored frames of a silent window.
+Whisper needs the padding's silence to attend to, but one frame of it is much like the next. So a
+few frames, spread over the rest of the window, are encoded with the speech, and attention gives
+each of them the weight of all the frames that it stands for.
 """
 
 import os
@@ -13,11 +14,12 @@ from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
 from common.models.derived import Derived
-from services.stt.runner import ENDING_FRAMES, FRAME, FULL_WINDOW, Frontend, Written
+from services.stt.runner import FRAME, FULL_WINDOW, Frontend, Written
 
-QUIET_STRIDE = 4  # one stored frame in this many; with half as many, Whisper small loops
-
-_SILENCE_AFTER = 25  # frames that are really encoded
+_SILENCE_AFTER = 3  # frames that are all encoded
+_STAND_INS = 100  # with under about 80, one of them can take all of the attention
+_SPREAD = 1.3  # they lie closer together near the speech
+_LAST_FRAMES = 2  # the window's edge makes these unlike the others
 _NEXT = "next."
 
 
@@ -28,13 +30,10 @@ class QuickRunner:
         self._frontend = frontend
         self._encoder = onnx.open_session(parts.graph("encoder"))
         self._decoder = onnx.open_session(parts.graph("decoder"))
-        self._embeddings = os.open(
-            embeddings_file(parts), os.O_RDONLY
-        )  # too large to hold for a few rows
+        # Too large to hold in memory for the few rows that are needed.
+        self._embeddings = os.open(embeddings_file(parts), os.O_RDONLY)
         with np.load(parts.tables) as arrays:
             self._steps, self._places = arrays["steps"], arrays["places"]
-            self._ending = arrays["ending"]
-            self._quiet = {name: arrays[name] for name in arrays if name.startswith("quiet")}
         self._blanks = [*frontend.tokenizer.encode(" "), frontend.tokenizer.eot]
 
     def write(self, clip: Samples, limit: int, job: Job, *, short: bool) -> Written:
@@ -58,13 +57,17 @@ class QuickRunner:
 
     def _listen(self, clip: Samples, frames: int, job: Job) -> onnx.Tensors:
         """The decoder's state before any token."""
-        inputs = {name: one[:, -(-frames // QUIET_STRIDE) :] for name, one in self._quiet.items()}
-        inputs["ending"] = self._ending[:, max(frames + ENDING_FRAMES - FULL_WINDOW, 0) :]
-        inputs["features"] = self._frontend.features(clip, frames)[None]
-        sound = onnx.run_for_all(self._encoder, inputs, job, starting="sound")
-        return sound | {
-            name.replace("sound", "words"): one[:, :, :0] for name, one in sound.items()
+        edges = _stretches(frames)
+        places = ((edges[:-1] + edges[1:]) // 2).astype(np.float32)
+        bias = np.log(np.diff(edges), dtype=np.float32)[None, None, None]
+        inputs = {
+            "features": self._frontend.features(clip, len(places))[None],
+            "places": places,
+            "bias": bias.repeat(len(places), axis=2),
         }
+        sound = onnx.run_for_all(self._encoder, inputs, job)
+        words = {name.replace("sound", "words"): one[:, :, :0] for name, one in sound.items()}
+        return sound | words | {"bias": bias}
 
     def _step(self, tokens: list[int], place: int, state: onnx.Tensors, job: Job) -> Samples:
         """The logits after each of `tokens`. It brings `state` up to date."""
@@ -74,6 +77,7 @@ class QuickRunner:
         ]
         meanings = np.array(rows) * self._steps[tokens, None]
         state["embedded"] = (meanings + self._places[place : place + len(tokens)])[None]
+        state["bias"] = state["bias"][:, :, :1].repeat(len(tokens), axis=2)
         made = onnx.run_for_all(self._decoder, state, job, gives_back=False)
         logits: Samples = made.pop("logits")[0]
         state |= {name.removeprefix(_NEXT): kept for name, kept in made.items()}
@@ -82,6 +86,14 @@ class QuickRunner:
 
 def embeddings_file(parts: Derived) -> Path:
     return parts.folder / "embeddings.int8"
+
+
+def _stretches(frames: int) -> Samples:
+    """The edges of the stretches of the window that are each encoded as one frame."""
+    end = FULL_WINDOW - _LAST_FRAMES
+    padding = frames + max(end - frames, 0) * np.linspace(0, 1, _STAND_INS + 1) ** _SPREAD
+    edges = [np.arange(frames), padding.round(), np.arange(end, FULL_WINDOW + 1)]
+    return np.unique(np.concatenate(edges, dtype=np.float32))
 
 
 def _log_softmax(logits: Samples) -> Samples:

@@ -1,8 +1,8 @@
 """What the two ways of running Whisper share: its features, its tokens, and its short windows.
 
 Whisper's ordinary path pads every clip to the full window, and encoding that is most of its time.
-It also takes a shorter one, but it looks for the window's end, and loops if there is none. So the
-last of an encoded full window of silence is put after each short one.
+It also takes a shorter one, but it looks for the window's end, and loops if there is none. So each
+runner has its own way to stand in for the padding.
 """
 
 import inspect
@@ -23,7 +23,6 @@ LANGUAGE = "en"
 
 FRAME = MIC_RATE // 50  # the samples of one frame of the encoder
 FULL_WINDOW = 1500  # frames
-ENDING_FRAMES = 100
 
 _MULTILINGUAL_END = 50_257  # an English-only model's is one less
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from services.stt.judge import Decoding, deserves_second_try, may_be_luck, was_said
+from services.stt.judge import Decoding, deserves_second_try, is_in_doubt, settle, was_said
 
 
 def decoding(text, seconds=2.0, log_probability=-0.3, no_speech=0.1, finished=True):
@@ -42,8 +42,24 @@ def test_an_ordinary_question_is_decoded_once():
     assert not deserves_second_try(decoding("What time is it?"), 0.99)
 
 
-def test_only_a_close_call_on_both_sides_needs_a_second_opinion():
-    close_call = decoding("Ace!", log_probability=-0.9)
-    assert may_be_luck(close_call, 0.87)
-    assert not may_be_luck(close_call, 0.99)
-    assert not may_be_luck(decoding("Stop."), 0.87)
+def test_only_unsure_or_refused_words_need_a_second_opinion():
+    assert is_in_doubt(decoding("Ace!", log_probability=-0.9), 0.99)
+    assert is_in_doubt(decoding("Pause.", no_speech=0.65), 0.87)
+    assert not is_in_doubt(decoding("Stop."), 0.87)
+
+
+def test_the_surer_of_two_opinions_is_taken():
+    unsure, sure = decoding("Brazil.", log_probability=-0.9), decoding("Resume.")
+    assert settle(unsure, sure, 0.92) == settle(sure, unsure, 0.92) == "Resume."
+
+
+def test_one_good_opinion_of_faint_speech_needs_the_other_to_have_the_same_words():
+    good = decoding("Pause.")
+    assert settle(decoding("pause", no_speech=0.7), good, 0.8) == "Pause."
+    assert settle(decoding("You", no_speech=0.7), good, 0.8) == ""
+    assert settle(decoding("You", no_speech=0.7), decoding("You", no_speech=0.7), 0.8) == ""
+
+
+def test_a_whole_sentence_is_believed_though_it_was_hard_to_make_out():
+    assert was_said(decoding("Sam ran away from the deer.", log_probability=-1.3), 0.92)
+    assert not was_said(decoding("Sam ran away from the deer.", log_probability=-1.3), 0.8)

@@ -1,6 +1,7 @@
 """Whisper's encoder, and one step of its decoder, with eight-bit matrices."""
 
 import numpy as np
+from onnx import TensorProto
 
 from common.models.graph import Graph
 from services.stt.derive.weights import Weights
@@ -15,6 +16,7 @@ class _Side:
         self._weights = weights
         self._heads = int(weights[f"{side}/num_heads"])
         self._width = len(weights[f"{side}/layer_norm/gamma"])
+        self._bias = self.graph.input("bias", [1, 1, None, None])  # added to each frame's score
 
     def _product(self, x: str, matrix: str) -> str:
         raise NotImplementedError
@@ -35,6 +37,9 @@ class _Side:
         name = f"{layer}/self_attention"
         return self._split(self._linear(self._norm(x, name), f"{name}/linear_0"), 3)
 
+    def _attend(self, query: str, pair: list[str]) -> str:
+        return self.graph.op(_ATTENTION, query, *pair, "", "", self._bias, num_heads=self._heads)
+
     def _plus(self, x: str, inner: str, name: str) -> str:
         return self.graph.op("Add", x, self._linear(inner, name))
 
@@ -44,22 +49,17 @@ class _Side:
 
 
 class Encoder(_Side):
-    """From `features` to `encoded`, and to each decoder layer's view of that and `ending`.
-
-    Each layer also attends to the keys and values `quiet.NAME`, and gives its own as `own.NAME`.
-    """
+    """From `features`, at the `places` of the window, to each decoder layer's view of them."""
 
     def __init__(self, weights: Weights) -> None:
         super().__init__(weights, "encoder")
         graph = self.graph
         x = self._embed(graph.input("features", [1, None, None]))
-        for at, layer in enumerate(weights.layers("encoder")):
-            query, key, value = self._query_key_value(x, layer)
-            pair = [self._with_quiet(key, f"key{at}"), self._with_quiet(value, f"value{at}")]
-            mixed = graph.op(_ATTENTION, query, *pair, num_heads=self._heads)
+        for layer in weights.layers("encoder"):
+            query, *pair = self._query_key_value(x, layer)
+            mixed = self._attend(query, pair)
             x = self._feed_forward(self._plus(x, mixed, f"{layer}/self_attention/linear_1"), layer)
-        graph.output("encoded", x := self._norm(x, "encoder"))
-        x = graph.op("Concat", x, graph.input("ending", [1, None, self._width]), axis=1)
+        x = self._norm(x, "encoder")
         by_head = np.array([1, -1, self._heads, self._width // self._heads])
         for at, layer in enumerate(weights.layers("decoder")):
             pair = self._split(self._linear(x, f"{layer}/attention/linear_1"), 2)
@@ -67,22 +67,15 @@ class Encoder(_Side):
                 heads = graph.op("Transpose", graph.op("Reshape", flat, by_head), perm=[0, 2, 1, 3])
                 graph.output(f"sound.{kind}{at}", heads)
 
-    def _with_quiet(self, own: str, name: str) -> str:
-        self.graph.output(f"own.{name}", own)
-        quiet = self.graph.input(f"quiet.{name}", [1, None, self._width])
-        return self.graph.op("Concat", own, quiet, axis=1)
-
     def _embed(self, x: str) -> str:
         graph, weights = self.graph, self._weights
         for name, stride in (("encoder/conv1", 1), ("encoder/conv2", 2)):
             kernel, bias = weights[f"{name}/weight"], weights[f"{name}/bias"]
             x = graph.op("Gelu", graph.op("Conv", x, kernel, bias, pads=[1, 1], strides=[stride]))
         x = graph.op("Transpose", x, perm=[0, 2, 1])
-        frames = graph.op("Shape", x, start=1, end=2)
-        places = graph.op(
-            "Slice", weights["encoder/position_encodings/encodings"], np.array([0]), frames
-        )
-        return graph.op("Add", x, places)
+        places = graph.op("Cast", graph.input("places", [None]), to=TensorProto.INT64)
+        encodings = weights["encoder/position_encodings/encodings"]
+        return graph.op("Add", x, graph.op("Gather", encodings, places))
 
     def _product(self, x: str, matrix: str) -> str:
         """Each frame is scaled by itself, or a few loud ones would take all of the eight bits."""
@@ -118,7 +111,7 @@ class Decoder(_Side):
 
     def _listen(self, x: str, layer: str, at: int) -> str:
         query = self._linear(self._norm(x, f"{layer}/attention"), f"{layer}/attention/linear_0")
-        return self.graph.op(_ATTENTION, query, *self._pair("sound", at), num_heads=self._heads)
+        return self._attend(query, self._pair("sound", at))
 
     def _pair(self, source: str, at: int) -> list[str]:
         shape = [1, self._heads, None, self._width // self._heads]
