@@ -41,8 +41,8 @@ def distance_db(one: Samples, other: Samples) -> float:
 
     def spectrum(sound: Samples) -> Samples:
         frames = np.lib.stride_tricks.sliding_window_view(sound, _WINDOW)[::_HOP]
-        sizes: Samples = np.abs(np.fft.rfft(frames * np.hanning(_WINDOW)))
-        return 20 * np.log10(sizes + _FLOOR)
+        levels: Samples = 20 * np.log10(np.abs(np.fft.rfft(frames * np.hanning(_WINDOW))) + _FLOOR)
+        return levels
 
     return float(np.abs(spectrum(one) - spectrum(other)).mean())
 

@@ -60,6 +60,10 @@ class Derived:
             except (LookupError, ValueError) as error:
                 cause = f"it has no {error}" if isinstance(error, KeyError) else error
                 write_atomically(misfit, f"the model is not laid out as expected ({cause})")
+            finally:
+                if not self.tables.exists():  # they are of no use, and the disk may be full
+                    for graph in self.folder.glob("*.onnx"):
+                        graph.unlink()
 
 
 def write_arrays(file: Path, arrays: Mapping[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """How one voice is shared among the pieces that wait for it, so that none runs dry."""
 
+import asyncio
 import time
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -55,7 +56,7 @@ class Speaker:
     async def speak(self, request: Synthesise, job: Job) -> tuple[bytes, Speech]:
         """The sound that was streamed, and the reply that holds the rest."""
         if self._unhurried:
-            self._unhurried.cancel()
+            asyncio.get_running_loop().call_soon(self._unhurried.cancel)  # once this is queued
         listener = _Listener(time.monotonic() + request.lead_s, _SLACK_S[request.priority])
         steps = self._steps(request, job, listener)
         return await self._lane.run_in_steps(job, steps, lambda: listener.slack_s)
@@ -67,8 +68,10 @@ class Speaker:
         whole_only = not request.stream or request.exact or _is_phrase(request)
         if whole_only or not isinstance(voice, StreamingVoice):
             return b"", self._whole(request, job)
-        if self._has_time(request, listener) and (speech := self._unless_needed(request, job)):
-            return b"", speech
+        if self._has_time(request, listener):
+            if speech := self._unless_needed(request, job):
+                return b"", speech
+            yield  # to the request that it gave way to
         streamed, worked_s, began = b"", 0.0, time.monotonic()
         for sound in voice.stream(request.text, job, request.speed):
             if not np.isfinite(sound).all():

@@ -35,6 +35,9 @@ class Scene:
         self.delay_s = {Transcribe: 0.1, Think: 0.1, Synthesise: 0.1}
         self.word_delay_s = 0.02
         self.voice_s_per_word = 0.0
+        self.voice = "scripted"
+        self.streams = False  # whether the voice gives each word as it is made
+        self.route = "llm"
         self.broken = set()
         self.away = set()  # kinds of request whose service is not running
         self.ready_made = dict(READY_MADE)
@@ -205,11 +208,15 @@ class Scene:
         elif isinstance(request, Think):
             self._think(job, request.text, "" if self.begins_again else request.said, delay)
         else:
-            words = len(request.text.split())
-            pcm = bytes(round(words * WORD_S * VOICE_RATE) * 2)
-            self._later(
-                delay + words * self.voice_s_per_word, events.Spoken(job, Voiced("scripted", pcm))
-            )
+            self._speak(job, len(request.text.split()), delay)
+
+    def _speak(self, job, words, delay):
+        word, parts = bytes(round(WORD_S * VOICE_RATE) * 2), words - 1 if self.streams else 0
+        for at in range(parts):
+            part = events.Sounded(job, Voiced(self.voice, word, continues=at > 0))
+            self._later(delay + (at + 1) * self.voice_s_per_word, part)
+        rest = Voiced(self.voice, word * (words - parts), continues=parts > 0)
+        self._later(delay + words * self.voice_s_per_word, events.Spoken(job, rest))
 
     def _transcribe(self, pcm):
         runs = [
@@ -222,7 +229,9 @@ class Scene:
     def _think(self, job, question, said, delay):
         text = self.answers.get(question, "All right.").removeprefix(said)
         for word in text.split():
-            self._later(delay, events.Written(job, "llm", f"{word} "))
+            self._later(delay, events.Written(job, self.route, f"{word} "))
             delay += self.word_delay_s
         effects = [Effect(kind="forget")] if question == "start over" else []
-        self._later(delay, events.Answered(job, Answer(route="llm", text=text, effects=effects)))
+        self._later(
+            delay, events.Answered(job, Answer(route=self.route, text=text, effects=effects))
+        )

@@ -212,11 +212,13 @@ async def test_a_piece_goes_past_an_absent_voice_and_a_mute_one(home, echo):
 
 async def test_a_voice_makes_no_piece_twice_for_a_gateway_that_restarted(home, engine):
     class Voice:
+        files = ()
+
         def synthesise(self, text, job, speed):
             engine.speak(Synthesise(text=text), job)
             return np.full(100, 0.5, np.float32)
 
-    voice = asyncio.create_task(serve_voice(Service("tts_echo", home, Config()), Voice(), []))
+    voice = asyncio.create_task(serve_voice(Service("tts_echo", home, Config()), Voice()))
     with open_socket(zmq.REQ) as dying:
         dying.connect(home.request_address("tts_echo"))
         await dying.send(encode(Synthesise(text="hold", session="a", turn=1)))
@@ -231,3 +233,24 @@ async def test_a_voice_makes_no_piece_twice_for_a_gateway_that_restarted(home, e
         assert engine.started == ["hold", "hold"]
     voice.cancel()
     await asyncio.gather(voice, return_exceptions=True)
+
+
+async def test_a_held_request_waits_for_its_release(home):
+    async def think(request, job):
+        job.emit(AnswerText(route="echo", text="waiting"))
+        await job.released.wait()
+        return Answer(route="echo", text=request.text)
+
+    worker, release, chunks = Worker(home, "brain"), asyncio.Event(), []
+    worker.on(Think, think)
+    serving = asyncio.create_task(worker.serve())
+    async with Requester(home, "brain") as brain:
+        held = Think(text="held", held=True)
+        call = asyncio.create_task(brain.call(held, Answer, chunks.append, release))
+        await until(lambda: chunks)
+        assert (await brain.call(Think(text="free"), Answer)).text == "free"
+        assert not call.done()
+        release.set()
+        assert (await call).text == "held"
+    serving.cancel()
+    await asyncio.gather(serving, return_exceptions=True)

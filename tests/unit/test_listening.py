@@ -37,8 +37,14 @@ def test_a_spoken_question_goes_through_every_state(scene):
 @pytest.mark.parametrize(
     ("words", "seconds"),
     [
-        ("Why do cats purr?", 0.45),
-        ("Stop.", 0.45),
+        ("Why do cats purr?", 0.3),
+        ("Stop.", 0.3),
+        ("What is 7 times 8?", 0.45),
+        ("Tell me about sharks.", 0.45),
+        ("We went out. Tell me about lions.", 0.45),
+        ("Hello there.", 0.9),
+        ("We went to a zoo today.", 1.5),
+        ("What is seven plus?", 1.5),
         ("Yes.", 0.45),
         ("Why?", 0.45),
         ("Seven.", 0.45),
@@ -54,7 +60,7 @@ def test_the_wait_depends_on_the_words(scene, words, seconds):
 
 @pytest.mark.parametrize("words", ["What are clouds made of?", "Tell me about vitamin A."])
 def test_a_whole_question_is_not_taken_for_an_unfinished_one(words):
-    assert endpoint.wait_ms(words, 450) == 450
+    assert endpoint.wait_ms(words, 450) <= 450
 
 
 def test_the_usual_wait_can_be_set():
@@ -72,7 +78,9 @@ def test_speech_that_resumes_joins_the_turn(scene, first, pause, rest):
     scene.pause(pause)
     scene.say(rest)
     scene.pause(2)
-    assert [think.text for think in scene.requests(Think)] == [f"{first} {rest}"]
+    assert scene.heard == [scene.requests(Think)[-1].text] == [f"{first} {rest}"]
+    assert all(think.held for think in scene.requests(Think))
+    assert scene.finish().text == "All right."
 
 
 def test_transcription_runs_during_the_wait_and_only_once(scene):
@@ -163,7 +171,7 @@ def test_captions_grow_while_the_person_speaks(scene):
 
 def test_a_slow_caption_is_dropped_for_the_final_transcript(scene):
     scene.delay_s[Transcribe] = 20
-    scene.say("one two three four")
+    scene.say("Count one two three four")
     scene.delay_s[Transcribe] = 0.1
     assert wait_after(scene, "five.") < 0.55
     assert [request.mode for request in scene.abandoned()] == ["caption"]

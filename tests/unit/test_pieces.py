@@ -65,3 +65,39 @@ def test_any_chunking_gives_the_same_pieces_and_loses_nothing(chunks):
     assert cut_in_chunks(chunks) == cut_in_chunks(text) == pieces
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(0 < len(piece) <= MAX_PIECE for piece in pieces)
+
+
+def cut_eagerly(chunks):
+    cutter = Cutter(eager=True)
+    return [piece for chunk in chunks for piece in cutter.feed(chunk)] + cutter.flush()
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        ["Bees make their honey", "from the nectar of many different flowers."],
+        ["Bees make honey from nectar."],
+        ["Sure!", "Owls can see well", "in the dark of the night."],
+        ["I have set your timer for the pasta that is cooking."],
+        ["It grows from 5 feet to 9 feet in a good year."],
+        ["Some animals are **very** good at hiding in the sand."],
+        ["Big cats hunt animals such as deer", "and also wild pigs."],
+    ],
+)
+def test_an_eager_cutter_takes_breath_only_in_a_long_run_of_plain_words(pieces):
+    text = " ".join(pieces)
+    assert cut_eagerly([text]) == cut_eagerly(text) == pieces
+
+
+def test_an_eager_cutter_goes_back_to_whole_sentences():
+    later = "Later ones are left whole, and that is better for their tune."
+    text = f"One two three four five six seven. One two three four five six seven. {later}"
+    assert cut_eagerly(text)[-1] == later
+
+
+@given(st.lists(st.sampled_from(["cat", "in", "the", "and", "it,", "so.", "I", "7", "\n", ""])))
+@settings(derandomize=True, database=None, deadline=None)
+def test_eager_pieces_do_not_depend_on_how_the_text_arrives(words):
+    text = " ".join(words)
+    assert cut_eagerly(text) == cut_eagerly([text])
+    assert " ".join(cut_eagerly(text)).split() == text.split()

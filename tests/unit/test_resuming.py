@@ -137,12 +137,12 @@ def test_stalled_playback_on_a_live_link_still_cancels(scene):
 def test_a_link_that_stalls_in_mid_question_and_recovers_costs_no_words(scene):
     scene.send(Ping())
     scene.tap()
-    scene.say("Timer for ten")
+    scene.say("Set a timer for ten")
     scene.wait(4)
     scene.send(Ping())
     scene.say("minutes please")
     scene.pause(1)
-    assert scene.heard[1:] == ["Timer for ten minutes please"]
+    assert scene.heard[1:] == ["Set a timer for ten minutes please"]
 
 
 def test_a_microphone_that_stops_on_a_live_link_still_closes_the_turn(scene):

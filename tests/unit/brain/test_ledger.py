@@ -54,8 +54,9 @@ async def test_a_key_belongs_to_its_device_and_no_key_to_no_one(say, ledger):
 async def test_a_dry_run_and_a_cancelled_action_leave_nothing(say, ledger):
     assert await say(ledger, "a", commit=False) == "That makes 1."
     halfway = asyncio.create_task(say(ledger, "a"))
-    await asyncio.sleep(0)
-    assert ledger.db.in_transaction
+    while not ledger.db.in_transaction:
+        assert not halfway.done()
+        await asyncio.sleep(0)
     halfway.cancel()
     assert await say(ledger, "b") == "That makes 1."
 

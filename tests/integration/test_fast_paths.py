@@ -1,0 +1,84 @@
+"""Each tuned path against the plain one that it stands in for, with the real models."""
+
+import httpx
+import numpy as np
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from bench.streaming import distance_db, join_steps
+from bench.words import plain_words
+from common.audio import from_pcm, to_pcm
+from common.bus.jobs import Job
+from common.bus.requester import Requester
+from common.config import Config
+from common.messages import Request, Speech, Synthesise
+from common.models import store
+from common.models.derived import Derived
+from services.stt.plain import PlainRunner
+from services.stt.quick import QuickRunner
+from services.stt.runner import Frontend
+from services.tts_kokoro.engine import Kokoro
+
+TEXT = "Otters hold hands in the water."
+
+
+async def voiced(stack, **fields):
+    parts = []
+    async with Requester(stack.home, "tts_kokoro") as voice:
+        parts.append(await voice.call(Synthesise(text=TEXT, **fields), Speech, parts.append))
+    return [from_pcm(part.pcm) for part in parts]
+
+
+async def test_streamed_kokoro_is_near_the_exact_one_with_no_click_or_leading_silence(stack):
+    windows, (exact,) = await voiced(stack, stream=True), await voiced(stack, exact=True)
+    streamed = np.concatenate(windows)
+    assert (len(windows) > 4, len(streamed)) == (True, len(exact))
+    assert distance_db(streamed, exact) < 3
+    assert max(join_steps(windows[:-1])) < 1.5
+    assert np.abs(windows[0][:2000]).max() > 0.01
+
+
+async def test_exact_kokoro_is_the_published_graph_less_its_silences(stack):
+    model = store.require("tts_kokoro", stack.home, Config())
+    whole = Kokoro(model.weights, model.folder, "af_heart").synthesise(TEXT, Job(Request()))
+    (exact,) = await voiced(stack, exact=True)
+    exact = np.trim_zeros(exact, "b")
+    start = np.abs(whole).argmax() - np.abs(exact).argmax()
+    assert np.corrcoef(whole[start : start + len(exact)], exact)[0, 1] > 0.999
+    assert np.abs(np.delete(whole, np.s_[start : start + len(exact)])).max() < 0.01
+
+
+def test_both_ways_of_running_whisper_agree(stack, speech):
+    model = store.require("stt", stack.home, Config())
+    frontend, clip = Frontend(model.weights.parent), np.pad(speech(TEXT), 3000)
+    quick = QuickRunner(Derived.of(stack.home, model.weights), frontend)
+    runs = [(quick, True), (quick, False), (PlainRunner(model.weights.parent, frontend), True)]
+    results = [runner.write(clip, 30, Job(Request()), short=short) for runner, short in runs]
+    for written in results:
+        assert plain_words(frontend.tokenizer.decode(written.tokens)) == plain_words(TEXT)
+        assert written.log_probability == pytest.approx(results[-1].log_probability, abs=0.25)
+    assert len(quick.write(clip, 3, Job(Request()), short=True).tokens) == 3
+
+
+def test_no_service_had_to_fall_back(stack):
+    assert stack.json("status")[0]["warnings"] == []
+
+
+def clock_turns_by_stage(stack):
+    page = httpx.get(f"{stack.url.rstrip('/')}/metrics", trust_env=False)
+    assert page.headers["content-type"].startswith("text/plain; version=0.0.4")
+    return {
+        sample.labels["stage"]: sample.value
+        for family in text_string_to_metric_families(page.text)
+        for sample in family.samples
+        if sample.labels.get("le") == "+Inf" and sample.labels["route"] == "clock"
+    }
+
+
+async def test_a_turns_timings_are_in_its_end_and_in_the_metrics(stack, speech):
+    before = clock_turns_by_stage(stack)
+    async with stack.client() as client:
+        reply = await client.ask_aloud(to_pcm(speech("What time is it?")), live=True)
+    stages = {"paused", "heard", "closed", "first_text", "first_voice", "first_audio", "end"}
+    assert set(reply.timings) == {f"{stage}_ms" for stage in stages}
+    assert clock_turns_by_stage(stack) == {stage: before.get(stage, 0) + 1 for stage in stages}

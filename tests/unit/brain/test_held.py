@@ -1,0 +1,94 @@
+"""A question that may not be over: nothing changes, and nothing leaves the machine."""
+
+import asyncio
+
+import pytest
+
+from common.config import Config, LlmSection, OnlineSection
+from common.household import Household
+from common.llm import open_llm
+from common.messages import Context, Exchange, Prime, Think
+from services.brain.chat import Chat
+from services.brain.converse import Converser
+from services.brain.engine import Brain
+from services.brain.ledger import Ledger
+from services.brain.skills import SKILLS
+from tests.support import tally
+from tests.support.loopback import tool_call
+
+
+@pytest.fixture
+def ledger(home):
+    return Ledger(home)
+
+
+@pytest.fixture
+async def brain(home, llm, outside, ledger):
+    """The model is `llm` whatever the config says, so that no other host is ever called."""
+    online = OnlineSection(weather=True, forecast_url=outside.url, geocoding_url=outside.url)
+    home.config_file.write_text(
+        "[online]\n" + "".join(f'{key} = "{value}"\n' for key, value in online if value)
+    )
+    section = LlmSection(url=llm.url, context=8192)
+    async with open_llm(home, section) as http:
+
+        def brain(url=llm.url):
+            household = Household(home, Config(llm=LlmSection(url=url), online=online))
+            converser = Converser(Chat(http, section), lambda: None)
+            return Brain([tally.SKILL, *SKILLS], converser, ledger, household)
+
+        yield brain
+
+
+async def hold(brain, text):
+    """The answer's task, once it is over or waiting, and the way to release it."""
+    waiting, release = asyncio.Event(), asyncio.Event()
+
+    async def released():
+        waiting.set()
+        await release.wait()
+
+    request = Think(text=text, key="k", commit=True, held=True, context=Context(device="d"))
+    task = asyncio.create_task(brain.think(request, lambda _: None, released))
+    task.add_done_callback(lambda _: waiting.set())
+    await waiting.wait()
+    return task, release.set
+
+
+@pytest.mark.parametrize("text", ["What time is it?", "Why do cats purr?"])
+async def test_what_has_no_effect_is_answered_at_once(brain, text):
+    task, _ = await hold(brain(), text)
+    assert task.result().text
+
+
+@pytest.mark.parametrize("text", ["Add one", "Could you do the thing?"])
+async def test_an_action_waits_whoever_asks_for_it(brain, llm, ledger, text):
+    llm.rounds = [tool_call("tally_add", {})]
+    task, release = await hold(brain(), text)
+    assert (task.done(), ledger.recall("d", "k")) == (False, None)
+    release()
+    assert (await task).text == "That makes 1."
+
+
+async def test_a_forecast_waits(brain, outside):
+    task, release = await hold(brain(), "Is it snowing in Paris?")
+    assert (task.done(), outside.asked) == (False, [])
+    release()
+    assert "not snowing" in (await task).text
+
+
+async def test_a_model_on_another_machine_waits(brain, llm):
+    task, release = await hold(brain("http://llm.invalid/v1"), "Why do cats purr?")
+    assert (task.done(), llm.requests) == (False, [])
+    release()
+    assert (await task).text == "Hello there."
+
+
+async def test_only_the_bundled_model_is_primed_and_with_the_next_prompts_start(brain, llm):
+    history = [Exchange(question="Cats?", answer="They purr.")]
+    await brain().prime(Prime(history=history))
+    assert llm.bodies == []
+    await (bundled := brain("")).prime(Prime(history=history))
+    await bundled.think(Think(text="Dogs?", history=history, commit=True), lambda _: None)
+    primed, asked = llm.bodies
+    assert (primed["messages"][:-1], primed["tools"]) == (asked["messages"][:-1], asked["tools"])
