@@ -11,7 +11,7 @@ import jiwer
 import numpy as np
 
 from bench.rig import report
-from bench.words import spoken_words
+from bench.words import words_and_digits
 from common.audio import MIC_RATE, VOICE_RATE, Samples, resample
 from common.bus.jobs import Job
 from common.config import KokoroSection, load_config
@@ -72,8 +72,8 @@ def compare(voice: StreamingVoice, whisper: Whisper) -> dict[str, object]:
         steps += join_steps(windows)
         for way, sound in sounds.items():
             words = whisper.transcribe(resample(sound, VOICE_RATE, MIC_RATE), job, final=True)
-            heard[way].append(spoken_words(words))
-    said = list(map(spoken_words, _SENTENCES))
+            heard[way].append(words_and_digits(words))
+    said = list(map(words_and_digits, _SENTENCES))
     return {
         "mean_db": round(statistics.mean(distances), 2),
         "worst_db": round(max(distances), 2),

@@ -16,7 +16,7 @@ import jiwer
 import numpy as np
 
 from bench.rig import read_clips, report, running
-from bench.words import spoken_words
+from bench.words import words_and_digits
 from common.audio import MIC_RATE, Samples, level_db, to_pcm
 from common.bus.requester import Requester
 from common.home import Home
@@ -39,9 +39,9 @@ async def compare(stt: Requester, clips: list[tuple[str, Samples]]) -> dict[str,
         for _, sound in clips:
             began = time.monotonic()
             request = Transcribe(pcm=to_pcm(sound), mode=mode, deadline_s=300)
-            heard.append(spoken_words((await stt.call(request, Transcript)).text))
+            heard.append(words_and_digits((await stt.call(request, Transcript)).text))
             times.append(time.monotonic() - began)
-        errors = jiwer.wer([spoken_words(text) for text, _ in clips], heard)
+        errors = jiwer.wer([words_and_digits(text) for text, _ in clips], heard)
         median_ms = round(1000 * statistics.median(times))
         figures[mode] = {"word_errors": round(100 * errors, 1), "median_ms": median_ms}
     return figures

@@ -2,9 +2,7 @@
 
 import re
 
-from common.speech.rewrite import for_the_ear
-
-_CODE = re.compile(r"\d(?:[ ,-]*\d){2,}")
+from num2words import num2words
 
 
 def plain_words(text: str) -> str:
@@ -12,7 +10,15 @@ def plain_words(text: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub("['’]", "", text.lower())))
 
 
-def spoken_words(text: str) -> str:
-    """With numbers in words. Three digits or more are taken to have been said one by one."""
-    spaced = _CODE.sub(lambda code: ", ".join(re.findall(r"\d", code[0])), text)
-    return plain_words(for_the_ear(spaced.lower()))
+_DIGITS = {"oh": "0"} | {
+    plain_words(num2words(number, to=form)): str(number)
+    for number in range(100)
+    for form in ("cardinal", "ordinal")
+}
+_NUMBER = re.compile(rf"\b(?:{'|'.join(sorted(_DIGITS, key=len, reverse=True))})\b")
+
+
+def words_and_digits(text: str) -> str:
+    """Each digit is a word, so that "nine eighty nine", "9-89" and "989" are the same."""
+    written = _NUMBER.sub(lambda said: _DIGITS[said[0]], plain_words(text.replace("%", " percent")))
+    return " ".join(re.findall(r"\d|[^\d ]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", written)))

@@ -53,13 +53,13 @@ def die_if_asked(moment):
 if __name__ == "__main__":
     think = Brain.think
 
-    async def think_and_die(self, request, emit, released):
+    async def think_and_die(self, request, emit, *rest):
         def before_any_reply(chunk):
             if getattr(chunk, "route", None) == "tally":
                 die_if_asked("after commit")
             emit(chunk)
 
-        return await think(self, request, before_any_reply, released)
+        return await think(self, request, before_any_reply, *rest)
 
     Brain.think = think_and_die
     skills.SKILLS = (SKILL, *skills.SKILLS)

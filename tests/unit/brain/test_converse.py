@@ -101,13 +101,14 @@ async def test_a_sentence_that_ran_out_of_tokens_is_dropped_unless_it_is_all(tal
 
 async def test_only_the_first_clauses_are_passed_on_by_themselves(talk, llm):
     llm.tokens = list(
-        "When cats are happy, they purr. It is a low and very soft sound. They also nap, a lot."
+        "When cats are happy, they purr. It is a low sound. We like it. They also nap, a lot."
     )
     await talk.ask("Why?")
     pieces = [
         "When cats are happy, ",
         "they purr. ",
-        "It is a low and very soft sound. ",
+        "It is a low sound. ",
+        "We like it. ",
         "They also nap, a lot. ",
     ]
     assert [chunk.text for chunk in talk.chunks if chunk.ends_piece] == pieces

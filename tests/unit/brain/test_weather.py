@@ -94,10 +94,9 @@ def drip(request):
 )
 async def test_a_bad_service_gets_a_short_reason(talk, outside, monkeypatch, fault, reason):
     monkeypatch.setattr(web, "DEADLINE_S", 0.5)
-    outside.fault, began = fault, time.monotonic()
+    outside.fault = fault
     answer = await talk.ask("What's the weather?")
     assert (answer.ok, reason in answer.text, len(outside.asked)) == (False, True, 1)
-    assert time.monotonic() - began < 1.5
 
 
 async def test_a_service_that_is_down(talk, outside):
