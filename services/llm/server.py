@@ -11,7 +11,6 @@ import xllamacpp
 from common import hardware
 
 _CONTEXT_TOKENS = 6144
-_SLOTS = 2  # two devices are answered at once, from one shared context
 _CPU_BATCH = 64  # tokens; an abandoned prompt stops at the end of a batch
 _ALL_LAYERS = 999
 _LOG_ERRORS = 1  # it warns of every answer that is cut off
@@ -29,6 +28,11 @@ class Settings:
     def gpu_layers(self) -> int:
         return _ALL_LAYERS if self.on_gpu else 0
 
+    @property
+    def slots(self) -> int:
+        """They share one context. Behind a busy voice, a turn could not outlast a queue for one."""
+        return 2 if self.on_gpu else 4
+
 
 def become_llama_server(program: str, settings: Settings) -> NoReturn:
     """Replaces this process, so that supervisord's signals reach the server itself."""
@@ -36,7 +40,7 @@ def become_llama_server(program: str, settings: Settings) -> NoReturn:
         "--model": settings.weights,
         "--host": settings.host,
         "--ctx-size": _CONTEXT_TOKENS,
-        "--parallel": _SLOTS,
+        "--parallel": settings.slots,
         "--threads": hardware.cores(),
         "--threads-batch": hardware.cores(),
         "--n-gpu-layers": settings.gpu_layers,
@@ -56,7 +60,7 @@ def serve_in_process(settings: Settings) -> NoReturn:
     params.hostnames = [settings.host]
     params.port = settings.port or params.port
     params.n_ctx = _CONTEXT_TOKENS
-    params.n_parallel = _SLOTS
+    params.n_parallel = settings.slots
     params.cpuparams.n_threads = hardware.cores()
     params.cpuparams_batch.n_threads = hardware.cores()
     params.n_gpu_layers = settings.gpu_layers

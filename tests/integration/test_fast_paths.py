@@ -82,3 +82,8 @@ async def test_a_turns_timings_are_in_its_end_and_in_the_metrics(stack, speech):
     stages = {"paused", "heard", "closed", "first_text", "first_voice", "first_audio", "end"}
     assert set(reply.timings) == {f"{stage}_ms" for stage in stages}
     assert clock_turns_by_stage(stack) == {stage: before.get(stage, 0) + 1 for stage in stages}
+
+
+def test_no_admitted_turn_queues_for_the_llm_on_a_cpu(stack):
+    with httpx.Client(transport=httpx.HTTPTransport(uds=str(stack.home.llm_socket))) as llm:
+        assert llm.get("http://localhost/props").json()["total_slots"] >= Config().gateway.max_turns
