@@ -9,8 +9,11 @@ from bench.race.contender import Running
 from bench.rig import running
 from common import protocol
 from common.record import Record
+from common.speech.phrases import PHRASES
 from inglenook import Client
 from inglenook.cli.access import own_client
+
+_NO_ANSWERS = (PHRASES["apology"], PHRASES["busy"])
 
 
 class OurLine:
@@ -43,7 +46,7 @@ class OurLine:
         is_filler = False
         while not isinstance(frame := await self._client.receive(), protocol.End):
             if isinstance(frame, protocol.Piece):
-                is_filler = frame.kind == "filler"
+                is_filler = frame.kind == "filler" or frame.text in _NO_ANSWERS
             elif isinstance(frame, protocol.ReplyAudio):
                 yield frame.pcm, is_filler
         self.timings, self.route = frame.timings, frame.route

@@ -1,8 +1,14 @@
-"""How the benchmarks compare a transcript with what was said."""
+"""How the benchmarks score what they hear."""
+
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
+from bench.race.ours import OurLine
 from bench.words import words_and_digits
+from common.protocol import End, Piece, ReplyAudio
+from common.speech.phrases import PHRASES
 
 
 @pytest.mark.parametrize(
@@ -16,3 +22,17 @@ from bench.words import words_and_digits
 )
 def test_a_number_counts_the_same_however_it_is_written(said, written, compared):
     assert words_and_digits(said) == words_and_digits(written) == compared
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [("It's noon.", True), (PHRASES["apology"], False), (PHRASES["busy"], False)],
+)
+async def test_an_apology_is_not_timed_as_an_answer(text, counts):
+    frames = [
+        Piece(turn=1, offset=0, text=text, kind="answer", voice="kokoro"),
+        ReplyAudio(1, 0, b"\0\x40"),
+        End(turn=1, outcome="answered", route=None, text=text, samples=1, timings={}),
+    ]
+    line = OurLine(SimpleNamespace(receive=AsyncMock(side_effect=frames)))
+    assert [not is_filler async for _, is_filler in line.answer()] == [counts]
