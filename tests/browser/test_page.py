@@ -58,6 +58,8 @@ async def test_done_on_the_last_syllable_keeps_it(stack, new_page, speech):
         len(speech(text)) / 16 - 50,
     )
     await page.click("#ask")
+    # Until the answer begins, the words shown may be only a caption.
+    await expect(page.locator("#answer")).not_to_be_empty()
     await expect(page.locator("#heard")).to_have_text(re.compile("25|twenty.five"))
     kinds = [frame["type"] for frame in sent]
     assert "audio" not in kinds[kinds.index("done") :]
