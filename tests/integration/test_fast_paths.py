@@ -11,6 +11,7 @@ from common.audio import from_pcm, to_pcm
 from common.bus.jobs import Job
 from common.bus.requester import Requester
 from common.config import Config
+from common.llm import open_llm
 from common.messages import Request, Speech, Synthesise
 from common.models import store
 from common.models.derived import Derived
@@ -84,6 +85,8 @@ async def test_a_turns_timings_are_in_its_end_and_in_the_metrics(stack, speech):
     assert clock_turns_by_stage(stack) == {stage: before.get(stage, 0) + 1 for stage in stages}
 
 
-def test_no_admitted_turn_queues_for_the_llm_on_a_cpu(stack):
-    with httpx.Client(transport=httpx.HTTPTransport(uds=str(stack.home.llm_socket))) as llm:
-        assert llm.get("http://localhost/props").json()["total_slots"] >= Config().gateway.max_turns
+async def test_no_admitted_turn_queues_for_the_llm_on_a_cpu(stack):
+    config = Config()
+    async with open_llm(stack.home, config.llm) as llm:
+        props = (await llm.get("http://localhost/props")).json()
+    assert props["total_slots"] >= config.gateway.max_turns
