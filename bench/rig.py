@@ -13,7 +13,7 @@ import psutil
 
 from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
-from common.config import load_config
+from common.config import OPTIONAL_SERVICES, load_config
 from common.home import Home
 from common.messages import Speech, Synthesise, Transcribe, Transcript
 from common.protocol import MAX_UTTERANCE_S
@@ -60,8 +60,9 @@ def running(overrides: Mapping[str, str] | None = None) -> Iterator[Home]:
 
 
 async def speak(home: Home, text: str, *, which_voice: int = 0) -> bytes:
-    """The question in one of the home's own voices. It ends on its last sounding sample."""
-    service = load_config(home.config_file).voice_services[which_voice]
+    """The question in one of the home's stock voices. It ends on its last sounding sample."""
+    services = load_config(home.config_file).voice_services
+    service = [name for name in services if name not in OPTIONAL_SERVICES][which_voice]
     async with Requester(home, service) as voice:
         samples = from_pcm((await voice.call(Synthesise(text=text), Speech)).pcm)
     last = np.flatnonzero(np.abs(samples) > SOUNDING)[-1]

@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -19,7 +19,12 @@ LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 Words = Annotated[str, Field(min_length=1, max_length=100)]
-VoiceName = Literal["kokoro", "piper"]
+VoiceName = Literal["omni", "rvc", "kokoro", "piper"]
+Engine = Literal["auto", "onnx", "torch"]
+
+# They speak in the family's own voice. Each has an environment of its own, and may be done without.
+OWN_VOICES = ("omni", "rvc")
+OPTIONAL_SERVICES = tuple(f"tts_{voice}" for voice in OWN_VOICES)
 
 
 class Section(BaseModel):
@@ -30,16 +35,23 @@ class Section(BaseModel):
 
 class ServiceSection(Section):
     python: str = ""
-    gpu: str = "cpu"
+    gpu: str = "auto"
+
+    @property
+    def on_gpu(self) -> bool:
+        """`up` replaces "auto" for the services that it starts."""
+        return self.gpu not in ("auto", "cpu")
 
     @field_validator("gpu")
     @classmethod
     def _names_a_card(cls, gpu: str) -> str:
-        if gpu.lower() == "cpu":
-            return "cpu"
-        if not re.fullmatch(r"\d+|(GPU|MIG)-[0-9a-fA-F-]+", gpu):
-            raise ValueError('give a card\'s index or UUID, or "cpu"')
-        return gpu
+        if gpu.lower() in ("auto", "cpu"):
+            return gpu.lower()
+        if re.fullmatch(r"[0-9]+", gpu):
+            return str(int(gpu))
+        if not re.fullmatch(r"(?i)(GPU|MIG)-[0-9a-f-]+", gpu):
+            raise ValueError('give one card\'s index or UUID, "cpu" or "auto"')
+        return gpu[:3].upper() + gpu[3:].lower()
 
 
 class ModelSection(ServiceSection):
@@ -67,6 +79,7 @@ class LlmSection(ModelSection):
     api_key: str = Field(default="", repr=False)
     context: Annotated[int, Field(ge=1024)] = 4096
     tools: bool = True
+    profile: Literal["auto", "light", "strong", "large"] = "auto"
 
     @property
     def is_on_this_machine(self) -> bool:
@@ -83,6 +96,29 @@ class LlmSection(ModelSection):
 class KokoroSection(ModelSection):
     voice: Annotated[str, Field(pattern=r"^\w+$")] = "af_heart"
     stream: bool = True
+    engine: Engine = "auto"
+
+    @property
+    def wants_torch(self) -> bool:
+        return self.engine == "torch" or (self.engine == "auto" and self.on_gpu)
+
+
+class WeightsSection(Section):
+    model: str = ""
+
+
+class OmniSection(ModelSection):
+    steps: Annotated[int, Field(ge=1, le=64)] = 16
+    rest_s: Annotated[float, Field(gt=0, le=86_400)] = 180
+
+
+class RvcSection(ModelSection):
+    pitch_method: Literal["rmvpe", "pm"] = "rmvpe"
+    rest_s: Annotated[float, Field(gt=0, le=86_400)] = 120
+
+
+class VadSection(ServiceSection):
+    engine: Engine = "auto"
 
 
 class WatchdogSection(ServiceSection):
@@ -90,12 +126,20 @@ class WatchdogSection(ServiceSection):
 
 
 class VoiceSection(Section):
-    chain: Annotated[tuple[VoiceName, ...], Field(min_length=1)] = ("kokoro", "piper")
+    name: str = ""
+    chain: Annotated[tuple[VoiceName, ...], Field(min_length=1)] = get_args(VoiceName)
 
     @field_validator("chain", mode="before")
     @classmethod
     def _list_from_text(cls, chain: object) -> object:
         return re.findall(r"\w+", chain) if isinstance(chain, str) else chain
+
+    @field_validator("chain")
+    @classmethod
+    def _can_always_speak(cls, chain: tuple[VoiceName, ...]) -> tuple[VoiceName, ...]:
+        if set(chain) <= set(OWN_VOICES):
+            raise ValueError('add "kokoro" or "piper", to speak while the others load or rest')
+        return chain
 
 
 class HomeSection(Section):
@@ -164,17 +208,31 @@ class Config(Section):
     logs: LogsSection = LogsSection()
     voice: VoiceSection = VoiceSection()
     gateway: GatewaySection = GatewaySection()
-    vad: ServiceSection = ServiceSection()
+    vad: VadSection = VadSection()
     stt: ModelSection = ModelSection()
     brain: ServiceSection = ServiceSection()
     llm: LlmSection = LlmSection()
+    tts_omni: OmniSection = OmniSection()
+    tts_rvc: RvcSection = RvcSection()
     tts_kokoro: KokoroSection = KokoroSection()
+    kokoro_torch: WeightsSection = WeightsSection()
     tts_piper: ModelSection = ModelSection()
     watchdog: WatchdogSection = WatchdogSection()
 
     @property
+    def chain(self) -> list[str]:
+        """Unless the owner has written it out, it has only the voices that are installed."""
+        is_written = "chain" in self.voice.model_fields_set
+        return [
+            voice
+            for voice in dict.fromkeys(self.voice.chain)
+            if is_written or voice not in OWN_VOICES or getattr(self, f"tts_{voice}").python
+        ]
+
+    @property
     def voice_services(self) -> list[str]:
-        return [f"tts_{voice}" for voice in dict.fromkeys(self.voice.chain)]
+        voices = [*self.chain, "kokoro"] if "rvc" in self.chain else self.chain
+        return [f"tts_{voice}" for voice in dict.fromkeys(voices)]
 
     @property
     def services(self) -> dict[str, ServiceSection]:

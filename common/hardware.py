@@ -5,7 +5,7 @@ from typing import Literal
 
 import psutil
 
-Profile = Literal["light", "strong"]
+Profile = Literal["light", "strong", "large"]
 
 # Below these, a model of four billion parameters writes more slowly than a voice speaks.
 _STRONG_CORES = 8
@@ -26,7 +26,7 @@ def inference_threads() -> int:
     return min(cores(), _MAX_THREADS)
 
 
-def profile(gpu: str) -> Profile:
-    """The class of model that suits a service pinned to `gpu`."""
+def profile(*, on_gpu: bool) -> Profile:
+    """The class of model that suits a service, if nothing is known of its card."""
     roomy = cores() >= _STRONG_CORES and psutil.virtual_memory().total >= _STRONG_MEMORY_BYTES
-    return "strong" if roomy or gpu != "cpu" else "light"
+    return "strong" if roomy or on_gpu else "light"

@@ -85,6 +85,18 @@ class Home:
         """While it is being touched, a restart of the service waits, and leaves the cores alone."""
         return self.runtime / f"{service}.hold"
 
+    def card_trial_file(self, service: str) -> Path:
+        """It exists while the service warms up on its card, and is left behind if that fails."""
+        return self.runtime / f"{service}.card"
+
+    @property
+    def plan_warnings_file(self) -> Path:
+        return self.runtime / "plan.warnings"
+
+    @property
+    def breakers_file(self) -> Path:
+        return self.runtime / "voices.breakers"
+
     def disk_warnings(self) -> list[str]:
         return [
             f"The disk that holds {folder} is full. Free some space."

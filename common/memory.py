@@ -5,7 +5,8 @@ import re
 
 # ONNX Runtime, CTranslate2 and CUDA raise errors of their own types, which only the text tells.
 _NO_MEMORY = re.compile(
-    r"out of memory|bad[ _]alloc|(?:failed|unable) to allocate|cannot allocate|start new thread",
+    r"out of memory|bad[ _]alloc|(?:failed|unable) to allocate|can(?:not|'t) allocate"
+    r"|alloc_failed|start new thread",
     re.IGNORECASE,
 )
 

@@ -73,6 +73,9 @@ class Heartbeat(Reply):
     patience_s: float = 20.0  # how long that may last while it still uses the CPU
     idle_s: float = 0.0  # since it last had work that someone waited for
     problem: str | None = None  # a fault that it is working around
+    warnings: list[str] = []  # any more of them
+    refusing: bool = False  # `problem` keeps it from all work
+    loads: int = 0  # the voices that it has loaded since it started, which is no leak
 
 
 # gateway
@@ -80,6 +83,25 @@ class Heartbeat(Reply):
 
 class TurnAnswered(Message):
     """Shows the watchdog that the services that are serving are in no crash loop."""
+
+
+class TryVoice(Request):
+    """Once no turn is under way, tests the links that are not in use, or `every` one."""
+
+    voice: str = ""  # by default, each that the household or a device has
+    every: bool = False
+
+
+class LinkReport(BaseModel):
+    voice: str
+    link: str
+    ok: bool
+    pace: float | None = None  # seconds of work for a second of speech
+    problem: str | None = None
+
+
+class VoiceTried(Reply):
+    links: list[LinkReport]
 
 
 # vad
@@ -210,6 +232,23 @@ class Synthesise(Request):
     exact: bool = False  # the published model's own output
     stream: bool = False  # without it there is one reply, as a REQ socket needs
     lead_s: float = 0.0  # the sound that its listener has yet to play
+    voice: str = ""  # one of the family's, or one of Kokoro's
+    not_above: str = ""  # for the chain: the link that said the reply's last piece
+
+
+class Convert(Request):
+    """Speech at `VOICE_RATE`, to be given the family's `voice`."""
+
+    pcm: bytes
+    voice: str
+
+
+class Design(Request):
+    """`text`, from a speaker who is drawn anew each time."""
+
+    text: str
+    description: str = ""
+    checkpoint: str = ""  # a fine-tuned model's folder
 
 
 class SpeechPart(Chunk):
@@ -218,3 +257,4 @@ class SpeechPart(Chunk):
 
 class Speech(Reply):
     pcm: bytes  # what follows any parts
+    link: str = ""  # from the chain: which of them said it

@@ -27,6 +27,7 @@ class Record(BaseModel):
     device: str | None = None
     model: str | None = None
     url: str | None = None
+    warning: str | None = None  # of the current process
     error: str | None = None
     error_time: str | None = None
     failed_pid: int = 0
@@ -46,7 +47,7 @@ class Record(BaseModel):
 
         def change(record: Record) -> None:
             if record.pid != process.pid:
-                record.previous_pid = record.pid
+                record.previous_pid, record.warning = record.pid, None
                 record.starts, record.pid, record.born = record.starts + 1, process.pid, born
 
         _change(home, service, change)
@@ -59,6 +60,10 @@ class Record(BaseModel):
             record.device, record.model, record.url = device, model, url
 
         _change(home, service, change)
+
+    @staticmethod
+    def warn(home: Home, service: str, warning: str | None) -> None:
+        _change(home, service, lambda record: setattr(record, "warning", warning))
 
     @staticmethod
     def fail(home: Home, service: str, pid: int, error: str) -> bool:

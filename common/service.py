@@ -5,8 +5,10 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
+from common import cuda
 from common.config import Config, load_config
 from common.errors import UserError
 from common.home import Home
@@ -21,8 +23,23 @@ class Service:
     name: str
     home: Home
     config: Config
+    on_gpu: bool = False
 
-    def report(self, *, device: str = "cpu", model: str | None, url: str | None = None) -> None:
+    @property
+    def torch_device(self) -> str:
+        return "cuda:0" if self.on_gpu else "cpu"  # it sees only its own card
+
+    def warming_up(self) -> AbstractContextManager[None]:
+        """If the work inside fails on a card, the service starts again on the CPU."""
+        return cuda.on_trial(self.home, self.name) if self.on_gpu else nullcontext()
+
+    def warn(self, warning: str) -> None:
+        """For `inglenook status`, for as long as this process lives."""
+        log.warning(warning)
+        Record.warn(self.home, self.name, warning)
+
+    def report(self, *, model: str | None, on_gpu: bool = False, url: str | None = None) -> None:
+        device = f"cuda:{getattr(self.config, self.name).gpu}" if on_gpu else "cpu"
         Record.describe(self.home, self.name, device, model, url)
 
 
@@ -37,7 +54,9 @@ def run_service(name: str, main: Callable[[Service], None]) -> None:
     home.runtime.mkdir(exist_ok=True)
     Record.begin(home, name)
     try:
-        main(Service(name, home, load_config(home.config_file)))
+        config = load_config(home.config_file)
+        on_gpu = getattr(config, name).on_gpu and not cuda.leave_if_failed(home, name)
+        main(Service(name, home, config, on_gpu))
     except UserError as error:
         log.error(str(error))
         Record.fail(home, name, os.getpid(), str(error))

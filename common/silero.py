@@ -1,6 +1,8 @@
 """Silero VAD on ONNX Runtime, from the copy that ships inside faster-whisper."""
 
 import importlib.metadata
+from abc import ABC, abstractmethod
+from typing import Protocol
 
 import numpy as np
 import onnxruntime
@@ -13,9 +15,23 @@ _CONTEXT = 64  # each window is given the end of the one before
 _STATE_SHAPE = (1, 1, 128)
 
 
-class Silero:
+class Stream(Protocol):
+    def score(self, samples: Samples) -> list[float]:
+        """How likely each window is to be speech. `samples` holds whole windows."""
+
+
+class Scorer(ABC):
     """The weights, which all streams share."""
 
+    @abstractmethod
+    def stream(self) -> Stream: ...
+
+    def find_speech(self, samples: Samples) -> SpeechSpans:
+        whole_windows = np.pad(samples, (0, -len(samples) % VAD_WINDOW))
+        return SpeechSpans(self.stream().score(whole_windows))
+
+
+class Silero(Scorer):
     def __init__(self) -> None:
         # Found by path, since importing faster-whisper would load CTranslate2 as well.
         package = importlib.metadata.distribution("faster-whisper")
@@ -30,10 +46,6 @@ class Silero:
     def stream(self) -> "SileroStream":
         return SileroStream(self._session)
 
-    def find_speech(self, samples: Samples) -> SpeechSpans:
-        whole_windows = np.pad(samples, (0, -len(samples) % VAD_WINDOW))
-        return SpeechSpans(self.stream().score(whole_windows))
-
 
 class SileroStream:
     """The recurrent state of one utterance."""
@@ -44,7 +56,6 @@ class SileroStream:
         self._h = self._c = np.zeros(_STATE_SHAPE, np.float32)
 
     def score(self, samples: Samples) -> list[float]:
-        """How likely each window is to be speech. `samples` holds whole windows."""
         if not len(samples):
             return []
         joined = np.concatenate([self._context, samples])

@@ -1,6 +1,7 @@
 """The state of each service: supervisord knows which are alive, and the bus which are serving."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -14,7 +15,7 @@ from deploy.supervisord import Supervisord
 _HEALTH_S = 2.0
 
 # A service that is loading its model and one that is frozen both fail to answer.
-ServiceState = Literal["ready", "starting", "stopped"]
+ServiceState = Literal["ready", "starting", "stopped", "failed"]
 
 
 class ServiceStatus(BaseModel):
@@ -36,22 +37,28 @@ class Status(BaseModel):
 async def read_status(home: Home) -> Status:
     programs, warnings = Supervisord(home).programs(), home.disk_warnings()
 
-    async def is_serving(name: str) -> bool:
+    with suppress(FileNotFoundError):
+        warnings += home.plan_warnings_file.read_text(encoding="utf-8").splitlines()
+
+    async def state_of(name: str) -> ServiceState:
         if name == "llm":
-            return await bundled_llm_is_ready(home)
+            is_proved = not home.card_trial_file(name).exists()
+            return "ready" if is_proved and await bundled_llm_is_ready(home) else "starting"
         async with Requester(home, name) as service:
             beat = await service.heartbeat(_HEALTH_S)
-        if beat and beat.problem:
-            warnings.append(beat.problem)
-        return beat is not None
+        if beat is None:
+            return "starting"
+        warnings.extend(filter(None, (beat.problem, *beat.warnings)))
+        return "failed" if beat.refusing else "ready"
 
     async def inspect(name: str, program: dict[str, Any]) -> ServiceStatus:
         state: ServiceState = "starting"
         if program["statename"] in ("STOPPED", "STOPPING", "FATAL"):
             state = "stopped"
-        elif program["pid"] and await is_serving(name):
-            state = "ready"
+        elif program["pid"]:
+            state = await state_of(name)
         record = Record.read(home, name)
+        warnings.extend(filter(None, [record.warning]))
         return ServiceStatus(
             state=state,
             pid=program["pid"] or None,

@@ -6,9 +6,11 @@ import sys
 from collections.abc import Collection
 from pathlib import Path
 
-from common.config import Config, ServiceSection
+from common.config import OPTIONAL_SERVICES, Config, ServiceSection
 from common.errors import UserError
 from common.home import Home
+from deploy.environments import ENVIRONMENTS, runs_a_service
+from deploy.gpu.plan import Plan
 
 # Paths go through %(here)s and a link to the logs, so no character in a home's path can break them.
 _HEADER = """\
@@ -22,6 +24,7 @@ logfile_maxbytes = 1MB
 logfile_backups = 1
 pidfile = %(here)s/supervisord.pid
 childlogdir = %(here)s
+environment = {settings}
 
 [unix_http_server]
 file = %(here)s/supervisord.sock
@@ -63,7 +66,7 @@ def streak_file(home: Home, service: str) -> Path:
     return home.runtime / f"{service}.streak"
 
 
-def write_config(home: Home, config: Config, held_back: Collection[str]) -> None:
+def write_config(home: Home, config: Config, plan: Plan, held_back: Collection[str]) -> None:
     """Services in `held_back` are defined, but wait to be started."""
     programs = [
         _PROGRAM.format(
@@ -73,14 +76,20 @@ def write_config(home: Home, config: Config, held_back: Collection[str]) -> None
             streak=streak_file(home, name).name,
             hold=home.hold_file(name).name,
             python=_quoted(_python(home, name, section)),
-            cards="" if section.gpu == "cpu" else section.gpu,
+            cards=plan.places[name].visible,
             autostart=name not in held_back,
         )
         for name, section in config.services.items()
     ]
     home.logs.mkdir(mode=0o700, parents=True, exist_ok=True)
     (home.runtime / "logs").symlink_to(home.logs)
-    config_file(home).write_text(_HEADER + "".join(programs), encoding="utf-8")
+    settings = ",".join(
+        f'INGLENOOK_{name.upper()}__{key.upper()}="{value}"'
+        for (name, key), value in plan.settings.items()
+    )
+    header = _HEADER.format(settings=settings)
+    config_file(home).write_text(header + "".join(programs), encoding="utf-8")
+    home.plan_warnings_file.write_text("\n".join(plan.warnings), encoding="utf-8")
 
 
 def _quoted(path: str) -> str:
@@ -91,6 +100,9 @@ def _python(home: Home, name: str, section: ServiceSection) -> str:
     if not section.python:
         return sys.executable
     python = home.resolve(section.python)
+    if name in (*OPTIONAL_SERVICES, *ENVIRONMENTS["kokoro"].services):
+        # With this one, the service stays up, and says what is missing.
+        return str(python) if runs_a_service(python) else sys.executable
     if not (python.is_file() and os.access(python, os.X_OK)):
         raise UserError(
             f"{name}.python is {python}, which is not a program. "

@@ -11,6 +11,7 @@ from common.bus.jobs import Job
 from common.messages import Request
 from common.models.store import Model
 from services.tts_kokoro.engine import Kokoro
+from services.tts_kokoro.reader import Reader
 
 _OPEN = """
     Why do leaves change colour? How do bees make honey? Why is the sea salty?
@@ -66,7 +67,7 @@ def _spoken(kokoro: Model, listed: str, for_skill: bool) -> list[Question]:
     texts: Sequence[str] = [f"{one.strip()}?" for one in listed.split("?")[:-1]]
     sounds = {}
     for at, name in enumerate(_VOICES):
-        voice = Kokoro(kokoro.weights, kokoro.folder, name)
+        voice = Kokoro(kokoro.weights, Reader(kokoro.folder, name))
         for text in texts[at :: len(_VOICES)]:
             sound = voice.synthesise(text, Job(Request()))
             last = np.flatnonzero(np.abs(sound) > SOUNDING)[-1]

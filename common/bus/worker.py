@@ -13,9 +13,10 @@ from common.bus.events import Publisher
 from common.bus.jobs import Job, Lane
 from common.bus.requester import RequestFailed
 from common.bus.router import Departure, Peer, Router
+from common.cuda import fatal_fault
 from common.errors import UserError
 from common.home import Home
-from common.memory import is_out_of_memory, release_free_memory
+from common.memory import release_free_memory
 from common.messages import (
     Cancel,
     CheckHealth,
@@ -49,6 +50,9 @@ class Worker:
         self._finishes_orphans = finishes_orphans
         self.name = name
         self.problem: str | None = None  # for `status`
+        self.list_warnings: Callable[[], list[str]] = list
+        self.refusing = False
+        self.count_loads: Callable[[], int] = lambda: 0
         self._router = Router(home.request_address(name))
         self.events = Publisher(home.event_address(name))
         self._handlers: dict[type[Message], Callable[[Any, Job], Awaitable[Reply]]] = {}
@@ -56,7 +60,7 @@ class Worker:
         self._lanes: list[Lane] = []
         self._has_worked = True  # on its warm-up
         self._needed_at = time.monotonic()
-        self._out_of_memory = asyncio.Event()
+        self._fatal: asyncio.Queue[str] = asyncio.Queue()
 
     def on(self, kind: type[Q], handler: Callable[[Q, Job], Awaitable[Reply]]) -> None:
         """Answers `kind` with a coroutine. Any number run at once."""
@@ -85,16 +89,16 @@ class Worker:
         self._needed_at = time.monotonic()
 
     async def serve(self, *companions: Coroutine[Any, Any, object]) -> None:
-        """Runs until it is cancelled, memory runs out, or one of `companions` fails."""
+        """Runs until it is cancelled, its engine breaks for good, or one of `companions` fails."""
         log.info("ready")
         try:
             async with asyncio.TaskGroup() as group:
                 loops = (self._receive(), self._beat(), *companions)
                 tasks = [group.create_task(loop) for loop in loops]
-                await self._out_of_memory.wait()
+                fault = await self._fatal.get()
                 for task in tasks:
                     task.cancel()
-            raise UserError(f"{self.name} ran out of memory. Free some, or use a smaller model.")
+            raise UserError(f"{self.name} {fault}")
         finally:
             for _, task in self._jobs.values():
                 task.cancel()
@@ -124,14 +128,21 @@ class Worker:
             raise BadMessage(f"{type(message).__name__} is not a request.")
         elif isinstance(message, CheckHealth):
             self._send(peer, message.id, self._heartbeat())
-        elif type(message) not in self._handlers:
-            refusal = f"{self.name} does not answer {type(message).__name__}."
-            self._send(peer, message.id, Failure(code="bad_request", message=refusal))
-        elif len(self._jobs) >= MAX_JOBS:
-            refusal = f"{self.name} has {MAX_JOBS} requests in hand. Try again in a moment."
-            self._send(peer, message.id, Failure(code="busy", message=refusal))
+        elif refusal := self._refusal(message):
+            self._send(peer, message.id, refusal)
         elif (peer, message.id) not in self._jobs:
             self._start(peer, message)
+
+    def _refusal(self, request: Request) -> Failure | None:
+        if self.refusing:
+            return Failure(code="failed", message=self.problem or "")
+        if type(request) not in self._handlers:
+            message = f"{self.name} does not answer {type(request).__name__}."
+            return Failure(code="bad_request", message=message)
+        if len(self._jobs) >= MAX_JOBS:
+            message = f"{self.name} has {MAX_JOBS} requests in hand. Try again in a moment."
+            return Failure(code="busy", message=message)
+        return None
 
     def _start(self, peer: Peer, request: Request) -> None:
         loop = asyncio.get_running_loop()
@@ -173,9 +184,9 @@ class Worker:
             log.exception(
                 "request failed", extra={"session": request.session, "turn": request.turn}
             )
-            if is_out_of_memory(error):
+            if fault := fatal_fault(error):
                 # The engine may never work again. A death has the request sent to a fresh one.
-                self._out_of_memory.set()
+                self._fatal.put_nowait(fault)
                 return None
             # Any other fault is reported to its sender, and must not cost the others theirs.
             message = (
@@ -207,4 +218,7 @@ class Worker:
             patience_s=max(_LEAST_PATIENCE_S, _PATIENCE_OF_DEADLINE * deadline_s),
             idle_s=0 if self._jobs else now - self._needed_at,
             problem=self.problem,
+            warnings=self.list_warnings(),
+            refusing=self.refusing,
+            loads=self.count_loads(),
         )

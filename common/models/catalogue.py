@@ -10,7 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from common import hardware
-from common.config import Config, ModelSection
+from common.config import Config
 from common.errors import UserError
 from common.home import Home
 
@@ -48,15 +48,22 @@ def catalogue() -> dict[str, list[Candidate]]:
 
 def roles(config: Config) -> list[str]:
     """The services of this home that need a model fetched. The LLM, the largest, is last."""
-    return [service for service in config.services if service in catalogue()]
+    found = [service for service in config.services if service in catalogue()]
+    if "tts_kokoro" in found and config.tts_kokoro.wants_torch:
+        found.insert(found.index("tts_kokoro") + 1, "kokoro_torch")
+    return found
 
 
 def candidates(role: str, home: Home, config: Config) -> list[Candidate]:
-    section: ModelSection = getattr(config, role)
-    if section.model:
-        return [_named(role, section.model, home)]
-    profile = hardware.profile(section.gpu)
+    if name := getattr(config, role).model:
+        return [_named(role, name, home)]
+    profile = llm_profile(config) if role == "llm" else hardware.profile(on_gpu=False)
     return [candidate for candidate in catalogue()[role] if profile in candidate.profiles]
+
+
+def llm_profile(config: Config) -> hardware.Profile:
+    chosen = config.llm.profile
+    return hardware.profile(on_gpu=config.llm.on_gpu) if chosen == "auto" else chosen
 
 
 def _named(role: str, name: str, home: Home) -> Candidate:

@@ -6,20 +6,22 @@ from pathlib import PurePosixPath
 from common.errors import UserError
 from common.models.catalogue import Candidate, catalogue
 
-_WEIGHT_SUFFIXES = {"stt": ".bin", "llm": ".gguf", "tts_kokoro": ".onnx", "tts_piper": ".onnx"}
+_WEIGHT_SUFFIXES = {
+    "stt": ".bin",
+    "llm": ".gguf",
+    "tts_kokoro": ".onnx",
+    "kokoro_torch": ".pth",
+    "tts_piper": ".onnx",
+}
+_SPARE_FILES = ("rmvpe.pt",)  # only one of the pitch methods needs it
 _USUAL_WEIGHTS = ("model.bin", "q4_k_m.gguf", "model.onnx")
 
 
 def with_files(candidate: Candidate, listing: Collection[str], hint: str = "") -> Candidate:
     """Says which of `listing` the candidate needs. `hint` chooses among several models."""
-    ready = [
-        file
-        for file in sorted(listing)
-        if file.endswith(_WEIGHT_SUFFIXES[candidate.role])
-        and (candidate.role != "stt" or PurePosixPath(file).name == "model.bin")
-        and hint.lower() in file.lower()
-    ]
-    if ready:
+    if candidate.role not in _WEIGHT_SUFFIXES:
+        found = _like_the_usual(candidate, listing)
+    elif ready := _weights_in(listing, candidate.role, hint):
         weights = _choose(candidate, ready)
         files = (weights, *_companions(candidate.role, weights, listing))
         found = candidate.model_copy(update={"files": files})
@@ -31,6 +33,25 @@ def with_files(candidate: Candidate, listing: Collection[str], hint: str = "") -
             f"Add that file, or set {candidate.role}.model to a complete model."
         )
     return found
+
+
+def _weights_in(listing: Collection[str], role: str, hint: str) -> list[str]:
+    return [
+        file
+        for file in sorted(listing)
+        if file.endswith(_WEIGHT_SUFFIXES[role])
+        and (role != "stt" or PurePosixPath(file).name == "model.bin")
+        and hint.lower() in file.lower()
+    ]
+
+
+def _like_the_usual(candidate: Candidate, listing: Collection[str]) -> Candidate:
+    """For a model of several parts, each of which has a fixed name."""
+    weights, *others = catalogue()[candidate.role][0].files
+    converted = weights.replace("pytorch_model.bin", "model.safetensors")
+    files = (converted if converted in listing else weights, *others)
+    needed = tuple(file for file in files if file in listing or file not in _SPARE_FILES)
+    return candidate.model_copy(update={"files": needed})
 
 
 def _choose(candidate: Candidate, ready: list[str]) -> str:
@@ -54,7 +75,7 @@ def _companions(role: str, weights: str, listing: Collection[str]) -> list[str]:
         return ["tokenizer.json", *sorted(file for file in listing if file.startswith("voices/"))]
     if role == "tts_piper":
         return [f"{weights}.json"]
-    return []
+    return ["config.json"] if role == "kokoro_torch" else []
 
 
 def _convertible(candidate: Candidate, listing: Collection[str]) -> Candidate:

@@ -21,6 +21,8 @@ class PhraseStore:
         self._held: dict[str, Samples] = {}
 
     def sound_of(self, text: str, make: Callable[[], Samples]) -> Samples:
+        if not self._voice:
+            return make()
         if text not in self._held or not is_sound(self._held[text]):
             self._held[text] = self._stored(text, make)
         return self._held[text]

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,7 +15,7 @@ from common.messages import Priority, Speech, SpeechPart, Synthesise
 from common.speech.phrase_store import PhraseStore
 from common.speech.phrases import PHRASES
 from common.speech.shaping import finish, is_sound, pause_after
-from common.speech.voices import StreamingVoice, Voice
+from common.speech.voices import ManyVoices, StreamingVoice, Voice
 
 # A gap inside a word is worse than a later start, so a piece that has begun keeps this much in hand
 # before another may begin.
@@ -46,7 +46,7 @@ class _Listener:
 
 
 class Speaker:
-    def __init__(self, voice: Voice, lane: Lane, phrases: PhraseStore) -> None:
+    def __init__(self, voice: Voice, lane: Lane, phrases: Callable[[Voice], PhraseStore]) -> None:
         self._voice = voice
         self._lane = lane
         self._phrases = phrases
@@ -65,11 +65,13 @@ class Speaker:
         self, request: Synthesise, job: Job, listener: _Listener
     ) -> Generator[None, None, tuple[bytes, Speech]]:
         voice = self._voice
+        if request.voice and isinstance(voice, ManyVoices):
+            voice = voice.named(request.voice)
         whole_only = not request.stream or request.exact or _is_phrase(request)
         if whole_only or not isinstance(voice, StreamingVoice):
-            return b"", self._whole(request, job)
+            return b"", self._whole(voice, request, job)
         if self._has_time(request, listener):
-            if speech := self._unless_needed(request, job):
+            if speech := self._unless_needed(voice, request, job):
                 return b"", speech
             yield  # to the request that it gave way to
         streamed, worked_s, began = b"", 0.0, time.monotonic()
@@ -84,10 +86,10 @@ class Speaker:
         self._note_pace(worked_s / max(len(request.text), 1))
         return streamed, Speech(pcm=to_pcm(pause_after(request.text)) if streamed else b"")
 
-    def _whole(self, request: Synthesise, job: Job) -> Speech:
-        make = partial(self._voice.synthesise, request.text, job, request.speed)
-        sound = self._phrases.sound_of(request.text, make) if _is_phrase(request) else make()
-        if isinstance(self._voice, StreamingVoice):
+    def _whole(self, voice: Voice, request: Synthesise, job: Job) -> Speech:
+        make = partial(voice.synthesise, request.text, job, request.speed)
+        sound = self._phrases(voice).sound_of(request.text, make) if _is_phrase(request) else make()
+        if isinstance(voice, StreamingVoice):
             padded = np.concatenate([sound, pause_after(request.text)])
             return Speech(pcm=to_pcm(padded) if is_sound(sound) else b"")
         return Speech(pcm=to_pcm(sound if request.exact else finish(sound, request.text)))
@@ -98,12 +100,12 @@ class Speaker:
         cost_s = _WHOLE_COST * self._s_per_character * len(request.text)
         return listener.slack_s > cost_s + _WHOLE_MARGIN_S
 
-    def _unless_needed(self, request: Synthesise, job: Job) -> Speech | None:
+    def _unless_needed(self, voice: Voice, request: Synthesise, job: Job) -> Speech | None:
         """The whole piece, unless another request comes meanwhile."""
         self._unhurried = attempt = Job(request)
         try:
             job.on_cancel(attempt.cancel)
-            return self._whole(request, attempt)
+            return self._whole(voice, request, attempt)
         except Abandoned:
             job.checkpoint()
             return None

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
+from functools import cache, partial
 
-from common.bus.jobs import Job
+from common.bus.jobs import Job, Lane
 from common.bus.worker import Worker
 from common.messages import Speech, Synthesise
 from common.service import Service
@@ -16,21 +18,31 @@ log = logging.getLogger(__name__)
 _KEEP_PIECE_S = 15  # and at most twice that
 
 
-async def serve_voice(service: Service, voice: Voice, problem: str | None = None) -> None:
-    """`problem` is for `inglenook status`."""
+_Piece = tuple[str, int, str, float, str]
+
+
+async def serve_voice(
+    service: Service,
+    voice: Voice,
+    problem: str | None = None,
+    equip: Callable[[Worker, Lane], None] = lambda _worker, _lane: None,
+) -> None:
+    """`problem` is for `inglenook status`. `equip` may add handlers that share the model's lane."""
     # A gateway that has just restarted asks again for the pieces that it was making or holding.
     # To make them twice would be most of the delay that its death causes.
-    latest: dict[tuple[str, int, str, float], Speech] = {}
+    latest: dict[_Piece, Speech] = {}
     streams = isinstance(voice, StreamingVoice)
     worker = Worker(service.home, service.name, finishes_orphans=not streams)
     worker.problem = problem
-    speaker = Speaker(voice, worker.new_lane(), PhraseStore(service.home, voice.files))
-    making: dict[tuple[str, int, str, float], asyncio.Event] = {}
+    equip(worker, lane := worker.new_lane())
+    stores = cache(partial(PhraseStore, service.home))
+    speaker = Speaker(voice, lane, lambda one: stores(tuple(one.files)))
+    making: dict[_Piece, asyncio.Event] = {}
 
     async def speak(request: Synthesise, job: Job) -> Speech:
         if request.exact or not request.session:
             return (await speaker.speak(request, job))[1]
-        piece = request.session, request.turn, request.text, request.speed
+        piece = request.session, request.turn, request.text, request.speed, request.voice
         while piece in making:
             await making[piece].wait()
         if kept := latest.get(piece):

@@ -12,7 +12,7 @@ from common.messages import Synthesise
 class Voice(Protocol):
     @property
     def files(self) -> Sequence[Path]:
-        """A change to any of them makes it another voice."""
+        """A change to any of them makes it another voice. With none, no phrase is stored."""
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
         """The model's own output, at `VOICE_RATE`."""
@@ -24,6 +24,12 @@ class StreamingVoice(Voice, Protocol):
 
     def stream(self, text: str, job: Job, speed: float = 1.0) -> Iterator[Samples]:
         """Nearly what `synthesise` gives, a little at a time."""
+
+
+@runtime_checkable
+class ManyVoices(Voice, Protocol):
+    def named(self, name: str) -> Voice:
+        """The same model as another speaker."""
 
 
 def warm_up(voice: Voice) -> None:

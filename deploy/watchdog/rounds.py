@@ -23,7 +23,7 @@ class Rounds:
         self._max_growth_mb = config.watchdog.max_growth_mb
         self._watched_s = self._recycled_at = 0.0
         self._wards = [
-            Ward(home, name, getattr(config, name).gpu != "cpu", lambda: self._watched_s)
+            Ward(home, name, getattr(config, name).on_gpu, lambda: self._watched_s)
             for name in programs
             if name != "watchdog"
         ]

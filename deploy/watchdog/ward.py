@@ -61,6 +61,8 @@ class Ward:
     async def listen(self) -> None:
         async for beat in pulse.heartbeats(self._home, self.name):
             if self._process and beat.pid in (self._process.pid, pulse.ANY_PID):
+                if self._vigil.beat and beat.loads != self._vigil.beat.loads:
+                    self._first_bytes = 0
                 self._vigil.on_heartbeat(beat, self._clock())
                 self._first_bytes = self._first_bytes or self._resident_bytes()
 

@@ -1,6 +1,8 @@
 import logging
 import os
 import shutil
+import subprocess
+import sys
 
 from common.models import store
 from common.models.catalogue import catalogue
@@ -18,17 +20,21 @@ def main(service: Service) -> None:
     settings = Settings(
         model.weights,
         str(service.home.llm_socket),
-        on_gpu=service.config.llm.gpu != "cpu",
+        on_gpu=service.on_gpu,
         has_usual_heads=any(entry.name == model.name for entry in catalogue()["llm"]),
     )
     service.home.llm_socket.unlink(missing_ok=True)  # left behind if the last server was killed
-    service.report(device="gpu" if settings.on_gpu else "cpu", model=model.name)
+    service.report(model=model.name, on_gpu=service.on_gpu)
     os.nice(0 if settings.on_gpu else _NICENESS)
     program = shutil.which("llama-server")
     log.info("starting", extra={"server": program or "xllamacpp"})
-    if program:
-        become_llama_server(program, settings)
-    with model.loading():
+    with model.loading(), service.warming_up():
+        if service.on_gpu:
+            # Neither kind of server returns, so another process ends the trial.
+            witness = [sys.executable, "-m", "services.llm.first_answer", str(os.getpid())]
+            subprocess.Popen(witness, stdin=subprocess.DEVNULL)
+        if program:
+            become_llama_server(program, settings)
         serve_in_process(settings)
 
 

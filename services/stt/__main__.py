@@ -7,7 +7,7 @@ from common.bus.worker import Worker
 from common.messages import Transcribe, Transcript
 from common.models import store
 from common.service import Service, run_service
-from services.stt.choice import load
+from services.stt.choice import load, load_on_card
 from services.stt.engine import Whisper
 
 log = logging.getLogger(__name__)
@@ -35,10 +35,14 @@ async def serve(service: Service, whisper: Whisper, problem: str | None) -> None
 
 def main(service: Service) -> None:
     model = store.require(service.name, service.home, service.config)
-    whisper, problem = load(service.home, service.config, model)
+    if service.on_gpu:
+        with service.warming_up():
+            whisper, problem = load_on_card(model), None
+    else:
+        whisper, problem = load(service.home, service.config, model)
     if problem:
         log.warning(problem)
-    service.report(device=whisper.device, model=model.name)
+    service.report(model=model.name, on_gpu=service.on_gpu)
     asyncio.run(serve(service, whisper, problem))
 
 

@@ -1,4 +1,4 @@
-"""ONNX Runtime on a CPU, if the model allows it, and CTranslate2 otherwise."""
+"""ONNX Runtime on a CPU, if the model allows it, and CTranslate2 otherwise or on a card."""
 
 import logging
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from common.home import Home
 from common.memory import is_out_of_memory
 from common.models.derived import Derived
 from common.models.store import Model
+from services.stt.cublas import load_cublas
 from services.stt.engine import Whisper
 from services.stt.plain import PlainRunner
 from services.stt.quick import QuickRunner
@@ -22,9 +23,7 @@ _SLOWER = "Whisper runs on CTranslate2, so answers start later"
 def prepare(
     home: Home, config: Config, model: Model, note: Callable[[str], None], *, anew: bool
 ) -> str | None:
-    """Derives the graphs, if they are wanted. If it cannot, the result says so."""
-    if config.stt.gpu != "cpu":
-        return None
+    """Derives the CPU's graphs. If it cannot, the result says so."""
     parts = Derived.of(home, model.weights)
 
     def make() -> None:
@@ -38,13 +37,21 @@ def prepare(
     return reason and f"{_SLOWER}: {reason}."
 
 
+def load_on_card(model: Model) -> Whisper:
+    load_cublas()
+    frontend = Frontend(model.weights.parent)
+    plain = PlainRunner(model.weights.parent, frontend, "cuda")
+    (whisper := Whisper(frontend, plain, lambda: plain)).warm_up()
+    return whisper
+
+
 def load(home: Home, config: Config, model: Model) -> tuple[Whisper, str | None]:
     """A warm engine, and what the owner should know if it is slower than it might be."""
     folder, problem = model.weights.parent, prepare(home, config, model, log.info, anew=False)
     with model.loading():
         frontend = Frontend(folder)
     load_plain = partial(PlainRunner, folder, frontend)
-    if config.stt.gpu == "cpu" and not problem:
+    if not problem:
         try:
             quick = QuickRunner(Derived.of(home, model.weights), frontend)
             (whisper := Whisper(frontend, quick, load_plain)).warm_up()

@@ -34,10 +34,6 @@ class Whisper:
         self._plain: PlainRunner | None = None
         self._plain_used_at = 0.0
 
-    @property
-    def device(self) -> str:
-        return self._runner.device
-
     def warm_up(self) -> None:
         self._decode(np.zeros(MIC_RATE, np.float32), Job(Request()))
 

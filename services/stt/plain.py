@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from ctranslate2 import Device, StorageView
+from ctranslate2 import DataType, Device, StorageView
 from faster_whisper import WhisperModel
 
 from common import hardware
@@ -22,15 +22,15 @@ _ENDING_FRAMES = 100
 
 
 class PlainRunner:
-    def __init__(self, folder: Path, frontend: Frontend) -> None:
+    def __init__(self, folder: Path, frontend: Frontend, device: str = "cpu") -> None:
         self._frontend = frontend
         self._model = WhisperModel(
             str(folder),
-            compute_type="int8",
+            device,
+            compute_type="int8" if device == "cpu" else "auto",  # the quickest that the card has
             cpu_threads=hardware.inference_threads(),
             num_workers=2,  # a caption and a final transcript can run at once
         )
-        self.device = str(self._model.model.device)
 
     def transcribe_exactly(self, samples: Samples, job: Job) -> str:
         segments, _ = self._model.transcribe(samples, language=LANGUAGE)
@@ -63,4 +63,4 @@ class PlainRunner:
 
     def _encode(self, clip: Samples, frames: int) -> Samples:
         encoded = self._model.encode(self._frontend.features(clip, frames))
-        return np.array(encoded.to_device(Device.cpu))
+        return np.array(encoded.to_device(Device.cpu).to(DataType.float32))

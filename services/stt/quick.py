@@ -24,8 +24,6 @@ _NEXT = "next."
 
 
 class QuickRunner:
-    device = "cpu"
-
     def __init__(self, parts: Derived, frontend: Frontend) -> None:
         self._frontend = frontend
         self._encoder = onnx.open_session(parts.graph("encoder"))

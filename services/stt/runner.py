@@ -34,8 +34,6 @@ class Written(NamedTuple):
 
 
 class Runner(Protocol):
-    device: str
-
     def write(self, clip: Samples, limit: int, job: Job, *, short: bool) -> Written:
         """The likeliest token each time, until the text ends or there are `limit` of them."""
 

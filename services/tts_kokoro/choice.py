@@ -20,20 +20,27 @@ _SLOWER = "Kokoro does not stream, so answers start later"
 
 
 def prepare(
-    home: Home, config: Config, model: Model, note: Callable[[str], None], *, anew: bool
+    home: Home,
+    config: Config,
+    model: Model,
+    note: Callable[[str], None],
+    *,
+    anew: bool,
+    voice: str = "",
 ) -> str | None:
-    """Derives what streaming needs for the chosen voice. If it cannot, the result says so."""
+    """Derives what streaming needs for one voice. If it cannot, the result says so."""
     section = config.tts_kokoro
+    voice = voice or section.voice
     if not section.stream:
         return None
     with model.loading():
-        parts, reader = Derived.of(home, model.weights), Reader(model.folder, section.voice)
+        parts, reader = Derived.of(home, model.weights), Reader(model.folder, voice)
 
     def make() -> None:
         # Imported only when needed: a running voice has no use for the ONNX library's memory.
         from services.tts_kokoro.derive.install import install
 
-        note(f"tts_kokoro: preparing {section.voice} for streaming, which is done once.")
+        note(f"tts_kokoro: preparing {voice} for streaming, which is done once.")
         install(parts, model.weights, reader)
 
     reason = parts.ensure(calibration_file(parts, reader.voice_file), make, anew=anew)
@@ -55,5 +62,5 @@ def load(home: Home, config: Config, model: Model) -> tuple[Voice, str | None]:
             cause = " ".join(str(error).split())
             problem = f"{_SLOWER}: {cause}. Run `inglenook models pull tts_kokoro`."
     with model.loading():
-        warm_up(voice := Kokoro(model.weights, model.folder, section.voice))
+        warm_up(voice := Kokoro(model.weights, Reader(model.folder, section.voice)))
     return voice, problem

@@ -8,12 +8,12 @@ from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
 from services.tts_kokoro.reader import Reader
+from services.tts_kokoro.speakers import Speakers
 
 
-class Kokoro:
-    def __init__(self, weights: Path, folder: Path, voice: str) -> None:
-        self._reader = Reader(folder, voice)
-        self.files = (weights, self._reader.voice_file)
+class Kokoro(Speakers):
+    def __init__(self, weights: Path, reader: Reader) -> None:
+        super().__init__(weights, reader)
         self._session = onnx.open_session(weights)
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:

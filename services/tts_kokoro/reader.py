@@ -18,6 +18,7 @@ _PAD = 0
 
 class Reader:
     def __init__(self, folder: Path, voice: str) -> None:
+        self.folder = folder
         self.voice_file = folder / "voices" / f"{voice}.bin"
         self._styles = _read_styles(self.voice_file)
         # A voice's name starts with its accent: a for American, b for British.

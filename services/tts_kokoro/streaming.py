@@ -13,19 +13,24 @@ from services.tts_kokoro.calibration import Calibration, calibration_file
 from services.tts_kokoro.front import Front, Plan
 from services.tts_kokoro.layout import FRAME
 from services.tts_kokoro.reader import Reader
+from services.tts_kokoro.speakers import Speakers
 from services.tts_kokoro.windows import WindowedVocoder
 
 
-class StreamingKokoro:
+class StreamingKokoro(Speakers):
     """Both ways of speaking have the same trim and gain, so they agree sample for sample."""
 
     def __init__(self, parts: Derived, reader: Reader) -> None:
-        self.files = (calibration_file(parts, reader.voice_file),)
-        self._reader = reader
-        self._calibration = Calibration.load(self.files[0])
+        self._parts = parts
+        super().__init__(parts.tables, reader)
         self._front = Front(parts)
         self._published = onnx.open_session(parts.graph("published"))
         self._windowed = WindowedVocoder(parts)
+
+    def _become(self, reader: Reader) -> None:
+        self.files = (calibration_file(self._parts, reader.voice_file),)
+        self._calibration = Calibration.load(self.files[0])
+        self._reader = reader
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
         """Through the published vocoder."""

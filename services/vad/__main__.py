@@ -1,7 +1,7 @@
 import asyncio
 from functools import partial
 
-from common import silero
+from common import extras, silero
 from common.audio import MIC_RATE
 from common.bus.events import subscribe
 from common.bus.jobs import Job
@@ -26,9 +26,20 @@ async def serve(service: Service, vad: Vad) -> None:
 
 
 def main(service: Service) -> None:
-    vad = Vad()
-    vad.find_speech(bytes(MIC_RATE))
-    service.report(model=silero.MODEL)
+    section = service.config.vad
+    is_wanted = section.engine == "torch" or (section.engine == "auto" and section.on_gpu)
+    has_torch = extras.is_installed("silero_vad")
+    if has_torch and section.engine != "onnx":
+        from services.vad.torch_engine import TorchSilero
+
+        with service.warming_up():
+            (vad := Vad(TorchSilero(service.torch_device))).find_speech(bytes(MIC_RATE))
+        service.report(model="silero-vad", on_gpu=service.on_gpu)
+    else:
+        (vad := Vad()).find_speech(bytes(MIC_RATE))
+        service.report(model=silero.MODEL)
+        if is_wanted and not has_torch:
+            service.warn(f"vad runs on ONNX Runtime, on the CPU. {extras.advice('kokoro')}")
     asyncio.run(serve(service, vad))
 
 

@@ -4,16 +4,16 @@ from collections import OrderedDict
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, from_pcm
 from common.messages import MicFrame, SpeechScores
-from common.silero import Silero, SileroStream
+from common.silero import Scorer, Silero, Stream
 
 # No message says that a stream has ended, so the longest unused is dropped.
 _MAX_STREAMS = 128
 
 
 class Vad:
-    def __init__(self) -> None:
-        self._silero = Silero()
-        self._streams: OrderedDict[str, tuple[SileroStream, int]] = OrderedDict()
+    def __init__(self, scorer: Scorer | None = None) -> None:
+        self._silero = scorer or Silero()
+        self._streams: OrderedDict[str, tuple[Stream, int]] = OrderedDict()
 
     def score(self, frame: MicFrame) -> SpeechScores:
         stream, expected_offset = self._streams.pop(frame.stream, (None, 0))

@@ -19,6 +19,7 @@ from services.stt.plain import PlainRunner
 from services.stt.quick import QuickRunner
 from services.stt.runner import Frontend
 from services.tts_kokoro.engine import Kokoro
+from services.tts_kokoro.reader import Reader
 
 TEXT = "Otters hold hands in the water."
 
@@ -41,7 +42,7 @@ async def test_streamed_kokoro_is_near_the_exact_one_with_no_click_or_leading_si
 
 async def test_exact_kokoro_is_the_published_graph_less_its_silences(stack):
     model = store.require("tts_kokoro", stack.home, Config())
-    whole = Kokoro(model.weights, model.folder, "af_heart").synthesise(TEXT, Job(Request()))
+    whole = Kokoro(model.weights, Reader(model.folder, "af_heart")).synthesise(TEXT, Job(Request()))
     (exact,) = await voiced(stack, exact=True)
     exact = np.trim_zeros(exact, "b")
     start = np.abs(whole).argmax() - np.abs(exact).argmax()

@@ -29,7 +29,6 @@ from common.messages import (
     Transcript,
 )
 from common.service import Service
-from common.speech.chain import VoiceChain
 from common.speech.voice_service import serve_voice
 from tests.support.waiting import until
 
@@ -196,18 +195,6 @@ async def test_a_thread_that_outlasts_its_request_still_shows_as_stalled(home):
         beat = await stuck.heartbeat(1)
         release.set()
     assert beat.stalled_s > 0.1
-
-
-async def test_a_piece_goes_past_an_absent_voice_and_a_mute_one(home, echo):
-    async with (
-        serving(home, "tts_mute", lambda *_: Speech(pcm=b"")),
-        Requester(home, "tts_absent") as absent,
-        Requester(home, "tts_mute") as mute,
-    ):
-        voiced = await VoiceChain([absent, mute, echo]).speak(Synthesise(text="hi"))
-        failure = await failure_of(VoiceChain([absent, mute]).speak(Synthesise(text="hi")))
-    assert (voiced.voice, voiced.pcm) == ("echo", b"hi")
-    assert "tts_absent service is not running" in str(failure)
 
 
 async def test_a_voice_makes_no_piece_twice_for_a_gateway_that_restarted(home, engine):

@@ -49,7 +49,7 @@ def voice():
 
 @pytest.fixture
 def speak(voice, home):
-    speaker = Speaker(voice, Lane(), PhraseStore(home, ()))
+    speaker = Speaker(voice, Lane(), lambda _: PhraseStore(home, ()))
 
     def speak(text, **fields):
         request = Synthesise(**{"text": text, "stream": True, "priority": Priority.URGENT} | fields)

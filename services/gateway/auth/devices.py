@@ -24,6 +24,7 @@ _MIGRATIONS = (
     );
     CREATE TABLE sign_in_codes (code_hash TEXT PRIMARY KEY, expires REAL NOT NULL);
     """,
+    "ALTER TABLE devices ADD COLUMN voice TEXT NOT NULL DEFAULT '';",
 )
 
 
@@ -64,6 +65,34 @@ class Devices:
         query = "SELECT id, name FROM devices WHERE token_hash = ?"
         row = self._db.execute(query, (_hash(token or ""),)).fetchone()
         return Device(*row) if row else None
+
+    def all(self) -> list[Device]:
+        return [Device(*row) for row in self._db.execute("SELECT id, name FROM devices")]
+
+    def find(self, typed: str) -> Device:
+        """By its name, or by its number if several share one."""
+        wanted, devices = " ".join(typed.split()).casefold(), self.all()
+        found = [one for one in devices if one.name.casefold() == wanted]
+        found = found or [one for one in devices if str(one.id) == wanted.removeprefix("#")]
+        if len(found) == 1:
+            return found[0]
+        listed = ", ".join(f"{one.id} ({one.name})" for one in found or devices)
+        cause = "Several devices are" if found else "No device is"
+        fix = f"Give one of these numbers, oldest first: {listed}." if listed else "Sign one in."
+        raise UserError(f"{cause} called {typed}. {fix}")
+
+    def voice_of(self, device: int) -> str:
+        """Empty if it has the household's."""
+        row = self._db.execute("SELECT voice FROM devices WHERE id = ?", (device,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def voices(self) -> list[str]:
+        query = "SELECT DISTINCT voice FROM devices WHERE voice != ''"
+        return [voice for (voice,) in self._db.execute(query)]
+
+    def set_voice(self, device: int, voice: str) -> None:
+        with transaction(self._db):
+            self._db.execute("UPDATE devices SET voice = ? WHERE id = ?", (voice, device))
 
     def new_code(self) -> str:
         code, now = _new_secret(), self._clock()

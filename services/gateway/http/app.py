@@ -33,7 +33,7 @@ def build_app(
     devices: Devices,
     sessions: Sessions,
     check_health: Callable[[], Awaitable[Health]],
-    ready_made: Mapping[str, Voiced],
+    fillers_for: Callable[[int | None], Mapping[str, Voiced]],
     metrics: Metrics,
 ) -> ASGIApp:
     # Cookies take no notice of ports, so two homes on one machine need two names.
@@ -56,6 +56,10 @@ def build_app(
         stored = socket.cookies.get(cookie)
         await pump(socket, Connection(sessions, lambda token: devices.identify(token or stored)))
 
+    async def phrase(request: Request) -> Response:
+        device = devices.identify(request.cookies.get(cookie))
+        return _phrase(fillers_for(device.id if device else None), request)
+
     async def no_such_socket(socket: WebSocket) -> None:
         await socket.send_denial_response(PlainTextResponse("The socket is at /ws.", 404))
 
@@ -63,7 +67,7 @@ def build_app(
         Route("/signin/{code}", sign_in),
         Route("/healthz", partial(_healthz, check_health)),
         Route("/metrics", metrics.serve),
-        Route("/phrases/{name}", partial(_phrase, ready_made)),
+        Route("/phrases/{name}", phrase),
         WebSocketRoute("/ws", talk),
         WebSocketRoute("/{path:path}", no_such_socket),
         Mount("/", StaticFiles(directory=_WEB, html=True)),
@@ -80,7 +84,7 @@ async def _healthz(check_health: Callable[[], Awaitable[Health]], _: Request) ->
     return JSONResponse(health.model_dump(), status_code=200 if health.ok else 503)
 
 
-async def _phrase(ready_made: Mapping[str, Voiced], request: Request) -> Response:
+def _phrase(ready_made: Mapping[str, Voiced], request: Request) -> Response:
     if (text := PHRASES.get(request.path_params["name"])) is None:
         return PlainTextResponse("There is no such phrase.", status_code=404)
     if text not in ready_made:

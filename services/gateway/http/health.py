@@ -19,11 +19,12 @@ class Health(BaseModel):
 
 
 async def check_health(home: Home, services: Mapping[str, Requester]) -> Health:
-    """The VAD is not needed, since energy can end a turn, and one voice is enough."""
+    """The VAD is not needed, since energy can end a turn, and one stock voice is enough."""
     beats = asyncio.gather(*(service.heartbeat(_WITHIN_S) for service in services.values()))
     llm = await _llm_is_ready(services["brain"])
-    serving = dict(zip(services, map(bool, await beats), strict=True)) | {"llm": llm}
-    can_speak = any(ready for name, ready in serving.items() if name.startswith("tts_"))
+    states = (bool(beat and not beat.refusing) for beat in await beats)
+    serving = dict(zip(services, states, strict=True)) | {"llm": llm}
+    can_speak = any(serving.get(name) for name in ("tts_kokoro", "tts_piper"))
     return Health(
         ok=serving["stt"] and serving["brain"] and llm and can_speak,
         serving=serving,

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from common.household import Household
 from common.messages import MicFrame, Prime, Priority, Synthesise, Think, TurnAnswered
-from common.protocol import CLOSE_REPLACED, TURN_NOTES, End, Error, Heard, Hello
+from common.protocol import CLOSE_REPLACED, TURN_NOTES, Ask, End, Error, Heard, Hello, Listen
+from common.voices.library import FamilyVoice
 from services.gateway.auth.devices import Device
 from services.gateway.session.journal import Entry, Journal
 from services.gateway.session.outbox import Outbox, Outgoing
@@ -59,7 +60,9 @@ class Session:
         self.detached_at: float | None = time.monotonic()
         self._shared = shared
         self._log_words = config.logs.transcripts
-        self._manner = Manner(shared.stages.ready_made, config.home.pronounce)
+        self._manner = Manner({}, config.home.pronounce)
+        self.voice = FamilyVoice()
+        self._choose_voice()
         self._conversation = Conversation(
             name, self._manner, config.gateway.end_of_speech_ms, retry=config.gateway.retry
         )
@@ -106,10 +109,19 @@ class Session:
             self.feed(Detached())
 
     def feed(self, event: Event) -> None:
+        if isinstance(event, Listen | Ask):
+            self._choose_voice()
         for command in self._conversation.handle(event, time.monotonic()):
             self._carry_out(command)
         if self._conversation.has_deadline and self._next_tick is None:
             self._next_tick = asyncio.get_running_loop().call_later(_TICK_S, self._tick)
+
+    def _choose_voice(self) -> None:
+        voices = self._shared.stages.voices
+        self.voice = voices.cast.of_device(self.device.id)
+        self._manner.ready_made = voices.fillers.view(self.voice)
+        first = [link.name for link in voices.chain.serving(self.voice)[:1]]
+        self._manner.whole_sentences = first == ["omni"]
 
     def _tick(self) -> None:
         self._next_tick = None
@@ -179,7 +191,7 @@ class Session:
         result: JobEvent = JobFailed(start.job, _BUSY, "busy")
         if self._admit(start.request):
             addressed = replace(start, request=start.request.model_copy(update=origin))
-            result = await self._shared.stages.run(addressed, self.feed, release)
+            result = await self._shared.stages.run(addressed, self.voice, self.feed, release)
         if self._jobs.pop(start.job, None):
             self.feed(result)
 

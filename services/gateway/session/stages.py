@@ -19,8 +19,7 @@ from common.messages import (
     Transcribe,
     Transcript,
 )
-from common.speech.chain import VoiceChain
-from common.speech.phrases import Voiced
+from common.voices.library import FamilyVoice
 from services.gateway.turn.commands import StartJob
 from services.gateway.turn.events import (
     Answered,
@@ -32,6 +31,7 @@ from services.gateway.turn.events import (
     Transcribed,
     Written,
 )
+from services.gateway.voices.desk import Voices
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,20 @@ class Stages:
     events: Publisher
     stt: Requester
     brain: Requester
-    voices: VoiceChain
-    ready_made: dict[str, Voiced] = field(default_factory=dict)
+    voices: Voices
     _suspects: dict[type, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     async def run(
-        self, start: StartJob, on_progress: Callable[[JobEvent], None], release: asyncio.Event
+        self,
+        start: StartJob,
+        voice: FamilyVoice,
+        on_progress: Callable[[JobEvent], None],
+        release: asyncio.Event,
     ) -> JobEvent:
         # Requests that a worker died with go again one by one, so only a fatal one is refused.
         async with self._suspects[type(start.request)] if start.suspect else nullcontext():
             try:
-                return await self._ask(start, on_progress, release)
+                return await self._ask(start, voice, on_progress, release)
             except RequestFailed as error:
                 return JobFailed(start.job, str(error), error.code, error.lost)
 
@@ -58,7 +61,11 @@ class Stages:
             await self.brain.call(request, Primed)
 
     async def _ask(
-        self, start: StartJob, on_progress: Callable[[JobEvent], None], release: asyncio.Event
+        self,
+        start: StartJob,
+        voice: FamilyVoice,
+        on_progress: Callable[[JobEvent], None],
+        release: asyncio.Event,
     ) -> JobEvent:
         job, request = start.job, start.request
 
@@ -72,5 +79,7 @@ class Stages:
             return Transcribed(job, (await self.stt.call(request, Transcript)).text)
         if isinstance(request, Think):
             return Answered(job, await self.brain.call(request, Answer, forward, release))
-        rest = await self.voices.speak(request, lambda part: on_progress(Sounded(job, part)))
+        rest = await self.voices.chain.speak(
+            request, voice, lambda part: on_progress(Sounded(job, part))
+        )
         return Spoken(job, rest)

@@ -19,6 +19,7 @@ class Manner:
     ready_made: Mapping[str, Voiced]  # the phrases' sounds by their text, as they become known
     pronunciations: Mapping[str, str] = field(default_factory=dict)
     delivery: Delivery = field(default_factory=Delivery)
+    whole_sentences: bool = False  # for a voice that says a clause as if it were a sentence
 
     @property
     def speed(self) -> float:

@@ -10,17 +10,20 @@ _TRAILING_MARKS = re.compile(r"[^\w\s]*\s*")
 
 
 class Script:
-    def __init__(self, pieces: list[str]) -> None:
+    def __init__(self, pieces: list[str], *, whole_sentences: bool = False) -> None:
         self.pieces = pieces
+        self._whole_sentences = whole_sentences
         self.resume()
 
     def resume(self) -> None:
         """The pieces so far stand. The next try may go on from them, or say them all again."""
-        self._cutter = Cutter()
+        self._cutter = Cutter(first_at_clause=not self._whole_sentences)
         self._may_repeat = list(self.pieces)
 
     def write(self, text: str, *, ends_piece: bool = False) -> list[str]:
         """Returns the new pieces."""
+        if self._whole_sentences and not ends_sentence(text.rstrip()):
+            ends_piece = False
         return self._keep(self._cutter.feed(text) + (self._cutter.flush() if ends_piece else []))
 
     def end(self) -> list[str]:

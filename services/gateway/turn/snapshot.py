@@ -13,6 +13,7 @@ class SpeakingSnapshot(BaseModel):
     written: list[str]
     waiting: list[str]
     text_over: bool
+    link: str = ""
 
 
 class TurnSnapshot(BaseModel):

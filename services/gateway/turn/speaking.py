@@ -33,7 +33,8 @@ class Speaking:
         self._manner = manner
         self._ready_made = manner.ready_made
         self._sending = Sending(turn, orders, playback)
-        self._script = Script([])
+        self._script = Script([], whole_sentences=manner.whole_sentences)
+        self._link = ""  # of the last piece; a reply never goes back up the chain
         self._waiting: deque[str] = deque()  # a piece stays here until all of it has been sent
         self.text_over = False
         self._job: int | None = None
@@ -42,12 +43,17 @@ class Speaking:
 
     def snapshot(self) -> SpeakingSnapshot:
         return SpeakingSnapshot(
-            written=self._script.pieces, waiting=list(self._waiting), text_over=self.text_over
+            written=self._script.pieces,
+            waiting=list(self._waiting),
+            text_over=self.text_over,
+            link=self._link,
         )
 
     def restore(self, saved: SpeakingSnapshot) -> None:
-        self._script, self._waiting = Script(saved.written), deque(saved.waiting)
-        self.text_over = saved.text_over
+        # The links may not be connected yet, so the last one tells how to cut.
+        self._script = Script(saved.written, whole_sentences=saved.link == "omni")
+        self._waiting, self.text_over = deque(saved.waiting), saved.text_over
+        self._link = saved.link
 
     @property
     def finished(self) -> bool:
@@ -87,6 +93,7 @@ class Speaking:
 
     def on_sound(self, sound: Voiced, *, is_last: bool) -> None:
         self._take.add(sound, is_last=is_last)
+        self._link = sound.voice
 
     def note_progress(self) -> None:
         self._progress_at = self._orders.now
@@ -152,6 +159,7 @@ class Speaking:
             text=f"{words}," if goes_on else words,  # or the voice falls, as at a full stop
             speed=self._manner.speed,
             stream=True,
+            not_above=self._link,
             lead_s=self._playback.unplayed / VOICE_RATE,
             priority=Priority.NORMAL if self._playback.sent_text else Priority.URGENT,
             deadline_s=_VOICE_DEADLINE_S,

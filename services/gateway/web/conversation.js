@@ -56,6 +56,7 @@ export class Conversation {
       this.#view.notice(frame.message);
     } else {
       this.#current(frame.turn)?.onFrame(frame);
+      if (frame.type === "end") this.#phrases.fetch();
     }
   }
 

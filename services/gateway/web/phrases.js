@@ -15,7 +15,7 @@ export class Phrases {
     this.#audio = audio;
   }
 
-  /** Called at each connection, as the family's voice may have changed. */
+  /** Called at each connection and after each turn, as the family's voice may have changed. */
   async fetch() {
     clearTimeout(this.#retry);
     try {

@@ -1,0 +1,61 @@
+"""The libraries that need torch, and the life of a service that cannot do without one."""
+
+import asyncio
+import importlib.util
+import logging
+from collections.abc import Callable
+
+from common.bus.worker import Worker
+from common.errors import UserError, one_line
+from common.record import Record
+from common.service import Service, run_service
+
+log = logging.getLogger(__name__)
+
+
+def is_installed(module: str) -> bool:
+    return importlib.util.find_spec(module) is not None
+
+
+def advice(extra: str) -> str:
+    return f"Run `inglenook voice install {extra}`, then `inglenook down` and `inglenook up`."
+
+
+def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], None]]) -> None:
+    """`load` returns the function that serves. If it fails, the service stays up to say why.
+
+    To exit would only have supervisord load it again and again.
+    """
+    extra = name.removeprefix("tts_")
+
+    def load_checked(service: Service) -> Callable[[], None]:
+        if not is_installed(module):
+            python = getattr(service.config, name).python
+            where = f": {python}, which {name}.python names, cannot run it" if python else ""
+            raise UserError(f"{name} is not installed{where}. {advice(extra)}")
+        try:
+            importlib.import_module(module)
+        except Exception as error:
+            cause = one_line(error)
+            raise UserError(f"{name} is broken ({cause}). {advice(extra)}") from error
+        return load(service)
+
+    def main(service: Service) -> None:
+        try:
+            serve = load_checked(service)
+        except UserError as error:
+            log.error(str(error), exc_info=error.__cause__)
+            Record.warn(service.home, name, None)  # the card was not at fault
+            service.report(model=None)
+            problem = str(error)
+        else:
+            return serve()
+        return asyncio.run(_refuse(service, problem))
+
+    run_service(name, main)
+
+
+async def _refuse(service: Service, problem: str) -> None:
+    worker = Worker(service.home, service.name)
+    worker.problem, worker.refusing = problem, True
+    await worker.serve()

@@ -1,0 +1,1 @@
+"""The family's voices, and the chain that speaks in them."""

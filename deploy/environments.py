@@ -1,0 +1,108 @@
+"""Building the environment of a service that needs torch."""
+
+import importlib.metadata
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from common.errors import UserError
+from common.home import APP, Home
+
+_NEEDS_BYTES = 8e9
+# What every worker imports. The rest of the default install would only clash with torch's friends.
+_WORKER = (
+    "filelock", "msgpack", "numpy", "platformdirs", "psutil", "pydantic", "pyzmq", "soundfile",
+    "soxr", "tzdata", "tzlocal",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Environment:
+    services: tuple[str, ...]
+    engines: tuple[str, ...]  # the modules whose import shows that it works
+    also: tuple[str, ...] = ()  # more of the default install
+    caveat: str = ""
+
+
+ENVIRONMENTS = {
+    "omni": Environment(
+        ("tts_omni",),
+        ("services.tts_omni.engine",),
+        caveat="OmniVoice's weights are for non-commercial use only (CC-BY-NC).",
+    ),
+    "rvc": Environment(("tts_rvc",), ("services.tts_rvc.engine",)),
+    "kokoro": Environment(
+        ("tts_kokoro", "vad"),
+        ("services.tts_kokoro.torch_engine", "services.vad.torch_engine"),
+        also=("faster-whisper", "onnx", "onnxruntime", "piper-tts"),  # to fall back on
+    ),
+}
+
+
+def folder_of(home: Home, extra: str) -> Path:
+    return home.data / "environments" / extra
+
+
+def requirements(extra: str) -> list[str]:
+    """From this package's own metadata, so that `pyproject.toml` is the one list."""
+    shared, found = (*_WORKER, *ENVIRONMENTS[extra].also), []
+    for line in importlib.metadata.requires(APP) or []:
+        requirement, _, marker = line.partition(";")
+        name = re.split(r"[^\w-]", requirement)[0]
+        if re.search(f"extra == ['\"]{extra}['\"]", marker) if marker else name in shared:
+            found.append(requirement.strip())
+    return found
+
+
+def build(home: Home, extra: str) -> Path:
+    """Returns its Python. Run again, it mends or upgrades what is there."""
+    folder = folder_of(home, extra)
+    python = folder / "bin" / "python"
+    home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.logs.mkdir(mode=0o700, parents=True, exist_ok=True)
+    log = home.logs / f"install-{extra}.txt"
+    log.write_bytes(b"")
+    if not _succeeds([python, "-m", "pip", "--version"], log):
+        if (free := shutil.disk_usage(home.data).free) < _NEEDS_BYTES:
+            raise UserError(
+                f"The {extra} environment needs {_NEEDS_BYTES / 1e9:.0f} GB, and {home.data} has "
+                f"{free / 1e9:.1f} GB free. Make room, and run the command again."
+            )
+        _run([sys.executable, "-m", "venv", "--clear", folder], log)
+    _run([python, "-m", "pip", "install", "--no-input", *requirements(extra)], log)
+    # Linked, and not copied, so that the service is upgraded whenever Inglenook is.
+    (site,) = folder.glob("lib/python*/site-packages")
+    for package in ("common", "services"):
+        (link := site / package).unlink(missing_ok=True)
+        link.symlink_to(Path(__file__).resolve().parents[1] / package)
+    _run([python, "-P", "-c", f"import {', '.join(ENVIRONMENTS[extra].engines)}"], log)
+    return python
+
+
+def runs_a_service(python: Path) -> bool:
+    try:
+        command = [str(python), "-P", "-c", "import common.extras"]
+        return subprocess.run(command, capture_output=True, check=False).returncode == 0
+    except OSError:
+        return False
+
+
+def _succeeds(command: list[str | Path], log: Path) -> bool:
+    with log.open("ab") as out:
+        try:
+            return subprocess.run(command, stdout=out, stderr=out, check=False).returncode == 0
+        except OSError as error:
+            out.write(f"{error}\n".encode())
+            return False
+
+
+def _run(command: list[str | Path], log: Path) -> None:
+    if not _succeeds(command, log):
+        *_, last = ["", *log.read_text(encoding="utf-8", errors="replace").strip().splitlines()]
+        raise UserError(
+            f"The install failed ({last.strip()}). {log} has the whole of it. "
+            "Put that right and run the command again: it carries on from where it stopped."
+        )

@@ -1,0 +1,23 @@
+"""How much of a card each service is expected to take. These are estimates, in megabytes."""
+
+from common.config import Config
+from common.hardware import Profile
+from common.home import Home
+from common.models import store
+from common.models.catalogue import candidates
+
+# Each includes about 400 for its own CUDA context.
+FIXED_MB = {"tts_omni": 5500, "stt": 1000, "tts_kokoro": 1300, "tts_rvc": 1800, "vad": 500}
+HEADROOM_MB = 500  # for a desktop, or a long sentence
+
+_LLM_CONTEXT_MB = 1500
+_UNKNOWN_LLM_MB = 5000
+
+
+def llm_mb(home: Home, config: Config, profile: Profile) -> int:
+    llm = config.llm.model_copy(update={"profile": profile})
+    best = candidates("llm", home, config.model_copy(update={"llm": llm}))[0]
+    size_mb = best.size_mb
+    if size_mb is None and (model := store.find(home, best)):
+        size_mb = model.weights.stat().st_size // 1_000_000
+    return (size_mb or _UNKNOWN_LLM_MB) + _LLM_CONTEXT_MB

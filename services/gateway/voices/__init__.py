@@ -1,0 +1,1 @@
+"""Which voice each device hears, its fillers, and the tests of the chain between turns."""

@@ -1,0 +1,62 @@
+"""The sound of the phrases, in each voice that is in use and from each link that has made them."""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from common.messages import Synthesise
+from common.speech.phrases import PHRASES, Voiced
+from common.voices.chain import VoiceChain
+from common.voices.library import FamilyVoice
+from common.voices.links import Link
+
+
+class _View(Mapping[str, Voiced]):
+    def __init__(self, current: Callable[[], Mapping[str, Voiced]]) -> None:
+        self._current = current
+
+    def __getitem__(self, text: str) -> Voiced:
+        if text not in PHRASES.values():  # as for nearly every piece
+            raise KeyError(text)
+        return self._current()[text]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._current())
+
+    def __len__(self) -> int:
+        return len(self._current())
+
+
+class Fillers:
+    def __init__(self, chain: VoiceChain) -> None:
+        self._chain = chain
+        self._sounds: dict[tuple[str, str], dict[str, Voiced]] = {}
+
+    def best(self, voice: FamilyVoice) -> Mapping[str, Voiced]:
+        """From the link that would speak now, so that a filler sounds like the answer."""
+        links = [*self._chain.serving(voice), *self._chain.suited(voice)]
+        own = [self._sounds.get(_key(link, voice), {}) for link in links]
+        stock = [self._sounds.get(_key(link, FamilyVoice()), {}) for link in links]
+        return ChainMap(*own, *stock)
+
+    def view(self, voice: FamilyVoice) -> Mapping[str, Voiced]:
+        """Always the `best` at the moment that it is read."""
+        return _View(lambda: self.best(voice))
+
+    def are_made(self, link: Link, voice: FamilyVoice) -> bool:
+        return len(self._sounds.get(_key(link, voice), {})) == len(PHRASES)
+
+    async def make(self, link: Link, voice: FamilyVoice) -> None:
+        sounds = self._sounds.setdefault(_key(link, voice), {})
+        for text in PHRASES.values():
+            if text not in sounds:
+                sounds[text] = await link.speak(Synthesise(text=text), voice, lambda _: None)
+
+    def keep_only(self, voices: Iterable[FamilyVoice]) -> None:
+        wanted = {
+            _key(link, voice) for voice in (FamilyVoice(), *voices) for link in self._chain.links
+        }
+        self._sounds = {key: sounds for key, sounds in self._sounds.items() if key in wanted}
+
+
+def _key(link: Link, voice: FamilyVoice) -> tuple[str, str]:
+    return link.name, voice.stamp if link.is_own else voice.base

@@ -1,0 +1,45 @@
+"""Puts the first question to a server on a card, and ends the server if it cannot answer.
+
+python -m services.llm.first_answer SERVER_PID
+"""
+
+import asyncio
+import os
+import signal
+import sys
+
+import httpx
+
+from common import cuda
+from common.config import LlmSection
+from common.errors import one_line
+from common.home import Home
+from common.llm import bundled_llm_is_ready, open_llm
+
+_POLL_S = 0.1
+# Long enough to be read as a batch, which is where cuBLAS is first called.
+_QUESTION = {"messages": [{"role": "user", "content": "Say hello. " * 20}], "max_tokens": 2}
+
+
+async def main(server: int) -> None:
+    home = Home.from_env()
+    while not await bundled_llm_is_ready(home):
+        if os.getppid() != server:
+            return
+        await asyncio.sleep(_POLL_S)
+    if not home.card_trial_file("llm").exists():  # it has already started again on the CPU
+        return
+    async with open_llm(home, LlmSection()) as http:
+        try:
+            (await http.post("chat/completions", json=_QUESTION)).raise_for_status()
+        except httpx.HTTPStatusError as error:
+            cuda.note_cause(home, "llm", one_line(error.response.text))
+            os.kill(server, signal.SIGKILL)
+        except httpx.TransportError:
+            if os.getppid() == server:
+                os.kill(server, signal.SIGKILL)
+        else:
+            cuda.end_trial(home, "llm")
+
+
+asyncio.run(main(int(sys.argv[1])))

@@ -1,0 +1,42 @@
+"""Kokoro from its makers' package, for a card: a whole sentence at a time."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from kokoro import KModel
+
+from common import torch_models
+from common.audio import Samples
+from common.bus.jobs import Job
+from services.tts_kokoro.reader import Reader
+from services.tts_kokoro.speakers import Speakers
+
+_REPOSITORY = "hexgrad/Kokoro-82M"  # only a label, since both files are given
+_PARTS = {"bert", "bert_encoder", "predictor", "text_encoder", "decoder"}
+
+
+class TorchKokoro(Speakers):
+    def __init__(self, weights: Path, reader: Reader, device: str) -> None:
+        super().__init__(weights, reader)
+        torch_models.set_up(device)
+        # The package would leave a missing part with random weights.
+        if missing := _PARTS - set(torch.load(weights, map_location="meta", weights_only=True)):
+            raise ValueError(f"it has no {min(missing)}")
+        config = str(weights.with_name("config.json"))
+        self._model = KModel(_REPOSITORY, config, str(weights)).to(device).eval()
+        self._device = device
+        self._brake = torch_models.Brake()
+        self._brake.fit(self._model)
+
+    def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
+        parts = [np.zeros(0, np.float32)]
+        with self._brake.held_by(job):
+            for inputs in self._reader.sentences(text):
+                ids, style = (
+                    torch.from_numpy(inputs[name]).to(self._device)
+                    for name in ("input_ids", "style")
+                )
+                sound, _ = self._model.forward_with_tokens(ids, style, speed)
+                parts.append(sound.float().cpu().numpy())
+        return np.concatenate(parts)

@@ -1,0 +1,124 @@
+"""OmniVoice, from its makers' package."""
+
+import hashlib
+import logging
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+import torch
+from omnivoice import OmniVoiceGenerationConfig, VoiceClonePrompt
+
+from common import torch_models
+from common.audio import VOICE_RATE, Samples, resample
+from common.bus.jobs import Abandoned, Job
+from common.cuda import fatal_fault
+from common.errors import UserError, one_line
+from common.messages import Design, Request
+from common.speech.pieces import MAX_PIECE, cut
+from common.voices.library import CHECKPOINT, CLIP, FamilyVoice, Library
+from common.voices.shelf import Shelf
+from services.tts_omni.checkpoints import CODEC, load_model
+
+log = logging.getLogger(__name__)
+
+_DESIGN_STEPS = 32  # it is done once, so it can take the makers' full number
+_COMMANDS = re.compile(r"[\[\]<>|]")  # brackets mark sounds, phonemes and special tokens
+
+
+@dataclass(frozen=True)
+class Clone:
+    model: Any
+    prompt: Any  # with none, each call draws another speaker
+    steps: int
+    brake: torch_models.Brake
+    files = ()
+
+    def synthesise(self, text: str, job: Job, speed: float = 1.0, instruct: str = "") -> Samples:
+        text = _COMMANDS.sub(" ", text).strip()
+        # A piece may have grown as its numbers were spelled out.
+        pieces = [text] if len(text) <= MAX_PIECE else cut(text, first_at_clause=False)
+        # The package's own trim goes by a fixed level, and its fade would soften a first sound.
+        settings = OmniVoiceGenerationConfig(
+            num_step=self.steps, postprocess_output=False, pad_duration=0, fade_duration=0.01
+        )
+        parts = [np.zeros(0, np.float32)]
+        with self.brake.held_by(job):
+            for piece in filter(None, pieces):
+                parts += self.model.generate(
+                    piece,
+                    language="en",
+                    voice_clone_prompt=self.prompt,
+                    instruct=instruct or None,
+                    speed=speed,
+                    generation_config=settings,
+                )
+        sound = np.concatenate(parts).astype(np.float32)
+        return resample(sound, self.model.sampling_rate, VOICE_RATE)
+
+
+class Omni:
+    files = ()  # so a family's voice is never left in the models folder
+
+    def __init__(self, folder: Path, library: Library, device: str, steps: int) -> None:
+        torch_models.set_up(device)
+        self._codec = folder / CODEC
+        self._device = device
+        self._steps = steps
+        self._brake = torch_models.Brake()
+        self._base = self._load(folder)
+        self._clones = Shelf(library, self._clone)
+
+    @property
+    def loads(self) -> int:
+        return self._clones.loads
+
+    def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
+        return Clone(self._base, None, self._steps, self._brake).synthesise(text, job, speed)
+
+    def named(self, name: str) -> Clone:
+        return self._clones.get(name)
+
+    def design(self, request: Design, job: Job) -> Samples:
+        try:
+            model = self._load(Path(request.checkpoint)) if request.checkpoint else self._base
+            speaker = Clone(model, None, _DESIGN_STEPS, self._brake)
+            return speaker.synthesise(request.text, job, instruct=request.description)
+        except Exception as error:
+            if isinstance(error, Abandoned) or fatal_fault(error):
+                raise
+            fix = "Give the folder that its training saved." if request.checkpoint else ""
+            raise UserError(f"OmniVoice cannot use it ({one_line(error)}). {fix}".strip()) from None
+
+    def _load(self, folder: Path) -> Any:
+        model = load_model(folder, self._codec, self._device)
+        self._brake.fit(model)
+        return model
+
+    def _clone(self, voice: FamilyVoice, folder: Path) -> Clone:
+        if not voice.words:
+            raise UserError(f"The voice {voice.name} has no recording. See `inglenook voice add`.")
+        model = self._load(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else self._base
+        clone = Clone(model, self._prompt(folder / CLIP, voice.words), self._steps, self._brake)
+        clone.synthesise("Hi.", Job(Request()))
+        return clone
+
+    def _prompt(self, clip: Path, words: str) -> Any:
+        """Made once for each codec, and kept beside the clip."""
+        weights = (self._codec / "model.safetensors").stat()
+        key = hashlib.sha256(repr((weights.st_size, weights.st_mtime_ns, words)).encode())
+        file = clip.with_name(f"prompt-{key.hexdigest()[:12]}.pt")
+        with suppress(Exception):  # one that is missing or damaged is made again
+            return VoiceClonePrompt.load(str(file))
+        samples, rate = soundfile.read(clip, dtype="float32")
+        with torch.inference_mode():
+            prompt = self._base.create_voice_clone_prompt((samples, rate), words)
+        try:
+            prompt.save(str(file))
+        except (OSError, RuntimeError) as error:
+            log.warning("the prompt was not saved", extra={"reason": str(error)})
+        return prompt

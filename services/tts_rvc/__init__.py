@@ -1,0 +1,1 @@
+"""Speech turned into the family's own voice by their RVC model."""

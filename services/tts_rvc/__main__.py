@@ -1,0 +1,37 @@
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from common.audio import from_pcm, to_pcm
+from common.bus.jobs import Job
+from common.bus.worker import Worker
+from common.extras import run_optional
+from common.messages import Convert, Speech
+from common.models import store
+from common.service import Service
+from common.voices.library import Library
+
+
+def load(service: Service) -> Callable[[], None]:
+    from services.tts_rvc.engine import Rvc
+
+    model = store.require(service.name, service.home, service.config)
+    method = service.config.tts_rvc.pitch_method
+    with model.loading(), service.warming_up():
+        rvc = Rvc(model.folder, Library(service.home), service.torch_device, method)
+    service.report(model=model.name, on_gpu=service.on_gpu)
+
+    def convert(request: Convert, job: Job) -> Speech:
+        return Speech(pcm=to_pcm(rvc.convert(from_pcm(request.pcm), request.voice, job)))
+
+    async def serve() -> None:
+        worker = Worker(service.home, service.name)
+        worker.count_loads = lambda: rvc.loads
+        lane = worker.new_lane()  # one for all priorities, since the library is not thread-safe
+        worker.on(Convert, lambda request, job: lane.run(job, partial(convert, request, job)))
+        await worker.serve()
+
+    return lambda: asyncio.run(serve())
+
+
+run_optional("tts_rvc", "infer_rvc_python", load)
