@@ -9,8 +9,8 @@ from common.audio import MIC_RATE, VOICE_RATE, resample, to_pcm
 from common.errors import UserError
 
 
-def read_speech(file: Path, max_seconds: int) -> bytes:
-    """A recording of any rate, depth and channel count, as mono PCM16 at `MIC_RATE`."""
+def read_speech(file: Path, max_seconds: int, new_rate: int = MIC_RATE) -> bytes:
+    """A recording of any rate, depth and channel count, as mono PCM16."""
     try:
         with file.open("rb") as stream, soundfile.SoundFile(stream) as sound:
             rate = sound.samplerate
@@ -31,7 +31,7 @@ def read_speech(file: Path, max_seconds: int) -> bytes:
         raise UserError(f"{file} is empty: it has a header and no sound. Record it again.")
     samples = np.nan_to_num(channels, posinf=0, neginf=0).mean(axis=1)
     samples /= max(1.0, np.abs(samples).max())  # a float file may go past full scale
-    return to_pcm(resample(samples, rate, MIC_RATE))
+    return to_pcm(resample(samples, rate, new_rate))
 
 
 def write_speech(file: Path, pcm: bytes) -> None:

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from common.errors import UserError
-from inglenook.cli import access, lifecycle, logs, models, output, probe, talk
+from inglenook.cli import access, gpu, lifecycle, logs, models, output, probe, talk, voice
 
 app = typer.Typer(
     help="A family voice assistant that runs on one box at home.",
@@ -25,6 +25,8 @@ app.command()(talk.ask)
 app.command()(talk.say)
 app.command()(logs.logs)
 app.command(context_settings={"ignore_unknown_options": True})(lifecycle.ctl)
+app.command()(gpu.gpu)
+app.add_typer(voice.app, name="voice")
 app.add_typer(models.app, name="models")
 app.add_typer(probe.app, name="probe")
 

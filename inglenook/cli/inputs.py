@@ -13,6 +13,9 @@ from deploy.supervisord import Supervisord
 Text = Annotated[str | None, typer.Argument(metavar="[TEXT]", show_default=False)]
 Lines = Annotated[Path | None, typer.Option(help="A UTF-8 file with one input a line.")]
 Out = Annotated[Path | None, typer.Option(help="Save the sound as a WAV.")]
+Voice = Annotated[
+    str, typer.Option(help="A name from `voice list`.", show_default="the household's")
+]
 
 
 def running_home() -> Home:

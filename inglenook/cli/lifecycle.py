@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+from functools import partial
 from typing import Annotated, NoReturn
 
 import typer
@@ -12,6 +13,7 @@ from common.config import load_config
 from common.errors import UserError
 from common.home import Home
 from common.persona import load_persona
+from deploy.gpu.plan import plan_this_machine
 from deploy.startup import start
 from deploy.status import read_status
 from deploy.supervisord import Supervisord
@@ -35,8 +37,10 @@ def up(
     for stop_signal in _STOP_SIGNALS:
         if signal.getsignal(stop_signal) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop_signal, _interrupt)
+    plan = plan_this_machine(home, config)
+    config = plan.applied_to(config)
     fetcher = new_fetcher(home, config)
-    process = start(home, config, fetcher, lambda url: show_sign_in(home, url))
+    process = start(home, config, plan, fetcher, partial(show_sign_in, home), output.complain)
     if detach:
         output.complain("Inglenook is ready. `inglenook down` stops it.")
         return

@@ -1,6 +1,7 @@
 """`models` and `models pull`."""
 
 import importlib
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -11,7 +12,9 @@ from common.home import Home
 from common.models import store
 from common.models.catalogue import Candidate, candidates, roles
 from common.models.fetch import Fetcher
+from deploy.gpu.plan import plan_this_machine
 from inglenook.cli import output
+from inglenook.voices.users import kokoro_voices_in_use
 
 _DERIVING_ROLES = ("stt", "tts_kokoro")
 
@@ -29,7 +32,7 @@ def models(context: typer.Context, _: output.Json = False) -> None:
 def list_models(_: output.Json = False) -> None:
     """List each role's candidates, best first. The first that is installed is used."""
     home = Home.from_env()
-    config = load_config(home.config_file)
+    config = planned_config(home)
     rows = [
         {
             "role": role,
@@ -52,7 +55,7 @@ def pull(
 ) -> None:
     """Try the better models again, and replace damaged files. They apply at the next start."""
     home = Home.from_env()
-    config = load_config(home.config_file)
+    config = planned_config(home)
     if unknown := [role for role in chosen or [] if role not in roles(config)]:
         raise UserError(
             f"This home has no {unknown[0]} role. Name one of: {', '.join(roles(config))}."
@@ -64,6 +67,12 @@ def pull(
         output.result(fields, f"{role}: {model.name}")
 
 
+def planned_config(home: Home) -> Config:
+    """The cards decide which models suit."""
+    config = load_config(home.config_file)
+    return plan_this_machine(home, config).applied_to(config)
+
+
 def new_fetcher(home: Home, config: Config) -> Fetcher:
     reporter = output.FetchReporter()
 
@@ -73,6 +82,10 @@ def new_fetcher(home: Home, config: Config) -> Fetcher:
             choice = importlib.import_module(f"services.{model.candidate.role}.choice")
             if problem := choice.prepare(home, config, model, reporter.note, anew=anew):
                 reporter.note(problem)
+            elif model.candidate.role == "tts_kokoro":
+                for voice in kokoro_voices_in_use(home, config):
+                    with suppress(UserError):  # the usual voice stands in for it
+                        choice.prepare(home, config, model, reporter.note, anew=False, voice=voice)
 
     return Fetcher(home, config, reporter, prepare)
 

@@ -15,8 +15,9 @@ from common.config import load_config
 from common.errors import UserError
 from common.home import Home
 from common.llm import open_llm
-from common.protocol import MAX_QUESTION
+from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
 from common.speech.rewrite import for_the_ear
+from common.voices.library import FamilyVoice, Library
 from inglenook.cli import inputs, output
 from inglenook.cli.access import gateway_url, own_client
 from inglenook.wav import read_speech, write_speech
@@ -93,6 +94,7 @@ def _voice_probe(service: str) -> Callable[..., None]:
         text: str,
         out: inputs.Out = None,
         exact: Annotated[bool, typer.Option("--exact", help="The published model.")] = False,
+        voice: inputs.Voice = "",
         _: output.Json = False,
     ) -> None:
         """Speak text in this voice alone."""
@@ -106,20 +108,44 @@ def _voice_probe(service: str) -> Callable[..., None]:
             if isinstance(part, messages.SpeechPart | messages.Speech):
                 parts.append((part.pcm, ms))
 
-        request = messages.Synthesise(text=spoken, exact=exact, stream=True)
+        chosen = _voice_named(voice)
+        clone = chosen.name if chosen.words or voice else ""
+        name = clone if service == "tts_omni" else chosen.base
+        request = messages.Synthesise(text=spoken, exact=exact, stream=True, voice=name)
         keep(*_call(service, request, messages.Speech, keep))
         pcm, first_ms, ms = b"".join(part for part, _ in parts), parts[0][1], parts[-1][1]
-        if out:
-            write_speech(out, pcm)
-        seconds = round(len(pcm) / SAMPLE_BYTES / VOICE_RATE, 3)
-        fields = {"first_audio_ms": first_ms, "ms": ms, "seconds": seconds}
-        output.result(fields, f"{seconds} s of speech in {ms} ms, starting at {first_ms} ms")
+        _show_speech(pcm, out, first_ms, ms)
 
     return speak
 
 
-for _service in ("tts_kokoro", "tts_piper"):
+for _service in ("tts_omni", "tts_kokoro", "tts_piper"):
     app.command(_service)(_voice_probe(_service))
+
+
+@app.command("tts_rvc")
+def tts_rvc(
+    file: Path, out: inputs.Out = None, voice: inputs.Voice = "", _: output.Json = False
+) -> None:
+    """Convert a recording with a voice's RVC model."""
+    inputs.check_out(out, file)
+    pcm = read_speech(file, MAX_UTTERANCE_S, VOICE_RATE)
+    request = messages.Convert(pcm=pcm, voice=_voice_named(voice).name)
+    speech, ms = _call("tts_rvc", request, messages.Speech)
+    _show_speech(speech.pcm, out, ms, ms)
+
+
+def _voice_named(name: str) -> FamilyVoice:
+    home = Home.from_env()
+    return Library(home).get(name or load_config(home.config_file).voice.name)
+
+
+def _show_speech(pcm: bytes, out: Path | None, first_ms: int, ms: int) -> None:
+    if out:
+        write_speech(out, pcm)
+    seconds = round(len(pcm) / SAMPLE_BYTES / VOICE_RATE, 3)
+    fields = {"first_audio_ms": first_ms, "ms": ms, "seconds": seconds}
+    output.result(fields, f"{seconds} s of speech in {ms} ms, starting at {first_ms} ms")
 
 
 def _read_each(files: list[Path]) -> Iterator[tuple[str, bytes]]:

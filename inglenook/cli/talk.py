@@ -1,7 +1,6 @@
 """`ask` and `say`."""
 
 import asyncio
-from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -11,9 +10,8 @@ from common.bus.requester import Requester
 from common.config import Config, load_config
 from common.errors import UserError
 from common.home import Home
-from common.messages import Synthesise
+from common.messages import Speech, Synthesise
 from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
-from common.speech.chain import VoiceChain
 from common.speech.pieces import cut
 from common.speech.rewrite import for_the_ear
 from inglenook.cli import inputs, output
@@ -22,6 +20,7 @@ from inglenook.client import Reply
 from inglenook.wav import read_speech, write_speech
 
 _MAX_SAY = 20_000  # characters; about twenty minutes of speech
+_PIECE_S = 60.0  # for every link in turn
 
 
 def ask(
@@ -55,6 +54,7 @@ def say(
     text: inputs.Text = None,
     lines: inputs.Lines = None,
     out: inputs.Out = None,
+    voice: inputs.Voice = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only rewrite the text.")] = False,
     _: output.Json = False,
 ) -> None:
@@ -63,10 +63,17 @@ def say(
     config = load_config(Home.from_env().config_file)
     if dry_run:
         for one in texts:
-            _show_said(one, _spoken_pieces(one, config), voice=None)
+            _show_said(one, spoken_pieces(one, config), voice=None)
         return
     inputs.check_out(out, lines)
-    asyncio.run(_speak(inputs.running_home(), config, texts, out))
+    home, sound = inputs.running_home(), bytearray()
+    for one in texts:
+        pieces = spoken_pieces(one, config)
+        pcm, link = asyncio.run(voice_pieces(home, pieces, voice))
+        sound += pcm if out else b""
+        _show_said(one, pieces, link)
+    if out:
+        write_speech(out, bytes(sound))
 
 
 async def _take_turn(home: Home, question: str | bytes) -> Reply:
@@ -76,22 +83,18 @@ async def _take_turn(home: Home, question: str | bytes) -> Reply:
         return await client.ask_aloud(question)
 
 
-async def _speak(home: Home, config: Config, texts: list[str], out: Path | None) -> None:
-    pcm = bytearray()
-    async with AsyncExitStack() as stack:
-        names = config.voice_services
-        chain = VoiceChain([await stack.enter_async_context(Requester(home, one)) for one in names])
-        for text in texts:
-            pieces = _spoken_pieces(text, config)
-            voiced = [await chain.speak(Synthesise(text=piece)) for piece in pieces]
-            if out:
-                pcm += b"".join(piece.pcm for piece in voiced)
-            _show_said(text, pieces, voiced[0].voice if voiced else None)
-    if out:
-        write_speech(out, bytes(pcm))
+async def voice_pieces(home: Home, pieces: list[str], voice: str) -> tuple[bytes, str | None]:
+    """Their sound from the gateway's chain, and the link that said the first."""
+    voiced: list[Speech] = []
+    async with Requester(home, "gateway") as chain:
+        for piece in pieces:
+            last = voiced[-1].link if voiced else ""
+            request = Synthesise(text=piece, voice=voice, not_above=last, deadline_s=_PIECE_S)
+            voiced.append(await chain.call(request, Speech))
+    return b"".join(piece.pcm for piece in voiced), voiced[0].link if voiced else None
 
 
-def _spoken_pieces(text: str, config: Config) -> list[str]:
+def spoken_pieces(text: str, config: Config) -> list[str]:
     pieces = cut(text, first_at_clause=False)
     return list(filter(None, (for_the_ear(piece, config.home.pronounce) for piece in pieces)))
 

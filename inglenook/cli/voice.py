@@ -1,0 +1,55 @@
+"""The `voice` commands, and `voice install`."""
+
+from enum import StrEnum
+
+import typer
+
+from common.config import load_config
+from common.config_writer import set_keys
+from common.errors import UserError
+from common.home import Home
+from common.models.catalogue import roles
+from deploy import environments
+from inglenook.cli import output, voice_making, voice_using
+from inglenook.cli.models import new_fetcher, planned_config
+
+app = typer.Typer(help="The family's voices.", no_args_is_help=True, rich_markup_mode=None)
+
+
+class Extra(StrEnum):
+    OMNI = "omni"
+    RVC = "rvc"
+    KOKORO = "kokoro"
+
+
+@app.command()
+def install(extra: Extra, _: output.Json = False) -> None:
+    """Build the environment of OmniVoice, of RVC, or of Kokoro and the VAD on torch."""
+    home, environment = Home.from_env(), environments.ENVIRONMENTS[extra]
+    load_config(home.config_file)  # a mistake in it is named before the long wait
+    folder = environments.folder_of(home, extra)
+    notice = f"Installing {extra} in {folder}. It is about 7 GB, and takes a few minutes."
+    output.complain(f"{notice} {environment.caveat}".strip())
+    python = str(environments.build(home, extra))
+    set_keys(home.config_file, {f"{name}.python": python for name in environment.services})
+    config, role = planned_config(home), "kokoro_torch" if extra == "kokoro" else f"tts_{extra}"
+    model = None
+    if f"tts_{extra}" not in config.services:
+        output.complain(f'voice.chain leaves it out. Add "{extra}" to use it.')
+    if role in roles(config):
+        try:
+            model = new_fetcher(home, config).ensure(role).name
+        except UserError as error:
+            output.complain(str(error))
+    done = "`inglenook down` and `inglenook up` start it."
+    if role in roles(config) and not model:
+        done = f"It cannot speak until it has a model: `inglenook models pull {role}` tries again."
+    output.result({"extra": extra, "python": python, "model": model}, f"Installed {extra}. {done}")
+
+
+app.command("list")(voice_using.list_voices)
+app.command()(voice_making.add)
+app.command()(voice_making.design)
+app.command()(voice_using.use)
+app.command()(voice_using.test)
+app.command()(voice_using.remove)

@@ -1,0 +1,180 @@
+"""`voice list`, `use`, `test` and `remove`."""
+
+import asyncio
+from contextlib import closing, suppress
+from typing import Annotated, Any
+
+import typer
+
+from common.bus.requester import Requester, RequestFailed
+from common.config import Config, load_config
+from common.config_writer import set_keys
+from common.errors import UserError
+from common.extras import advice
+from common.home import Home
+from common.messages import LinkReport, TryVoice, VoiceTried
+from common.models import store
+from common.protocol import MAX_QUESTION
+from common.voices.library import (
+    CHECKPOINT,
+    DEFAULT,
+    FamilyVoice,
+    Library,
+    is_built_in,
+    plain_name,
+)
+from inglenook.cli import inputs, output, talk
+from inglenook.cli.models import new_fetcher
+from inglenook.voices.users import HOUSEHOLD, users
+from inglenook.wav import write_speech
+from services.gateway.auth.devices import Devices
+
+_TRY_S = 300.0
+_SAMPLE = "Hello! This is how I sound. Ask me anything you like."
+
+
+def list_voices(_: output.Json = False) -> None:
+    """List the family's voices and the built-in ones, and who has each."""
+    home = Home.from_env()
+    config, library, rows = load_config(home.config_file), Library(home), []
+    used_by = users(home, config)
+    for name in [*library.names(), DEFAULT, *_kokoro_voices(home, config)]:
+        try:
+            rows.append(describe(home, library.get(name)) | {"used_by": used_by.get(name, [])})
+        except UserError as error:
+            output.complain(str(error))
+    shown = [
+        {
+            "voice": row["name"],
+            "made from": ", ".join(row["parts"]),
+            "used by": ", ".join(row["used_by"]) or None,
+        }
+        for row in rows
+    ]
+    output.results(rows, output.table(shown))
+
+
+def use(
+    name: str,
+    device: Annotated[str, typer.Option(help="Only this device: its name or number.")] = "",
+    _: output.Json = False,
+) -> None:
+    """Choose the household's voice, or one device's. For a device, "default" undoes that."""
+    home = Home.from_env()
+    config, voice = load_config(home.config_file), Library(home).get(plain_name(name))
+    check_base(home, config, voice.base)
+    stored, whom = "" if voice.name == DEFAULT else voice.name, "The household"
+    with closing(Devices(home)) as devices:
+        chosen = devices.find(device) if device else None
+        _calibrate(home, config, voice)
+        if chosen:
+            devices.set_voice(chosen.id, stored)
+            whom = chosen.name
+        else:
+            set_keys(home.config_file, {"voice.name": stored})
+    what = "the household's voice" if chosen and not stored else f"the voice {voice.name}"
+    output.result({"name": voice.name, "device": chosen and chosen.id}, f"{whom} has {what}.")
+    settle_in(home, config, voice, is_used=True)
+
+
+def test(
+    name: Annotated[str, typer.Argument(show_default="the household's")] = "",
+    text: Annotated[str, typer.Option(help="What the sample says.")] = _SAMPLE,
+    out: inputs.Out = None,
+    _: output.Json = False,
+) -> None:
+    """Test each link of the chain in a voice, which also ends a rest, and say a sample."""
+    home = inputs.running_home()
+    config = load_config(home.config_file)
+    voice, words = Library(home).get(name or config.voice.name), inputs.checked(text, MAX_QUESTION)
+    inputs.check_out(out)
+    _calibrate(home, config, voice)
+    links = asyncio.run(_try(home, voice, every=True))
+    rows = [link.model_dump(exclude={"voice"}) for link in links]
+    lines = [
+        f"{link.link}: {link.problem or f'good; a second of speech takes {link.pace} s'}"
+        for link in links
+    ]
+    pcm, link = asyncio.run(talk.voice_pieces(home, talk.spoken_pieces(words, config), voice.name))
+    if out:
+        write_speech(out, pcm)
+    where = f"is in {out}" if out else "can be saved with --out"
+    lines.append(f"The sample was said by {link}, and {where}.")
+    output.result({"name": voice.name, "voice": link, "links": rows}, "\n".join(lines))
+    if voice.own_links and link not in voice.own_links:
+        raise UserError(f"{voice.name} could not speak, so {link} stood in.")
+
+
+def remove(name: str, _: output.Json = False) -> None:
+    """Delete a voice, with its recording and its models. Whoever had it gets the usual one."""
+    home, name = Home.from_env(), plain_name(name)
+    config, library = load_config(home.config_file), Library(home)
+    if is_built_in(name):
+        raise UserError(f"{name} is built in, and cannot be removed.")
+    if name not in library.names():
+        library.get(name)  # which says that there is none
+    if HOUSEHOLD in users(home, config).get(name, []):
+        set_keys(home.config_file, {"voice.name": ""})
+    with closing(Devices(home)) as devices:
+        for device in devices.all():
+            if devices.voice_of(device.id) == name:
+                devices.set_voice(device.id, "")
+    library.remove(name)
+    output.result({"removed": name}, f"Removed {name}.")
+
+
+def describe(home: Home, voice: FamilyVoice) -> dict[str, Any]:
+    is_tuned = bool(voice.stamp) and (Library(home).folder(voice) / CHECKPOINT).exists()
+    clone = "fine-tune" if is_tuned else "description" if voice.description else "recording"
+    parts = [*([clone] if voice.words else []), *(["RVC model"] if voice.rvc else [])]
+    fields = voice.model_dump(exclude={"format", "stamp"})
+    return fields | {"parts": parts or ["built in"]}
+
+
+def check_base(home: Home, config: Config, typed: str) -> str:
+    base = typed.strip().lower()
+    if base and "tts_kokoro" not in config.services:
+        raise UserError(f'{base} is a Kokoro voice. Add "kokoro" to voice.chain.')
+    if base and not store.best_installed("tts_kokoro", home, config):
+        new_fetcher(home, config).ensure("tts_kokoro")
+    if base and base not in (known := _kokoro_voices(home, config)):
+        raise UserError(f"Kokoro has no voice {base}. Give one of: {', '.join(known)}.")
+    return base
+
+
+def settle_in(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) -> None:
+    """Has a running house load a voice that is in use, and says what keeps it from speaking."""
+    missing = [link for link in voice.own_links if link not in config.chain]
+    for link in missing:
+        fix = (
+            f'Add "{link}" to voice.chain.'
+            if getattr(config, f"tts_{link}").python
+            else advice(link)
+        )
+        output.complain(f"tts_{link} is not set up to speak it. {fix}")
+    if is_used:
+        _calibrate(home, config, voice)
+        with suppress(RequestFailed):  # a house that is down loads it at its next start
+            for report in asyncio.run(_try(home, voice, every=False)):
+                if report.problem and report.link not in missing:
+                    output.complain(f"{report.link} is passed over. {report.problem}")
+
+
+def _kokoro_voices(home: Home, config: Config) -> list[str]:
+    model = "tts_kokoro" in config.services and store.best_installed("tts_kokoro", home, config)
+    return sorted(file.stem for file in model.folder.glob("voices/*.bin")) if model else []
+
+
+def _calibrate(home: Home, config: Config, voice: FamilyVoice) -> None:
+    if check_base(home, config, voice.base):
+        # Imported only here, so that no other command waits for Kokoro's libraries.
+        from services.tts_kokoro.choice import prepare
+
+        model = store.require("tts_kokoro", home, config)
+        prepare(home, config, model, output.complain, anew=False, voice=voice.base)
+
+
+async def _try(home: Home, voice: FamilyVoice, *, every: bool) -> list[LinkReport]:
+    async with Requester(home, "gateway") as gateway:
+        request = TryVoice(voice=voice.name, every=every, deadline_s=_TRY_S)
+        return (await gateway.call(request, VoiceTried)).links

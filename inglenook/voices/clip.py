@@ -1,0 +1,106 @@
+"""Choosing the few seconds of a recording that a voice is cloned from."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from common.audio import MIC_RATE, VOICE_RATE, Samples, level_db, resample
+from common.errors import UserError
+from common.silero import Silero
+
+# OmniVoice's makers advise 3 to 10 s. A longer clip slows every sentence.
+_LEAST_SPEECH_S = 2.5
+_LONGEST_S = 10.0
+_MARGIN_S = 0.15  # Silero is late for soft first sounds, and early for last ones
+_SAME_PHRASE_S = 0.2  # a shorter gap may lie inside a word
+_LONGEST_PAUSE_S = 0.6  # a longer one is cut down to this, or the clone would drawl
+_CUT_FROM_S = 7.0
+_CUT_FRAME_S = 0.04
+
+_SILENT_DB = -80.0
+_LEVEL_DB = -20.0  # what OmniVoice brings a clip up to
+_MAX_PEAK = 0.95
+
+# Clean speech is near its peak for an instant, and clipped speech for much of every vowel. That
+# finds clipping that was turned down afterwards. MP3 and AAC roughen the flat tops, but leave them
+# at full scale.
+_PEAK_PERCENTILE, _NEAR_PEAK, _SHARE_NEAR_PEAK = 99.9, 0.9, 0.012
+_FULL_SCALE, _SHARE_AT_FULL_SCALE = 0.97, 0.003
+
+Span = tuple[float, float]
+
+
+class _Run(NamedTuple):
+    speech_s: float
+    spans: list[Span]
+
+
+def choose_clip(samples: Samples, rate: int, name: str) -> Samples:
+    """The run of whole phrases with the most speech, at `VOICE_RATE` and at an even level."""
+    samples = samples - np.float32(samples.mean())
+    if level_db(samples) < _SILENT_DB:
+        raise UserError(f"{name} is silent. Check the microphone, and record it again.")
+    phrases = _find_phrases(resample(samples, rate, MIC_RATE))
+    if not phrases:
+        raise UserError(f"{name} has no speech in it. Record someone talking, in a quiet room.")
+    runs = sorted(_runs(phrases), key=lambda run: -run.speech_s)
+    if (most_s := runs[0].speech_s) < _LEAST_SPEECH_S:
+        raise UserError(f"{name} has only {most_s:.1f} s of speech. Record about ten seconds.")
+    for run in runs:
+        clip = np.concatenate([_part(samples, rate, *span) for span in run.spans])
+        if run.speech_s >= max(_LEAST_SPEECH_S, most_s / 2) and not _is_clipped(clip):
+            clip = resample(clip, rate, VOICE_RATE)
+            gain = min(10 ** ((_LEVEL_DB - level_db(clip)) / 20), _MAX_PEAK / np.abs(clip).max())
+            return clip * np.float32(gain)
+    raise UserError(
+        f"{name} is clipped: it was recorded too loudly, and the clone would crackle. "
+        "Move back from the microphone or turn its gain down, and record it again."
+    )
+
+
+def _is_clipped(clip: Samples) -> bool:
+    size = np.abs(clip)
+    near_peak = np.mean(size > _NEAR_PEAK * np.percentile(size, _PEAK_PERCENTILE))
+    return bool(near_peak > _SHARE_NEAR_PEAK or np.mean(size > _FULL_SCALE) > _SHARE_AT_FULL_SCALE)
+
+
+def _find_phrases(samples: Samples) -> list[Span]:
+    # Raised by its loud parts, and not by its peak, which may be a knock on the phone.
+    loud = float(np.percentile(np.abs(samples), 99)) or float(np.abs(samples).max())
+    spans = Silero().find_speech(np.clip(samples * np.float32(0.25 / loud), -1, 1)).spans
+    phrases: list[Span] = []
+    for start, end in ((start / MIC_RATE, end / MIC_RATE) for start, end in spans):
+        if phrases and start - phrases[-1][1] < _SAME_PHRASE_S:
+            start = phrases.pop()[0]
+        phrases.append((start, end))
+    return [part for phrase in phrases for part in _split(samples, *phrase)]
+
+
+def _split(samples: Samples, start: float, end: float) -> Iterator[Span]:
+    """Speech with no pause is cut where it is quietest."""
+    while end - start > _LONGEST_S:
+        moments = np.arange(start + _CUT_FROM_S, start + _LONGEST_S, _CUT_FRAME_S / 2)
+        cut = min(moments, key=lambda at: level_db(_part(samples, MIC_RATE, at, at + _CUT_FRAME_S)))
+        yield start, (start := float(cut) + _CUT_FRAME_S / 2)
+    yield start, end
+
+
+def _runs(phrases: list[Span]) -> Iterator[_Run]:
+    """From each phrase, with as many as fit after it. Each is widened, but not into the next."""
+    bounds = [0.0, *((one[1] + after[0]) / 2 for one, after in pairwise(phrases)), np.inf]
+    for first in range(len(phrases)):
+        run: list[Span] = []
+        for at in range(first, len(phrases)):
+            start, end = phrases[at]
+            before = _LONGEST_PAUSE_S / 2 if run else _MARGIN_S
+            wide = max(start - before, bounds[at]), min(end + _LONGEST_PAUSE_S / 2, bounds[at + 1])
+            if run and sum(b - a for a, b in run) + end - wide[0] > _LONGEST_S:
+                break
+            run.append(wide)
+        yield _Run(sum(end - start for start, end in phrases[first : first + len(run)]), run)
+
+
+def _part(samples: Samples, rate: int, start: float, end: float) -> Samples:
+    return samples[int(start * rate) : int(end * rate)]

@@ -1,0 +1,63 @@
+"""The words of a clip. OmniVoice takes its pace from them, so they must be the right ones."""
+
+import asyncio
+
+from common.audio import MIC_RATE, VOICE_RATE, Samples, resample, to_pcm
+from common.bus.jobs import Job
+from common.bus.requester import Requester, RequestFailed
+from common.config import Config
+from common.errors import UserError
+from common.home import Home
+from common.messages import Request, Transcribe, Transcript
+from common.models.fetch import Fetcher
+from common.speech.rewrite import for_the_ear
+
+# In letters a second, pauses included. Reading aloud is about 12.
+_SLOWEST, _FASTEST = 5.0, 22.0
+_TYPED_LEEWAY = 0.3
+_DEADLINE_S = 120.0
+
+
+def hear(home: Home, config: Config, fetcher: Fetcher, clip: Samples) -> str:
+    """By the running service, or else by the same model in this process."""
+    samples = resample(clip, VOICE_RATE, MIC_RATE)
+    try:
+        return asyncio.run(_ask_service(home, samples))
+    except RequestFailed as error:
+        if error.code != "unavailable":
+            raise
+    # Imported only here, so that no other command waits for Whisper's libraries.
+    from services.stt.choice import load
+
+    whisper, _ = load(home, config, fetcher.ensure("stt"))
+    return whisper.transcribe(samples, Job(Request()), final=True)
+
+
+def settle_words(heard: str, typed: str, clip: Samples, name: str) -> str:
+    """As they are said, with no digits. `typed` corrects what was `heard`."""
+    words, said = for_the_ear(typed or heard), for_the_ear(heard)
+    if not words:
+        raise UserError(f"No words could be made out in {name}. Record it again, in a quiet room.")
+    if said and abs(_letters(words) / _letters(said) - 1) > _TYPED_LEEWAY:
+        raise UserError(
+            f'--text does not fit the part of {name} that is used, which sounds like: "{heard}" '
+            "Give only those words."
+        )
+    pace = _letters(words) / (len(clip) / VOICE_RATE)
+    if not _SLOWEST <= pace <= _FASTEST:
+        amount = "few" if pace < _SLOWEST else "many"
+        raise UserError(
+            f'{name} has too {amount} words for its length ("{words}"), '
+            "and the clone would copy that pace. Record it again at an easy speed."
+        )
+    return words
+
+
+def _letters(text: str) -> int:
+    return max(sum(map(str.isalpha, text)), 1)
+
+
+async def _ask_service(home: Home, samples: Samples) -> str:
+    async with Requester(home, "stt") as stt:
+        request = Transcribe(pcm=to_pcm(samples), deadline_s=_DEADLINE_S)
+        return (await stt.call(request, Transcript)).text

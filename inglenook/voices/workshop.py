@@ -1,0 +1,94 @@
+"""Putting a voice's parts into its folder."""
+
+import asyncio
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from common.bus.requester import Requester, RequestFailed
+from common.config import Config
+from common.errors import UserError, one_line
+from common.extras import advice
+from common.home import Home
+from common.messages import Design, Speech
+from common.voices.lengths import length_fault
+from common.voices.library import CHECKPOINT, CLIP, RVC_INDEX, RVC_MODEL
+from inglenook.voices.sources import CHECKPOINT_FILES
+from inglenook.wav import write_speech
+
+# About seven seconds, with a question in it, so that the clone has heard the voice rise and fall.
+SAMPLE_WORDS = (
+    "Good morning, everyone. Would you like to hear a short story before we go out for the day?"
+)
+_DESIGN_S = 600.0
+_REFUSED = 2
+
+
+def put_clip(folder: Path, pcm: bytes) -> None:
+    _emptied(folder / CLIP.parent)  # the prompt that was made from an earlier clip goes too
+    write_speech(folder / CLIP, pcm)
+
+
+def put_checkpoint(folder: Path, checkpoint: Path | None) -> None:
+    """Less the optimiser's state, which is several times the size of the model."""
+    shutil.rmtree(folder / CHECKPOINT, ignore_errors=True)
+    if checkpoint:
+        target = _emptied(folder / CHECKPOINT)
+        for name in CHECKPOINT_FILES:
+            shutil.copyfile(checkpoint / name, target / name)
+
+
+def put_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path | None) -> None:
+    python = home.resolve(config.tts_rvc.python) if config.tts_rvc.python else sys.executable
+    _emptied(folder / RVC_MODEL.parent)
+    files = [model, folder / RVC_MODEL, *([index] if index else [])]
+    command = [python, "-P", "-m", "services.tts_rvc.admit", *files]
+    not_installed = UserError("RVC is not installed. Run `inglenook voice install rvc` first.")
+    try:
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", check=False
+        )
+    except OSError:
+        raise not_installed from None
+    if done.returncode == _REFUSED:
+        raise UserError(done.stdout.splitlines()[-1])
+    if "ModuleNotFoundError" in done.stderr:
+        raise not_installed
+    if done.returncode:
+        cause = one_line(done.stderr.strip().rpartition("\n")[2])
+        raise UserError(
+            f"{model} could not be read and kept ({cause}). Check the file and the disk."
+        )
+    if index:
+        shutil.copyfile(index, folder / RVC_INDEX)
+
+
+def draw_speaker(home: Home, config: Config, folder: Path, description: str) -> bytes:
+    """`SAMPLE_WORDS`, from the voice's own checkpoint if it has one."""
+    if "tts_omni" not in config.services:
+        raise UserError(f"OmniVoice is not installed. {advice('omni')}")
+    checkpoint = str(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else ""
+    request = Design(
+        text=SAMPLE_WORDS, description=description, checkpoint=checkpoint, deadline_s=_DESIGN_S
+    )
+
+    async def ask() -> bytes:
+        async with Requester(home, "tts_omni") as omni:
+            return (await omni.call(request, Speech)).pcm
+
+    try:
+        pcm = asyncio.run(ask())
+    except RequestFailed as error:
+        if error.code == "unavailable" and not error.lost:
+            raise UserError("This needs tts_omni. Run `inglenook up`, and wait for it.") from None
+        raise
+    if fault := length_fault(SAMPLE_WORDS, 1, pcm):
+        raise UserError(f"OmniVoice {fault}. Try again, or check its model.")
+    return pcm
+
+
+def _emptied(folder: Path) -> Path:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    return folder
