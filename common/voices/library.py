@@ -3,6 +3,7 @@
 import re
 import secrets
 import shutil
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,7 +56,7 @@ class FamilyVoice(BaseModel):
 
 
 def plain_name(typed: str) -> str:
-    name = " ".join(typed.replace("’", "'").split()).lower()
+    name = " ".join(unicodedata.normalize("NFC", typed).replace("’", "'").split()).lower()
     if not _NAME.fullmatch(name):
         raise UserError(
             f"{typed!r} cannot be a voice's name. Use up to 40 letters, digits, spaces and hyphens."

@@ -1,0 +1,212 @@
+import asyncio
+
+import pytest
+
+from common.bus.requester import RequestFailed
+from common.record import Record
+from common.speech.phrases import PHRASES
+from common.voices.lengths import length_fault
+from tests.support.waiting import until
+from tests.unit.voices.conftest import LINKS, SENTENCE, sound
+
+
+async def raises(_):
+    raise KeyError
+
+
+async def hangs(_):
+    await asyncio.Event().wait()
+
+
+def lasts(seconds):
+    async def make(_):
+        return sound(seconds)
+
+    return make
+
+
+def fillers(house, device=None):
+    made = house.voices.fillers_for(device)
+    return {made[text].voice for text in PHRASES.values()}
+
+
+@pytest.fixture
+async def upkeep(house, monkeypatch):
+    monkeypatch.setattr("services.gateway.voices.upkeep._ROUND_S", 0.02)
+    loops = house.upkeep.keep_testing(), house.upkeep.keep_stock_fillers()
+    tasks = list(map(asyncio.create_task, loops))
+    yield
+    for task in tasks:
+        assert not task.done()
+        task.cancel()
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (raises, "raised KeyError"),
+        (hangs, "took more than"),
+        (lasts(0), "made no sound"),
+        (lasts(0.4), "made 0.4 s of sound"),
+        (lasts(14), "made 14.0 s of sound"),
+    ],
+)
+async def test_each_kind_of_fault_moves_the_piece_down_and_rests_the_link(house, fault, reason):
+    assert await house.link_for() == "omni"
+    house.faults["omni"] = fault
+    assert [await house.link_for(deadline_s=1), await house.link_for()] == ["rvc", "rvc"]
+    house.faults["rvc"] = fault
+    assert [await house.link_for(deadline_s=1), await house.link_for()] == ["kokoro", "kokoro"]
+    house.faults["kokoro"] = fault
+    assert await house.link_for(deadline_s=1) == "piper"
+    assert (house.count("omni"), house.count("rvc")) == (2, 3)
+    omni, rvc = house.upkeep.warnings()
+    assert "tts_omni is passed over for mum, and is tested again in 180 s" in omni
+    assert "tts_rvc is passed over for mum, and is tested again in 120 s" in rvc
+    assert reason in omni
+    assert reason in rvc
+
+
+async def test_kokoros_fault_does_not_rest_rvc(house):
+    await house.stop("omni")
+    house.faults["kokoro"] = raises
+    assert await house.link_for() == "piper"
+    house.faults.clear()
+    assert await house.link_for() == "rvc"
+
+
+async def test_a_reply_goes_back_up_only_if_the_other_choice_is_silence(house):
+    assert await house.link_for(not_above="kokoro") == "kokoro"
+    await house.stop("piper")
+    assert await house.link_for(not_above="piper") == "kokoro"
+
+
+async def test_with_no_link_left_the_piece_is_worth_another_try(house):
+    for link in LINKS:
+        await house.stop(link)
+    with pytest.raises(RequestFailed, match="No voice could speak") as caught:
+        await house.link_for()
+    assert caught.value.code == "unavailable"
+    assert house.upkeep.warnings() == []
+
+
+async def test_a_rested_link_is_tested_after_its_rest_and_never_in_a_turn(house, upkeep):
+    house.faults["omni"] = raises
+    await house.link_for()
+    house.faults.clear()
+    assert fillers(house) == {"rvc"}
+    for seconds, house.in_turn in ((179, False), (2, True)):
+        house.now += seconds
+        await asyncio.sleep(0.2)
+        assert (await house.link_for(), house.count("omni")) == ("rvc", 1)
+    house.in_turn = False
+    await until(lambda: not house.upkeep.warnings())
+    assert (await house.link_for(), fillers(house)) == ("omni", {"omni"})
+
+
+async def test_a_turn_stops_a_test_and_is_not_counted_against_the_link(house):
+    stopped = asyncio.Event()
+
+    async def hangs_until_stopped(request):
+        try:
+            await hangs(request)
+        finally:
+            stopped.set()
+
+    house.faults["omni"] = hangs_until_stopped
+    testing = asyncio.create_task(house.test(every=True))
+    await until(lambda: house.count("omni"))
+    house.in_turn = True
+    await stopped.wait()
+    house.faults.clear()
+    house.in_turn = False
+    assert all(report.ok for report in await testing)
+
+
+async def test_a_new_process_or_voice_speaks_only_once_it_has_been_loaded(house):
+    Record.begin(house.home, "tts_omni")
+    house.add_voice("dad")
+    assert [await house.link_for(), await house.link_for(voice="dad")] == ["rvc", "kokoro"]
+    await house.test()
+    await house.test(voice="dad")
+    assert [await house.link_for(), await house.link_for(voice="dad")] == ["omni", "omni"]
+
+
+async def test_a_new_gateway_keeps_to_the_same_links(house):
+    house.faults["omni"] = raises
+    await house.link_for()
+    house.faults.clear()
+    house.new_gateway(house.devices)
+    assert await house.link_for() == "rvc"
+
+
+def slowed(house, monkeypatch, link, seconds):
+    """The link's every piece seems to take that long."""
+    clock = type("Clock", (), {"monotonic": staticmethod(lambda: house.now)})
+    for module in ("services.gateway.voices.upkeep", "common.voices.chain"):
+        monkeypatch.setattr(f"{module}.time", clock)
+
+    async def slow(request):
+        house.now += seconds
+        return sound(0.08 * sum(map(str.isalpha, request.text)))
+
+    house.faults[link] = slow
+
+
+async def test_a_link_that_cannot_keep_up_is_passed_over_with_the_reason(house, monkeypatch):
+    slowed(house, monkeypatch, "omni", 13.6)
+    await house.test(every=True)
+    assert await house.link_for() == "rvc"
+    assert "a second of speech takes it 5.0 s" in house.upkeep.warnings()[0]
+    await house.test()
+    assert "tested again in 360 s" in house.upkeep.warnings()[0]
+
+
+async def test_late_pieces_get_kokoro_tested_and_it_still_speaks_if_piper_cannot(
+    house, monkeypatch, upkeep
+):
+    house.home.config_file.write_text("")
+    slowed(house, monkeypatch, "kokoro", 5)
+    assert [await house.link_for() for _ in range(3)] == ["kokoro"] * 3
+    await until(house.upkeep.warnings)
+    assert "tts_kokoro is passed over, and" in house.upkeep.warnings()[0]
+    assert await house.link_for() == "piper"
+    await house.stop("piper")
+    assert await house.link_for() == "kokoro"
+
+
+async def test_each_device_has_its_own_voice_and_fillers(house, upkeep):
+    kitchen = house.devices.identify(house.devices.add("Kitchen"))
+    house.devices.set_voice(kitchen.id, "bf_emma")
+    await until(lambda: sum(one.voice == "bf_emma" for _, one in house.asked) == len(PHRASES))
+    assert (fillers(house), fillers(house, kitchen.id)) == ({"omni"}, {"kokoro"})
+    house.add_voice("dad")
+    house.devices.set_voice(kitchen.id, "dad")
+    await until(lambda: fillers(house, kitchen.id) == {"omni"})
+    made = {one.text for link, one in house.asked if link == "omni" and one.voice == "dad"}
+    assert made >= set(PHRASES.values())
+
+
+async def test_a_voice_that_is_not_there_is_named_while_kokoro_speaks(house):
+    house.home.config_file.write_text('voice.name = "Mom"')
+    await house.test()
+    assert await house.link_for() == "kokoro"
+    assert "There is no voice called mom" in house.upkeep.warnings()[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds", "speed"),
+    [
+        ("I.", 0.2, 1),
+        ("C, A, T.", 3, 1),
+        ("你好世界", 6, 1),
+        ("Zzzzzzzzzzzz.", 0.3, 1),
+        (SENTENCE, 4.5, 0.7),
+    ],
+)
+def test_odd_text_and_a_slow_pace_are_no_fault(text, seconds, speed):
+    assert length_fault(text, speed, sound(seconds)) is None
+
+
+def test_the_pause_after_a_piece_does_not_hide_missing_words():
+    assert length_fault("Seven times eight.", 1, sound(0.2) + bytes(24_000))
