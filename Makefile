@@ -3,8 +3,10 @@ WHISPER ?= openai/whisper-base
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 IN_BENCH_HOME := INGLENOOK_HOME=build/bench-home INGLENOOK_GATEWAY__HTTP_PORT=0 $(BIN)/python
+IN_VOICES_HOME := INGLENOOK_HOME=build/voices-home INGLENOOK_GATEWAY__HTTP_PORT=0
+ENVIRONMENTS := build/environments/.installed
 
-.PHONY: run install test lint bench chaos soak
+.PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak
 
 run: install
 	$(BIN)/inglenook up
@@ -19,10 +21,23 @@ $(INSTALLED): pyproject.toml constraints.txt
 	touch $@
 
 # The tests never use the network, so their models are fetched first.
-test: install
+test-models: install
 	INGLENOOK_HOME=build/test-home INGLENOOK_LLM__MODEL=HuggingFaceTB/SmolLM2-135M-Instruct \
 		$(BIN)/inglenook models pull --missing
+
+test: test-models
 	$(BIN)/pytest
+
+$(ENVIRONMENTS): pyproject.toml | install
+	for extra in omni rvc kokoro; do \
+		INGLENOOK_HOME=$(@D) $(BIN)/inglenook voice install $$extra --no-model || exit; done
+	touch $@
+
+test-voices: test-models $(ENVIRONMENTS)
+	$(BIN)/pytest tests/voices
+
+voices-home: test-models $(ENVIRONMENTS)
+	$(BIN)/python -m tests.voices.house build/voices-home
 
 lint: install
 	$(BIN)/ruff check .
@@ -35,6 +50,12 @@ bench: install
 
 chaos: install
 	$(IN_BENCH_HOME) -m bench.chaos $(ARGS)
+
+chaos-voices: voices-home
+	$(IN_VOICES_HOME) $(BIN)/python -m bench.chaos $(ARGS)
+
+fallback: voices-home
+	$(IN_VOICES_HOME) $(BIN)/python -m bench.fallback $(ARGS)
 
 soak: install
 	$(IN_BENCH_HOME) -m bench.soak $(ARGS)

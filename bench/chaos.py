@@ -1,6 +1,6 @@
 """Starts the home in INGLENOOK_HOME, and kills, freezes or cuts off some part of it in each turn.
 
-    python -m bench.chaos [--faults 200] [--seed 1] [--no-retries] [--only SERVICE...]
+    python -m bench.chaos [--faults 200] [--seed 1] [--no-retries] [--only | --hitting SERVICE...]
 
 It prints a line for each turn and then the figures, and exits non-zero if any turn was lost.
 """
@@ -11,6 +11,7 @@ import itertools
 import os
 import statistics
 import sys
+from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from contextlib import closing
 
@@ -20,6 +21,7 @@ from bench.rig import report, running, speak
 from bench.trial import Question, Stage, Verdict, try_fault
 from common.config import load_config
 from common.home import Home
+from common.voices.library import Library
 from inglenook import Client
 from inglenook.cli.access import gateway_url
 from services.gateway.auth.devices import Devices
@@ -37,6 +39,8 @@ _AT_WORK: dict[str, tuple[Phase, ...]] = {
     "brain": ("transcribing", "thinking"),
     "llm": ("transcribing", "thinking"),
     "gateway": ("listening", "transcribing", "thinking", "speaking"),
+    "tts_omni": ("thinking", "speaking"),
+    "tts_rvc": ("thinking", "speaking"),
     "tts_kokoro": ("thinking", "speaking"),
 }
 
@@ -58,8 +62,19 @@ async def run(
         ):
             stage = Stage(home, relay, client, speed)
             for fault in batch:
+                _cast(home, token, fault)
                 is_open = _needs_llm(fault) if fault else next(control_is_open)
                 yield await try_fault(stage, next(open_ones) if is_open else clock, fault)
+
+
+def _cast(home: Home, token: str, fault: Fault | None) -> None:
+    """RVC would be idle behind a clone, so its faults get a voice with none, if there is one."""
+    library, name = Library(home), ""
+    if fault and any(blow.target == "tts_rvc" for blow in fault.blows):
+        name = next((one for one in library.names() if library.get(one).own_links == ["rvc"]), "")
+    with closing(Devices(home)) as devices:
+        if device := devices.identify(token):
+            devices.set_voice(device.id, name)
 
 
 def _needs_llm(fault: Fault) -> bool:
@@ -68,9 +83,16 @@ def _needs_llm(fault: Fault) -> bool:
     return late or any(blow.target == "llm" for blow in fault.blows)
 
 
-def _choose(services: list[str], count: int, seed: int, only: list[str]) -> Iterable[Fault | None]:
+def _choose(
+    services: list[str], count: int, seed: int, only: list[str], hitting: list[str]
+) -> Iterable[Fault | None]:
     kills = [(Blow(name, "SIGKILL"),) for name in only]
-    faults = (fault for fault in plan(services, seed) if not only or fault.blows in kills)
+    faults = (
+        fault
+        for fault in plan(services, seed)
+        if not only or fault.blows in kills
+        if not hitting or any(blow.target in hitting for blow in fault.blows)
+    )
     for number, fault in enumerate(itertools.islice(faults, count)):
         if number % (_KILLS_A_CONTROL if only else _FAULTS_A_CONTROL) == 0:
             yield None
@@ -111,16 +133,17 @@ def _summarise(verdicts: list[Verdict], services: list[str]) -> None:
     report(
         faults=sum(bool(verdict.fault) for verdict in verdicts),
         turns_lost=sum(bool(verdict.wrong) for verdict in verdicts),
+        turns_by_links=Counter(" > ".join(verdict.links) for verdict in verdicts),
         torn_pieces=sum(verdict.torn for verdict in verdicts),
     )
 
 
-async def _measure(home: Home, count: int, seed: int, only: list[str]) -> bool:
+async def _measure(home: Home, count: int, seed: int, only: list[str], hitting: list[str]) -> bool:
     services = list(load_config(home.config_file).services)
-    if not set(only) <= set(services):
-        sys.exit(f"--only takes any of: {' '.join(services)}.")
+    if not {*only, *hitting} <= set(services):
+        sys.exit(f"--only and --hitting take any of: {' '.join(services)}.")
     verdicts = []
-    async for verdict in run(home, _choose(services, count, seed, only)):
+    async for verdict in run(home, _choose(services, count, seed, only, hitting)):
         verdicts.append(verdict)
         report(
             fault=verdict.fault and " + ".join(map(str, verdict.fault.blows)),
@@ -128,6 +151,7 @@ async def _measure(home: Home, count: int, seed: int, only: list[str]) -> bool:
             wrong=verdict.wrong,
             silence_s=verdict.silence_s and round(verdict.silence_s, 2),
             frozen_s=[round(seconds, 2) for seconds in verdict.frozen_s],
+            links=verdict.links,
             answer=verdict.answer,
         )
     _summarise(verdicts, only or services)
@@ -140,11 +164,14 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-retries", action="store_true", help="to see the check fail")
     parser.add_argument("--only", nargs="+", default=[], help="only kill these services")
+    parser.add_argument("--hitting", nargs="+", default=[], help="only faults that include these")
     options = parser.parse_args()
     if options.no_retries:
         os.environ["INGLENOOK_GATEWAY__RETRY"] = "false"
     with running() as home:
-        whole = asyncio.run(_measure(home, options.faults, options.seed, options.only))
+        whole = asyncio.run(
+            _measure(home, options.faults, options.seed, options.only, options.hitting)
+        )
     sys.exit(0 if whole else 1)
 
 

@@ -11,8 +11,9 @@ from bench.witness import Witness
 from bench.words import plain_words
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES
+from common.bus.requester import Requester
 from common.home import Home
-from common.messages import Exchange
+from common.messages import Exchange, TryVoice, VoiceTried
 from deploy.status import read_status
 from inglenook import Client
 
@@ -45,6 +46,7 @@ class Verdict:
     frozen_s: list[float] = field(default_factory=list)
     torn: int = 0
     answer: str = ""
+    links: list[str] = field(default_factory=list)  # that said it, in order
 
 
 @dataclass
@@ -61,6 +63,7 @@ class Stage:
 async def try_fault(stage: Stage, question: Question, fault: Fault | None) -> Verdict:
     verdict, witness = Verdict(fault, question.route), Witness(stage.client, stage.speed)
     before = await all_ready(stage.home)
+    await restore_voices(stage.home)
     async with asyncio.TaskGroup() as group:
         background = [group.create_task(work) for work in (witness.read(), witness.play())]
         try:
@@ -89,6 +92,12 @@ async def all_ready(home: Home) -> dict[str, int | None]:
         if all(service.state == "ready" for service in services.values()):
             return {name: service.pid for name, service in services.items()}
         await asyncio.sleep(0.2)
+
+
+async def restore_voices(home: Home) -> None:
+    """Ends any rest, so that the next fault finds every link in use."""
+    async with Requester(home, "gateway") as gateway:
+        await gateway.call(TryVoice(deadline_s=_TURN_S), VoiceTried)
 
 
 async def _take_turn(stage: Stage, question: Question, witness: Witness, verdict: Verdict) -> None:
@@ -143,6 +152,7 @@ async def _check_history(stage: Stage, witness: Witness, verdict: Verdict) -> No
 def _judge(question: Question, witness: Witness, verdict: Verdict) -> None:
     verdict.wrong += witness.faults
     verdict.torn, verdict.answer = witness.torn, witness.text
+    verdict.links = witness.links
     if plain_words(witness.heard or "") != plain_words(question.text):
         verdict.wrong.append(f"it heard {witness.heard!r}")
     if witness.end and witness.end.route != question.route:

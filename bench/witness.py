@@ -1,6 +1,7 @@
 """One turn as a page would take it, with every frame checked against the protocol."""
 
 import asyncio
+import itertools
 import time
 from collections import defaultdict
 
@@ -34,6 +35,11 @@ class Witness:
     @property
     def text(self) -> str:
         return " ".join(piece.text for piece in self.pieces if piece.kind == "answer")
+
+    @property
+    def links(self) -> list[str]:
+        voices = (piece.voice for piece in self.pieces if piece.kind == "answer")
+        return [link for link, _ in itertools.groupby(voices)]
 
     async def read(self) -> None:
         while True:

@@ -3,7 +3,10 @@
 import asyncio
 import importlib.util
 import logging
+import os
+import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from common.bus.worker import Worker
 from common.errors import UserError, one_line
@@ -11,6 +14,8 @@ from common.record import Record
 from common.service import Service, run_service
 
 log = logging.getLogger(__name__)
+
+_IDLE_NICENESS = 19
 
 
 def is_installed(module: str) -> bool:
@@ -34,11 +39,15 @@ def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], 
             where = f": {python}, which {name}.python names, cannot run it" if python else ""
             raise UserError(f"{name} is not installed{where}. {advice(extra)}")
         try:
-            importlib.import_module(module)
+            _import_gently(module)
         except Exception as error:
             cause = one_line(error)
             raise UserError(f"{name} is broken ({cause}). {advice(extra)}") from error
-        return load(service)
+        try:
+            return load(service)
+        except UserError as error:
+            again = f"Then run `inglenook ctl restart {name}`."
+            raise UserError(f"{error} {again}") from error.__cause__
 
     def main(service: Service) -> None:
         try:
@@ -53,6 +62,14 @@ def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], 
         return asyncio.run(_refuse(service, problem))
 
     run_service(name, main)
+
+
+def _import_gently(module: str) -> None:
+    """torch takes many seconds of a core, while another voice may be finishing this one's reply."""
+    # On Linux a thread has a niceness of its own, which ends with it.
+    niceness = _IDLE_NICENESS if sys.platform == "linux" else 0
+    with ThreadPoolExecutor(1, initializer=os.nice, initargs=(niceness,)) as thread:
+        thread.submit(importlib.import_module, module).result()
 
 
 async def _refuse(service: Service, problem: str) -> None:

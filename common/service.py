@@ -45,7 +45,7 @@ class Service:
 
 def run_service(name: str, main: Callable[[Service], None]) -> None:
     """Runs `main` as the whole of this process."""
-    os.environ["HF_HUB_OFFLINE"] = "1"
+    os.environ["HF_HUB_OFFLINE"] = os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     os.umask(0o077)
     log_as_json(name)
     if "SUPERVISOR_ENABLED" in os.environ:

@@ -11,7 +11,7 @@ from common.config import OPTIONAL_SERVICES, Config
 from common.errors import UserError
 from common.home import Home
 from common.messages import TryVoice, VoiceTried
-from common.models.catalogue import roles
+from common.models.catalogue import OPTIONAL_ROLES, roles
 from common.models.fetch import Fetcher
 from deploy.gpu.plan import Plan
 from deploy.status import ServiceStatus, Status, read_status
@@ -78,7 +78,7 @@ def _is_wanting(role: str, config: Config, fetcher: Fetcher) -> bool:
 
 
 def _fetch(role: str, fetcher: Fetcher) -> None:
-    if role in (*OPTIONAL_SERVICES, "kokoro_torch"):
+    if role in OPTIONAL_ROLES:
         with suppress(UserError):  # its service says that it has no model, and what to run
             fetcher.ensure(role)
     else:

@@ -10,9 +10,11 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from common import hardware
-from common.config import Config
+from common.config import OPTIONAL_SERVICES, Config
 from common.errors import UserError
 from common.home import Home
+
+OPTIONAL_ROLES = (*OPTIONAL_SERVICES, "kokoro_torch")  # the house answers without them
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(:[\w./-]+)?")
 

@@ -113,7 +113,10 @@ def best_installed(role: str, home: Home, config: Config) -> Model | None:
 def require(role: str, home: Home, config: Config) -> Model:
     if model := best_installed(role, home, config):
         return model
-    raise UserError(f"There is no {role} model in {home.models}. Run `inglenook models pull`.")
+    raise UserError(
+        f"There is no {role} model in {home.models}. "
+        f"Run `inglenook models pull {role}`, or set {role}.model to a folder."
+    )
 
 
 def describe(file: Path) -> StoredFile:

@@ -25,9 +25,9 @@ def finish(samples: Samples, text: str) -> Samples:
     return np.concatenate([trimmed * np.float32(level_gain(trimmed)), pause_after(text)])
 
 
-def level_gain(speech: Samples, headroom: float = 1.0) -> float:
+def level_gain(speech: Samples, headroom: float = 1.0, *, level: float = _LEVEL_DB) -> float:
     peak = headroom * float(np.abs(speech).max())
-    return float(min(10 ** ((_LEVEL_DB - level_db(speech)) / 20), _MAX_PEAK / peak))
+    return float(min(10 ** ((level - level_db(speech)) / 20), _MAX_PEAK / peak))
 
 
 def pause_after(text: str) -> Samples:

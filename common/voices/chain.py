@@ -3,22 +3,32 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from common.bus.requester import RequestFailed
+from common.bus.requester import Requester, RequestFailed
 from common.messages import Synthesise
 from common.speech.phrases import Voiced
 from common.voices.breakers import Breakers
+from common.voices.conversion import Conversion, SourceFailed
 from common.voices.lengths import seconds_of, usual_s
 from common.voices.library import FamilyVoice
-from common.voices.links import Link, OnPart, SourceFailed
+from common.voices.links import Link, OnPart
 
 log = logging.getLogger(__name__)
 
 # The family's own links have this long, beyond the piece's length and the sound in hand.
 _GRACE_S = 3.0
 _LONGEST_S = 12.0  # so that two of them leave Kokoro time within a turn's patience
+
+
+def links_for(chain: Sequence[str], services: Mapping[str, Requester]) -> list[Link]:
+    return [
+        Conversion(services["tts_rvc"], Link(services["tts_kokoro"]))
+        if name == "rvc"
+        else Link(services[f"tts_{name}"])
+        for name in chain
+    ]
 
 
 @dataclass(eq=False)

@@ -10,7 +10,7 @@ from common.config import Config, load_config
 from common.errors import UserError
 from common.home import Home
 from common.models import store
-from common.models.catalogue import Candidate, candidates, roles
+from common.models.catalogue import OPTIONAL_ROLES, Candidate, candidates, roles
 from common.models.fetch import Fetcher
 from deploy.gpu.plan import plan_this_machine
 from inglenook.cli import output
@@ -61,10 +61,20 @@ def pull(
             f"This home has no {unknown[0]} role. Name one of: {', '.join(roles(config))}."
         )
     fetcher = new_fetcher(home, config)
+    failed = False
     for role in chosen or roles(config):
-        model = fetcher.ensure(role) if missing else fetcher.pull(role)
+        try:
+            model = fetcher.ensure(role) if missing else fetcher.pull(role)
+        except UserError as error:
+            if role not in OPTIONAL_ROLES:
+                raise
+            output.complain(str(error))
+            failed = True
+            continue
         fields = {"role": role, "model": model.name, "path": str(model.weights)}
         output.result(fields, f"{role}: {model.name}")
+    if failed:
+        raise typer.Exit(1)
 
 
 def planned_config(home: Home) -> Config:

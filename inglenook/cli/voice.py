@@ -1,6 +1,7 @@
 """The `voice` commands, and `voice install`."""
 
 from enum import StrEnum
+from typing import Annotated
 
 import typer
 
@@ -23,7 +24,11 @@ class Extra(StrEnum):
 
 
 @app.command()
-def install(extra: Extra, _: output.Json = False) -> None:
+def install(
+    extra: Extra,
+    fetch: Annotated[bool, typer.Option("--model/--no-model", help="Also fetch its model.")] = True,
+    _: output.Json = False,
+) -> None:
     """Build the environment of OmniVoice, of RVC, or of Kokoro and the VAD on torch."""
     home, environment = Home.from_env(), environments.ENVIRONMENTS[extra]
     load_config(home.config_file)  # a mistake in it is named before the long wait
@@ -36,14 +41,16 @@ def install(extra: Extra, _: output.Json = False) -> None:
     model = None
     if f"tts_{extra}" not in config.services:
         output.complain(f'voice.chain leaves it out. Add "{extra}" to use it.')
-    if role in roles(config):
+    elif role not in roles(config):
+        output.complain("Kokoro has no card, so it stays on ONNX Runtime, which is quicker there.")
+    elif fetch:
         try:
             model = new_fetcher(home, config).ensure(role).name
         except UserError as error:
             output.complain(str(error))
     done = "`inglenook down` and `inglenook up` start it."
     if role in roles(config) and not model:
-        done = f"It cannot speak until it has a model: `inglenook models pull {role}` tries again."
+        done = f"It cannot speak until it has a model: see `inglenook models pull {role}`."
     output.result({"extra": extra, "python": python, "model": model}, f"Installed {extra}. {done}")
 
 

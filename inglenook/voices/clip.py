@@ -16,6 +16,7 @@ _LONGEST_S = 10.0
 _MARGIN_S = 0.15  # Silero is late for soft first sounds, and early for last ones
 _SAME_PHRASE_S = 0.2  # a shorter gap may lie inside a word
 _LONGEST_PAUSE_S = 0.6  # a longer one is cut down to this, or the clone would drawl
+_EDGE_WORTH = 4.0  # seconds of speech
 _CUT_FROM_S = 7.0
 _CUT_FRAME_S = 0.04
 
@@ -34,6 +35,7 @@ Span = tuple[float, float]
 
 class _Run(NamedTuple):
     speech_s: float
+    edges_s: float  # the pauses around it, which are longer between sentences than inside one
     spans: list[Span]
 
 
@@ -45,8 +47,8 @@ def choose_clip(samples: Samples, rate: int, name: str) -> Samples:
     phrases = _find_phrases(resample(samples, rate, MIC_RATE))
     if not phrases:
         raise UserError(f"{name} has no speech in it. Record someone talking, in a quiet room.")
-    runs = sorted(_runs(phrases), key=lambda run: -run.speech_s)
-    if (most_s := runs[0].speech_s) < _LEAST_SPEECH_S:
+    runs = sorted(_runs(phrases), key=lambda run: -run.speech_s - _EDGE_WORTH * run.edges_s)
+    if (most_s := max(run.speech_s for run in runs)) < _LEAST_SPEECH_S:
         raise UserError(f"{name} has only {most_s:.1f} s of speech. Record about ten seconds.")
     for run in runs:
         clip = np.concatenate([_part(samples, rate, *span) for span in run.spans])
@@ -88,8 +90,9 @@ def _split(samples: Samples, start: float, end: float) -> Iterator[Span]:
 
 
 def _runs(phrases: list[Span]) -> Iterator[_Run]:
-    """From each phrase, with as many as fit after it. Each is widened, but not into the next."""
+    """Every run that is short enough. Each phrase is widened, but not into the next."""
     bounds = [0.0, *((one[1] + after[0]) / 2 for one, after in pairwise(phrases)), np.inf]
+    gaps = [np.inf, *(after[0] - one[1] for one, after in pairwise(phrases)), np.inf]
     for first in range(len(phrases)):
         run: list[Span] = []
         for at in range(first, len(phrases)):
@@ -98,8 +101,10 @@ def _runs(phrases: list[Span]) -> Iterator[_Run]:
             wide = max(start - before, bounds[at]), min(end + _LONGEST_PAUSE_S / 2, bounds[at + 1])
             if run and sum(b - a for a, b in run) + end - wide[0] > _LONGEST_S:
                 break
-            run.append(wide)
-        yield _Run(sum(end - start for start, end in phrases[first : first + len(run)]), run)
+            run = [*run, wide]
+            speech_s = sum(end - start for start, end in phrases[first : at + 1])
+            edges_s = sum(min(gaps[edge], _LONGEST_PAUSE_S) for edge in (first, at + 1))
+            yield _Run(speech_s, edges_s, run)
 
 
 def _part(samples: Samples, rate: int, start: float, end: float) -> Samples:

@@ -11,7 +11,7 @@ from infer_rvc_python.lib.rmvpe import RMVPE
 from infer_rvc_python.main import load_hu_bert
 
 from common import torch_models
-from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, resample
+from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, level_db, resample
 from common.bus.jobs import Job
 from common.errors import UserError
 from common.speech.shaping import is_sound, level_gain
@@ -51,7 +51,7 @@ class Rvc:
         return self._voices.loads
 
     def convert(self, samples: Samples, voice: str, job: Job) -> Samples:
-        """As long as `samples` and with the same pause after it, at every voice's loudness."""
+        """As long and as loud as `samples`, and with the same pause after it."""
         loader, speech = self._voices.get(voice), np.trim_zeros(samples, "b")
         if not len(speech):
             return samples
@@ -60,7 +60,9 @@ class Rvc:
         if not is_sound(converted):
             return samples[:0]
         pause = np.zeros(len(samples) - len(speech), np.float32)
-        return np.concatenate([converted * np.float32(level_gain(converted)), pause])
+        return np.concatenate(
+            [converted * np.float32(level_gain(converted, level=level_db(speech))), pause]
+        )
 
     def _load(self, voice: FamilyVoice, folder: Path) -> Any:
         if voice.rvc is None:

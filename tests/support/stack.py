@@ -68,9 +68,11 @@ class Stack:
     def process(self, service):
         return self.record(service).process()
 
-    def run(self, *arguments, **env):
+    def run(self, *arguments, typed="", **env):
         command = [*COMMAND, *map(str, arguments)]
-        return subprocess.run(command, env=self.env | env, capture_output=True, text=True)
+        return subprocess.run(
+            command, env=self.env | env, input=typed, capture_output=True, text=True
+        )
 
     def json(self, *arguments):
         """The JSON lines of a command that must succeed."""

@@ -9,9 +9,8 @@ from common.household import Household
 from common.messages import Speech, Synthesise
 from common.speech.phrases import Voiced
 from common.voices.breakers import Breakers
-from common.voices.chain import VoiceChain
+from common.voices.chain import VoiceChain, links_for
 from common.voices.library import Library
-from common.voices.links import links_for
 from services.gateway.auth.devices import Devices
 from services.gateway.voices.cast import Cast
 from services.gateway.voices.fillers import Fillers

@@ -34,6 +34,7 @@ class House:
         self.in_turn = False
         self.asked = []  # (link, request)
         self.faults = {}  # by link: a coroutine function, in place of its work
+        self.jobs = {}  # the latest of each link
         self._tasks = {}
 
     def add_voice(self, name):
@@ -43,8 +44,9 @@ class House:
         return draft
 
     async def start(self, link):
-        async def speak(request, _):
+        async def speak(request, job):
             self.asked.append((link, request))
+            self.jobs[link] = job
             if link in self.faults:
                 return Speech(pcm=await self.faults[link](request))
             return Speech(pcm=request.pcm if link == "rvc" else sound(usual_s(request.text, 1)))

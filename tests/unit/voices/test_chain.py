@@ -3,9 +3,10 @@ import asyncio
 import pytest
 
 from common.bus.requester import RequestFailed
+from common.messages import SpeechPart, Synthesise
 from common.record import Record
 from common.speech.phrases import PHRASES
-from common.voices.lengths import length_fault
+from common.voices.lengths import length_fault, seconds_of
 from tests.support.waiting import until
 from tests.unit.voices.conftest import LINKS, SENTENCE, sound
 
@@ -73,6 +74,23 @@ async def test_kokoros_fault_does_not_rest_rvc(house):
     assert await house.link_for() == "piper"
     house.faults.clear()
     assert await house.link_for() == "rvc"
+
+
+@pytest.mark.parametrize(("lead_s", "parts_s"), [(0.5, [1.5]), (9, []), (0, [])])
+async def test_rvc_converts_up_to_a_pause_only_for_a_listener_running_dry(house, lead_s, parts_s):
+    start, parts = sound(1.48) + bytes(1920) + sound(0.5), []
+
+    async def streams(_):
+        house.jobs["kokoro"].emit(SpeechPart(pcm=start))
+        await asyncio.sleep(0.3)
+        return sound(1)
+
+    house.faults["kokoro"] = streams
+    request = Synthesise(text=SENTENCE, stream=True, lead_s=lead_s, not_above="rvc")
+    rest = await house.voices.chain.speak(request, house.mum, parts.append)
+    assert [seconds_of(part.pcm) for part in parts] == parts_s
+    assert b"".join(part.pcm for part in (*parts, rest)) == start + sound(1)
+    assert (rest.voice, rest.continues) == ("rvc", bool(parts_s))
 
 
 async def test_a_reply_goes_back_up_only_if_the_other_choice_is_silence(house):

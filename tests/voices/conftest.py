@@ -1,0 +1,38 @@
+import pytest
+
+from bench.trial import all_ready, restore_voices
+from tests.support.stack import Stack
+from tests.voices import house as houses
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    if not all(houses.python_of(extra).exists() for extra in ("omni", "rvc", "kokoro")):
+        pytest.exit("Run `make test-voices`, which builds the environments.", returncode=1)
+    return houses.tiny_models()
+
+
+@pytest.fixture(scope="session")
+def _house(tiny, tmp_path_factory):
+    with Stack(tmp_path_factory.mktemp("house")) as stack:
+        stack.home.config_file.write_text(houses.settings())
+        houses.add_voices(stack)
+        yield stack.up()
+        assert stack.outside.requests == []
+
+
+@pytest.fixture
+async def house(_house):
+    """Every link is up and in use."""
+    await all_ready(_house.home)
+    await restore_voices(_house.home)
+    for streak in _house.home.runtime.glob("*.streak"):
+        streak.unlink(missing_ok=True)
+    return _house
+
+
+@pytest.fixture
+def fresh(tiny, tmp_path, llm):
+    """A home that is not yet up."""
+    with Stack(tmp_path, INGLENOOK_LLM__URL=llm.url) as stack:
+        yield stack
