@@ -15,12 +15,16 @@ class Household:
         self.at_start = at_start
         self._home = home
         self._config = at_start
+        self._config_text: bytes | None = None
         self._persona = Persona()
 
     def config(self) -> Config:
+        file = self._home.config_file
         try:
-            self._config = load_config(self._home.config_file)
-        except UserError as error:
+            if (text := file.read_bytes() if file.exists() else b"") != self._config_text:
+                self._config_text = text  # so a mistake is logged once, however often this is asked
+                self._config = load_config(file)
+        except (UserError, OSError) as error:
             log.warning("keeping the last good settings", extra={"reason": str(error)})
         return self._config
 

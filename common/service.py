@@ -62,8 +62,8 @@ def run_service(name: str, main: Callable[[Service], None]) -> None:
         Record.fail(home, name, os.getpid(), str(error))
     except Exception as error:
         log.exception("crashed")
-        advice = f"See `inglenook logs {name}`."
-        Record.fail(home, name, os.getpid(), f"{name} crashed: {error!r}. {advice}")
+        fault = cuda.fatal_fault(error) or f"crashed: {error!r}. See `inglenook logs {name}`."
+        Record.fail(home, name, os.getpid(), f"{name} {fault}")
     os._exit(1)  # an orderly exit would wait for the engine's threads, which may be hung
 
 

@@ -1,12 +1,13 @@
 """Building the environment of a service that needs torch."""
 
 import importlib.metadata
-import re
 import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+
+from packaging.requirements import Requirement
 
 from common.errors import UserError
 from common.home import APP, Home
@@ -49,11 +50,9 @@ def folder_of(home: Home, extra: str) -> Path:
 def requirements(extra: str) -> list[str]:
     """From this package's own metadata, so that `pyproject.toml` is the one list."""
     shared, found = (*_WORKER, *ENVIRONMENTS[extra].also), []
-    for line in importlib.metadata.requires(APP) or []:
-        requirement, _, marker = line.partition(";")
-        name = re.split(r"[^\w-]", requirement)[0]
-        if re.search(f"extra == ['\"]{extra}['\"]", marker) if marker else name in shared:
-            found.append(requirement.strip())
+    for one in map(Requirement, importlib.metadata.requires(APP) or []):
+        if one.marker.evaluate({"extra": extra}) if one.marker else one.name in shared:
+            found.append(f"{one.name}{one.specifier}")
     return found
 
 

@@ -90,6 +90,8 @@ class Library:
                 f"There is no voice called {name}. `inglenook voice list` shows those that there "
                 "are, and `inglenook voice use` chooses one."
             ) from None
+        except OSError as error:
+            raise UserError(f"Could not read {file} ({error.strerror}). Check its owner.") from None
         except ValidationError:
             raise UserError(
                 f"{file} is damaged, or is from a newer Inglenook. "
@@ -102,6 +104,8 @@ class Library:
         self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = earlier.model_copy(update={"stamp": secrets.token_hex(8)})
         with FileLock(self._root / ".lock"):
+            if self._file(earlier.name).exists() and self.get(earlier.name) != earlier:
+                raise UserError(f"{earlier.name} has just been changed. Run the command again.")
             try:
                 if earlier.stamp and self.folder(earlier).is_dir():
                     shutil.copytree(self.folder(earlier), self.folder(draft))

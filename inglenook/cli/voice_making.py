@@ -23,7 +23,7 @@ from common.voices.library import (
 )
 from inglenook.cli import inputs, output
 from inglenook.cli.models import new_fetcher
-from inglenook.cli.voice_using import check_base, describe, settle_in
+from inglenook.cli.voice_using import describe, prepare_base, settle_in
 from inglenook.voices import workshop
 from inglenook.voices.description import as_instruction
 from inglenook.voices.sources import Sources, sort_sources
@@ -64,7 +64,7 @@ def add(
         raise UserError("--text corrects the words of a recording. Give that as well.")
     _check_room(earlier, clip=is_cloned, model=bool(sources.model), replace=replace)
     changes: dict[str, Any] = {
-        "base": check_base(home, config, base) or earlier.base,
+        "base": prepare_base(home, config, base) or earlier.base,
         "rvc": _rvc_settings(earlier, sources, pitch, index_rate),
     }
     with library.drafting(earlier) as draft:
@@ -101,7 +101,7 @@ def design(
     _check_room(earlier, clip=True, model=False, replace=replace)
     inputs.check_out(out)
     changes = {"words": workshop.SAMPLE_WORDS, "description": instruction}
-    changes["base"] = check_base(home, config, base) or earlier.base
+    changes["base"] = prepare_base(home, config, base) or earlier.base
     with library.drafting(earlier) as draft:
         folder = library.folder(draft)
         workshop.put_checkpoint(folder, None)

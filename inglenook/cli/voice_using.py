@@ -62,11 +62,10 @@ def use(
     """Choose the household's voice, or one device's. For a device, "default" undoes that."""
     home = Home.from_env()
     config, voice = load_config(home.config_file), Library(home).get(plain_name(name))
-    check_base(home, config, voice.base)
     stored, whom = "" if voice.name == DEFAULT else voice.name, "The household"
     with closing(Devices(home)) as devices:
         chosen = devices.find(device) if device else None
-        _calibrate(home, config, voice)
+        prepare_base(home, config, voice.base)
         if chosen:
             devices.set_voice(chosen.id, stored)
             whom = chosen.name
@@ -88,7 +87,7 @@ def test(
     config = load_config(home.config_file)
     voice, words = Library(home).get(name or config.voice.name), inputs.checked(text, MAX_QUESTION)
     inputs.check_out(out)
-    _calibrate(home, config, voice)
+    prepare_base(home, config, voice.base)
     links = asyncio.run(_try(home, voice, every=True))
     rows = [link.model_dump(exclude={"voice"}) for link in links]
     lines = [
@@ -131,14 +130,20 @@ def describe(home: Home, voice: FamilyVoice) -> dict[str, Any]:
     return fields | {"parts": parts or ["built in"]}
 
 
-def check_base(home: Home, config: Config, typed: str) -> str:
-    base = typed.strip().lower()
-    if base and "tts_kokoro" not in config.services:
+def prepare_base(home: Home, config: Config, typed: str) -> str:
+    """Makes one of Kokoro's voices ready to speak, and returns its name."""
+    if not (base := typed.strip().lower()):
+        return ""
+    if "tts_kokoro" not in config.services:
         raise UserError(f'{base} is a Kokoro voice. Add "kokoro" to voice.chain.')
-    if base and not store.best_installed("tts_kokoro", home, config):
-        new_fetcher(home, config).ensure("tts_kokoro")
-    if base and base not in (known := _kokoro_voices(home, config)):
+    model = store.best_installed("tts_kokoro", home, config)
+    model = model or new_fetcher(home, config).ensure("tts_kokoro")
+    if base not in (known := _kokoro_voices(home, config)):
         raise UserError(f"Kokoro has no voice {base}. Give one of: {', '.join(known)}.")
+    # Imported only here, so that no other command waits for Kokoro's libraries.
+    from services.tts_kokoro.choice import prepare
+
+    prepare(home, config, model, output.complain, anew=False, voice=base)
     return base
 
 
@@ -153,7 +158,6 @@ def settle_in(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) 
         )
         output.complain(f"tts_{link} is not set up to speak it. {fix}")
     if is_used:
-        _calibrate(home, config, voice)
         with suppress(RequestFailed):  # a house that is down loads it at its next start
             for report in asyncio.run(_try(home, voice, every=False)):
                 if report.problem and report.link not in missing:
@@ -163,15 +167,6 @@ def settle_in(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) 
 def _kokoro_voices(home: Home, config: Config) -> list[str]:
     model = "tts_kokoro" in config.services and store.best_installed("tts_kokoro", home, config)
     return sorted(file.stem for file in model.folder.glob("voices/*.bin")) if model else []
-
-
-def _calibrate(home: Home, config: Config, voice: FamilyVoice) -> None:
-    if check_base(home, config, voice.base):
-        # Imported only here, so that no other command waits for Kokoro's libraries.
-        from services.tts_kokoro.choice import prepare
-
-        model = store.require("tts_kokoro", home, config)
-        prepare(home, config, model, output.complain, anew=False, voice=voice.base)
 
 
 async def _try(home: Home, voice: FamilyVoice, *, every: bool) -> list[LinkReport]:

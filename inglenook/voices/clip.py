@@ -26,9 +26,10 @@ _MAX_PEAK = 0.95
 
 # Clean speech is near its peak for an instant, and clipped speech for much of every vowel. That
 # finds clipping that was turned down afterwards. MP3 and AAC roughen the flat tops, but leave them
-# at full scale.
+# at full scale. After both, what shows is how little the peaks stand above the rest.
 _PEAK_PERCENTILE, _NEAR_PEAK, _SHARE_NEAR_PEAK = 99.9, 0.9, 0.012
 _FULL_SCALE, _SHARE_AT_FULL_SCALE = 0.97, 0.003
+_LEAST_CREST = 3.0
 
 Span = tuple[float, float]
 
@@ -64,8 +65,12 @@ def choose_clip(samples: Samples, rate: int, name: str) -> Samples:
 
 def _is_clipped(clip: Samples) -> bool:
     size = np.abs(clip)
-    near_peak = np.mean(size > _NEAR_PEAK * np.percentile(size, _PEAK_PERCENTILE))
-    return bool(near_peak > _SHARE_NEAR_PEAK or np.mean(size > _FULL_SCALE) > _SHARE_AT_FULL_SCALE)
+    peak = np.percentile(size, _PEAK_PERCENTILE)
+    return bool(
+        np.mean(size > _NEAR_PEAK * peak) > _SHARE_NEAR_PEAK
+        or np.mean(size > _FULL_SCALE) > _SHARE_AT_FULL_SCALE
+        or peak < _LEAST_CREST * clip.std()
+    )
 
 
 def _find_phrases(samples: Samples) -> list[Span]:

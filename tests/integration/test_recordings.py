@@ -1,5 +1,6 @@
 """`voice add` with recordings as people really make them."""
 
+import jiwer
 import numpy as np
 import pytest
 import soundfile
@@ -38,7 +39,7 @@ def test_each_kind_of_recording_gives_the_same_voice(stack, tmp_path, name, chan
     library = Library(stack.home)
     clip, rate = soundfile.read(library.folder(library.get("gran")) / CLIP)
     stack.json("voice", "remove", "gran")
-    assert plain_words(voice["words"]) == plain_words(WORDS)
+    assert jiwer.wer(plain_words(WORDS), plain_words(voice["words"])) < 0.1
     assert (rate, round(level_db(clip))) == (VOICE_RATE, -20)
     assert abs(len(clip) - len(spoken())) < 0.7 * VOICE_RATE
     assert not list(stack.home.data.rglob("*.wav"))

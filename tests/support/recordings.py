@@ -23,6 +23,8 @@ CODECS = {".wav": "pcm_s16le", ".mp3": "libmp3lame", ".m4a": "aac", ".flac": "fl
 @cache
 def spoken(text=WORDS):
     piper = Piper(store.require("tts_piper", Home.from_env(), Config()).weights)
+    config = piper._voice.config
+    config.noise_scale = config.noise_w_scale = 0  # so that it is the same in every run
     samples = piper.synthesise(text, Job(Request()))
     return samples * np.float32(0.5 / np.abs(samples).max())
 

@@ -3,12 +3,14 @@
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
 from common.messages import Heartbeat
 from deploy.launch import pause_s
 from deploy.watchdog.vigil import Vigil
+from deploy.watchdog.ward import Ward
 
 
 def verdict(*, ready=True, beats=True, stalls=False, cpu=0.0, stopped=False, waiting=False):
@@ -73,3 +75,18 @@ def test_a_pause_ends_with_the_streak_or_with_supervisord(tmp_path, ending, code
         assert process.poll() is None
         streak.unlink() if ending == "streak" else process.stdin.close()
         assert process.wait(5) == code
+
+
+async def test_loading_a_voice_is_not_taken_for_a_leak(home, monkeypatch):
+    ward, growth = Ward(home, "tts_rvc", False, lambda: 0), []
+    memory = SimpleNamespace(rss=0)
+    ward._process = SimpleNamespace(pid=1, memory_info=lambda: memory)
+
+    async def heartbeats(*_):
+        for memory.rss, loads in ((100, 0), (900, 1), (950, 1)):
+            yield Heartbeat(service="tts_rvc", pid=1, jobs=0, stalled_s=0, loads=loads)
+            growth.append(ward.growth_bytes)
+
+    monkeypatch.setattr("deploy.watchdog.pulse.heartbeats", heartbeats)
+    await ward.listen()
+    assert growth == [0, 0, 50]

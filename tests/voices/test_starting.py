@@ -59,7 +59,7 @@ def test_each_engine_leaves_a_card_that_fails_and_rmvpe_converts(fresh, tiny, tm
         if status["services"][name]["device"] != "cpu":
             pytest.skip("this machine has a card that works")
         assert status["services"][name]["state"] == "ready"
-        assert fresh.process(name).environ()[f"INGLENOOK_{name.upper()}__GPU"] == card
+        assert fresh.process(name).environ()["CUDA_VISIBLE_DEVICES"] == card
         assert sum(one.startswith(f"{name} runs on the CPU") for one in status["warnings"]) == 1
     fresh.json("voice", "add", "dad", tiny / "v2-48k.pth", "--agreed")
     file = recordings.save(tmp_path / "speech.wav", recordings.spoken("Good evening, my dears."))

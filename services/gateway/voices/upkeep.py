@@ -18,6 +18,7 @@ from services.gateway.voices.fillers import Fillers
 _FIRST_WORD = "Hello there."
 _SENTENCE = "The kettle is on, and tea will soon be ready."
 _TEST_DEADLINE_S = 120.0
+_HOPELESS_PACE = 4.0
 _HEALTH_S = 1.0
 _ROUND_S, _STARTING_ROUND_S = 1.0, 0.2
 _GLANCE_S = 0.05
@@ -149,7 +150,7 @@ class Upkeep:
                 return beat.problem
         try:
             await _time(link, voice, _FIRST_WORD)  # which loads the voice
-            if (pace := await _time(link, voice)) > 1:
+            if 1 < (pace := await _time(link, voice)) < _HOPELESS_PACE:
                 pace = min(pace, await _time(link, voice))  # the machine may have been busy
             if pace <= 1 and link.is_own:
                 await self._fillers.make(link, voice)

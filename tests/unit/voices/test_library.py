@@ -29,6 +29,14 @@ def test_a_change_keeps_the_other_parts_and_a_failed_one_leaves_no_trace(home):
     assert [file.name for file in (home.data / "voices").glob("[!.]*")] == []
 
 
+def test_of_two_changes_at_once_the_later_is_refused(home):
+    library = Library(home)
+    first = save(library, FamilyVoice(name="mum"), "clip")
+    save(library, first, "model")
+    with pytest.raises(UserError, match="has just been changed"):
+        save(library, first, "other")
+
+
 def test_a_damaged_voice_is_named_and_its_recording_is_kept(home):
     library = Library(home)
     voice = save(library, FamilyVoice(name="mum"), "clip")
