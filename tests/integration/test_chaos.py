@@ -25,7 +25,7 @@ async def test_no_turn_is_lost(stack):
 
 
 async def test_with_retries_off_the_same_check_finds_a_lost_turn(fragile):
-    fault = Fault("transcribing", (Blow("stt", "SIGKILL"),), moment=0)
+    fault = Fault("listening", (Blow("stt", "SIGKILL"),), moment=1)
     with fragile.setting("gateway", "gateway.retry = false"):
         await all_ready(fragile.home)
         (verdict,) = [verdict async for verdict in chaos.run(fragile.home, [fault], speed=8)]
