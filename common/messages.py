@@ -232,6 +232,7 @@ class Synthesise(Request):
     exact: bool = False  # the published model's own output
     stream: bool = False  # without it there is one reply, as a REQ socket needs
     lead_s: float = 0.0  # the sound that its listener has yet to play
+    paced: bool = False  # someone plays it as it comes, so `lead_s` is known
     voice: str = ""  # one of the family's, or one of Kokoro's
     not_above: str = ""  # for the chain: the link that said the reply's last piece
 

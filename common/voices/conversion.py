@@ -34,9 +34,9 @@ class Conversion(Link):
         return [self.service, self._source.service]
 
     async def speak(self, request: Synthesise, voice: FamilyVoice, on_part: OnPart) -> Voiced:
-        """A piece is converted whole, unless a reply that is playing would run dry meanwhile."""
+        """A piece is converted whole, unless its listener would be left in silence meanwhile."""
         waiting, sent = bytearray(), b""
-        dry_at = time.monotonic() + (request.lead_s or np.inf)
+        dry_at = time.monotonic() + (request.lead_s if request.paced else np.inf)
         streamed = request.model_copy(update={"stream": True})  # Kokoro's quicker way
         making = asyncio.create_task(
             self._source.speak(streamed, voice, lambda part: waiting.extend(part.pcm))

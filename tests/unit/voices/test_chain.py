@@ -76,7 +76,7 @@ async def test_kokoros_fault_does_not_rest_rvc(house):
     assert await house.link_for() == "rvc"
 
 
-@pytest.mark.parametrize(("lead_s", "parts_s"), [(0.5, [1.5]), (9, []), (0, [])])
+@pytest.mark.parametrize(("lead_s", "parts_s"), [(0, [1.5]), (0.5, [1.5]), (9, []), (None, [])])
 async def test_rvc_converts_up_to_a_pause_only_for_a_listener_running_dry(house, lead_s, parts_s):
     start, parts = sound(1.48) + bytes(1920) + sound(0.5), []
 
@@ -86,7 +86,9 @@ async def test_rvc_converts_up_to_a_pause_only_for_a_listener_running_dry(house,
         return sound(1)
 
     house.faults["kokoro"] = streams
-    request = Synthesise(text=SENTENCE, stream=True, lead_s=lead_s, not_above="rvc")
+    request = Synthesise(
+        text=SENTENCE, stream=True, paced=lead_s is not None, lead_s=lead_s or 0, not_above="rvc"
+    )
     rest = await house.voices.chain.speak(request, house.mum, parts.append)
     assert [seconds_of(part.pcm) for part in parts] == parts_s
     assert b"".join(part.pcm for part in (*parts, rest)) == start + sound(1)
