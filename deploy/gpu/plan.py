@@ -1,6 +1,6 @@
 """Which card each service gets. The owner's `SERVICE.gpu` stands, and "auto" fills in the rest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from common.config import Config
@@ -62,19 +62,16 @@ class Plan:
 
 
 def plan_this_machine(home: Home, config: Config) -> Plan:
-    python = str(home.resolve(config.llm.python)) if config.llm.python else ""
-    return _Planner(home, config, find_cards(), lambda: llm_has_cuda(python)).plan()
+    return _Planner(home, config).plan()
 
 
 class _Planner:
-    def __init__(
-        self, home: Home, config: Config, cards: Sequence[Card], llm_has_cuda: Callable[[], bool]
-    ) -> None:
+    def __init__(self, home: Home, config: Config) -> None:
         self._home = home
         self._config = config
-        self._llm_has_cuda = llm_has_cuda
+        self._llm_python = str(home.resolve(config.llm.python)) if config.llm.python else ""
         places = dict.fromkeys(config.services, Place())
-        self._plan = Plan(cards, places, config.llm.profile)
+        self._plan = Plan(find_cards(), places, config.llm.profile)
 
     def plan(self) -> Plan:
         plan, services = self._plan, self._config.services
@@ -132,7 +129,7 @@ class _Planner:
         )
 
     def _can_use_a_card(self, name: str) -> bool:
-        if name == "llm" and not self._llm_has_cuda():
+        if name == "llm" and not llm_has_cuda(self._llm_python):
             self._plan.warnings.append(_NO_CUDA)
             return False
         engine = getattr(getattr(self._config, name), "engine", "")

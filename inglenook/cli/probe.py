@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 import typer
 
 from common import messages, protocol
-from common.audio import SAMPLE_BYTES, VOICE_RATE
+from common.audio import VOICE_RATE
 from common.bus.requester import Requester
 from common.config import load_config
 from common.errors import UserError
@@ -17,6 +17,7 @@ from common.home import Home
 from common.llm import open_llm
 from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
 from common.speech.rewrite import for_the_ear
+from common.voices.lengths import seconds_of
 from common.voices.library import FamilyVoice, Library
 from inglenook.cli import inputs, output
 from inglenook.cli.access import gateway_url, own_client
@@ -143,7 +144,7 @@ def _voice_named(name: str) -> FamilyVoice:
 def _show_speech(pcm: bytes, out: Path | None, first_ms: int, ms: int) -> None:
     if out:
         write_speech(out, pcm)
-    seconds = round(len(pcm) / SAMPLE_BYTES / VOICE_RATE, 3)
+    seconds = round(seconds_of(pcm), 3)
     fields = {"first_audio_ms": first_ms, "ms": ms, "seconds": seconds}
     output.result(fields, f"{seconds} s of speech in {ms} ms, starting at {first_ms} ms")
 

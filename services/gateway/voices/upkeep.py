@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from common.bus.requester import RequestFailed
+from common.extras import advice
 from common.messages import LinkReport, Synthesise, TryVoice, VoiceTried
 from common.speech.phrases import Voiced
 from common.voices.chain import VoiceChain
@@ -105,7 +106,7 @@ class Upkeep:
                 link=name,
                 ok=False,
                 problem=f"The voice {voice.name} needs tts_{name}, which is not running. "
-                f"Run `inglenook voice install {name}`, then `inglenook down` and `inglenook up`.",
+                f"{advice(name)}",
             )
             for name in voice.own_links
             if name not in running
