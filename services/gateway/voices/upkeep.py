@@ -106,7 +106,7 @@ class Upkeep:
                 link=name,
                 ok=False,
                 problem=f"The voice {voice.name} needs tts_{name}, which is not running. "
-                f"{advice(name)}",
+                f'{advice(name)} If it is installed, add "{name}" to voice.chain.',
             )
             for name in voice.own_links
             if name not in running
