@@ -53,7 +53,8 @@ class TheirLine:
     async def closing(self) -> None:
         """Returns when the turn closes, if the bot gives no answers."""
         with suppress(TimeoutError):  # it heard no words
-            await asyncio.wait_for(self._link.recv(), _CLIP_S)
+            async with asyncio.timeout(_CLIP_S):
+                await self._link.recv()
 
     async def answer(self) -> AsyncIterator[tuple[bytes, bool]]:
         while isinstance(frame := await self._link.recv(), bytes):

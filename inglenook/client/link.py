@@ -112,7 +112,8 @@ class Link:
                 since_ping_s = 0
                 self._pings.append(False)
                 with suppress(TimeoutError):  # a dead link has no room for it
-                    await asyncio.wait_for(self._write(Ping()), _FIRST_RETRY_S)
+                    async with asyncio.timeout(_FIRST_RETRY_S):
+                        await self._write(Ping())
 
     async def _connect_within(self, seconds: float) -> Ready:
         began = time.monotonic()
@@ -145,7 +146,8 @@ class Link:
         place = self._backlog.place
         try:
             await socket.send(self._hello.model_copy(update={"resume": place}).to_json())
-            ready = await asyncio.wait_for(_await_ready(socket), _HANDSHAKE_S)
+            async with asyncio.timeout(_HANDSHAKE_S):
+                ready = await _await_ready(socket)
         except BaseException:
             socket.transport.abort()
             raise
