@@ -51,7 +51,7 @@ class Witness:
                 self.seen["sync"].set()
             elif isinstance(frame, protocol.Error):
                 self.faults.append(f"error: {frame.message}")
-            elif not isinstance(frame, protocol.State | protocol.Pong):
+            elif not isinstance(frame, protocol.State | protocol.Show | protocol.Pong):
                 self._on_turn_frame(frame)
 
     async def play(self) -> None:

@@ -5,6 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from common.cards import Card, Emotion
+
 
 class Priority(IntEnum):
     """Lower goes first."""
@@ -187,6 +189,7 @@ class AnswerText(Chunk):
     route: str
     text: str
     ends_piece: bool = False  # it can be spoken without waiting for what follows
+    emotion: Emotion | None = None
 
 
 class Checking(Chunk):
@@ -200,6 +203,7 @@ class Answer(Reply):
     args: dict[str, Any] = {}
     ok: bool = True  # if not, `text` says why the action could not be done
     effects: list[Effect] = []
+    cards: list[Card] = []
     dialogue: dict[str, Any] | None = None
     asked_at: str = ""
     problem: str | None = None  # for the owner, when `text` is an apology

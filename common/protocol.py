@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 from pydantic_core import from_json
 
+from common.cards import Card, Emotion
 from common.messages import Exchange
 
 MIN_RATE, MAX_RATE = 8_000, 96_000
@@ -135,6 +136,15 @@ class Heard(Frame):
     final: bool
 
 
+class Show(Frame):
+    """All that the screen has for a turn. Each one replaces the last."""
+
+    type: Literal["show"] = "show"
+    turn: int
+    emotion: Emotion | None = None
+    cards: list[Card] = []
+
+
 class Piece(Frame):
     type: Literal["piece"] = "piece"
     turn: int
@@ -193,7 +203,7 @@ class ReplyAudio:
 
 
 ClientFrame = Hello | Listen | Done | Ask | Cancel | Played | Mic | Act | Reset | Ping
-ServerFrame = Ready | Sync | State | Heard | Piece | PieceEnd | End | Error | Pong
+ServerFrame = Ready | Sync | State | Heard | Show | Piece | PieceEnd | End | Error | Pong
 
 CLIENT_FRAMES: dict[str, type[ClientFrame]] = {
     kind.model_fields["type"].default: kind for kind in get_args(ClientFrame)

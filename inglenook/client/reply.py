@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from common import protocol
 from common.audio import SAMPLE_BYTES
+from common.cards import Card, Emotion
 from common.protocol import Outcome, Piece, ReplyAudio
 from inglenook.client.backlog import Incoming
 from inglenook.client.link import ClientError
@@ -25,6 +26,8 @@ class Reply:
     pcm: bytes = field(default=b"", repr=False)  # mono PCM16 at 24 kHz, fillers included
     first_audio_ms: int | None = None  # from the end of the question to the answer's first frame
     timings: dict[str, int] = field(default_factory=dict)
+    emotion: Emotion | None = None
+    cards: list[Card] = field(default_factory=list)
 
     @property
     def voice(self) -> str | None:
@@ -49,6 +52,8 @@ class Assembly:
                 reply.problem = None
             case protocol.Heard():
                 self._caption(frame)
+            case protocol.Show():
+                reply.emotion, reply.cards = frame.emotion, frame.cards
             case Piece():
                 self._rewind(frame.offset)  # a torn piece starts again
                 reply.pieces.append(frame)

@@ -6,6 +6,7 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from common.bus.requester import RequestFailed
+from common.cards import Emotion
 from common.messages import Answer, AnswerText, Chunk, Exchange, Think
 from common.persona import Persona
 from common.speech.pieces import cut, ends_sentence
@@ -117,8 +118,8 @@ class _Reply:
         self._pieces: list[str] = []
         self._acted: Answer | None = None
 
-    def say(self, piece: str, *, is_whole: bool = True) -> None:
-        self._emit(AnswerText(route=ROUTE, text=f"{piece} ", ends_piece=is_whole))
+    def say(self, piece: str, emotion: Emotion | None = None, *, is_whole: bool = True) -> None:
+        self._emit(AnswerText(route=ROUTE, text=f"{piece} ", ends_piece=is_whole, emotion=emotion))
         self._pieces.append(piece)
 
     def answer(self) -> Answer:

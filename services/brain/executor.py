@@ -83,6 +83,7 @@ class Executor:
             text=text,
             ok=all(result.ok for result in self.results),
             effects=[effect for result in self.results for effect in result.effects],
+            cards=[result.card for result in self.results if result.card],
             dialogue=self.dialogue.model_dump() | {"last_answer": text},
         )
 

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
+from common.cards import Card
 from common.config import Config
 from common.messages import Delivery, Effect
 from services.brain.locale import Locale
@@ -48,6 +49,7 @@ class Result:
     ok: bool = True
     effects: tuple[Effect, ...] = ()
     note: Note | None = None
+    card: Card | None = None
     # Text for the model to answer from. It is never spoken as it is, and no action may follow it.
     findings: str = ""
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 
+from common.cards import Emotion
 from common.speech.pieces import Cutter, ends_sentence
 from services.brain.guards.claims import claims_an_action
+from services.brain.guards.emotion import EmotionFilter
 from services.brain.guards.hazards import is_hazardous
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.tool_text import ToolTextFilter
@@ -19,7 +21,7 @@ class Gate:
 
     def __init__(
         self,
-        say: Callable[[str], None],
+        say: Callable[[str, Emotion | None], None],
         reasoning: ReasoningFilter,
         tool_names: Sequence[str],
         *,
@@ -31,6 +33,7 @@ class Gate:
         self.refusal = ""  # what to say in place of the rest
         self._say = say
         self._reasoning = reasoning
+        self._tags = EmotionFilter()
         self._tool_text = ToolTextFilter()
         self._cutter = Cutter(
             first_at_clause=False, eager=is_first and not ordered and not searched
@@ -53,14 +56,18 @@ class Gate:
         speakable = self._reasoning.feed(text)
         if self._reasoning.was_open and not was_open:
             self._cutter, self._tool_text, self.refusal = Cutter(), ToolTextFilter(), ""
-        self._pass(self._cutter.feed(self._tool_text.feed(speakable)))
+            self._tags = EmotionFilter()
+        self._cut(self._tags.feed(speakable))
 
     def close(self, *, cut_short: bool, has_spoken: bool) -> None:
         """A sentence that the token limit broke off is dropped, unless it is all there is."""
         if not cut_short:
-            self._pass(self._cutter.feed(self._tool_text.feed(self._reasoning.flush())))
+            self._cut(self._tags.feed(self._reasoning.flush()) + self._tags.flush())
         rest = self._cutter.flush()
         self._pass(list(filter(ends_sentence, rest)) if cut_short and has_spoken else rest)
+
+    def _cut(self, text: str) -> None:
+        self._pass(self._cutter.feed(self._tool_text.feed(text)))
 
     def _pass(self, pieces: list[str]) -> None:
         for piece in pieces:
@@ -74,7 +81,7 @@ class Gate:
             elif claims_an_action(self._sentence, ordered=self._ordered, searched=self._searched):
                 self.refusal = _NOT_DONE
             else:
-                self._say(piece)
+                self._say(piece, self._tags.emotion)
             if ends_sentence(piece) and not self.refusal:
                 self._sentences_left -= 1
             if not (piece.endswith(",") or piece in self._cutter.phrases):

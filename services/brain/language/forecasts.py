@@ -13,7 +13,7 @@ Topic = Literal[
     "weather", "rain", "snow", "wind", "coat", "humidity", "uv", "sunrise", "sunset", "warnings"
 ]
 
-_SNOW = (71, 73, 75, 77, 85, 86)
+SNOW = (71, 73, 75, 77, 85, 86)
 _SKIES = {
     **{0: "clear", 1: "mostly clear", 2: "partly cloudy", 3: "overcast", 45: "foggy", 48: "foggy"},
     **dict.fromkeys((51, 53, 55), "drizzly"),
@@ -40,13 +40,11 @@ def describe_now(now: Current, topic: Topic, place: str, units: Units) -> str:
         said = f"the humidity is {round(_known(now.relative_humidity_2m))}%"
     elif topic in ("rain", "snow"):
         code = _known(now.weather_code)
-        falling = (
-            code in _SNOW if topic == "snow" else code >= _FIRST_WET_CODE and code not in _SNOW
-        )
+        falling = code in SNOW if topic == "snow" else code >= _FIRST_WET_CODE and code not in SNOW
         said = f"it's {'' if falling else 'not '}{topic}ing"
     else:
         temperature, feels = _known(now.temperature_2m), now.apparent_temperature
-        said = "it's " + listed([_degrees(temperature, units), *_sky(now.weather_code)])
+        said = "it's " + listed([_degrees(temperature, units), *sky_words(now.weather_code)])
         if feels is not None and abs(feels - temperature) >= (5 if units == "us" else 3):
             said += f", and it feels like {_degrees(feels, units)}"
     return f"Right now in {place}, {said}."
@@ -71,14 +69,14 @@ def _of(day: Outlook, topic: Topic, units: Units) -> str:
     if topic == "humidity":
         raise Cannot("I only have the humidity for right now.")
     if topic == "snow":
-        return "snow is forecast" if _known(day.code) in _SNOW else "no snow is forecast"
+        return "snow is forecast" if _known(day.code) in SNOW else "no snow is forecast"
     if topic == "rain" and day.chance is not None:
-        return f"the chance of {'snow' if day.code in _SNOW else 'rain'} is {round(day.chance)}%"
+        return f"the chance of {'snow' if day.code in SNOW else 'rain'} is {round(day.chance)}%"
     limits = (("a high", day.high), ("a low", day.low))
     facts = [f"{name} of {_degrees(value, units)}" for name, value in limits if value is not None]
     if day.chance:
-        facts.append(f"a {round(day.chance)}% chance of {'snow' if day.code in _SNOW else 'rain'}")
-    sky = _sky(day.code)
+        facts.append(f"a {round(day.chance)}% chance of {'snow' if day.code in SNOW else 'rain'}")
+    sky = sky_words(day.code)
     if not facts and not sky:
         raise Cannot(NO_FORECAST)
     if not sky:
@@ -95,9 +93,9 @@ def _summary(days: list[Outlook], topic: Topic, place: str, units: Units) -> str
         day.when
         for day in days
         if (
-            day.code in _SNOW
+            day.code in SNOW
             if topic == "snow"
-            else _is_wet(day) and (topic != "rain" or day.code not in _SNOW)
+            else _is_wet(day) and (topic != "rain" or day.code not in SNOW)
         )
     ]
     falls = f"{what} is likely {listed(wet)}" if wet else f"{what} is not likely"
@@ -127,7 +125,7 @@ def _is_wet(day: Outlook) -> bool:
     return day.chance >= _LIKELY if day.chance is not None else (day.code or 0) >= _FIRST_WET_CODE
 
 
-def _sky(code: float | None) -> list[str]:
+def sky_words(code: float | None) -> list[str]:
     return [_SKIES[int(code)]] if code in _SKIES else []
 
 

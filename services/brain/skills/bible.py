@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from common.cards import VerseCard
 from services.brain.knowledge.scripture import (
     APOCRYPHA,
     Verse,
@@ -103,7 +104,7 @@ def _read(first: Verse, goal: Verse) -> Result:
     cited = f"{first.book} {first.chapter}:{first.verse}{f'-{last.verse}' if last != first else ''}"
     more = '\nSay "go on" to hear more.' if last != goal else ""
     note = {"began": list(first), "ended": list(last), "goal": list(goal)}
-    return Result(f"{cited}.\n{text}{more}", note=note)
+    return Result(f"{cited}.\n{text}{more}", note=note, card=VerseCard(reference=cited, text=text))
 
 
 _BEFORE = ASKING | words("""

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from common.cards import EquationCard
 from services.brain.knowledge.measures import GRAMS_IN_A_CUP, UNIT, Unit, convert, find_unit
 from services.brain.language.amounts import AMOUNT, SMALLER, Part, read_amount
 from services.brain.language.grammar import ASKING, is_made_of, take, unwrap, words
@@ -46,7 +47,11 @@ class Convert(Action):
         asked = " ".join(_measure(*part, system) for part in parts)
         said = _converted(parts, units, ingredient, system)
         of = f" of {ingredient}" if len(kinds) > 1 else ""
-        return Result(sentence(f"{asked}{of} is {said}"), note={"asked": self.model_dump()})
+        return Result(
+            sentence(f"{asked}{of} is {said}"),
+            note={"asked": self.model_dump()},
+            card=EquationCard(kind="conversion", asked=f"{asked}{of}", result=said),
+        )
 
 
 def _plain(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from common.cards import EquationCard
 from common.protocol import MAX_QUESTION
 from services.brain.knowledge.sums import Value, evaluate
 from services.brain.language.arithmetic import NotASum, read_sum
@@ -19,6 +20,7 @@ from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
 _LONGEST = 4 * MAX_QUESTION  # the normal form spaces out signs, and spells out some
 _FIGURES = 5
 _CURRENCIES = {"dollar": "$", "buck": "$", "quid": "£", "euro": "€"}
+_SIGNS = {"plus": "+", "times": "×", "divided by": "÷", "minus": "−"}
 _SHARE = sentences(
     rf"(?:what|which) percent(?:age)? of (?P<whole>{NUMBER}) is (?P<part>{NUMBER})",
     rf"(?:what is )?(?<![\d./])(?P<part2>{NUMBER})"
@@ -42,8 +44,12 @@ class Calculate(Action):
             raise Cannot("I couldn't make out that sum. Please say it another way.") from None
         value = evaluate(asked.tree)
         said = _said(value, plain, form)
-        whole = f"{asked.echo} is {said}" if 0 < len(asked.echo) <= 120 else f"That's {said}"
-        return Result(sentence(whole), note={"result": _carried(value, plain)})
+        echo = asked.echo if len(asked.echo) <= 120 else ""
+        return Result(
+            sentence(f"{echo} is {said}" if echo else f"That's {said}"),
+            note={"result": _carried(value, plain)},
+            card=EquationCard(kind="sum", asked=_in_signs(echo), result=said),
+        )
 
 
 class Invite(Action):
@@ -52,6 +58,12 @@ class Invite(Action):
 
     async def run(self, situation: Situation) -> Result:
         return Result("Of course. Tell me the sum, such as 7 times 8.")
+
+
+def _in_signs(echo: str) -> str:
+    for word, sign in _SIGNS.items():
+        echo = echo.replace(f" {word} ", f" {sign} ")
+    return echo
 
 
 def _carried(value: Value, asked: str) -> str:

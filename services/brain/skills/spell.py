@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from common.cards import SpellingCard
 from common.speech.ear.numbers import cardinal
 from services.brain.language.grammar import ASKING, is_made_of, sentences, words
 from services.brain.language.normalise import literal
@@ -29,7 +30,8 @@ class Spell(Action):
     async def run(self, situation: Situation) -> Result:
         word = _in_words(self.word)
         letters = ", ".join(_MARKS.get(letter, letter.upper()) for letter in _unaccented(word))
-        return Result(sentence(f"{word} is spelled: {letters}"), note={})
+        said = sentence(f"{word} is spelled: {letters}")
+        return Result(said, note={}, card=SpellingCard(word=word))
 
 
 class AskWhich(Action):

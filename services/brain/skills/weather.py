@@ -9,6 +9,7 @@ from services.brain.knowledge import open_meteo
 from services.brain.knowledge.outlook import PART_OF_DAY, SPAN, outlooks, part_with
 from services.brain.knowledge.places import find_place
 from services.brain.language.days import DAY
+from services.brain.language.forecast_card import as_outlook, forecast_card
 from services.brain.language.forecasts import Topic, describe, describe_now
 from services.brain.language.grammar import ASKING, sentences, take, unwrap, words
 from services.brain.language.lead_in import after_any_remark
@@ -50,12 +51,15 @@ class Forecast(Action):
         spot, label = await open_meteo.locate(name, situation)
         data = await open_meteo.forecast(spot, situation, hourly=bool(PART_OF_DAY.search(when)))
         if when == "now" and self.topic in _KNOWN_NOW:
+            days = [as_outlook(data.current)]
             said = describe_now(data.current, self.topic, label, units)
         else:
             days = outlooks(data, "today" if when == "now" else when, situation.locale.country)
             said = describe(days, self.topic, label, units)
         return Result(
-            f"{_NO_WARNINGS} {said}" if self.topic == "warnings" else said, note=self.model_dump()
+            f"{_NO_WARNINGS} {said}" if self.topic == "warnings" else said,
+            note=self.model_dump(),
+            card=forecast_card(days, label, units),
         )
 
 

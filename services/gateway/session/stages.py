@@ -71,7 +71,7 @@ class Stages:
 
         def forward(chunk: Reply) -> None:
             if isinstance(chunk, AnswerText):
-                on_progress(Written(job, chunk.route, chunk.text, chunk.ends_piece))
+                on_progress(Written(job, chunk.route, chunk.text, chunk.ends_piece, chunk.emotion))
             elif isinstance(chunk, Checking):
                 on_progress(BeganChecking(job))
 

@@ -1,5 +1,7 @@
 """One session's turns, one after another, and the history that joins them."""
 
+from typing import Any
+
 from common.messages import Synthesise
 from common.protocol import (
     Ask,
@@ -23,6 +25,7 @@ from services.gateway.turn.commands import Command, Keep, StartJob
 from services.gateway.turn.events import (
     Answered,
     Attached,
+    Configured,
     Detached,
     Event,
     FromClient,
@@ -52,7 +55,7 @@ class Conversation:
     ) -> None:
         self._session = session
         self._manner = manner
-        self._usual_wait_ms = usual_wait_ms
+        self._settings: dict[str, Any] = {"end_of_speech_ms": usual_wait_ms}
         self._orders = Orders(retry=retry)
         self._history = History()
         self._link = Link()
@@ -99,16 +102,24 @@ class Conversation:
             self._turn.allow_for_link(self._link.quiet_s(now))
         if isinstance(event, FromClient):
             self._link.hear(now, ping=isinstance(event, Ping))
+        elif isinstance(event, Configured):
+            self._settings = event.settings
         self._dispatch(event)
         if self._turn:
             while failure := self._orders.give_up_one():
                 self._turn.on_job(failure)
             self._turn.advance()
             self._orders.send_retries()
-        commands, forgot = self._orders.take(), self._history.wipes > wipes
+        forgot = self._history.wipes > wipes
+        if self._link.attached and (forgot or isinstance(event, Configured)):
+            self._orders.give(self._sync())
+        commands = self._orders.take()
         if forgot or _must_be_kept(event) or any(map(_must_be_kept, commands)):
             commands.insert(0, Keep(self._snapshot(), forgot))
         return commands
+
+    def _sync(self) -> Sync:
+        return Sync(settings=self._settings, history=self._history.exchanges())
 
     def _snapshot(self) -> Snapshot:
         turn = self._turn
@@ -161,7 +172,7 @@ class Conversation:
         if isinstance(frame, Ask):
             self._turn.ask(frame.text)
         else:
-            self._turn.listen(self._usual_wait_ms)
+            self._turn.listen(self._settings["end_of_speech_ms"])
 
     def _unopen(self) -> None:
         """The turn's audio is incomplete. Its number is freed for the client to send it again."""
@@ -214,10 +225,9 @@ class Conversation:
         lost = theirs is not None and theirs >= self._next_turn
         if theirs is not None and lost:
             self._next_turn = theirs
-        settings = {"end_of_speech_ms": self._usual_wait_ms}
         self._orders.give(
             Ready(session=self._session, next_turn=self._next_turn, resend=lost),
-            Sync(settings=settings, history=self._history.exchanges()),
+            self._sync(),
         )
         if turn and not lost:
             turn.playback.paced = event.paced

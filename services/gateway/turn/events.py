@@ -1,7 +1,9 @@
 """What can happen to a conversation. The client's frames are events as they are."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from common.cards import Emotion
 from common.messages import Answer, FailureCode
 from common.protocol import Ask, Cancel, Done, Listen, Ping, Played, Reset, Resume
 from common.speech.phrases import Voiced
@@ -16,6 +18,11 @@ class Attached:
 @dataclass(frozen=True)
 class Detached:
     pass
+
+
+@dataclass(frozen=True)
+class Configured:
+    settings: dict[str, Any]  # the device's and the household's, as `sync` gives them
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,7 @@ class Written(JobEvent):
     route: str
     text: str
     ends_piece: bool = False
+    emotion: Emotion | None = None
 
 
 @dataclass(frozen=True)
@@ -87,4 +95,4 @@ class JobFailed(JobEvent):
 
 Progress = Written | BeganChecking | Sounded
 FromClient = Listen | Ask | Done | Cancel | Played | Reset | Ping | MicAudio
-Event = FromClient | Attached | Detached | Tick | Scored | JobEvent
+Event = FromClient | Attached | Detached | Configured | Tick | Scored | JobEvent

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from common.messages import Delivery, Exchange
-from common.protocol import End, Error, TurnState
+from common.protocol import End, Error, Show, TurnState
 from services.gateway.turn.playback import Playback
 
 
@@ -30,6 +30,7 @@ class TurnSnapshot(BaseModel):
     speaking: SpeakingSnapshot
     end: End | None
     asked_at: str = ""
+    shown: Show | None = None
 
 
 class Snapshot(BaseModel):

@@ -21,6 +21,7 @@ from services.gateway.turn.listening import Listening
 from services.gateway.turn.manner import Manner
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback, Said
+from services.gateway.turn.screen import Screen
 from services.gateway.turn.snapshot import TurnSnapshot
 from services.gateway.turn.speaking import Speaking
 from services.gateway.turn.stopwatch import Stopwatch
@@ -61,6 +62,7 @@ class Turn:
         self._history = history
         self._manner = manner
         self._speaking = Speaking(number, orders, playback, manner)
+        self._screen = Screen(number, orders)
         self._question: str | None = None
         self._asked_at = ""
         self._think_job: int | None = None
@@ -93,12 +95,13 @@ class Turn:
             speaking=self._speaking.snapshot(),
             end=self._end,
             asked_at=self._asked_at,
+            shown=self._screen.wanted,
         )
 
     def restore(self, saved: TurnSnapshot, age_s: float) -> None:
         self.state, self._question, self._route = saved.state, saved.question, saved.route
         self._problem, self._memorable = saved.problem, saved.memorable
-        self._asked_at = saved.asked_at
+        self._asked_at, self._screen.wanted = saved.asked_at, saved.shown or self._screen.wanted
         self._stopwatch.timings, self._end, self._restored = saved.timings, saved.end, True
         if saved.waited_s is not None:
             self._stopwatch.start(saved.waited_s + age_s)
@@ -146,6 +149,7 @@ class Turn:
             case Written():
                 self._stopwatch.mark("first_text_ms")
                 self._route = event.route
+                self._screen.feel(event.emotion)
                 self._speaking.write(event.text, ends_piece=event.ends_piece)
             case BeganChecking() if self.state == "thinking":
                 self._enter("checking")
@@ -185,6 +189,7 @@ class Turn:
         self._orders.give(State(turn=self.number, state=self.state))
         if self._question:
             self._orders.give(Heard(turn=self.number, text=self._question, final=True))
+            self._screen.send(again=True)
         if self._problem:
             self._orders.give(self._problem)
         self._speaking.note_progress()
@@ -227,6 +232,7 @@ class Turn:
             self._think_job = self._orders.start(self._think())
 
     def _advance_speaking(self) -> None:
+        self._screen.send()
         if self._speaking.make():
             self._stopwatch.mark("first_audio_ms")
             self._enter("speaking")
@@ -266,9 +272,11 @@ class Turn:
             self._speaking.stop_making()
             self._speaking = Speaking(self.number, self._orders, self.playback, self._manner)
             self._guess = self._route = None
+            self._screen.clear()
 
     def _on_answer(self, answer: Answer) -> None:
         self._route, self._asked_at = answer.route, answer.asked_at
+        self._screen.take(answer)
         if answer.dialogue is not None:
             self._history.dialogue = answer.dialogue
         for effect in answer.effects:
