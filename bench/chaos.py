@@ -19,7 +19,7 @@ from bench.faults import PHASES, Blow, Fault, Phase, plan
 from bench.relay import Relay
 from bench.rig import report, running, speak
 from bench.trial import Question, Stage, Verdict, try_fault
-from common.config import load_config
+from common.config_reader import load_config
 from common.home import Home
 from common.voices.library import Library
 from inglenook import Client

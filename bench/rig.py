@@ -13,7 +13,8 @@ import psutil
 
 from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
-from common.config import OPTIONAL_SERVICES, load_config
+from common.config import OPTIONAL_SERVICES
+from common.config_reader import load_config
 from common.home import Home
 from common.messages import Speech, Synthesise, Transcribe, Transcript
 from common.protocol import MAX_UTTERANCE_S

@@ -17,7 +17,7 @@ from bench.levels import Levels
 from bench.relay import Relay
 from bench.rig import report, running, speak
 from common import protocol
-from common.config import load_config
+from common.config_reader import load_config
 from common.home import Home
 from common.record import Record
 from inglenook import Client

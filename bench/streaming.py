@@ -14,7 +14,8 @@ from bench.rig import report
 from bench.words import words_and_digits
 from common.audio import MIC_RATE, VOICE_RATE, Samples, resample
 from common.bus.jobs import Job
-from common.config import KokoroSection, load_config
+from common.config import KokoroSection
+from common.config_reader import load_config
 from common.home import Home
 from common.messages import Request
 from common.models import store

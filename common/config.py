@@ -1,23 +1,21 @@
-"""`config.toml`, with `INGLENOOK_SECTION__KEY` overrides."""
+"""Every setting, with its default and its limits."""
 
-import difflib
-import os
 import re
-import tomllib
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from contextlib import suppress
+from datetime import time
+from ipaddress import ip_address, ip_network
+from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
-from pydantic_core import ErrorDetails
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
-from common.errors import UserError
+from common.errors import did_you_mean
 from common.zones import find_zone, zone_countries, zone_names
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 Port = Annotated[int, Field(ge=0, le=65535)]
+EndOfSpeech = Annotated[int, Field(ge=300, le=900)]
 Words = Annotated[str, Field(min_length=1, max_length=100)]
 VoiceName = Literal["omni", "rvc", "kokoro", "piper"]
 Engine = Literal["auto", "onnx", "torch"]
@@ -25,6 +23,27 @@ Engine = Literal["auto", "onnx", "torch"]
 # They speak in the family's own voice. Each has an environment of its own, and may be done without.
 OWN_VOICES = ("omni", "rvc")
 OPTIONAL_SERVICES = tuple(f"tts_{voice}" for voice in OWN_VOICES)
+
+
+def _list_from_text(value: object) -> object:
+    return re.findall(r"[^\s,\"'\[\]]+", value) if isinstance(value, str) else value
+
+
+def _time_of_day(value: object) -> str:
+    """As HH:MM."""
+    found = re.fullmatch(
+        r"(\d\d?)(?:[:.](\d\d)(?::\d\d)?)? ?(?:([ap])\.?m\.?)?", str(value).strip().lower()
+    )
+    with suppress(ValueError):
+        if found and found[3] and int(found[1]) <= 12:
+            return f"{time(int(found[1]) % 12 + 12 * (found[3] == 'p'), int(found[2] or 0)):%H:%M}"
+        if found and found[2] and not found[3] and not isinstance(value, float):
+            return f"{time(int(found[1]), int(found[2])):%H:%M}"
+    raise ValueError('give a time in quotes, such as "22:30" or "10:30 pm"')
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_list_from_text)]
+TimeOfDay = Annotated[str, BeforeValidator(_time_of_day)]
 
 
 class Section(BaseModel):
@@ -59,19 +78,40 @@ class ModelSection(ServiceSection):
 
 
 class GatewaySection(ServiceSection):
-    host: str = "127.0.0.1"
+    host: str = "0.0.0.0"
     http_port: Port = 8440
     https_port: Port = 8443
-    end_of_speech_ms: Annotated[int, Field(ge=300, le=900)] = 450
+    names: Texts = ()
+    proxies: Texts = ()
+    certificate: str = ""
+    key: str = ""
+    end_of_speech_ms: EndOfSpeech = 450
     max_turns: Annotated[int, Field(ge=1, le=64)] = 4
     retry: bool = True
 
     @field_validator("host")
     @classmethod
-    def _is_loopback(cls, host: str) -> str:
-        if host.lower() not in LOOPBACK_HOSTS:
-            raise ValueError(f"only this machine is served, so use {', '.join(LOOPBACK_HOSTS)}")
-        return host.lower()
+    def _is_an_address(cls, host: str) -> str:
+        with suppress(ValueError):
+            return "localhost" if host.lower() == "localhost" else str(ip_address(host))
+        raise ValueError("give 0.0.0.0 for the house, 127.0.0.1 for this machine, or its address")
+
+    @field_validator("names")
+    @classmethod
+    def _are_hosts(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        plain = tuple(name.lower().rstrip(".") for name in names)
+        if not all(re.fullmatch(r"[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63})*", name) for name in plain):
+            raise ValueError(
+                'give names with no https:// and no port, such as ["nook.example.org"]'
+            )
+        return plain
+
+    @field_validator("proxies")
+    @classmethod
+    def _are_networks(cls, proxies: tuple[str, ...]) -> tuple[str, ...]:
+        with suppress(ValueError):
+            return tuple(str(ip_network(one, strict=False)) for one in proxies)
+        raise ValueError('give addresses or networks, such as ["127.0.0.1"]')
 
 
 class LlmSection(ModelSection):
@@ -127,12 +167,9 @@ class WatchdogSection(ServiceSection):
 
 class VoiceSection(Section):
     name: str = ""
-    chain: Annotated[tuple[VoiceName, ...], Field(min_length=1)] = get_args(VoiceName)
-
-    @field_validator("chain", mode="before")
-    @classmethod
-    def _list_from_text(cls, chain: object) -> object:
-        return re.findall(r"\w+", chain) if isinstance(chain, str) else chain
+    chain: Annotated[
+        tuple[VoiceName, ...], Field(min_length=1), BeforeValidator(_list_from_text)
+    ] = get_args(VoiceName)
 
     @field_validator("chain")
     @classmethod
@@ -148,6 +185,8 @@ class HomeSection(Section):
     country: str = ""
     units: Literal["", "us", "uk", "metric"] = ""
     emergency_number: str = ""
+    sleep_from: TimeOfDay = "22:30"
+    sleep_until: TimeOfDay = "06:30"
     pronounce: dict[Words, Words] = {}
 
     @field_validator("units", mode="before")
@@ -177,7 +216,7 @@ class HomeSection(Section):
             return zone
         if known := find_zone(zone):
             return known
-        near = _did_you_mean(zone, zone_names().values())
+        near = did_you_mean(zone, zone_names().values())
         raise ValueError(f"give a time zone such as Europe/London{near}")
 
 
@@ -241,61 +280,6 @@ class Config(Section):
         if not self.llm.url:
             names.append("llm")
         return {name: getattr(self, name) for name in names}
-
-
-def load_config(file: Path, env: Mapping[str, str] = os.environ) -> Config:
-    values = _read(file)
-    origins: dict[tuple[str, ...], str] = {}
-    for name, value in env.items():
-        if override := re.fullmatch(r"inglenook_(\w+?)__(\w+)", name.lower()):
-            section, key = override.groups()
-            if section not in values:
-                origins[(section,)] = name
-            if isinstance(values.setdefault(section, {}), dict):
-                values[section][key] = value
-                origins[section, key] = name
-    try:
-        return Config.model_validate(values)
-    except ValidationError as error:
-        mistake = error.errors()[0]
-        place = tuple(map(str, mistake["loc"][:2]))
-        raise UserError(f"{origins.get(place, file)}: {_explain(place, mistake)}") from None
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except UnicodeDecodeError:
-        raise UserError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(
-            f'{file} is not valid TOML: {error}. Write one key = "value" a line, '
-            "in straight quotes, under its [section]."
-        ) from None
-
-
-def _explain(place: tuple[str, ...], mistake: ErrorDetails) -> str:
-    key = ".".join(place)
-    if mistake["type"] == "extra_forbidden":
-        near = _did_you_mean(key, _known_keys())
-        return f"{key} is not a setting{near}. Correct it or remove it."
-    if mistake["type"] == "model_type":
-        return f"{key} is a section. Write [{key}] on a line of its own, with its keys below."
-    reason = mistake["msg"].removeprefix("Value error, ")
-    return f"{key} cannot be {mistake['input']!r}: {reason[0].lower()}{reason[1:]}."
-
-
-def _known_keys() -> list[str]:
-    sections = Config().model_dump()
-    return [*sections, *(f"{section}.{key}" for section in sections for key in sections[section])]
-
-
-def _did_you_mean(typed: str, choices: Iterable[str]) -> str:
-    by_lower = {choice.lower(): choice for choice in choices}
-    near = difflib.get_close_matches(typed.lower(), by_lower, n=1)
-    return f" (did you mean {by_lower[near[0]]}?)" if near else ""
 
 
 def _api_root(url: str, endpoint: str, *, example: str, path: str = "") -> str:

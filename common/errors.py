@@ -1,10 +1,18 @@
 """The error that is shown to a person."""
 
+import difflib
 import textwrap
+from collections.abc import Iterable
 
 
 class UserError(Exception):
     """A fault that the owner can put right. Its message names the cause and the fix."""
+
+
+def did_you_mean(typed: str, choices: Iterable[str]) -> str:
+    by_lower = {choice.lower(): choice for choice in choices}
+    near = difflib.get_close_matches(typed.lower(), by_lower, n=1)
+    return f" (did you mean {by_lower[near[0]]}?)" if near else ""
 
 
 def one_line(error: BaseException | str, limit: int = 300) -> str:

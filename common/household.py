@@ -2,7 +2,8 @@
 
 import logging
 
-from common.config import Config, load_config
+from common.config import Config
+from common.config_reader import load_config
 from common.errors import UserError
 from common.home import Home
 from common.persona import Persona, load_persona
@@ -17,6 +18,7 @@ class Household:
         self._config = at_start
         self._config_text: bytes | None = None
         self._persona = Persona()
+        self._persona_fault = ""
 
     def config(self) -> Config:
         file = self._home.config_file
@@ -30,7 +32,9 @@ class Household:
 
     def persona(self) -> Persona:
         try:
-            self._persona = load_persona(self._home.persona_file)
+            self._persona, self._persona_fault = load_persona(self._home.persona_file), ""
         except UserError as error:
-            log.warning("keeping the last good persona", extra={"reason": str(error)})
+            if str(error) != self._persona_fault:
+                log.warning("keeping the last good persona", extra={"reason": str(error)})
+            self._persona_fault = str(error)
         return self._persona

@@ -106,6 +106,48 @@ class VoiceTried(Reply):
     links: list[LinkReport]
 
 
+class Review(Request):
+    """The password or the devices have been changed from outside, so act on that now."""
+
+
+class Doorway(Reply):
+    """How a tablet gets in."""
+
+    tablet_urls: list[str] = []  # of the set-up page, the likeliest first
+    https_url: str | None = None
+    fingerprint: str | None = None  # of the household's authority, if that is in use
+    problems: list[str] = []
+
+
+# watchdog
+
+# A service that is loading its model and one that is frozen both fail to answer.
+ServiceState = Literal["ready", "starting", "stopped", "failed"]
+
+
+class ServiceStatus(BaseModel):
+    state: ServiceState
+    pid: int | None
+    restarts: int
+    device: str | None
+    model: str | None
+    error: str | None  # why it last died, even if it has recovered
+    error_time: str | None
+
+
+class CheckServices(Request):
+    pass
+
+
+class Restart(Request):
+    service: str
+
+
+class ServicesState(Reply):
+    services: dict[str, ServiceStatus]
+    warnings: list[str]
+
+
 # vad
 
 
@@ -254,6 +296,16 @@ class Design(Request):
     text: str
     description: str = ""
     checkpoint: str = ""  # a fine-tuned model's folder
+
+
+class PrepareVoice(Request):
+    """Makes one of Kokoro's voices ready to stream, which is slow the first time."""
+
+    voice: str
+
+
+class VoicePrepared(Reply):
+    pass
 
 
 class SpeechPart(Chunk):

@@ -9,7 +9,8 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from common import cuda
-from common.config import Config, load_config
+from common.config import Config
+from common.config_reader import load_config
 from common.errors import UserError
 from common.home import Home
 from common.logs import log_as_json

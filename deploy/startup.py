@@ -10,11 +10,11 @@ from common.bus.requester import Requester, RequestFailed
 from common.config import OPTIONAL_SERVICES, Config
 from common.errors import UserError
 from common.home import Home
-from common.messages import TryVoice, VoiceTried
+from common.messages import ServiceStatus, TryVoice, VoiceTried
 from common.models.catalogue import OPTIONAL_ROLES, roles
 from common.models.fetch import Fetcher
 from deploy.gpu.plan import Plan
-from deploy.status import ServiceStatus, Status, read_status
+from deploy.status import Status, read_status
 from deploy.supervisord import NotRunning, Supervisord
 from deploy.supervisord_config import write_config
 

@@ -2,30 +2,18 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
 from common.bus.requester import Requester
 from common.home import Home
 from common.llm import bundled_llm_is_ready
+from common.messages import ServiceState, ServiceStatus
 from common.record import Record
 from deploy.supervisord import Supervisord
 
 _HEALTH_S = 2.0
-
-# A service that is loading its model and one that is frozen both fail to answer.
-ServiceState = Literal["ready", "starting", "stopped", "failed"]
-
-
-class ServiceStatus(BaseModel):
-    state: ServiceState
-    pid: int | None
-    restarts: int
-    device: str | None
-    model: str | None
-    error: str | None  # why it last died, even if it has recovered
-    error_time: str | None
 
 
 class Status(BaseModel):

@@ -91,6 +91,13 @@ class Supervisord:
         with suppress(xmlrpc.client.Fault):  # `status` tells whether it did start
             self._call("startProcess", name, False)
 
+    def restart(self, name: str) -> None:
+        """By a signal, since a stop would leave it stopped if the caller died."""
+        try:
+            self._call("signalProcess", name, "KILL")
+        except xmlrpc.client.Fault:  # it is not running
+            self.start(name)
+
     def last_ending(self, name: str) -> Ending | None:
         """Only supervisord's log tells a crash from a stop, and names the signal."""
         tail = self._call("readLog", -_LOG_TAIL, 0)

@@ -22,7 +22,7 @@ from bench.race.questions import Question
 from bench.race.tablet import Line, ask, seconds_of
 from bench.race.theirs import FOLDER, ROLES, Pipecat
 from bench.rig import inglenook, report
-from common.config import load_config
+from common.config_reader import load_config
 from common.home import Home
 from common.models import store
 

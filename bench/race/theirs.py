@@ -17,7 +17,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from bench.race.contender import Running
 from common import hardware
-from common.config import load_config
+from common.config_reader import load_config
 from common.home import Home
 from common.models import store
 from common.persona import Persona

@@ -12,6 +12,8 @@ PHRASES: dict[Phrase, str] = {
     "busy": "Sorry, I'm busy. Please ask again soon.",
 }
 
+SAMPLE = "Hello! This is how I sound. Ask me anything you like."
+
 
 @dataclass(frozen=True)
 class Voiced:

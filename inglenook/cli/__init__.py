@@ -7,7 +7,7 @@ import sys
 import typer
 
 from common.errors import UserError
-from inglenook.cli import access, gpu, lifecycle, logs, models, output, probe, talk, voice
+from inglenook.cli import access, devices, gpu, lifecycle, logs, models, output, probe, talk, voice
 
 app = typer.Typer(
     help="A family voice assistant that runs on one box at home.",
@@ -21,11 +21,13 @@ app.command()(lifecycle.down)
 app.command()(lifecycle.status)
 app.command()(access.link)
 app.command()(access.token)
+app.command()(access.password)
 app.command()(talk.ask)
 app.command()(talk.say)
 app.command()(logs.logs)
 app.command(context_settings={"ignore_unknown_options": True})(lifecycle.ctl)
 app.command()(gpu.gpu)
+app.add_typer(devices.app, name="devices")
 app.add_typer(voice.app, name="voice")
 app.add_typer(models.app, name="models")
 app.add_typer(probe.app, name="probe")

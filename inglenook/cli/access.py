@@ -1,19 +1,31 @@
-"""`link` and `token`: letting a browser or a script in."""
+"""`link`, `token` and `password`: letting a browser, a script or the owner in."""
 
+import asyncio
+import io
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 
+import segno
+import typer
+
+from common.bus.requester import Requester, RequestFailed
 from common.errors import UserError
 from common.home import Home
+from common.messages import Doorway, Review
 from common.record import Record
 from inglenook.cli import output
 from inglenook.cli.inputs import running_home
 from inglenook.client import Client
+from services.gateway.auth.codes import Codes
 from services.gateway.auth.devices import Devices
+from services.gateway.auth.owner import MAX_PASSWORD, Owner
+
+_ONLY_HERE = "No other device can reach it: see gateway.host, and this machine's network."
 
 
 def link(_: output.Json = False) -> None:
-    """Print a new address that signs one browser in."""
+    """Print a new address that signs one browser in, and the QR code for a tablet."""
     home = running_home()
     show_sign_in(home, gateway_url(home))
 
@@ -25,11 +37,67 @@ def token(name: str, _: output.Json = False) -> None:
     output.result({"name": name, "token": secret}, secret)
 
 
+def password(_: output.Json = False) -> None:
+    """Set or reset the owner's password, which opens the house's network. It may be piped in."""
+    home = Home.from_env()
+    if sys.stdin.isatty():
+        typed = typer.prompt("New password", hide_input=True, confirmation_prompt=True, err=True)
+    else:
+        typed = sys.stdin.readline(2 * MAX_PASSWORD).rstrip("\r\n").removeprefix("\ufeff")
+    with closing(Owner(home)) as owner:
+        asyncio.run(owner.set_password(typed))
+    way = tell_gateway(home)
+    next_step = describe_doorway(way) if way else "`inglenook up` shows how to add a tablet."
+    output.result(_fields(way), f"The password is set.\n\n{next_step}")
+
+
 def show_sign_in(home: Home, url: str) -> None:
-    with closing(Devices(home)) as devices:
-        address = f"{url}/signin/{devices.new_code()}"
-    text = f"Open this address on this machine. It signs one browser in.\n\n    {address}\n"
-    output.result({"url": url, "sign_in": address}, text)
+    with closing(Codes(home)) as codes, closing(Owner(home)) as owner:
+        address = f"{url}/signin/{codes.new('device')}"
+        set_up = None if owner.has_password else f"{url}/admin#{codes.new('owner')}"
+    way = tell_gateway(home)
+    parts = ["Open this address on this machine. It signs one browser in.", f"    {address}"]
+    if set_up:
+        parts.append("To add tablets, choose a password here, or run `inglenook password`.")
+        parts.append(f"    {set_up}")
+    elif way:
+        parts.append(describe_doorway(way))
+    fields = {"url": url, "sign_in": address, "set_up": set_up} | _fields(way)
+    output.result(fields, "\n\n".join(parts) + "\n")
+
+
+def tell_gateway(home: Home) -> Doorway | None:
+    """Has it act on a change at once. One that is down or restarting does so when it starts."""
+
+    async def ask() -> Doorway:
+        async with Requester(home, "gateway") as gateway:
+            return await gateway.call(Review(), Doorway)
+
+    try:
+        return asyncio.run(ask())
+    except RequestFailed:
+        return None
+
+
+def describe_doorway(way: Doorway) -> str:
+    parts = [*way.problems]
+    if way.tablet_urls:
+        parts.append(f"On a tablet, scan this or open {' or '.join(way.tablet_urls)}")
+        if sys.stdout.encoding.lower().startswith("utf"):
+            segno.make_qr(way.tablet_urls[0]).terminal(drawn := io.StringIO(), compact=True)
+            parts.append(drawn.getvalue().rstrip("\n"))
+    elif not way.problems:
+        parts.append(_ONLY_HERE)
+    if way.fingerprint:
+        parts.append(f"The certificate's SHA-256 fingerprint:\n{way.fingerprint}")
+    if way.https_url:
+        parts.append(f"The owner's page is {way.https_url}/admin")
+    return "\n\n".join(parts)
+
+
+def _fields(way: Doorway | None) -> dict[str, object]:
+    way = way or Doorway()
+    return way.model_dump(include={"tablet_urls", "https_url", "fingerprint"})
 
 
 def gateway_url(home: Home) -> str:

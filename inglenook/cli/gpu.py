@@ -1,6 +1,6 @@
 """`gpu`: the cards, the plan, and the memory expected and used."""
 
-from common.config import load_config
+from common.config_reader import load_config
 from common.home import Home
 from common.record import Record
 from deploy.gpu.plan import Plan, plan_this_machine

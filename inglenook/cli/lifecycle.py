@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from common.config import load_config
+from common.config_reader import load_config
 from common.errors import UserError
 from common.home import Home
 from common.persona import load_persona

@@ -11,7 +11,7 @@ import typer
 from common import messages, protocol
 from common.audio import VOICE_RATE
 from common.bus.requester import Requester
-from common.config import load_config
+from common.config_reader import load_config
 from common.errors import UserError
 from common.home import Home
 from common.llm import open_llm

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from common.bus.requester import Requester
-from common.config import Config, load_config
+from common.config import Config
+from common.config_reader import load_config
 from common.errors import UserError
 from common.home import Home
 from common.messages import Speech, Synthesise

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from common.config import load_config
+from common.config_reader import load_config
 from common.config_writer import set_keys
 from common.errors import UserError
 from common.home import Home

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from common.audio import VOICE_RATE, to_pcm
-from common.config import Config, load_config
+from common.config import Config
+from common.config_reader import load_config
 from common.errors import UserError
 from common.home import Home
 from common.protocol import MAX_QUESTION

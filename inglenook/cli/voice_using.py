@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from common.bus.requester import Requester, RequestFailed
-from common.config import Config, load_config
+from common.config import Config
+from common.config_reader import load_config
 from common.config_writer import set_keys
 from common.errors import UserError
 from common.extras import advice
@@ -15,6 +16,8 @@ from common.home import Home
 from common.messages import LinkReport, TryVoice, VoiceTried
 from common.models import store
 from common.protocol import MAX_QUESTION
+from common.speech.phrases import SAMPLE
+from common.voices.built_in import kokoro_voices
 from common.voices.library import (
     CHECKPOINT,
     DEFAULT,
@@ -30,7 +33,6 @@ from inglenook.wav import write_speech
 from services.gateway.auth.devices import Devices
 
 _TRY_S = 300.0
-_SAMPLE = "Hello! This is how I sound. Ask me anything you like."
 
 
 def list_voices(_: output.Json = False) -> None:
@@ -38,7 +40,7 @@ def list_voices(_: output.Json = False) -> None:
     home = Home.from_env()
     config, library, rows = load_config(home.config_file), Library(home), []
     used_by = users(home, config)
-    for name in [*library.names(), DEFAULT, *_kokoro_voices(home, config)]:
+    for name in [*library.names(), DEFAULT, *kokoro_voices(home, config)]:
         try:
             rows.append(describe(home, library.get(name)) | {"used_by": used_by.get(name, [])})
         except UserError as error:
@@ -78,7 +80,7 @@ def use(
 
 def test(
     name: Annotated[str, typer.Argument(show_default="the household's")] = "",
-    text: Annotated[str, typer.Option(help="What the sample says.")] = _SAMPLE,
+    text: Annotated[str, typer.Option(help="What the sample says.")] = SAMPLE,
     out: inputs.Out = None,
     _: output.Json = False,
 ) -> None:
@@ -138,7 +140,7 @@ def prepare_base(home: Home, config: Config, typed: str) -> str:
         raise UserError(f'{base} is a Kokoro voice. Add "kokoro" to voice.chain.')
     model = store.best_installed("tts_kokoro", home, config)
     model = model or new_fetcher(home, config).ensure("tts_kokoro")
-    if base not in (known := _kokoro_voices(home, config)):
+    if base not in (known := kokoro_voices(home, config)):
         raise UserError(f"Kokoro has no voice {base}. Give one of: {', '.join(known)}.")
     # Imported only here, so that no other command waits for Kokoro's libraries.
     from services.tts_kokoro.choice import prepare
@@ -162,11 +164,6 @@ def settle_in(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) 
             for report in asyncio.run(_try(home, voice, every=False)):
                 if report.problem and report.link not in missing:
                     output.complain(f"{report.link} is passed over. {report.problem}")
-
-
-def _kokoro_voices(home: Home, config: Config) -> list[str]:
-    model = "tts_kokoro" in config.services and store.best_installed("tts_kokoro", home, config)
-    return sorted(file.stem for file in model.folder.glob("voices/*.bin")) if model else []
 
 
 async def _try(home: Home, voice: FamilyVoice, *, every: bool) -> list[LinkReport]:

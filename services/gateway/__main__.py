@@ -1,20 +1,21 @@
 import asyncio
 from contextlib import AsyncExitStack
-from functools import partial
 
 from common.bus.events import subscribe
 from common.bus.guard import guard_watchdog
+from common.bus.jobs import Job
 from common.bus.requester import Requester
 from common.bus.worker import Worker
 from common.household import Household
-from common.messages import SpeechScores, Synthesise, TryVoice
-from common.record import Record
+from common.messages import Doorway, Review, SpeechScores, Synthesise, TryVoice
 from common.service import Service, run_service
-from services.gateway.auth.devices import Devices
+from services.gateway.auth.codes import Codes
+from services.gateway.auth.owner import Owner
+from services.gateway.auth.pairing import Pairings
 from services.gateway.http.app import build_app
-from services.gateway.http.health import check_health
 from services.gateway.http.metrics import Metrics
-from services.gateway.http.server import listen, serve_http, url_of
+from services.gateway.http.parts import Parts
+from services.gateway.network.doors import Doors
 from services.gateway.session.journal import Journal
 from services.gateway.session.needs import tell_needs
 from services.gateway.session.registry import Sessions
@@ -25,9 +26,9 @@ from services.gateway.voices.upkeep import Upkeep
 
 async def serve(service: Service) -> None:
     home, config = service.home, service.config
-    devices = Devices(home)
-    listener = listen(config.gateway, Record.read(home, service.name).url)
-    service.report(model=None, url=url_of(listener))
+    devices, owner = Pairings(home), Owner(home)
+    doors = Doors(home, config.gateway, lambda: owner.has_password)
+    service.report(model=None, url=doors.url)
     async with AsyncExitStack() as stack:
         others = {
             name: await stack.enter_async_context(Requester(home, name))
@@ -37,11 +38,18 @@ async def serve(service: Service) -> None:
         voices = Voices(home, household, devices, others)
         stages = Stages(worker.events, others["stt"], others["brain"], voices)
         journal, metrics = Journal(home), Metrics()
-        sessions = Sessions(stages, journal, household, metrics.count)
+        sessions = Sessions(stages, journal, household, devices, metrics.count)
         upkeep = Upkeep(
             voices.chain, voices.cast, voices.fillers, lambda: any(one.in_turn for one in sessions)
         )
-        worker.list_warnings = upkeep.warnings
+
+        async def review(_request: Review, _: Job) -> Doorway:
+            sessions.review()
+            await doors.look()
+            return doors.doorway
+
+        worker.list_warnings = lambda: [*upkeep.warnings(), *doors.problems]
+        worker.on(Review, review)
         worker.on(Synthesise, voices.say)
         worker.on(TryVoice, lambda request, _: upkeep.on_request(request))
 
@@ -49,12 +57,14 @@ async def serve(service: Service) -> None:
             async for scores in subscribe(home.event_address("vad"), SpeechScores):
                 sessions.on_scores(scores)
 
-        health = partial(check_health, home, others)
-        app = build_app(home, devices, sessions, health, voices.fillers_for, metrics)
+        parts = Parts(
+            home, household, devices, Codes(home), owner, doors, sessions, voices, metrics, others
+        )
         await worker.serve(
-            serve_http(app, listener),
+            doors.serve(build_app(parts)),
             relay_scores(),
             sessions.sweep(),
+            sessions.keep_reviewing(),
             upkeep.keep_testing(),
             upkeep.keep_stock_fillers(),
             tell_needs(home, worker, sessions, journal, voices.chain),

@@ -1,13 +1,20 @@
 import asyncio
+import logging
 
 from common import extras
+from common.bus.jobs import Job, Lane
+from common.bus.worker import Worker
 from common.errors import UserError
+from common.messages import PrepareVoice, VoicePrepared
 from common.models import store
 from common.service import Service, run_service
 from common.speech.voice_service import serve_voice
 from common.speech.voices import Voice, warm_up
-from services.tts_kokoro.choice import load
+from services.tts_kokoro.choice import load, prepare
 from services.tts_kokoro.reader import Reader
+from services.tts_kokoro.streaming import StreamingKokoro
+
+log = logging.getLogger(__name__)
 
 
 def load_on_torch(service: Service, onnx: store.Model) -> Voice:
@@ -39,7 +46,21 @@ def main(service: Service) -> None:
     if voice is None:
         voice, problem = load(service.home, service.config, model)
         service.report(model=model.name)
-    asyncio.run(serve_voice(service, voice, problem))
+
+    def prepare_voice(name: str) -> str | None:
+        return prepare(service.home, service.config, model, log.info, anew=False, voice=name)
+
+    async def on_prepare(request: PrepareVoice, _: Job) -> VoicePrepared:
+        # Off the model's lane, so that the house can speak meanwhile.
+        streams = isinstance(voice, StreamingKokoro)
+        if streams and (fault := await asyncio.to_thread(prepare_voice, request.voice)):
+            raise UserError(fault)
+        return VoicePrepared()
+
+    def equip(worker: Worker, _: Lane) -> None:
+        worker.on(PrepareVoice, on_prepare)
+
+    asyncio.run(serve_voice(service, voice, problem, equip))
 
 
 run_service("tts_kokoro", main)

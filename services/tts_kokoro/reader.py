@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from common.onnx import Tensors
 _MAX_PHONEMES = 510
 _STYLE_SIZE = 256
 _PAD = 0
+_ESPEAK = threading.Lock()  # it has one state, and a voice may be prepared while another speaks
 
 
 class Reader:
@@ -25,12 +27,15 @@ class Reader:
         self._accent = "en-gb-x-rp" if voice.startswith("b") else "en-us"
         tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
         self._ids: dict[str, int] = tokenizer["model"]["vocab"]
-        self._espeak = EspeakPhonemizer()
+        with _ESPEAK:
+            self._espeak = EspeakPhonemizer()
 
     def sentences(self, text: str, speed: float = 1.0) -> list[Tensors]:
         """The model's inputs for each. One that is too long for it comes in parts."""
+        with _ESPEAK:
+            sentences = self._espeak.phonemize(self._accent, text)
         inputs = []
-        for sentence in self._espeak.phonemize(self._accent, text):
+        for sentence in sentences:
             known = "".join(phoneme for phoneme in sentence if phoneme in self._ids)
             inputs += [self._inputs(run, speed) for run in textwrap.wrap(known, _MAX_PHONEMES)]
         return inputs

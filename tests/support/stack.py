@@ -16,8 +16,11 @@ from tests.support.loopback import Server
 # The Makefile fetches this one. It is small, and the same on every machine.
 LLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 ZONE = "Pacific/Auckland"
+# The second loopback address stands for the house's network, once a password opens it.
+HOUSE = "127.0.0.2"
+PORTS = f'gateway.host = "{HOUSE}"\ngateway.http_port = 0\ngateway.https_port = 0'
 CONFIG = f"""
-gateway.http_port = 0
+{PORTS}
 home.zone = "{ZONE}"
 llm.model = "{LLM}"
 """
@@ -48,7 +51,7 @@ class Stack:
             self.run("down")
 
     def configure(self, lines):
-        self.home.config_file.write_text(f"gateway.http_port = 0\n{lines}")
+        self.home.config_file.write_text(f"{PORTS}\n{lines}")
 
     @contextmanager
     def setting(self, service, line):

@@ -1,6 +1,6 @@
 import pytest
 
-from common.config import load_config
+from common.config_reader import load_config
 from common.errors import UserError
 
 CLEAN = '[home]\nzone = "America/New_York"\n\n[gateway]\nhttp_port = 9000\n'

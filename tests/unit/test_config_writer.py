@@ -1,6 +1,6 @@
 import pytest
 
-from common.config import load_config
+from common.config_reader import load_config
 from common.config_writer import set_keys
 from common.errors import UserError
 

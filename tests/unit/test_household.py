@@ -2,7 +2,8 @@
 
 import pytest
 
-from common.config import Config, load_config
+from common.config import Config
+from common.config_reader import load_config
 from common.errors import UserError
 from common.household import Household
 from common.persona import MAX_PERSONA, Persona, load_persona

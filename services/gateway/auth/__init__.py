@@ -1,1 +1,1 @@
-"""Which devices may talk to the gateway."""
+"""Who may talk to the gateway: devices, and the owner."""

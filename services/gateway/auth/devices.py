@@ -1,31 +1,17 @@
-"""Devices, their tokens and their one-time sign-in codes. Only hashes are stored."""
+"""Devices, their tokens and their settings."""
 
-import hashlib
-import secrets
-import sqlite3
-import time
-from collections.abc import Callable
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 
-from common.database import open_database, transaction
+from common.database import CannotStore, transaction
 from common.errors import UserError
-from common.home import Home
+from services.gateway.auth.settings import DeviceSettings, checked_name
+from services.gateway.auth.store import Store, hashed, new_secret
 
-CODE_LIFETIME_S = 24 * 60 * 60
-MAX_NAME = 64
-
-_MIGRATIONS = (
-    """
-    CREATE TABLE devices (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        name TEXT NOT NULL,
-        token_hash TEXT NOT NULL UNIQUE,
-        created REAL NOT NULL
-    );
-    CREATE TABLE sign_in_codes (code_hash TEXT PRIMARY KEY, expires REAL NOT NULL);
-    """,
-    "ALTER TABLE devices ADD COLUMN voice TEXT NOT NULL DEFAULT '';",
-)
+SIGNED_IN_S = 90 * 24 * 60 * 60
+_NOTE_USE_EVERY_S = 10 * 60  # since each note waits for the disk
+_LAST_USED = "coalesce(last_used, created)"
 
 
 @dataclass(frozen=True)
@@ -34,40 +20,34 @@ class Device:
     name: str
 
 
-class Devices:
-    """The CLI opens it as well, so that a token can be made while the gateway is down."""
-
-    def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
-        self._db: sqlite3.Connection = open_database(home.data / "gateway.db", _MIGRATIONS)
-        self._clock = clock
-
-    def close(self) -> None:
-        self._db.close()
-
+class Devices(Store):
     def add(self, name: str) -> str:
         """Returns the new device's token, which cannot be read again."""
-        name = " ".join(name.split())
-        if not (0 < len(name) <= MAX_NAME and name.isprintable()):
-            raise UserError(f"Give the device a name of 1 to {MAX_NAME} printable characters.")
-        token = _new_secret()
+        token = new_secret()
         with transaction(self._db):
-            self._db.execute(
-                "INSERT INTO devices (name, token_hash, created) VALUES (?, ?, ?)",
-                (name, _hash(token), self._clock()),
-            )
+            self._insert(name, hashed(token))
         return token
 
     def remove(self, token: str) -> None:
         with transaction(self._db):
-            self._db.execute("DELETE FROM devices WHERE token_hash = ?", (_hash(token),))
+            self._db.execute("DELETE FROM devices WHERE token_hash = ?", (hashed(token),))
+
+    def revoke(self, device: int) -> None:
+        with transaction(self._db):
+            self._db.execute("DELETE FROM devices WHERE id = ?", (device,))
 
     def identify(self, token: str | None) -> Device | None:
-        query = "SELECT id, name FROM devices WHERE token_hash = ?"
-        row = self._db.execute(query, (_hash(token or ""),)).fetchone()
-        return Device(*row) if row else None
+        """This counts as a use."""
+        found = self._signed_in("token_hash = ?", hashed(token))
+        if found:
+            self.note_use(found[0].id)
+        return found[0] if found else None
+
+    def get(self, device: int) -> Device | None:
+        return next(iter(self._signed_in("id = ?", device)), None)
 
     def all(self) -> list[Device]:
-        return [Device(*row) for row in self._db.execute("SELECT id, name FROM devices")]
+        return self._signed_in("1")
 
     def find(self, typed: str) -> Device:
         """By its name, or by its number if several share one."""
@@ -81,39 +61,50 @@ class Devices:
         fix = f"Give one of these numbers, oldest first: {listed}." if listed else "Sign one in."
         raise UserError(f"{cause} called {typed}. {fix}")
 
+    def last_used(self, device: int) -> float:
+        query = f"SELECT {_LAST_USED} FROM devices WHERE id = ?"
+        row = self._db.execute(query, (device,)).fetchone()
+        return float(row[0]) if row else 0.0
+
+    def note_use(self, device: int) -> None:
+        now = self._clock()
+        if abs(now - self.last_used(device)) >= _NOTE_USE_EVERY_S:
+            with suppress(CannotStore), transaction(self._db):  # a full disk locks no one out
+                self._db.execute("UPDATE devices SET last_used = ? WHERE id = ?", (now, device))
+
+    def settings_of(self, device: int) -> DeviceSettings:
+        query = "SELECT name, voice, settings FROM devices WHERE id = ?"
+        name, voice, others = self._db.execute(query, (device,)).fetchone() or ("", "", "{}")
+        return DeviceSettings(name=name, voice=voice, **json.loads(others))
+
+    def change(self, device: int, changes: DeviceSettings) -> None:
+        """Only the fields that `changes` was given."""
+        with transaction(self._db):
+            new = self.settings_of(device).model_copy(update=changes.model_dump(exclude_unset=True))
+            others = new.model_dump_json(exclude={"name", "voice"}, exclude_defaults=True)
+            self._db.execute(
+                "UPDATE devices SET name = ?, voice = ?, settings = ? WHERE id = ?",
+                (checked_name(new.name), new.voice, others, device),
+            )
+
     def voice_of(self, device: int) -> str:
         """Empty if it has the household's."""
-        row = self._db.execute("SELECT voice FROM devices WHERE id = ?", (device,)).fetchone()
-        return str(row[0]) if row else ""
+        return self.settings_of(device).voice
 
     def voices(self) -> list[str]:
-        query = "SELECT DISTINCT voice FROM devices WHERE voice != ''"
-        return [voice for (voice,) in self._db.execute(query)]
+        return list(dict.fromkeys(filter(None, (self.voice_of(one.id) for one in self.all()))))
 
     def set_voice(self, device: int, voice: str) -> None:
-        with transaction(self._db):
-            self._db.execute("UPDATE devices SET voice = ? WHERE id = ?", (voice, device))
+        self.change(device, DeviceSettings(voice=voice))
 
-    def new_code(self) -> str:
-        code, now = _new_secret(), self._clock()
-        with transaction(self._db):
-            self._db.execute("DELETE FROM sign_in_codes WHERE expires <= ?", (now,))
-            self._db.execute(
-                "INSERT INTO sign_in_codes VALUES (?, ?)", (_hash(code), now + CODE_LIFETIME_S)
-            )
-        return code
+    def _insert(self, name: str, token_hash: str) -> Device:
+        query = "INSERT INTO devices (name, token_hash, created) VALUES (?, ?, ?)"
+        name = checked_name(name)
+        return Device(
+            self._db.execute(query, (name, token_hash, self._clock())).lastrowid or 0, name
+        )
 
-    def redeem(self, code: str) -> bool:
-        """Uses up a code. Returns whether it was good."""
-        with transaction(self._db):
-            query = "DELETE FROM sign_in_codes WHERE code_hash = ? AND expires > ?"
-            return self._db.execute(query, (_hash(code), self._clock())).rowcount == 1
-
-
-def _new_secret() -> str:
-    return secrets.token_hex(16)
-
-
-def _hash(secret: str) -> str:
-    # 128 random bits cannot be guessed, so no slow hash is needed.
-    return hashlib.sha256(secret.encode()).hexdigest()
+    def _signed_in(self, condition: str, *values: object) -> list[Device]:
+        query = f"SELECT id, name FROM devices WHERE {_LAST_USED} > ? AND {condition} ORDER BY id"
+        rows = self._db.execute(query, (self._clock() - SIGNED_IN_S, *values))
+        return [Device(*row) for row in rows]

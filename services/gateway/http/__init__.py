@@ -1,1 +1,1 @@
-"""The HTTP server: the page, sign-in and the WebSocket."""
+"""The routes: the pages, what is behind them, and the WebSocket."""

@@ -1,24 +1,73 @@
-"""Keeps other sites out: by DNS rebinding (Host), and from another page (Origin)."""
+"""What every request passes first. It keeps out other sites, and all of the LAN but HTTPS."""
 
 import re
+from collections.abc import Callable
+from ipaddress import ip_network
+from typing import cast
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-_LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+from common.config import LOOPBACK_HOSTS, GatewaySection
+from services.gateway.network.addresses import as_address, own_names
 
+SET_UP = "/setup"
+_SET_UP_FILES = re.compile(rf"{SET_UP}(/authority\.crt)?|/common/[\w-]+\.(css|svg|woff2)")
+_HOST = re.compile(r"(?:([a-z0-9.-]+)|\[([0-9a-f:.]+)\])(?::[0-9]{1,5})?")
+_FORWARDED = ("forwarded", "x-forwarded-for", "x-forwarded-proto", "x-real-ip")
+
+_POLICY = (
+    "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
 _RESPONSE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": _POLICY,
     "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Permissions-Policy": "microphone=(self), camera=(), geolocation=()",
+    "Referrer-Policy": "same-origin",  # with none at all, some browsers send "Origin: null"
     "X-Content-Type-Options": "nosniff",
 }
 
 
+def is_secure(request: HTTPConnection) -> bool:
+    return request.scope["scheme"] in ("https", "wss")
+
+
+def host_of(request: HTTPConnection) -> str:
+    found = _HOST.fullmatch(request.headers.get("host", "").lower())
+    return (found[1] or found[2]) if found else ""
+
+
+def is_from_this_machine(request: HTTPConnection) -> bool:
+    peer = as_address(request.client.host) if request.client else None
+    is_direct = not _is_forwarded(request) and host_of(request) in LOOPBACK_HOSTS
+    return bool(peer and peer.is_loopback) and is_direct
+
+
+def source_of(request: HTTPConnection) -> str:
+    """Who is counted. One machine has all of loopback, and any address of its IPv6 network."""
+    if not (request.client and (address := as_address(request.client.host))):
+        return "unknown"
+    if address.is_loopback:
+        return "this machine"
+    return str(ip_network((address, 64), strict=False) if address.version == 6 else address)
+
+
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, section: GatewaySection, is_open: Callable[[], bool]) -> None:
+        self.app = app
+        self._section = section
+        self._is_open = is_open
+        self._proxies = [ip_network(one) for one in section.proxies]
+        self._unwrapped = cast(
+            ASGIApp,
+            ProxyHeadersMiddleware(self._admit, list(section.proxies)),  # type: ignore[arg-type]
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -26,16 +75,51 @@ class Guard:
                 MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
             await send(message)
 
-        refusal = _refusal(Headers(scope=scope))
-        app = PlainTextResponse(refusal, status_code=403) if refusal else self._app
+        request, app = HTTPConnection(scope), self._unwrapped
+        peer = as_address(request.client.host) if request.client else None
+        if _is_forwarded(request) and not any(peer and peer in one for one in self._proxies):
+            refusal = f"This came through a proxy at {peer}. Add that to gateway.proxies."
+            app = PlainTextResponse(refusal, status_code=403)
         await app(scope, receive, send_with_headers)
 
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = HTTPConnection(scope)
+        is_exposed = not is_secure(request) and not is_from_this_machine(request)
+        if is_exposed and scope["path"] in ("/", "/admin"):
+            scope["path"] = SET_UP
+        refusal = self._refusal(request) or _forgery(request)
+        if is_exposed and not (scope["type"] == "http" and _SET_UP_FILES.fullmatch(scope["path"])):
+            refusal = refusal or f"Plain HTTP serves only {SET_UP}, which leads on to HTTPS."
+        app = PlainTextResponse(refusal, status_code=403) if refusal else self.app
+        await app(scope, receive, send)
 
-def _refusal(headers: Headers) -> str | None:
-    host = headers.get("host", "")
-    if not _LOOPBACK_HOST.fullmatch(host):
-        return "Inglenook answers only to 127.0.0.1 and localhost. Use the address that it printed."
-    # A script sends no Origin. A browser always does, and cookies are shared between ports.
-    if headers.get("origin", f"http://{host}").lower() != f"http://{host}".lower():
+    def _refusal(self, request: HTTPConnection) -> str | None:
+        if is_from_this_machine(request):
+            return None
+        # Only a name can be pointed here by someone else's DNS, so any address will do.
+        host = host_of(request)
+        if not as_address(host) and host not in ("localhost", *self._section.names, *own_names()):
+            return (
+                "Inglenook does not answer to this name. "
+                "Use the address that `inglenook link` prints, or add the name to gateway.names."
+            )
+        if not self._is_open():
+            return "Only the box itself is served until `inglenook password` has been run on it."
+        return None
+
+
+def _is_forwarded(request: HTTPConnection) -> bool:
+    return any(name in request.headers for name in _FORWARDED)
+
+
+def _forgery(request: HTTPConnection) -> str | None:
+    """A script sends no Origin. A browser does, and it shares cookies between a host's ports."""
+    headers = request.headers
+    own = f"{'https' if is_secure(request) else 'http'}://{headers.get('host')}".lower()
+    if headers.get("origin", own).lower() != own:
         return "Inglenook answers only its own page. Use the address that it printed."
+    # Another site cannot send JSON without asking first, and it is never told that it may.
+    is_json = headers.get("content-type", "").partition(";")[0].strip() == "application/json"
+    if request.scope.get("method", "GET") not in ("GET", "HEAD") and not is_json:
+        return "Send this request with Content-Type: application/json."
     return None

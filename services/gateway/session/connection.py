@@ -18,16 +18,12 @@ from common.protocol import (
     Pong,
 )
 from services.gateway.auth.devices import Device
+from services.gateway.auth.refusals import PAIR_IT
 from services.gateway.session.allowance import Allowance
 from services.gateway.session.outbox import Outbox
 from services.gateway.session.registry import Sessions
 from services.gateway.session.session import Session
 from services.gateway.turn.events import MicAudio
-
-_SIGN_IN = (
-    "This device is not signed in. Open the address that `inglenook link` prints, "
-    "or send a token from `inglenook token NAME`."
-)
 
 
 class Connection:
@@ -97,7 +93,7 @@ class Connection:
             raise BadFrame("out_of_order", "The first frame must be hello.")
         device = self._identify(hello.token)
         if device is None:
-            raise BadFrame("unauthorized", _SIGN_IN)
+            raise BadFrame("unauthorized", PAIR_IT)
         self._mic = MicResampler(hello.rate)
         self._bytes_per_s = hello.rate * SAMPLE_BYTES
         self._session = self._sessions.open(device, hello.resume)

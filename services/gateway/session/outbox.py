@@ -39,6 +39,9 @@ class Outbox:
             if not (isinstance(frame, ReplyAudio) and frame.turn == turn)
         )
 
+    def clear(self) -> None:
+        self._frames.clear()
+
     def close(self, code: int) -> None:
         """What is already here still goes out, and then the socket closes with `code`."""
         self.close_code = self.close_code or code

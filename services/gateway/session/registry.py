@@ -8,21 +8,29 @@ from collections.abc import Callable, Iterator
 from common.household import Household
 from common.messages import SpeechScores
 from common.protocol import BUSY, BadFrame, End, Reset, Resume
-from services.gateway.auth.devices import Device
+from services.gateway.auth.devices import Device, Devices
 from services.gateway.session.journal import Journal
 from services.gateway.session.session import Session, Shared
 from services.gateway.session.stages import Stages
+from services.gateway.session.synced import synced_settings
 from services.gateway.turn.events import Scored, Tick
 from services.gateway.turn.history import FORGET_AFTER_S
 
 MAX_SESSIONS = 64
 _SWEEP_S = 60
+_REVIEW_S = 1.0
 
 
 class Sessions:
     def __init__(
-        self, stages: Stages, journal: Journal, household: Household, on_end: Callable[[End], None]
+        self,
+        stages: Stages,
+        journal: Journal,
+        household: Household,
+        devices: Devices,
+        on_end: Callable[[End], None],
     ) -> None:
+        self._devices = devices
         self._shared = Shared(stages, journal, household, self._has_room, on_end)
         self._sessions: dict[str, Session] = {}
         for entry, age_s in journal.read():
@@ -34,11 +42,29 @@ class Sessions:
     def open(self, device: Device, resume: Resume | None) -> Session:
         """The session to resume if it is this device's, and otherwise a new one."""
         known = self._sessions.get(resume.session) if resume else None
-        if known and known.device.id == device.id:
-            return known
-        if len(self._sessions) >= MAX_SESSIONS:
-            self._make_room()
-        return self._add(secrets.token_urlsafe(12), device)
+        if not known or known.device.id != device.id:
+            if len(self._sessions) >= MAX_SESSIONS:
+                self._make_room()
+            known = self._add(secrets.token_urlsafe(12), device)
+        self._configure(known)
+        return known
+
+    def review(self) -> None:
+        """Ends the sessions of devices that are signed out, and tells the rest of new settings."""
+        for session in self:
+            if not (device := self._devices.get(session.device.id)):
+                session.sign_out()
+                self._drop(session)
+            elif not session.detached_at:
+                session.device = device
+                self._devices.note_use(device.id)
+                self._configure(session)
+
+    async def keep_reviewing(self) -> None:
+        """For a file that is edited by hand."""
+        while True:
+            await asyncio.sleep(_REVIEW_S)
+            self.review()
 
     def on_scores(self, scores: SpeechScores) -> None:
         session_id, _, stream = scores.stream.rpartition("/")
@@ -53,6 +79,10 @@ class Sessions:
                 session.feed(Tick())
                 if session.detached_at and time.monotonic() - session.detached_at >= FORGET_AFTER_S:
                     self._drop(session)
+
+    def _configure(self, session: Session) -> None:
+        own = self._devices.settings_of(session.device.id)
+        session.configure(synced_settings(own, self._shared.household))
 
     def _add(self, name: str, device: Device) -> Session:
         session = self._sessions[name] = Session(name, device, self._shared)

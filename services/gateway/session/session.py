@@ -5,11 +5,21 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from common.household import Household
 from common.messages import MicFrame, Prime, Priority, Synthesise, Think, TurnAnswered
-from common.protocol import CLOSE_REPLACED, TURN_NOTES, Ask, End, Error, Heard, Hello, Listen
+from common.protocol import (
+    CLOSE_REFUSED,
+    CLOSE_REPLACED,
+    TURN_NOTES,
+    Ask,
+    End,
+    Error,
+    Heard,
+    Hello,
+    Listen,
+)
 from common.voices.library import FamilyVoice
 from services.gateway.auth.devices import Device
 from services.gateway.session.journal import Entry, Journal
@@ -26,13 +36,22 @@ from services.gateway.turn.commands import (
     StartJob,
 )
 from services.gateway.turn.conversation import Conversation
-from services.gateway.turn.events import Attached, Detached, Event, JobEvent, JobFailed, Tick
+from services.gateway.turn.events import (
+    Attached,
+    Configured,
+    Detached,
+    Event,
+    JobEvent,
+    JobFailed,
+    Tick,
+)
 from services.gateway.turn.manner import Manner
 from services.gateway.turn.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
 _TICK_S = 0.05
+_REVOKED = "This device has been signed out. Pair it again."
 _BUSY = "Inglenook is busy with other devices (see gateway.max_turns). Ask again in a moment."
 
 
@@ -69,6 +88,7 @@ class Session:
         self._admitted: int | None = None  # the turn that has a place in the stages
         self._counted = -1  # the last turn whose end was reported
         self._zone: str | None = None
+        self._settings: dict[str, Any] = {}
         self._outbox: Outbox | None = None
         self._jobs: dict[int, _Running] = {}
         self._priming: asyncio.Task[None] | None = None
@@ -94,6 +114,18 @@ class Session:
         self.detached_at = time.monotonic() - age_s
         self._conversation.restore(saved, time.monotonic(), age_s)
         self._admitted = saved.turn.number if saved.turn else None
+
+    def configure(self, settings: dict[str, Any]) -> None:
+        if settings != self._settings:
+            self._settings = settings
+            self.feed(Configured(settings))
+
+    def sign_out(self) -> None:
+        if outbox := self._outbox:
+            self.detach(outbox)
+            outbox.clear()
+            outbox.put(Error(code="unauthorized", message=_REVOKED, fatal=True))
+            outbox.close(CLOSE_REFUSED)
 
     def attach(self, outbox: Outbox, hello: Hello) -> None:
         if self._outbox:

@@ -13,6 +13,7 @@ from common.voices.chain import VoiceChain, links_for
 from common.voices.library import Library
 from services.gateway.auth.devices import Devices
 from services.gateway.voices.cast import Cast
+from services.gateway.voices.choices import Choices
 from services.gateway.voices.fillers import Fillers
 
 
@@ -24,6 +25,7 @@ class Voices:
         self.chain = VoiceChain(links_for(config.chain, services), Breakers(home, config))
         self.cast = Cast(household, devices, Library(home))
         self.fillers = Fillers(self.chain)
+        self.choices = Choices(home, config, services)
 
     def fillers_for(self, device: int | None) -> Mapping[str, Voiced]:
         return self.fillers.best(self.cast.of_device(device))

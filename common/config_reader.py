@@ -1,0 +1,63 @@
+"""Reading `config.toml`, with `INGLENOOK_SECTION__KEY` overrides."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from common.config import Config
+from common.errors import UserError, did_you_mean
+
+
+def load_config(file: Path, env: Mapping[str, str] = os.environ) -> Config:
+    values = _read(file)
+    origins: dict[tuple[str, ...], str] = {}
+    for name, value in env.items():
+        if override := re.fullmatch(r"inglenook_(\w+?)__(\w+)", name.lower()):
+            section, key = override.groups()
+            if section not in values:
+                origins[(section,)] = name
+            if isinstance(values.setdefault(section, {}), dict):
+                values[section][key] = value
+                origins[section, key] = name
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        mistake = error.errors()[0]
+        place = tuple(map(str, mistake["loc"][:2]))
+        raise UserError(f"{origins.get(place, file)}: {explain(mistake)}") from None
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except UnicodeDecodeError:
+        raise UserError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            f'{file} is not valid TOML: {error}. Write one key = "value" a line, '
+            "in straight quotes, under its [section]."
+        ) from None
+
+
+def explain(mistake: ErrorDetails) -> str:
+    key = ".".join(map(str, mistake["loc"][:2]))
+    if mistake["type"] == "extra_forbidden":
+        near = did_you_mean(key, _known_keys())
+        return f"{key} is not a setting{near}. Correct it or remove it."
+    if mistake["type"] == "model_type":
+        return f"{key} is a section. Write [{key}] on a line of its own, with its keys below."
+    reason = mistake["msg"].removeprefix("Value error, ")
+    return f"{key} cannot be {mistake['input']!r}: {reason[0].lower()}{reason[1:]}."
+
+
+def _known_keys() -> list[str]:
+    sections = Config().model_dump()
+    return [*sections, *(f"{section}.{key}" for section in sections for key in sections[section])]

@@ -1,0 +1,55 @@
+"""Pairing. A new device holds its token from the start, and the owner's approval makes it good."""
+
+import re
+import secrets
+from typing import NamedTuple
+
+from common.database import transaction
+from common.errors import UserError
+from services.gateway.auth.devices import Device, Devices
+from services.gateway.auth.refusals import TryLater
+from services.gateway.auth.store import hashed, new_secret
+
+PAIRING_S = 10 * 60
+MOST_FROM_A_SOURCE = 10
+_MOST_WAITING = 200  # so that a mistyped code is very unlikely to be a stranger's
+
+
+class Pairing(NamedTuple):
+    token: str
+    code: str
+
+
+class Pairings(Devices):
+    def request(self, token: str | None, source: str) -> Pairing:
+        """The same pairing for as long as `token` is waiting, and otherwise a new one."""
+        now, db = self._clock(), self._db
+        query = "SELECT code FROM pairings WHERE token_hash = ? AND expires > ?"
+        if token and (row := db.execute(query, (hashed(token), now)).fetchone()):
+            return Pairing(token, row[0])
+        with transaction(db):
+            db.execute("DELETE FROM pairings WHERE expires <= ?", (now,))
+            waiting = dict(db.execute("SELECT code, source FROM pairings"))
+            theirs = list(waiting.values()).count(source)
+            if theirs >= MOST_FROM_A_SOURCE or len(waiting) >= _MOST_WAITING:
+                raise TryLater("Too many devices are waiting to be paired.", PAIRING_S)
+            while (code := f"{secrets.randbelow(10**6):06}") in waiting:
+                pass
+            token = new_secret()
+            values = (code, hashed(token), source, now + PAIRING_S)
+            db.execute("INSERT INTO pairings VALUES (?, ?, ?, ?)", values)
+        return Pairing(token, code)
+
+    def approve(self, typed: str, name: str) -> Device:
+        code = re.sub(r"[\s-]", "", typed)
+        if not re.fullmatch("[0-9]{6}", code):
+            raise UserError("A code is the six digits that the new device shows.")
+        with transaction(self._db):
+            query = "SELECT token_hash FROM pairings WHERE code = ? AND expires > ?"
+            if not (row := self._db.execute(query, (code, self._clock())).fetchone()):
+                raise UserError(
+                    f"No device is waiting with {code}. A code works once, for 10 minutes. "
+                    "Type the one that the device shows now."
+                )
+            self._db.execute("DELETE FROM pairings WHERE code = ?", (code,))
+            return self._insert(name, row[0])

@@ -1,0 +1,30 @@
+"""What can be set for one device."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from common.config import EndOfSpeech
+from common.errors import UserError
+
+MAX_NAME = 64
+
+
+class DeviceSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str = ""
+    voice: str = ""  # empty for the household's
+    end_of_speech_ms: EndOfSpeech | None = None  # None for the household's
+    microphone: Annotated[str, Field(max_length=256)] = ""  # the browser's id for it
+    gain: Annotated[float, Field(ge=0.5, le=4)] = 1.0
+    volume: Annotated[float, Field(ge=0.1, le=1)] = 1.0
+    theme: Literal["auto", "light", "dark"] = "auto"
+    timings: bool = False
+
+
+def checked_name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if not (0 < len(name) <= MAX_NAME and name.isprintable()):
+        raise UserError(f"Give the device a name of 1 to {MAX_NAME} printable characters.")
+    return name

@@ -1,0 +1,1 @@
+"""The JSON routes behind the kiosk and the owner's page."""

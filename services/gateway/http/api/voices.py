@@ -1,0 +1,54 @@
+"""The routes that list, sound and choose voices."""
+
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from common.config_writer import set_keys
+from common.messages import Synthesise
+from common.speech.phrases import PHRASES, SAMPLE
+from common.voices.library import DEFAULT
+from services.gateway.http.access import Access, Who, read
+from services.gateway.http.parts import Parts
+
+_PCM = "application/octet-stream"
+
+
+class _Choice(BaseModel):
+    voice: str
+
+
+def routes(parts: Parts, access: Access) -> list[Route]:
+    voices = parts.voices
+
+    async def phrase(request: Request) -> Response:
+        device = access.device(request)
+        ready_made = voices.fillers_for(device.id if device else None)
+        if (text := PHRASES.get(request.path_params["name"])) is None:
+            return PlainTextResponse("There is no such phrase.", status_code=404)
+        if text not in ready_made:
+            return PlainTextResponse("No voice has made it yet. Try again soon.", status_code=503)
+        return Response(ready_made[text].pcm, media_type=_PCM)
+
+    async def listing(_: Request) -> object:
+        return {"voices": voices.choices.names(), "household": voices.cast.of_device(None).name}
+
+    async def sample(request: Request) -> Response:
+        name = (await read(request, _Choice)).voice or voices.cast.of_device(None).name
+        sound = await voices.chain.speak(
+            Synthesise(text=SAMPLE), await voices.choices.prepare(name)
+        )
+        return Response(sound.pcm, media_type=_PCM)
+
+    async def choose(request: Request) -> object:
+        name = (await voices.choices.prepare((await read(request, _Choice)).voice)).name
+        set_keys(parts.home.config_file, {"voice.name": "" if name == DEFAULT else name})
+        return await listing(request)
+
+    return [
+        access.route("GET /phrases/{name}", Who.HOUSE, phrase),
+        access.route("GET /api/voices", Who.MEMBER, listing),
+        access.route("POST /api/voices/sample", Who.MEMBER, sample),
+        access.route("PUT /admin/api/voice", Who.OWNER, choose),
+    ]

@@ -1,0 +1,39 @@
+"""Each refusal as `{"error": MESSAGE}`, with its status."""
+
+from pydantic import ValidationError
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+
+from common.bus.requester import RequestFailed
+from common.database import CannotStore
+from common.errors import UserError
+from services.gateway.auth.refusals import NotSignedIn, TryLater
+
+_STATUSES = {
+    NotSignedIn: 401,
+    TryLater: 429,
+    RequestFailed: 503,
+    CannotStore: 507,
+    OSError: 507,
+    UserError: 400,
+    ValidationError: 400,
+    ClientDisconnect: 400,
+}
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    headers = {"Retry-After": str(error.wait_s)} if isinstance(error, TryLater) else {}
+    return JSONResponse({"error": _message(error)}, status, headers)
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, ValidationError):  # its own text quotes the input, which may be a password
+        mistake = error.errors()[0]
+        return f"{'.'.join(map(str, mistake['loc'])) or 'The request'}: {mistake['msg']}."
+    if isinstance(error, OSError):
+        return f"Nothing was saved ({error.strerror}). Check the disk, and the file's permissions."
+    return str(error)
+
+
+HANDLERS = dict.fromkeys(_STATUSES, _refuse)

@@ -1,0 +1,66 @@
+"""The certificate that HTTPS is served with: the owner's own, or the household authority's."""
+
+import ssl
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from common.config import GatewaySection
+from common.errors import UserError, one_line
+from common.home import Home
+from services.gateway.network.addresses import is_private, own_names
+
+if TYPE_CHECKING:
+    from services.gateway.network.authority import Authority
+
+
+class Tls:
+    def __init__(self, home: Home, section: GatewaySection) -> None:
+        self.context = _new_context()
+        self.authority: Authority | None = None
+        self._home = home
+        self._section = section
+        self._loaded: list[bytes] = []
+
+    @property
+    def is_ready(self) -> bool:
+        return bool(self._loaded)
+
+    def renew(self, addresses: Iterable[str]) -> None:
+        """New connections get any new certificate. If this fails, they keep getting the last."""
+        section = self._section
+        try:
+            if section.certificate:
+                files = [
+                    self._home.resolve(one) for one in (section.certificate, section.key) if one
+                ]
+            else:
+                files = [self._issued(addresses)]
+            if (contents := [file.read_bytes() for file in files]) != self._loaded:
+                for context in (_new_context(), self.context):  # a failure spoils its context
+                    context.load_cert_chain(files[0], files[-1], password="")
+                self._loaded = contents
+        except ssl.SSLError as error:
+            raise UserError(
+                f"{' and '.join(map(str, files))} cannot be used for HTTPS ({one_line(error)}). "
+                "Give gateway.certificate and gateway.key a PEM chain and its unencrypted key."
+            ) from None
+        except OSError as error:
+            raise UserError(
+                f"HTTPS could not use {error.filename or 'its files'} ({error.strerror}). "
+                "Check the path, its permissions and the free space."
+            ) from None
+
+    def _issued(self, addresses: Iterable[str]) -> Path:
+        # Imported only here, so that a restarted gateway answers before it has loaded.
+        from services.gateway.network.authority import Authority
+
+        now = datetime.now(UTC)
+        self.authority = self.authority or Authority(self._home.data / "certificates", now)
+        hosts = ["localhost", *own_names(), *self._section.names, *addresses]
+        return self.authority.server_file(list(filter(is_private, dict.fromkeys(hosts))), now)
+
+
+def _new_context() -> ssl.SSLContext:
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
