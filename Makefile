@@ -4,6 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 IN_BENCH_HOME := INGLENOOK_HOME=build/bench-home INGLENOOK_GATEWAY__HTTP_PORT=0 $(BIN)/python
 IN_VOICES_HOME := INGLENOOK_HOME=build/voices-home INGLENOOK_GATEWAY__HTTP_PORT=0
+PAGE_TOOLS := node_modules/.installed
 ENVIRONMENTS := build/environments/.installed
 
 .PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak
@@ -20,12 +21,17 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
+$(PAGE_TOOLS): package.json
+	@command -v npm >/dev/null || { echo "The page's checks need Node.js 20 or newer." >&2; exit 1; }
+	npm install --silent --no-audit --no-fund
+	touch $@
+
 # The tests never use the network, so their models are fetched first.
 test-models: install
 	INGLENOOK_HOME=build/test-home INGLENOOK_LLM__MODEL=HuggingFaceTB/SmolLM2-135M-Instruct \
 		$(BIN)/inglenook models pull --missing
 
-test: test-models
+test: test-models $(PAGE_TOOLS)
 	$(BIN)/pytest
 
 $(ENVIRONMENTS): pyproject.toml | install
@@ -39,11 +45,12 @@ test-voices: test-models $(ENVIRONMENTS)
 voices-home: test-models $(ENVIRONMENTS)
 	$(BIN)/python -m tests.voices.house build/voices-home
 
-lint: install
+lint: install $(PAGE_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: install
 	INGLENOOK_STT__MODEL=$(WHISPER) $(IN_BENCH_HOME) -m bench.race $(ARGS)

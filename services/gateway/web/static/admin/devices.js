@@ -1,0 +1,51 @@
+// The devices, and letting a new one in.
+
+import { byId } from "../common/dom.js";
+import { onSubmit, readForm, report } from "../common/forms.js";
+import { showRows, when } from "./rows.js";
+import { asOwner } from "./session.js";
+
+/** @typedef {{ id: number, name: string, last_used: number, connected: boolean }} Device */
+
+const ONLY_HERE = "No other device can reach the box: see gateway.host, and its network.";
+
+export async function refreshDevices() {
+  /** @type {{ devices: Device[], doorway: { tablet_urls: string[], problems: string[] } }} */
+  const { devices, doorway } = await asOwner("GET", "devices");
+  const rows = devices.map((device) => ({
+    id: device.id,
+    name: device.name,
+    notes: [device.connected ? "Connected" : `Last used ${when(1000 * device.last_used)}`],
+    look: device.connected ? "good" : "",
+    act: () => report(byId("devices-outcome"), () => revoke(device)),
+  }));
+  showRows(byId("devices"), "Remove", rows);
+  showWayIn(doorway.tablet_urls[0], doorway.problems);
+}
+
+/** @param {string | undefined} url @param {string[]} problems */
+function showWayIn(url, problems) {
+  const steps = url
+    ? `On the new device, scan this or open ${url}, and follow the steps until it shows six digits.`
+    : problems.join(" ") || ONLY_HERE;
+  if (byId("way-in-steps").textContent === steps) return;
+  byId("way-in-steps").textContent = steps;
+  byId("qr").hidden = !url;
+  if (url) byId("qr", HTMLImageElement).src = `/admin/api/qr.svg?${Date.now()}`;
+}
+
+/** @param {Device} device */
+async function revoke({ id, name }) {
+  if (!confirm(`Remove ${name}? It will have to be paired again.`)) return;
+  await asOwner("DELETE", `devices/${id}`);
+  await refreshDevices();
+  return `${name} is signed out.`;
+}
+
+const form = byId("approve", HTMLFormElement);
+onSubmit(form, async () => {
+  const { name } = await asOwner("POST", "devices", readForm(form));
+  form.reset();
+  await refreshDevices();
+  return `${name} is in.`;
+});

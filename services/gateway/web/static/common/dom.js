@@ -1,0 +1,46 @@
+// Finding and making elements. A string only ever goes in as text.
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/**
+ * @template {Element} [T=HTMLElement]
+ * @param {string} id
+ * @param {new () => T} [kind]
+ * @returns {T}
+ */
+export function byId(id, kind) {
+  const found = /** @type {Element | null} */ (document.getElementById(id));
+  if (!(found instanceof (kind ?? HTMLElement))) throw new Error(`The page has no #${id}.`);
+  return /** @type {T} */ (found);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {...(Node | string)} children
+ */
+export function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  element.className = className;
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ */
+export function draw(tag, attributes, ...children) {
+  const shape = document.createElementNS(SVG, tag);
+  for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, `${value}`);
+  shape.append(...children);
+  return shape;
+}
+
+/** @param {string} name of a symbol in icons.svg */
+export function icon(name) {
+  const symbol = draw("use", { href: `/common/icons.svg#${name}` });
+  return draw("svg", { class: "icon", "aria-hidden": "true" }, symbol);
+}

@@ -1,0 +1,55 @@
+// Forms whose fields are named after settings, and the line that tells how saving went.
+
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
+
+/** @param {HTMLFormElement} form @returns {Field[]} */
+function fields(form) {
+  return [.../** @type {NodeListOf<Field>} */ (form.querySelectorAll("[name]"))];
+}
+
+/** @param {Field} field */
+export function readField(field) {
+  if (field instanceof HTMLInputElement && field.type === "checkbox") return field.checked;
+  return field.type === "range" ? Number(field.value) : field.value;
+}
+
+/** @param {HTMLFormElement} form */
+export function readForm(form) {
+  return Object.fromEntries(fields(form).map((field) => [field.name, readField(field)]));
+}
+
+/** @param {HTMLFormElement} form @param {Record<string, unknown>} values */
+export function fillForm(form, values) {
+  for (const field of fields(form).filter(({ name }) => name in values)) {
+    const value = values[field.name];
+    if (field instanceof HTMLInputElement && field.type === "checkbox") field.checked = !!value;
+    else field.value = `${value}`;
+  }
+}
+
+/**
+ * Shows what `work` returns, or why it failed. Returns whether it worked.
+ * @param {HTMLElement} line
+ * @param {() => Promise<string | void>} work
+ */
+export async function report(line, work, meanwhile = "") {
+  line.classList.remove("failed");
+  line.textContent = meanwhile;
+  try {
+    line.textContent = (await work()) ?? "";
+    return true;
+  } catch (error) {
+    line.classList.add("failed");
+    line.textContent = /** @type {Error} */ (error).message;
+    return false;
+  }
+}
+
+/** @param {HTMLFormElement} form @param {() => Promise<string | void>} work */
+export function onSubmit(form, work, meanwhile = "") {
+  const line = /** @type {HTMLElement} */ (form.querySelector(".outcome"));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    report(line, work, meanwhile);
+  });
+}

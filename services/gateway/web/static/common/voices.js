@@ -1,0 +1,32 @@
+// The voices to choose from, and their samples.
+
+import { request } from "./api.js";
+
+export const VOICE_RATE = 24000;
+export const PREPARING = "Getting the voice ready. The first time can take a minute.";
+
+const FULL_SCALE = 32768;
+const KOKORO = /^([ab])([fm])_(.)(.*)$/;
+
+/** @param {string} name */
+export function voiceLabel(name) {
+  const [, accent, sex, initial, rest] = KOKORO.exec(name) ?? [];
+  if (!initial) return name === "default" ? "The usual voice" : name;
+  const kind = `${accent === "a" ? "American" : "British"} ${sex === "f" ? "woman" : "man"}`;
+  return `${initial.toUpperCase()}${rest} (${kind})`;
+}
+
+/** @type {AudioBufferSourceNode | undefined} */
+let playing;
+
+/** @param {string} voice empty for the household's @param {AudioNode} output */
+export async function playSample(voice, output) {
+  const response = await request("POST", "/api/voices/sample", { voice });
+  const pcm = new Int16Array(await response.arrayBuffer());
+  const buffer = new AudioBuffer({ length: pcm.length, sampleRate: VOICE_RATE });
+  buffer.getChannelData(0).set(Float32Array.from(pcm, (sample) => sample / FULL_SCALE));
+  playing?.stop();
+  playing = new AudioBufferSourceNode(output.context, { buffer });
+  playing.connect(output);
+  playing.start();
+}

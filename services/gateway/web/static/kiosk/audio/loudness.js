@@ -1,0 +1,38 @@
+// How loud a sound is, and whether someone is speaking, for when no gateway is there to tell.
+
+const FULL_SCALE = 32768;
+const QUIETEST_FLOOR = 30; // about -60 dBFS
+const FLOOR_RISE_PER_S = 1.4; // 3 dB: it follows a fan, but not a word
+const SPEECH_ABOVE_FLOOR = 3; // about 10 dB
+const [SILENT_DB, LOUD_DB] = [-48, -12];
+
+/** @param {Int16Array | Float32Array} samples */
+function rms(samples) {
+  let sum = 0;
+  for (const sample of samples) sum += sample ** 2;
+  return Math.sqrt(sum / (samples.length || 1));
+}
+
+/** From 0 to 1, as a meter shows it. @param {Int16Array | Float32Array} samples */
+export function levelOf(samples) {
+  const db = 20 * Math.log10(rms(samples) / (samples instanceof Int16Array ? FULL_SCALE : 1));
+  return Math.min(Math.max((db - SILENT_DB) / (LOUD_DB - SILENT_DB), 0), 1);
+}
+
+export class Loudness {
+  #rate;
+  #floor = 3 * QUIETEST_FLOOR;
+
+  /** @param {number} rate */
+  constructor(rate) {
+    this.#rate = rate;
+  }
+
+  /** @param {Int16Array} pcm */
+  isSpeech(pcm) {
+    const level = rms(pcm);
+    const risen = this.#floor * FLOOR_RISE_PER_S ** (pcm.length / this.#rate);
+    this.#floor = Math.max(Math.min(level, risen), QUIETEST_FLOOR);
+    return level >= SPEECH_ABOVE_FLOOR * this.#floor;
+  }
+}

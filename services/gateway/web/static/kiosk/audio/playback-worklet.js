@@ -1,0 +1,83 @@
+// Plays one reply as a single stream, so that there is no seam between its frames or pieces.
+// It takes PCM16 blocks, an offset to rewind to, or null to stop, and posts how much it has played.
+
+const VOICE_RATE = 24000;
+const FULL_SCALE = 32768;
+const REPORT_EVERY = VOICE_RATE / 10;
+const LOBES = 4; // of the Lanczos filter that brings the voice to the device's rate
+
+/** @param {number} distance */
+function lanczos(distance) {
+  const x = Math.PI * distance;
+  return x === 0 ? 1 : (LOBES * Math.sin(x) * Math.sin(x / LOBES)) / (x * x);
+}
+
+class Playback extends AudioWorkletProcessor {
+  #pcm = new Int16Array(VOICE_RATE);
+  #length = 0;
+  #position = 0;
+  #reported = 0;
+  #rewinds = 0;
+  #open = true;
+
+  constructor() {
+    super();
+    this.port.onmessage = ({ data }) => {
+      if (data === null) this.#open = false;
+      else if (typeof data === "number") this.#rewind(data);
+      else this.#append(data);
+    };
+  }
+
+  /** @param {Float32Array[][]} _ @param {Float32Array[][]} outputs */
+  process(_, [[output]]) {
+    if (!this.#open) return false;
+    for (let frame = 0; frame < output.length && this.#position < this.#length; frame++) {
+      output[frame] = this.#sampleAt(this.#position) / FULL_SCALE;
+      this.#position += VOICE_RATE / sampleRate;
+    }
+    this.#report();
+    return true;
+  }
+
+  /** @param {Int16Array} block */
+  #append(block) {
+    if (this.#length + block.length > this.#pcm.length) {
+      const larger = new Int16Array(2 * (this.#length + block.length));
+      larger.set(this.#pcm);
+      this.#pcm = larger;
+    }
+    this.#pcm.set(block, this.#length);
+    this.#length += block.length;
+  }
+
+  /** @param {number} offset */
+  #rewind(offset) {
+    this.#pcm.fill(0, offset);
+    this.#length = offset;
+    this.#position = Math.min(this.#position, offset);
+    this.#reported = -Infinity; // a report that was on its way is void, so another is due
+    this.#rewinds++;
+  }
+
+  /** @param {number} position */
+  #sampleAt(position) {
+    const nearest = Math.floor(position);
+    let sum = 0;
+    for (let index = nearest - LOBES + 1; index <= nearest + LOBES; index++) {
+      sum += (this.#pcm[index] ?? 0) * lanczos(position - index);
+    }
+    return sum;
+  }
+
+  #report() {
+    const played = Math.min(Math.floor(this.#position), this.#length);
+    const due = played - this.#reported >= REPORT_EVERY || played === this.#length;
+    if (due && played > this.#reported) {
+      this.#reported = played;
+      this.port.postMessage({ played, rewinds: this.#rewinds });
+    }
+  }
+}
+
+registerProcessor("playback", Playback);

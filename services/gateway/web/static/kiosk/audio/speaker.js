@@ -1,0 +1,56 @@
+// The sound of one reply.
+
+export class Speaker {
+  #audio;
+  #node;
+  #start;
+  #rewinds = 0;
+
+  /**
+   * @param {import("./audio.js").AudioHub} audio whose worklets have loaded
+   * @param {() => void} onProgress
+   * @param {number} start the offset in the reply of the first sample that it will be given
+   */
+  constructor(audio, onProgress, start = 0) {
+    this.#audio = audio;
+    this.#start = this.received = this.played = start;
+    const mono = { numberOfInputs: 0, outputChannelCount: [1] };
+    this.#node = new AudioWorkletNode(audio.context, "playback", mono);
+    this.#node.connect(audio.output);
+    this.#node.port.onmessage = ({ data }) => {
+      if (data.rewinds < this.#rewinds) return; // it tells of sound that has been taken back
+      this.played = this.#start + data.played;
+      onProgress();
+    };
+    audio.take("speaker", this);
+  }
+
+  get isQuiet() {
+    return this.played === this.received;
+  }
+
+  /** @param {Int16Array} pcm */
+  add(pcm) {
+    this.received += pcm.length;
+    this.#node.port.postMessage(pcm.slice());
+  }
+
+  /**
+   * Takes back a torn piece. It comes again from its start, perhaps in another voice.
+   * @param {number} offset
+   */
+  rewind(offset) {
+    if (offset >= this.received) return;
+    [this.received, this.played] = [offset, Math.min(this.played, offset)];
+    this.#start = Math.min(this.#start, offset);
+    this.#rewinds++;
+    this.#node.port.postMessage(offset - this.#start);
+  }
+
+  close() {
+    this.#node.port.onmessage = null;
+    this.#node.port.postMessage(null);
+    this.#node.disconnect();
+    this.#audio.release("speaker", this);
+  }
+}

@@ -1,0 +1,58 @@
+// The buttons, the keys and the typed question.
+
+import { byId } from "../common/dom.js";
+
+const MAX_QUESTION = 1500;
+
+/**
+ * @param {import("./talk/conversation.js").Conversation} conversation
+ * @param {import("./screen/settings.js").SettingsPanel} settings
+ */
+export function joinControls(conversation, settings) {
+  const clicks = {
+    ask: () => conversation.tap(),
+    stop: () => conversation.stop(),
+    "start-over": () => conversation.startOver(),
+    "open-typing": () => byId("typing", HTMLDialogElement).showModal(),
+    "open-recent": () => byId("recent", HTMLDialogElement).showModal(),
+    "open-settings": () => settings.open(),
+  };
+  for (const [id, action] of Object.entries(clicks)) {
+    byId(id).addEventListener("click", ({ detail }) => {
+      if (detail) byId(id).blur(); // after a tap, the space bar still means Ask
+      action();
+    });
+  }
+  for (const dialog of document.querySelectorAll("dialog")) {
+    dialog.querySelector(".close")?.addEventListener("click", () => dialog.close());
+    dialog.addEventListener("pointerdown", ({ target }) => target === dialog && dialog.close());
+  }
+  document.addEventListener("keydown", (event) => onKey(event, conversation));
+  joinTyping(conversation);
+}
+
+/** @param {KeyboardEvent} event @param {import("./talk/conversation.js").Conversation} conversation */
+function onKey(event, conversation) {
+  if (document.querySelector("dialog[open], body.stranger")) return;
+  if (event.key === "Escape") conversation.cancel();
+  if (event.key !== " " || event.target instanceof HTMLButtonElement) return;
+  event.preventDefault();
+  if (!event.repeat) conversation.tap();
+}
+
+/** @param {import("./talk/conversation.js").Conversation} conversation */
+function joinTyping(conversation) {
+  const field = byId("question", HTMLInputElement);
+  const tooLong = `Shorten it to ${MAX_QUESTION.toLocaleString("en")} characters.`;
+  field.addEventListener("input", () =>
+    field.setCustomValidity(field.value.length > MAX_QUESTION ? tooLong : ""),
+  );
+  byId("typing-form").addEventListener("submit", (event) => {
+    event.preventDefault();
+    const question = field.value.trim();
+    if (!question) return;
+    conversation.ask(question);
+    field.value = "";
+    byId("typing", HTMLDialogElement).close();
+  });
+}

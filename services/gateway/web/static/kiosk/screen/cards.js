@@ -1,0 +1,67 @@
+// The cards that skills return.
+
+import { byId, icon, make } from "../../common/dom.js";
+
+const LONG_RESULT = 16;
+const LONG_WORD = 8;
+
+/** @param {Card[]} cards */
+export function showCards(cards) {
+  const drawn = cards.flatMap((card) => {
+    const parts = partsOf(card);
+    return parts ? [make("article", `card ${card.kind}`, ...parts)] : [];
+  });
+  byId("cards").replaceChildren(...drawn);
+  document.body.classList.toggle("with-card", drawn.length > 0);
+}
+
+/** @param {Card} card @returns {Node[] | undefined} nothing for a kind that is newer than the page */
+function partsOf(card) {
+  switch (card.kind) {
+    case "sum":
+    case "conversion":
+      return [
+        make("p", "asked", card.asked && `${card.asked} =`),
+        make("p", card.result.length > LONG_RESULT ? "result long" : "result", card.result),
+      ];
+    case "spelling":
+      return card.word.split(" ").map(tiles);
+    case "verse":
+      return [make("h2", "", card.reference), make("blockquote", "", card.text)];
+    case "forecast":
+      return [
+        make("h2", "", `${card.place} · °${card.scale}`),
+        make("ul", card.periods.length > 1 ? "" : "single", ...card.periods.map(period)),
+      ];
+    case "sources":
+      return [make("h2", "", "Where I looked"), make("ul", "", ...card.sources.map(source))];
+  }
+}
+
+/** @param {string} word */
+function tiles(word) {
+  const letters = [...word.normalize()].map((letter) => make("span", "tile", letter));
+  const row = make("p", "tiles", ...letters);
+  row.style.setProperty("--letters", `${Math.max(letters.length, LONG_WORD)}`);
+  return row;
+}
+
+/** @param {Period} period */
+function period({ when, sky, summary, high, low, chance }) {
+  const degrees = (/** @type {number | null} */ value) => (value === null ? "" : `${value}°`);
+  return make(
+    "li",
+    "",
+    make("span", "when", when),
+    sky ? icon(sky) : "",
+    make("span", "high", degrees(high)),
+    make("span", "low", degrees(low)),
+    make("span", "summary", summary),
+    make("span", "chance", ...(chance ? [icon("drop"), `${chance}%`] : [])),
+  );
+}
+
+/** No link, since a child's tap must not leave the kiosk. @param {{ title: string, site: string }} source */
+function source({ title, site }) {
+  return make("li", "", make("span", "title", title), make("span", "site", site));
+}

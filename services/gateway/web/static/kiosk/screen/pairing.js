@@ -1,0 +1,39 @@
+// Shows the six digits until the owner has let this device in.
+
+import { call } from "../../common/api.js";
+import { byId } from "../../common/dom.js";
+import { report } from "../../common/forms.js";
+
+const ASK_EVERY_MS = 1500;
+const RENEW_EVERY_MS = 24 * 60 * 60 * 1000;
+
+const askGateway = () => call("POST", "/api/pairing");
+
+export async function pair() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  byId("owner-address").textContent = `${location.host}/admin`;
+  document.body.classList.add("stranger");
+  let paired = false;
+  const showCode = async () => {
+    /** @type {{ code: string | null }} */
+    const { code } = await askGateway();
+    const digits = code ? `${code.slice(0, 3)} ${code.slice(3)}` : "";
+    if (byId("code").textContent !== digits) byId("code").textContent = digits;
+    paired = !code;
+  };
+  const line = byId("pairing-outcome");
+  while (!paired) {
+    if (!(await report(line, showCode, line.textContent ?? ""))) byId("code").textContent = "";
+    if (!paired) await new Promise((resolve) => setTimeout(resolve, ASK_EVERY_MS));
+  }
+  document.body.classList.remove("stranger");
+}
+
+let renewedAt = -Infinity;
+
+/** A browser drops a cookie after about a year, however much it is used. */
+export function renewCookie() {
+  if (Date.now() - renewedAt < RENEW_EVERY_MS) return;
+  renewedAt = Date.now();
+  askGateway().catch(() => {}); // there are many more days to try on
+}

@@ -1,0 +1,74 @@
+// The device's settings. Each is saved as it is changed, and comes back in `sync`.
+
+import { call } from "../../common/api.js";
+import { byId } from "../../common/dom.js";
+import { fillForm, readField, report } from "../../common/forms.js";
+import { PREPARING, playSample, voiceLabel } from "../../common/voices.js";
+import { MicrophoneTest } from "./microphone-test.js";
+
+export class SettingsPanel {
+  #dialog = byId("settings", HTMLDialogElement);
+  #form = byId("settings-form", HTMLFormElement);
+  #voices = byId("voice", HTMLSelectElement);
+  #outcome = byId("settings-outcome");
+  #test;
+  /** @type {Partial<Settings>} */
+  #saved = {};
+
+  /** @param {import("../audio/audio.js").AudioHub} audio */
+  constructor(audio) {
+    this.#test = new MicrophoneTest(audio, () => this.#saved.microphone ?? "", this.#outcome);
+    this.#dialog.addEventListener("close", () => this.#test.stop());
+    this.#form.addEventListener("submit", (event) => event.preventDefault());
+    this.#form.addEventListener("input", () => this.#showNumbers());
+    this.#form.addEventListener("change", ({ target }) =>
+      this.#save(/** @type {import("../../common/forms.js").Field} */ (target)),
+    );
+    byId("hear-voice").addEventListener("click", () =>
+      report(this.#outcome, () => playSample(this.#voices.value, audio.output), PREPARING),
+    );
+  }
+
+  /** @param {Settings} settings */
+  configure(settings) {
+    const microphoneChanged = settings.microphone !== this.#saved.microphone;
+    this.#saved = settings;
+    if (microphoneChanged) this.#test.restart();
+  }
+
+  open() {
+    this.#fill();
+    this.#dialog.showModal();
+    this.#test.listMicrophones();
+    report(this.#outcome, () => this.#listVoices());
+  }
+
+  async #listVoices() {
+    /** @type {{ voices: string[] }} */
+    const { voices } = await call("GET", "/api/voices");
+    const options = voices.map((name) => new Option(voiceLabel(name), name));
+    this.#voices.replaceChildren(new Option("The household's voice", ""), ...options);
+    this.#voices.value = this.#saved.voice ?? "";
+  }
+
+  /** @param {import("../../common/forms.js").Field} field */
+  async #save(field) {
+    const save = async () => {
+      await call("PATCH", "/api/device", { [field.name]: readField(field) });
+      return "Saved.";
+    };
+    if (!(await report(this.#outcome, save, field === this.#voices ? PREPARING : ""))) this.#fill();
+  }
+
+  #fill() {
+    fillForm(this.#form, this.#saved);
+    this.#showNumbers();
+  }
+
+  #showNumbers() {
+    const number = (/** @type {string} */ id) => byId(id, HTMLInputElement).valueAsNumber;
+    byId("gain-shown").textContent = `× ${number("gain").toFixed(1)}`;
+    byId("volume-shown").textContent = `${Math.round(100 * number("volume"))}%`;
+    byId("wait-shown").textContent = `${(number("wait") / 1000).toFixed(2)} s`;
+  }
+}

@@ -1,0 +1,137 @@
+// What a conversation shows: the state, the captions, the cards, and the clock in between.
+
+import { byId } from "../../common/dom.js";
+import { Captions } from "./captions.js";
+import { showCards } from "./cards.js";
+import { Face } from "./face.js";
+import { Notices } from "./notices.js";
+import { Recent } from "./recent.js";
+import { showTimings } from "./timings.js";
+
+const LINGER_MS = 45_000; // long enough to copy a spelling down
+
+/** @type {Record<TurnState, string>} */
+const STATES = {
+  idle: "Tap to ask",
+  opening: "One moment…",
+  listening: "Listening…",
+  thinking: "Thinking…",
+  checking: "Checking…",
+  speaking: "Speaking…",
+};
+
+export class View {
+  #face;
+  #captions = new Captions();
+  #notices = new Notices();
+  #recent = new Recent();
+  #linger = 0;
+
+  /** @param {import("../audio/audio.js").AudioHub} audio */
+  constructor(audio) {
+    this.#face = new Face(audio);
+    audio.addEventListener("change", () => {
+      byId("microphone").classList.toggle("on", audio.isRecording);
+      byId("microphone-state").textContent = audio.isRecording ? "Mic on" : "Mic off";
+      this.notice("sound", audio.isBlocked ? "The sound is blocked. Tap here to hear it." : "");
+    });
+  }
+
+  /** Whether no one is likely to be reading or using it. */
+  get isAtRest() {
+    return document.body.dataset.scene === "clock" && !document.querySelector("dialog[open]");
+  }
+
+  /** @param {string} question */
+  begin(question) {
+    this.#clear("talk");
+    this.heard(question);
+  }
+
+  /** @param {TurnState} state */
+  state(state) {
+    document.body.dataset.state = state;
+    byId("state").textContent = STATES[state];
+    byId("ask-label").textContent = state === "listening" ? "Done" : "Ask";
+    // Not `disabled`, which would drop a keyboard's focus.
+    byId("stop").setAttribute("aria-disabled", `${state === "idle"}`);
+    // A screen reader that spoke into the open microphone would be taken for the question.
+    if (state === "thinking" || state === "checking") announce(STATES[state]);
+    if (state !== "idle") return;
+    announce(this.#captions.settle());
+    if (this.#captions.isEmpty) document.body.dataset.scene = "clock";
+    clearTimeout(this.#linger);
+    this.#linger = setTimeout(() => this.#clear("clock"), LINGER_MS);
+  }
+
+  /** @param {number} level of the microphone */
+  level(level) {
+    this.#face.follow(level);
+  }
+
+  /** @param {string} text */
+  heard(text) {
+    this.#captions.heard(text);
+  }
+
+  /** @param {string} text @param {number} said how many of its characters */
+  answer(text, said) {
+    this.#captions.answer(text, said);
+  }
+
+  /** @param {Emotion | null} emotion @param {Card[]} cards */
+  show(emotion, cards) {
+    this.#face.feel(emotion);
+    showCards(cards);
+  }
+
+  /** @param {string} text in place of the answer, if any is given */
+  puzzle(text) {
+    document.body.dataset.scene = "talk";
+    this.#face.feel("puzzled");
+    if (!text) return;
+    this.#captions.answer(text, 0);
+    announce(this.#captions.settle());
+  }
+
+  /** @param {End} end */
+  timings(end) {
+    showTimings(end);
+  }
+
+  /** @param {import("./notices.js").Cause} cause @param {string} text empty once it is over */
+  notice(cause, text) {
+    this.#notices.set(cause, text);
+  }
+
+  /** @param {Exchange[]} exchanges */
+  history(exchanges) {
+    this.#recent.replace(exchanges);
+  }
+
+  /** @param {Exchange} exchange */
+  remember(exchange) {
+    this.#recent.add(exchange);
+  }
+
+  forget() {
+    this.#clear("clock");
+    this.#recent.replace([]);
+  }
+
+  /** @param {"clock" | "talk"} scene */
+  #clear(scene) {
+    clearTimeout(this.#linger);
+    document.body.dataset.scene = scene;
+    this.heard("");
+    this.answer("", 0);
+    this.show(null, []);
+    this.notice("turn", "");
+    announce("");
+  }
+}
+
+/** @param {string} text */
+function announce(text) {
+  byId("announcement").textContent = text;
+}

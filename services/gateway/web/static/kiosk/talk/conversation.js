@@ -1,0 +1,144 @@
+// Joins the controls and the socket to the current turn.
+
+import { keepBookmark, takeBookmark } from "./bookmark.js";
+import { Link } from "./link.js";
+import { Phrases } from "./phrases.js";
+import { Turn } from "./turn.js";
+
+/**
+ * @typedef {object} Listener
+ * @property {(settings: Settings) => void} onSettings
+ * @property {() => Promise<void>} pair resolves once the device has been let in
+ */
+
+export class Conversation {
+  #view;
+  #link;
+  #phrases;
+  #parts;
+  #listener;
+  /** @type {Turn | undefined} */
+  #turn;
+  /** @type {Turn["report"]} of how much of an answer was heard, which the gateway may have missed */
+  #lastReport;
+  #nextTurn = 1;
+  #owesReset = false;
+
+  /**
+   * @param {import("../audio/audio.js").AudioHub} audio
+   * @param {import("../screen/view.js").View} view
+   * @param {Listener} listener
+   */
+  constructor(audio, view, listener) {
+    this.#view = view;
+    this.#listener = listener;
+    this.#phrases = new Phrases(audio);
+    this.#link = new Link(audio.context.sampleRate, {
+      place: () => this.#turn?.place,
+      inTurn: () => this.#inTurn,
+      onReady: (frame, resumed) => this.#onReady(frame, resumed),
+      onFrame: (frame) => this.#onFrame(frame),
+      onAudio: (turn, pcm) => this.#current(turn)?.onAudio(pcm),
+      onDown: (message, forGood) => this.#onDown(message, forGood),
+      onStranger: () => this.#onStranger(),
+    });
+    const [link, phrases] = [this.#link, this.#phrases];
+    this.#parts = { audio, link, view, phrases, takeNumber: () => this.#nextTurn++ };
+    const bookmark = takeBookmark();
+    if (bookmark) this.#turn = new Turn(this.#parts, bookmark);
+    keepBookmark(() => this.#turn?.bookmark);
+    audio.loaded.then(() => link.wake()); // since sound may be the first thing to arrive
+  }
+
+  get isSettled() {
+    return this.#link.ready && !this.#inTurn;
+  }
+
+  tap() {
+    if (this.#turn?.state === "listening") this.#turn.done();
+    else if (this.#turn?.state !== "opening") this.ask();
+  }
+
+  /** @param {string} question typed, or empty to listen for one */
+  ask(question = "") {
+    this.#link.wake();
+    this.cancel();
+    this.#lastReport = this.#turn?.report ?? this.#lastReport;
+    this.#turn = new Turn(this.#parts, { question });
+  }
+
+  stop() {
+    if (this.#turn?.state === "listening") this.#turn.done();
+    else this.cancel();
+  }
+
+  cancel() {
+    this.#phrases.hush();
+    this.#turn?.cancel();
+  }
+
+  startOver() {
+    this.cancel();
+    this.#view.forget();
+    this.#owesReset = !this.#link.ready;
+    this.#link.send({ type: "reset" });
+  }
+
+  get #inTurn() {
+    return Boolean(this.#turn && this.#turn.state !== "idle");
+  }
+
+  /** @param {number | undefined} number */
+  #current(number) {
+    return this.#inTurn && this.#turn?.number === number ? this.#turn : undefined;
+  }
+
+  /** @param {Exclude<Frame, Ready>} frame */
+  #onFrame(frame) {
+    if (frame.type === "sync") {
+      this.#onSync(frame);
+    } else if (frame.type === "error") {
+      if (frame.code === "bad_frame") this.#current(frame.turn)?.cancel();
+      this.#view.notice("turn", frame.message);
+    } else {
+      this.#current(frame.turn)?.onFrame(frame);
+      if (frame.type === "end") this.#phrases.fetch();
+    }
+  }
+
+  /** @param {Sync} sync */
+  #onSync({ settings, history }) {
+    // The turn in progress is added when it ends.
+    const isOurs = this.#inTurn && history[history.length - 1]?.question === this.#turn?.question;
+    this.#view.history(isOurs ? history.slice(0, -1) : history);
+    this.#listener.onSettings(settings);
+    this.#phrases.fetch();
+  }
+
+  /** @param {Ready} ready @param {boolean} resumed */
+  #onReady({ next_turn, resend }, resumed) {
+    const report = this.#turn?.report ?? this.#lastReport;
+    if (resumed && report && report.turn < next_turn) this.#link.send(report);
+    if (this.#owesReset) this.#link.send({ type: "reset" });
+    [this.#nextTurn, this.#owesReset] = [next_turn, false];
+    this.#view.notice("link", "");
+    this.#turn?.onReady(resend);
+    if (!resumed) {
+      this.#lastReport = undefined;
+      if (!this.#inTurn) this.#turn = undefined;
+    }
+  }
+
+  /** @param {string} message @param {boolean} forGood */
+  #onDown(message, forGood) {
+    if (forGood) this.cancel();
+    this.#view.notice("link", message);
+  }
+
+  async #onStranger() {
+    this.#onDown("", true);
+    this.#view.forget();
+    await this.#listener.pair();
+    this.#link.wake();
+  }
+}

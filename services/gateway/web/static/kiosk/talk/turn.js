@@ -1,0 +1,263 @@
+// One question and its answer, from the tap to the last sample played.
+
+import { Loudness, levelOf } from "../audio/loudness.js";
+import { Microphone } from "../audio/microphone.js";
+import { Patience } from "./patience.js";
+import { Reply } from "./reply.js";
+
+const MAX_UTTERANCE_S = 60;
+const UNHEARD = "I didn't hear anything. Tap, and ask again.";
+const LOST = "Sorry, something went wrong. Tap, and ask again.";
+
+/**
+ * @typedef {object} Parts
+ * @property {import("../audio/audio.js").AudioHub} audio
+ * @property {import("./link.js").Link} link
+ * @property {import("./phrases.js").Phrases} phrases
+ * @property {import("../screen/view.js").View} view
+ * @property {() => number} takeNumber
+ *
+ * @typedef {object} Bookmark
+ * @property {number | null} number
+ * @property {string} key
+ * @property {string} question
+ * @property {import("./reply.js").Place} [place]
+ */
+
+export class Turn {
+  /** @type {number | null} null until the gateway has been told of it */
+  number = null;
+  /** @type {TurnState} */
+  state = "opening";
+  /** @type {{ type: "played", turn: number, samples: number, final: true } | undefined} */
+  report; // the last `played`, once it is over
+  question = "";
+  #parts;
+  #reply;
+  #loudness;
+  /** @type {string} */
+  #key = crypto.randomUUID();
+  /** @type {Patience | undefined} */
+  #patience;
+  /** @type {Microphone | undefined} */
+  #microphone;
+  /** @type {Int16Array<ArrayBuffer>[]} kept until it is transcribed, in case it is sent again */
+  #utterance = [];
+  #samples = 0;
+  #finished = false;
+  #ended = false;
+
+  /**
+   * @param {Parts} parts
+   * @param {Partial<Bookmark>} known a typed question, or a turn from before a reload
+   */
+  constructor(parts, { number = null, key, question = "", place } = {}) {
+    this.#parts = parts;
+    this.#loudness = new Loudness(parts.audio.context.sampleRate);
+    this.#reply = new Reply(parts.audio, () => this.#onSound(), place);
+    [this.number, this.#key, this.question] = [number, key ?? this.#key, question];
+    parts.view.begin(question);
+    this.#showAnswer();
+    if (question) {
+      this.#begin("thinking");
+      return;
+    }
+    this.#enter("opening");
+    this.#microphone = new Microphone(parts.audio, {
+      onAudio: (pcm) => this.#onSpeech(pcm),
+      onFinished: () => this.#onFinished(),
+      onFault: (message) => this.#fail(message),
+    });
+  }
+
+  /** Where to resume after a reconnection. */
+  get place() {
+    return this.state === "idle" ? {} : { turn: this.number, received: this.#reply.received };
+  }
+
+  /** What a reloaded page needs, to go on with it. @returns {Bookmark | null} */
+  get bookmark() {
+    if (this.state === "idle" || !this.question) return null;
+    const { number, question } = this;
+    return { number, key: this.#key, question, place: this.#reply.place };
+  }
+
+  done() {
+    this.#enter("thinking");
+    this.#microphone?.finish();
+  }
+
+  cancel() {
+    if (this.state === "idle") return;
+    this.#close();
+    this.#send("cancel");
+  }
+
+  /** @param {boolean} resend */
+  onReady(resend) {
+    if (this.state === "idle" || this.state === "opening") return;
+    if (this.number !== null && !resend) {
+      this.#reply.rewind(this.#reply.received);
+      if (this.#finished && !this.question) this.#send("done");
+      return this.#onProgress();
+    }
+    // The gateway knows nothing of this turn. An answer that has begun is never begun again.
+    this.number = null;
+    if (this.#ended) return;
+    if (this.#reply.text) return this.#giveUp();
+    this.#reply.rewind(0);
+    this.#open();
+  }
+
+  /** @param {TurnFrame} frame */
+  onFrame(frame) {
+    const { view, phrases } = this.#parts;
+    switch (frame.type) {
+      case "state":
+        return this.#onState(frame.state);
+      case "heard":
+        if (frame.final) [this.question, this.#utterance] = [frame.text, []];
+        return view.heard(frame.text);
+      case "show":
+        return view.show(frame.emotion, frame.cards);
+      case "piece":
+        phrases.hush();
+        this.#reply.addPiece(frame);
+        if (frame.kind === "filler") this.#patience?.noteFiller();
+        return this.#showAnswer();
+      case "piece_end":
+        this.#reply.received = frame.offset;
+        return;
+      case "end":
+        return this.#onEnd(frame);
+    }
+  }
+
+  /** @param {Int16Array} pcm */
+  onAudio(pcm) {
+    this.#reply.addAudio(pcm);
+  }
+
+  /** Listening starts with the microphone, and idling once the speaker has finished.
+   * @param {TurnState} state */
+  #onState(state) {
+    if (state === "idle" && this.#parts.audio.isBlocked) return this.#close(); // it never will
+    if (state === "listening" || state === "idle") return;
+    this.#microphone?.close();
+    this.#finished = true;
+    this.#enter(state);
+  }
+
+  #onSound() {
+    if (this.#reply.sounding?.kind === "answer") this.#patience?.noteSound();
+    this.#showAnswer();
+    this.#onProgress();
+  }
+
+  #showAnswer() {
+    this.#parts.view.answer(this.#reply.text, this.#reply.said);
+  }
+
+  #onLongWait() {
+    if (this.state === "listening") {
+      // No gateway is there to find the end of the question.
+      this.#microphone?.close();
+      this.#onFinished();
+      this.#enter("thinking");
+    }
+    this.#parts.phrases.say("one_moment");
+  }
+
+  #giveUp() {
+    this.cancel();
+    this.#parts.view.puzzle(LOST);
+    this.#parts.phrases.say("apology");
+  }
+
+  /** @param {Int16Array<ArrayBuffer>} pcm */
+  #onSpeech(pcm) {
+    const { audio, link, view } = this.#parts;
+    this.#utterance.push(pcm);
+    this.#samples += pcm.length;
+    view.level(levelOf(pcm));
+    // Not at the tap: the gateway would give up while the browser asked for permission.
+    if (this.state === "opening") return this.#begin("listening");
+    link.send(pcm);
+    if (this.#loudness.isSpeech(pcm)) this.#patience?.noteSound();
+    const full = this.#samples >= MAX_UTTERANCE_S * audio.context.sampleRate;
+    if (full && this.state === "listening") this.done();
+  }
+
+  #onFinished() {
+    this.#finished = true;
+    this.#send("done");
+  }
+
+  /** @param {TurnState} state */
+  #begin(state) {
+    this.#enter(state);
+    this.#patience = new Patience(this.#parts.link, {
+      onLongWait: () => this.#onLongWait(),
+      onTooLong: () => this.#giveUp(),
+    });
+    if (this.#parts.link.ready) this.#open();
+  }
+
+  #open() {
+    this.number = this.#parts.takeNumber();
+    if (this.question) return this.#send("ask", { key: this.#key, text: this.question });
+    this.#send("listen", { key: this.#key });
+    for (const pcm of this.#utterance) this.#parts.link.send(pcm);
+    if (this.#finished) this.#send("done");
+  }
+
+  #onProgress() {
+    const { speaker } = this.#reply;
+    if (!speaker) return;
+    if (this.#ended && speaker.isQuiet) this.#close();
+    else this.#send("played", { samples: speaker.played });
+  }
+
+  /** @param {End} end */
+  #onEnd(end) {
+    const { view } = this.#parts;
+    this.#ended = true;
+    view.timings(end);
+    if (end.outcome === "unheard") view.heard("");
+    if (end.outcome === "unheard") view.puzzle(UNHEARD);
+    if (end.outcome === "failed") view.puzzle(this.#reply.text ? "" : LOST);
+    if (end.outcome === "cancelled" || !this.#reply.speaker) this.#close();
+    else this.#onProgress();
+  }
+
+  /** @param {string} message */
+  #fail(message) {
+    this.cancel();
+    this.#parts.view.notice("turn", message);
+  }
+
+  #close() {
+    const { speaker, text } = this.#reply;
+    this.#microphone?.close();
+    this.#patience?.close();
+    this.#utterance = [];
+    speaker?.close();
+    if (speaker && this.number !== null) {
+      this.report = { type: "played", turn: this.number, samples: speaker.played, final: true };
+      this.#parts.link.send(this.report);
+    }
+    if (text) this.#parts.view.remember({ question: this.question, answer: text });
+    this.#enter("idle");
+  }
+
+  /** @param {TurnState} state */
+  #enter(state) {
+    this.state = state;
+    this.#parts.view.state(state);
+  }
+
+  /** @param {string} type */
+  #send(type, fields = {}) {
+    if (this.number !== null) this.#parts.link.send({ type, turn: this.number, ...fields });
+  }
+}
