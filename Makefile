@@ -7,7 +7,7 @@ IN_VOICES_HOME := INGLENOOK_HOME=build/voices-home INGLENOOK_GATEWAY__HTTP_PORT=
 PAGE_TOOLS := node_modules/.installed
 ENVIRONMENTS := build/environments/.installed
 
-.PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak
+.PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak page
 
 run: install
 	$(BIN)/inglenook up
@@ -66,3 +66,6 @@ fallback: voices-home
 
 soak: install
 	$(IN_BENCH_HOME) -m bench.soak $(ARGS)
+
+page: install
+	$(IN_BENCH_HOME) -m bench.page $(ARGS)

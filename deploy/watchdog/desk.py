@@ -3,7 +3,7 @@
 import asyncio
 
 from common.bus.jobs import Job
-from common.errors import UserError
+from common.bus.requester import RequestFailed
 from common.home import Home
 from common.messages import CheckServices, Restart, ServicesState
 from deploy.status import read_status
@@ -26,7 +26,8 @@ class Desk:
     async def restart(self, request: Restart, job: Job) -> ServicesState:
         before = await self.check(request, job)
         if not (service := before.services.get(request.service)):
-            raise UserError(f"There is no such service. Name one of: {', '.join(before.services)}.")
+            names = ", ".join(before.services)
+            raise RequestFailed("bad_request", f"There is no such service. Name one of: {names}.")
         if service.pid:
             record_death(self._home, request.service, service.pid, "was restarted by the owner.")
         streak_file(self._home, request.service).unlink(missing_ok=True)

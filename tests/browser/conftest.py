@@ -1,21 +1,15 @@
-import shutil
+import base64
+import hashlib
 from contextlib import AsyncExitStack
 
-import numpy as np
 import pytest
-import soundfile
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from playwright.async_api import async_playwright
 
+from bench.browser import as_microphone, launch
+
 RATE = 48000
-FLAGS = [
-    "--use-fake-device-for-media-stream",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-first-run",
-]
 
 # Watches what reaches the speaker, and which microphones are opened.
 WATCH = """
@@ -43,24 +37,33 @@ devices.getUserMedia = async (constraints) => {
 """
 
 
+def trust_flag(authority):
+    """Chromium then takes a chain that ends in this key, and no other."""
+    key = x509.load_pem_x509_certificate(authority.read_bytes()).public_key()
+    digest = hashlib.sha256(key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo))
+    return f"--ignore-certificate-errors-spki-list={base64.b64encode(digest.digest()).decode()}"
+
+
 @pytest.fixture
 async def new_page(speech, tmp_path):
     """Opens Chromium, whose microphone says `text` each time it is opened."""
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    assert program, "The browser tests need Chromium on PATH."
     faults = []
+
+    def on_console(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
     async with AsyncExitStack() as stack:
         playwright = await stack.enter_async_context(async_playwright())
 
-        async def new_page(text="What time is it?", *, allow_microphone=True):
+        async def new_page(text="What time is it?", *, allow_microphone=True, trust=None):
             wav = tmp_path / "microphone.wav"
-            soundfile.write(wav, np.pad(speech(text, RATE), (RATE // 20, 30 * RATE)), RATE)
-            permission = "--use-fake-ui-for-media-stream" + ("" if allow_microphone else "=deny")
-            flags = [*FLAGS, permission, f"--use-file-for-fake-audio-capture={wav}"]
-            browser = await playwright.chromium.launch(executable_path=program, args=flags)
-            stack.push_async_callback(browser.close)
+            flags = as_microphone(wav, speech(text, RATE), RATE, allowed=allow_microphone)
+            flags += [trust_flag(trust.authority)] if trust else []
+            browser = await stack.enter_async_context(await launch(playwright, flags))
             context = await browser.new_context()
             context.on("weberror", lambda fault: faults.append(fault.error))
+            context.on("console", on_console)
             await context.add_init_script(WATCH)
             return await context.new_page()
 

@@ -1,12 +1,35 @@
 """The page in Chromium, with a WAV as its microphone."""
 
 import asyncio
-import json
 import re
+import time
 
+import pytest
 from playwright.async_api import expect
 
-from tests.support.page import QUESTION, TIME, frames_sent, reaches, sign_in
+from tests.support.page import (
+    QUESTION,
+    STORY_TOKENS,
+    TIME,
+    frames_sent,
+    is_silent,
+    reaches,
+    sign_in,
+    sounds,
+    type_question,
+)
+from tests.support.waiting import until
+
+# Safari's rule, which is stricter than Chromium's.
+SOUND_ONLY_IN_A_TAP = """
+window.contexts = [];
+let inTap = false;
+addEventListener("click", () => { inTap = true; setTimeout(() => (inTap = false)); }, true);
+window.AudioContext = class extends AudioContext {
+  constructor() { super(); contexts.push(this); this.suspend(); }
+  resume() { return inTap ? super.resume() : Promise.reject(); }
+};
+"""
 
 
 async def microphones(page):
@@ -31,18 +54,19 @@ async def test_a_tap_and_a_question_get_a_spoken_answer(stack, new_page):
     assert played[-1]["samples"] == stack.json("logs", "gateway")[-1]["samples"]
 
 
-async def test_words_spoken_before_the_socket_opens_are_kept(stack, new_page):
-    page = await new_page()
+@pytest.mark.parametrize("socket_late_s", [0, 3])
+async def test_the_first_word_after_the_first_tap_is_kept(stack, new_page, socket_late_s):
+    page = await new_page("Fifteen minute timer")
 
     async def connect_late(route):
-        await asyncio.sleep(3)
+        await asyncio.sleep(socket_late_s)
         route.connect_to_server()
 
     await page.route_web_socket("**/ws", connect_late)
     await sign_in(page, stack)
     await page.click("#ask")
-    await expect(page.locator("#answer")).to_have_text(TIME)
-    await expect(page.locator("#heard")).to_have_text(QUESTION)
+    await expect(page.locator("#answer")).not_to_be_empty()
+    await expect(page.locator("#heard")).to_have_text(re.compile("^(15|fifteen).minute", re.I))
 
 
 async def test_done_on_the_last_syllable_keeps_it(stack, new_page, speech):
@@ -54,8 +78,8 @@ async def test_done_on_the_last_syllable_keeps_it(stack, new_page, speech):
     await page.evaluate(
         """ms => new MutationObserver(() => {
             if (document.body.dataset.state === "listening") setTimeout(() => ask.click(), ms);
-        }).observe(document.body, { attributes: true })""",
-        len(speech(text)) / 16 - 50,
+        }).observe(document.body, { attributeFilter: ["data-state"] })""",
+        len(speech(text)) / 16 - 100,
     )
     await page.click("#ask")
     # Until the answer begins, the words shown may be only a caption.
@@ -65,24 +89,42 @@ async def test_done_on_the_last_syllable_keeps_it(stack, new_page, speech):
     assert "audio" not in kinds[kinds.index("done") :]
 
 
-async def test_stop_discards_a_question_and_silences_an_answer(stack, new_page):
+async def test_stop_answers_a_question_drops_a_thought_and_silences_an_answer(fragile, new_page):
+    fragile.llm.tokens, fragile.llm.token_s = STORY_TOKENS, 0.5
+    page = await new_page(
+        "Tell me a story about a fox, and a hen, and a goose, and a very old horse."
+    )
+    sent = frames_sent(page)
+    await sign_in(page, fragile)
+    await page.click("#ask")
+    await expect(page.locator("#heard")).not_to_be_empty()
+    await page.click("#stop")
+    await sounds(page)
+    await page.click("#stop")
+    await reaches(page, "idle")
+    assert await is_silent(page)
+    fragile.llm.hung_up.clear()
+    await type_question(page, "Tell me another")
+    await until(lambda: "another" in str(fragile.llm.bodies[-1]))
+    await page.click("#stop")
+    await until(fragile.llm.hung_up.is_set)
+    assert await is_silent(page)
+    steps = [one["type"] for one in sent if one["type"] in ("listen", "ask", "done", "cancel")]
+    assert steps == ["listen", "done", "cancel", "ask", "cancel"]
+
+
+async def test_the_space_bar_asks_and_escape_discards_and_the_microphone_shows(stack, new_page):
     page = await new_page("Tell me a long story about a dragon.")
     sent = frames_sent(page)
     await sign_in(page, stack)
-    for state in ("listening", "speaking"):
-        await page.click("#ask")
-        await reaches(page, state)
-        await page.wait_for_timeout(300)
-        await page.click("#stop")
-        await reaches(page, "idle")
-    await page.wait_for_timeout(300)
-    assert await page.evaluate("loudest") > 0
-    await page.evaluate("loudest = 0")
-    await page.wait_for_timeout(1500)
-    assert await page.evaluate("loudest") == 0
-    assert await microphones(page) == ["ended", "ended"]
+    await page.keyboard.press("Space")
+    await reaches(page, "listening")
+    await expect(page.locator("#microphone-state")).to_have_text("Mic on")
+    await page.keyboard.press("Escape")
+    await expect(page.locator("#microphone-state")).to_have_text("Mic off")
+    assert await microphones(page) == ["ended"]
     steps = [frame["type"] for frame in sent if frame["type"] in ("listen", "done", "cancel")]
-    assert steps == ["listen", "cancel", "listen", "cancel"]
+    assert steps == ["listen", "cancel"]
 
 
 async def test_a_link_that_drops_in_mid_question_costs_no_words(stack, new_page):
@@ -99,33 +141,28 @@ async def test_a_link_that_drops_in_mid_question_costs_no_words(stack, new_page)
     assert len(routes) == 2
 
 
-async def test_words_from_the_gateway_stay_text(stack, new_page):
-    page, markup = await new_page(), "<img src=x><b>bold</b>"
-
-    def scripted_gateway(route):
-        def answer(_):
-            for kind in ("heard", "piece", "error"):
-                frame = {"type": kind, "turn": 1, "offset": 0, "text": markup, "message": markup}
-                route.send(json.dumps(frame))
-
-        route.on_message(answer)
-        route.send(json.dumps({"type": "ready", "session": "s", "next_turn": 1, "resend": False}))
-
-    await page.route_web_socket("**/ws", scripted_gateway)
-    await page.goto(stack.url)
-    await page.click("#ask")
-    for place in ("#heard", "#answer", "#notice"):
-        await expect(page.locator(place)).to_have_text(markup)
-
-
-async def test_a_stranger_and_a_blocked_microphone_are_told_the_fix(stack, new_page):
-    page = await new_page(allow_microphone=False)
-    await page.goto(stack.url)
-    await expect(page.get_by_role("alert")).to_contain_text("inglenook link")
-    await sign_in(page, stack)
-    await page.click("#ask")
-    await expect(page.get_by_role("alert")).to_contain_text("The microphone is blocked")
+async def test_a_late_reply_is_heard_and_blocked_sound_is_shown(fragile, new_page):
+    page = await new_page()
+    await page.add_init_script(SOUND_ONLY_IN_A_TAP)
+    await sign_in(page, fragile)
+    fragile.llm.on_request = lambda: time.sleep(8)
+    await page.click("#open-typing")
+    await page.fill("#question", "Say hello")
+    await page.get_by_role("button", name="Send").click()
+    await expect(page.locator("#answer")).to_have_text("Hello there.")
+    await page.evaluate("loudest = 0")  # of "one moment"
+    await sounds(page)
     await reaches(page, "idle")
+
+    fragile.llm.on_request = lambda: time.sleep(1)
+    await type_question(page, "Say it again")
+    await page.evaluate("contexts[0].suspend()")  # as a locked screen does
+    await expect(page.get_by_role("alert")).to_contain_text("The sound is blocked")
+    assert await is_silent(page)
+    await page.get_by_role("alert").click()
+    await sounds(page)
+    await expect(page.get_by_role("alert")).to_have_text("")
+    assert await page.evaluate("contexts.length") == 1
 
 
 async def test_playback_has_no_seam_between_frames(stack, new_page):
@@ -133,12 +170,13 @@ async def test_playback_has_no_seam_between_frames(stack, new_page):
     await page.goto(stack.url)
     worst = await page.evaluate(
         """async () => {
-            const { Speaker } = await import("./speaker.js");
+            const { Speaker } = await import("/kiosk/audio/speaker.js");
             const context = new OfflineAudioContext(1, 44100, 44100);
-            await context.audioWorklet.addModule("playback-worklet.js");
+            await context.audioWorklet.addModule("/kiosk/audio/playback-worklet.js");
             const tone = (rate, at) => Math.sin((2 * Math.PI * 1000 * at) / rate) / 2;
             const pcm = Int16Array.from({ length: 24000 }, (_, at) => 32768 * tone(24000, at));
-            const speaker = new Speaker({ context }, () => {});
+            const hub = { context, output: context.destination, take() {} };
+            const speaker = new Speaker(hub, () => {});
             for (let at = 0; at < pcm.length; at += 997) {
                 speaker.add(new Int16Array(500).fill(30000)); // a torn piece, which must not sound
                 speaker.rewind(at);

@@ -3,9 +3,19 @@
 from playwright.async_api import expect
 
 from bench.relay import Relay
-from tests.support.page import QUESTION, TIME, frames_sent, reaches, sign_in
-
-STORY = "A fox lived by the sea. It had a red boat. One day it rained. The fox stayed at home."
+from tests.support.page import (
+    QUESTION,
+    STORY,
+    STORY_TOKENS,
+    TIME,
+    frames_sent,
+    is_silent,
+    pair,
+    reaches,
+    sign_in,
+    sounds,
+    type_question,
+)
 
 
 async def session_of(page):
@@ -13,18 +23,18 @@ async def session_of(page):
     return await stored.json_value()
 
 
-async def test_a_gateway_killed_in_mid_question_and_mid_answer_costs_nothing(fragile, new_page):
-    fragile.llm.tokens, fragile.llm.token_s = [f"{word} " for word in STORY.split()], 0.1
-    page = await new_page("Tell me a story about a fox.")
+async def test_a_gateway_killed_in_mid_question_and_mid_answer_costs_nothing(house, new_page):
+    house.llm.tokens, house.llm.token_s = STORY_TOKENS, 0.1
+    page = await new_page("Tell me a story about a fox.", trust=house)
     sent = frames_sent(page)
-    await sign_in(page, fragile)
+    await pair(page, house)
     await page.click("#ask")
     await reaches(page, "listening")
     session = await session_of(page)
     for state in ("listening", "speaking"):
         await reaches(page, state)
         await page.wait_for_timeout(400)
-        fragile.process("gateway").kill()
+        house.process("gateway").kill()
     await reaches(page, "idle")
     await expect(page.locator("#heard")).to_have_text("Tell me a story about a fox.")
     await expect(page.locator("#answer")).to_have_text(STORY)
@@ -32,7 +42,25 @@ async def test_a_gateway_killed_in_mid_question_and_mid_answer_costs_nothing(fra
     assert await session_of(page) == session
     played = [frame["samples"] for frame in sent if frame["type"] == "played"]
     assert played == sorted(played)
-    assert played[-1] == fragile.json("logs", "gateway")[-1]["samples"]
+    assert played[-1] == house.json("logs", "gateway")[-1]["samples"]
+
+
+async def test_a_reload_in_mid_answer_goes_on_with_it(house, new_page):
+    house.llm.tokens = STORY_TOKENS
+    page = await new_page(trust=house)
+    await pair(page, house)
+    await type_question(page, "Tell me about a fox")
+    await expect(page.locator("#answer .said", has_text="boat")).to_be_visible()
+    await page.reload()
+    await page.locator("#heard").click()  # a browser may want a tap before a new page sounds
+    await sounds(page)
+    await reaches(page, "idle")
+    await expect(page.locator("#answer")).to_have_text(STORY)
+    await expect(page.locator("#exchanges li")).to_have_text([f"Tell me about a fox{STORY}"])
+    assert len(house.llm.bodies) == 1
+    await page.reload()
+    await expect(page.locator("#exchanges li")).to_have_text([f"Tell me about a fox{STORY}"])
+    assert await is_silent(page)
 
 
 async def test_a_link_that_stalls_in_mid_question_is_replaced(fragile, new_page):
@@ -49,9 +77,6 @@ async def test_a_link_that_stalls_in_mid_question_is_replaced(fragile, new_page)
 
 
 async def test_with_no_gateway_the_page_says_one_moment_and_then_apologises(fragile, new_page):
-    async def sounds(within_ms):
-        await page.wait_for_function("() => loudest > 0.05", timeout=within_ms)
-
     page = await new_page()
     await page.clock.install()
     async with page.expect_response(lambda one: one.url.endswith("apology") and one.ok):
@@ -61,12 +86,12 @@ async def test_with_no_gateway_the_page_says_one_moment_and_then_apologises(frag
     try:
         await page.click("#ask")
         await reaches(page, "listening")
-        await sounds(within_ms=12_000)
+        await sounds(page, within_ms=12_000)
         await reaches(page, "thinking")
         await page.wait_for_timeout(1500)
         await page.evaluate("loudest = 0")
         await page.clock.fast_forward(25_000)
-        await sounds(within_ms=3000)
+        await sounds(page, within_ms=3000)
         await expect(page.locator("#answer")).to_contain_text("Sorry")
         await expect(page.get_by_role("alert")).to_contain_text("Trying again")
     finally:

@@ -14,7 +14,7 @@ from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample
 from common.bus.codec import decode, encode
 from common.messages import Synthesise
 from tests.support.loopback import LlmServer
-from tests.support.stack import Stack
+from tests.support.stack import PASSWORD, Stack
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +48,22 @@ async def fragile(_fragile):
     for streak in _fragile.home.runtime.glob("*.streak"):
         streak.unlink(missing_ok=True)  # one test's kills must not slow the next one's restarts
     return _fragile
+
+
+@pytest.fixture
+def house(fragile):
+    """The fragile stack with a password. Its config and persona are put back afterwards."""
+    config = fragile.home.config_file.read_text()
+    yield fragile.open_to_the_house()
+    fragile.home.config_file.write_text(config)
+    fragile.home.persona_file.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def owner(house):
+    with house.https() as client:
+        client.post("/admin/api/session", json={"password": PASSWORD}).raise_for_status()
+        yield client
 
 
 @pytest.fixture(scope="session")

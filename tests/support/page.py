@@ -5,10 +5,14 @@ import re
 
 from playwright.async_api import expect
 
+from tests.support.stack import PASSWORD
+
 expect.set_options(timeout=60_000)
 
 TIME = re.compile(r"It's \d+:\d\d [AP]M\.")
 QUESTION = re.compile(r"what time is it", re.IGNORECASE)
+STORY = "A fox lived by the sea. It had a red boat. One day it rained. The fox stayed at home."
+STORY_TOKENS = [f"{word} " for word in STORY.split()]
 
 
 async def sign_in(page, stack):
@@ -27,3 +31,40 @@ def frames_sent(page):
 
     page.on("websocket", lambda socket: socket.on("framesent", note))
     return frames
+
+
+async def pair(page, house):
+    """Over the house's HTTPS, by the command line."""
+    await page.goto(house.https_url)
+    await expect(page.locator("#code")).not_to_be_empty()
+    house.json("devices", "approve", *(await page.inner_text("#code")).split())
+    await expect(page.locator("#ask")).to_be_visible()
+
+
+async def sign_in_as_owner(page, house):
+    await page.goto(f"{house.https_url}/admin")
+    await page.fill("#sign-in [name=password]", PASSWORD)
+    await page.keyboard.press("Enter")
+    await expect(page.locator("#household [name=name]")).not_to_have_value("")
+
+
+async def type_question(page, question):
+    await page.click("#open-typing")
+    await page.fill("#question", question)
+    await page.keyboard.press("Enter")
+
+
+async def sounds(page, within_ms=60_000):
+    await page.wait_for_function("() => loudest > 0.05", timeout=within_ms)
+
+
+async def is_silent(page):
+    await page.wait_for_timeout(300)
+    await page.evaluate("loudest = 0")
+    await page.wait_for_timeout(1200)
+    return await page.evaluate("loudest") == 0
+
+
+def add_config(stack, *lines):
+    before = stack.home.config_file.read_text()
+    stack.home.config_file.write_text("\n".join([*lines, before]))

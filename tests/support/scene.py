@@ -38,6 +38,7 @@ class Scene:
         self.voice = "scripted"
         self.streams = False  # whether the voice gives each word as it is made
         self.route = "llm"
+        self.emotion, self.cards = None, []
         self.broken = set()
         self.away = set()  # kinds of request whose service is not running
         self.ready_made = dict(READY_MADE)
@@ -229,9 +230,8 @@ class Scene:
     def _think(self, job, question, said, delay):
         text = self.answers.get(question, "All right.").removeprefix(said)
         for word in text.split():
-            self._later(delay, events.Written(job, self.route, f"{word} "))
+            self._later(delay, events.Written(job, self.route, f"{word} ", emotion=self.emotion))
             delay += self.word_delay_s
         effects = [Effect(kind="forget")] if question == "start over" else []
-        self._later(
-            delay, events.Answered(job, Answer(route=self.route, text=text, effects=effects))
-        )
+        answer = Answer(route=self.route, text=text, effects=effects, cards=self.cards)
+        self._later(delay, events.Answered(job, answer))

@@ -2,10 +2,12 @@
 
 import json
 import os
+import ssl
 import subprocess
 import sys
 from contextlib import contextmanager
 
+import httpx
 import psutil
 
 from common.home import Home
@@ -24,6 +26,7 @@ CONFIG = f"""
 home.zone = "{ZONE}"
 llm.model = "{LLM}"
 """
+PASSWORD = "correct horse é"
 COMMAND = [sys.executable, "-m", "inglenook"]
 
 
@@ -95,6 +98,30 @@ class Stack:
         self.url, self.sign_in = started["url"], started["sign_in"]
         self.token = self.new_token()
         return self
+
+    def open_to_the_house(self):
+        """It also signs the owner out, and ends any lock-out."""
+        done = self.run("password", "--json", typed=f"{PASSWORD}\n")
+        way = json.loads(done.stdout)
+        (self.set_up_url,), self.https_url = way["tablet_urls"], way["https_url"]
+        self.authority = self.home.data / "certificates" / "authority.crt"
+        return self
+
+    def https(self, **options):
+        """A client elsewhere in the house, which trusts only the household's authority."""
+        return httpx.Client(
+            base_url=self.https_url,
+            verify=self.trust(),
+            headers={"Content-Type": "application/json"},
+            trust_env=False,
+            timeout=120,
+            **options,
+        )
+
+    def trust(self):
+        context = ssl.create_default_context(cafile=self.authority)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
 
     def new_token(self):
         return self.json("token", "test")[0]["token"]

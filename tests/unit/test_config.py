@@ -13,7 +13,7 @@ def load(home, content, **env):
 
 def test_no_file_gives_the_defaults(home):
     config = load_config(home.config_file, {})
-    assert (config.gateway.host, config.gateway.http_port) == ("127.0.0.1", 8440)
+    assert (config.gateway.host, config.gateway.http_port) == ("0.0.0.0", 8440)
     assert not config.online.weather
     assert not config.logs.transcripts
 
@@ -32,6 +32,11 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(home, content):
     assert (config.home.zone, config.gateway.http_port) == ("America/New_York", 9000)
 
 
+@pytest.mark.parametrize("typed", ['"21:30"', '"9:30 pm"', '"9.30PM"', '"21.30"', "21:30:00"])
+def test_the_sleep_hours_may_be_written_in_any_usual_way(home, typed):
+    assert load(home, f"[home]\nsleep_from = {typed}").home.sleep_from == "21:30"
+
+
 def test_the_environment_overrides_one_key(home):
     config = load(home, CLEAN, INGLENOOK_GATEWAY__HTTP_PORT="0", INGLENOOK_TTS_PIPER__GPU="1")
     assert (config.gateway.http_port, config.tts_piper.gpu) == (0, "1")
@@ -44,7 +49,12 @@ def test_the_environment_overrides_one_key(home):
         ("[gateway]\nhttp_prot = 1", "did you mean gateway.http_port"),
         ("[gatway]", "did you mean gateway"),
         ("[gateway]\nhttp_port = 70000", "gateway.http_port cannot be 70000"),
-        ('[gateway]\nhost = "0.0.0.0"', "only this machine"),
+        ('[gateway]\nhost = "nook.local"', "0.0.0.0 for the house"),
+        ('[gateway]\nnames = ["https://nook.example.org"]', "no https://"),
+        ('[gateway]\nproxies = ["nginx"]', "addresses or networks"),
+        ("[home]\nsleep_from = 10", "a time in quotes"),
+        ("[home]\nsleep_from = 22.3", "a time in quotes"),
+        ('[home]\nsleep_from = "25:00"', "a time in quotes"),
         ('[home]\nzone = "Europe/Londn"', "did you mean Europe/London"),
         ("[home]\nzone = “UTC”", "line 2"),
         ('llm = "big"', "llm is a section"),

@@ -7,7 +7,12 @@ import pytest
 
 from common.database import open_database
 from common.errors import UserError
-from services.gateway.auth.devices import CODE_LIFETIME_S, Devices
+from services.gateway.auth import store
+from services.gateway.auth.codes import CODE_LIFETIME_S, Codes
+from services.gateway.auth.devices import Devices
+from services.gateway.auth.settings import DeviceSettings
+
+DAY_S = 24 * 60 * 60
 
 
 def test_a_token_outlasts_its_process_and_is_not_stored(home):
@@ -28,13 +33,44 @@ def test_a_bad_name_is_refused(home, name):
         Devices(home).add(name)
 
 
-def test_a_code_works_once_and_expires(home):
+def test_a_code_works_once_for_its_own_purpose_and_expires(home):
+    now = 0
+    codes = Codes(home, lambda: now)
+    used, late = codes.new("device"), codes.new("device")
+    tries = [codes.redeem(purpose, used) for purpose in ("owner", "device", "device")]
+    assert tries == [False, True, False]
+    now = CODE_LIFETIME_S
+    assert not codes.redeem("device", late)
+
+
+def test_a_device_stays_signed_in_for_90_days_from_its_last_use(home):
     now = 0
     devices = Devices(home, lambda: now)
-    used, late = devices.new_code(), devices.new_code()
-    assert [devices.redeem(used), devices.redeem(used)] == [True, False]
-    now = CODE_LIFETIME_S
-    assert not devices.redeem(late)
+    used, unused = devices.add("Kitchen"), devices.add("Attic")
+    now = 89 * DAY_S
+    assert devices.identify(used)
+    now = 178 * DAY_S
+    assert (devices.identify(used).name, devices.identify(unused)) == ("Kitchen", None)
+    now += 90 * DAY_S
+    assert (devices.identify(used), devices.all()) == (None, [])
+
+
+def test_a_change_keeps_the_other_settings(home):
+    devices = Devices(home)
+    device = devices.identify(devices.add("Kitchen")).id
+    for change in ({"gain": 2}, {"voice": "mum"}, {"name": " Hall "}, {"theme": "dark"}):
+        devices.change(device, DeviceSettings(**change))
+    assert devices.settings_of(device) == DeviceSettings(
+        name="Hall", voice="mum", gain=2, theme="dark"
+    )
+
+
+def test_a_device_from_before_uses_were_noted_stays_signed_in(home, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(store, "_MIGRATIONS", store._MIGRATIONS[:2])
+        with closing(Devices(home, lambda: 0)) as old:
+            token = old.add("Kitchen")
+    assert Devices(home).identify(token).name == "Kitchen"
 
 
 def test_a_migration_keeps_the_rows_and_an_older_release_refuses_the_file(tmp_path):

@@ -6,7 +6,7 @@ from common.config import Config
 from common.config_reader import load_config
 from common.errors import UserError
 from common.household import Household
-from common.persona import MAX_PERSONA, Persona, load_persona
+from common.persona import MAX_PERSONA, Persona, load_persona, renamed
 
 PIP = "Name: Pip\nYou love café jokes.\n"
 
@@ -90,3 +90,15 @@ def test_a_bad_setting_is_named(home, line):
     home.config_file.write_text(line)
     with pytest.raises(UserError, match=line.split()[0]):
         load_config(home.config_file)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "Name: Ember\n"),
+        ("Your name is Pip. Pip loves pipes.", "Your name is Ember. Ember loves pipes."),
+        ("Be gentle.", "Name: Ember\nBe gentle."),
+    ],
+)
+def test_a_new_name_keeps_the_rest_of_the_persona(before, after):
+    assert renamed(before, " Ember ") == after

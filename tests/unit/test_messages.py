@@ -32,6 +32,8 @@ def values(schema, definitions):
         return st.tuples(*(values(item, definitions) for item in schema["prefixItems"]))
     if "items" in schema:
         return st.lists(values(schema["items"], definitions), max_size=3)
+    if isinstance(each := schema.get("additionalProperties"), dict):
+        return st.dictionaries(_TEXT, values(each, definitions), max_size=3)
     return {
         "binary": st.binary(),
         "string": _TEXT,

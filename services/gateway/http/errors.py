@@ -23,6 +23,8 @@ _STATUSES = {
 
 async def _refuse(_: Request, error: Exception) -> Response:
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    if isinstance(error, RequestFailed) and error.code == "bad_request":
+        status = 400
     headers = {"Retry-After": str(error.wait_s)} if isinstance(error, TryLater) else {}
     return JSONResponse({"error": _message(error)}, status, headers)
 

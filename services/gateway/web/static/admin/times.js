@@ -34,7 +34,7 @@ function summary(sorted) {
   const within = (/** @type {number} */ share) =>
     seconds(sorted[Math.ceil(share * sorted.length) - 1]);
   return (
-    `From the end of a question to the first sound, over the last ${sorted.length}: ` +
+    "From the end of a question to the first sound, " +
     `half took ${within(0.5)} or less, and nine in ten took ${within(0.9)} or less.`
   );
 }

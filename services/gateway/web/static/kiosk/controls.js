@@ -11,6 +11,7 @@ const MAX_QUESTION = 1500;
 export function joinControls(conversation, settings) {
   const clicks = {
     ask: () => conversation.tap(),
+    hearth: () => document.body.matches(".stranger") || conversation.tap(),
     stop: () => conversation.stop(),
     "start-over": () => conversation.startOver(),
     "open-typing": () => byId("typing", HTMLDialogElement).showModal(),

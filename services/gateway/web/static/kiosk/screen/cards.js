@@ -2,8 +2,9 @@
 
 import { byId, icon, make } from "../../common/dom.js";
 
-const LONG_RESULT = 16;
+const LONG_RESULT = 11;
 const LONG_WORD = 8;
+const MOST_NAMED_IN_FULL = 4;
 
 /** @param {Card[]} cards */
 export function showCards(cards) {
@@ -46,13 +47,14 @@ function tiles(word) {
   return row;
 }
 
-/** @param {Period} period */
-function period({ when, sky, summary, high, low, chance }) {
+/** @param {Period} period @param {number} _ @param {Period[]} all */
+function period({ when, sky, summary, high, low, chance }, _, all) {
+  const short = when.replace("tomorrow", "tmrw").replace(/^(\w{3})\w*day$/, "$1");
   const degrees = (/** @type {number | null} */ value) => (value === null ? "" : `${value}°`);
   return make(
     "li",
     "",
-    make("span", "when", when),
+    make("span", "when", all.length > MOST_NAMED_IN_FULL ? short : when),
     sky ? icon(sky) : "",
     make("span", "high", degrees(high)),
     make("span", "low", degrees(low)),

@@ -47,7 +47,7 @@ export class SettingsPanel {
     /** @type {{ voices: string[] }} */
     const { voices } = await call("GET", "/api/voices");
     const options = voices.map((name) => new Option(voiceLabel(name), name));
-    this.#voices.replaceChildren(new Option("The household's voice", ""), ...options);
+    this.#voices.replaceChildren(new Option("The household's", ""), ...options);
     this.#voices.value = this.#saved.voice ?? "";
   }
 

@@ -1,0 +1,138 @@
+"""Every screen, at three sizes, light and dark. Its picture is left in `build/screens`."""
+
+import threading
+from pathlib import Path
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.loopback import tool_call
+from tests.support.page import (
+    STORY_TOKENS,
+    add_config,
+    pair,
+    reaches,
+    sign_in_as_owner,
+    type_question,
+)
+
+ROOT = Path(__file__).parents[2]
+SIZES = {"phone": (390, 844), "tablet": (1180, 820), "desktop": (1920, 1080)}
+CARDS = {
+    "sum": "What is seven times eight?",
+    "conversion": "Two cups of flour in grams",
+    "spelling": "How do you spell giraffe?",
+    "verse": "Read Psalm 23",
+    "forecast": "What's this week's forecast?",
+}
+
+FINDINGS = """async () => (await axe.run()).violations
+  .filter(({ impact }) => impact === "serious" || impact === "critical")
+  .flatMap(({ id, nodes }) => nodes.map((one) => [id, one.target, one.failureSummary]))"""
+OFF_SCREEN = """() => [...document.querySelectorAll("header > *, #board > *, button, section")]
+  .filter((one) => one.checkVisibility() && one.getBoundingClientRect().right > innerWidth + 1)
+  .map((one) => one.outerHTML.slice(0, 60))"""
+
+
+async def check(page, name, looks=tuple(SIZES)):
+    if not await page.evaluate("'axe' in window"):
+        await page.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text("utf-8"))
+    for size in looks:
+        width, height = SIZES[size]
+        await page.set_viewport_size({"width": width, "height": height})
+        await page.emulate_media(color_scheme="dark" if size == "tablet" else "light")
+        await page.screenshot(path=ROOT / f"build/screens/{name}-{size}.png")
+        assert await page.evaluate(FINDINGS) == [], (name, size)
+        assert await page.evaluate(OFF_SCREEN) == [], (name, size)
+
+
+@pytest.fixture
+async def page(house, new_page, outside):
+    urls = (f'online.{one}_url = "{outside.url}"' for one in ("forecast", "geocoding", "search"))
+    add_config(house, *urls, "online.weather = true", 'home.place = "Leeds"', 'home.units = "us"')
+    page = await new_page("Why do cats purr " * 8, trust=house)
+    await page.clock.set_fixed_time("2027-03-01T16:41:00Z")
+    return page
+
+
+async def test_the_screens_for_getting_in(house, page):
+    await page.goto(house.set_up_url)
+    for steps in await page.locator("summary").all():
+        await steps.click()
+    await check(page, "set-up")
+    await page.goto(house.https_url)
+    await expect(page.locator("#code")).not_to_be_empty()
+    await check(page, "pairing")
+    await page.goto(f"{house.https_url}/admin")
+    await page.fill("#sign-in [name=password]", "wrong")
+    await page.keyboard.press("Enter")
+    await expect(page.locator("#sign-in .failed")).to_be_visible()
+    await check(page, "sign-in")
+    await page.evaluate("document.body.dataset.screen = 'new-password'")
+    await check(page, "new-password")
+    await sign_in_as_owner(page, house)
+    await check(page, "first-run")
+    async with house.client() as client:
+        await client.ask("What time is it?")
+    await page.get_by_role("button", name="Save").click()
+    await expect(page.locator("#times svg")).to_be_visible()
+    await check(page, "owner")
+
+
+@pytest.mark.parametrize("size", SIZES)  # one at a time, since no state lasts for long
+async def test_the_states_of_a_turn(house, page, outside, size):
+    add_config(house, 'home.zone = "UTC"')
+    await pair(page, house)
+    await check(page, "idle", [size])
+    await page.click("#ask")
+    await expect(page.locator("#heard")).not_to_be_empty()
+    await check(page, "listening", [size])
+    await page.keyboard.press("Escape")
+
+    thought, searched = threading.Event(), threading.Event()
+    house.llm.on_request, outside.fault = lambda: thought.wait(30), lambda _: searched.wait(30)
+    house.llm.tokens = tool_call("web_search", {"query": "foxes"})
+    await type_question(page, "Where do foxes live?")
+    for state, is_over in (("thinking", thought), ("checking", searched)):
+        await reaches(page, state)
+        await check(page, state, [size])
+        is_over.set()
+    await reaches(page, "speaking")
+
+    house.llm.tokens = STORY_TOKENS
+    await type_question(page, "Tell me about a fox")
+    await expect(page.locator("#answer .said", has_text="boat")).to_be_visible()
+    await check(page, "speaking", [size])
+    await type_question(page, "What is five divided by zero?")
+    await expect(page.locator("#face")).to_have_attribute("data-emotion", "puzzled")
+    await reaches(page, "idle")
+    await check(page, "puzzled", [size])
+    await page.clock.set_fixed_time("2027-03-01T23:41:00Z")
+    await page.reload()
+    await expect(page.locator("body.night")).to_be_attached()
+    await check(page, "asleep", [size])
+
+
+async def test_the_cards_and_the_dialogs(house, page):
+    add_config(house, 'home.zone = "UTC"')
+    await pair(page, house)
+    house.llm.rounds = [tool_call("web_search", {"query": "koalas"})]
+    for kind, question in (CARDS | {"sources": "Do koalas sleep?"}).items():
+        await type_question(page, question)
+        await expect(page.locator(f".card.{kind}")).to_be_visible()
+        await expect(page.locator("#answer .said").first).to_be_attached()
+        await check(page, kind)
+    for dialog in ("recent", "typing", "settings"):
+        await page.click(f"#open-{dialog}")
+        await check(page, dialog)
+        await page.keyboard.press("Escape")
+    await page.click("#open-settings")
+    await page.get_by_label("Show each turn's timings").check()
+    await page.keyboard.press("Escape")
+    await expect(page.locator("#timings")).to_be_visible()
+    house.run("ctl", "stop", "gateway")
+    try:
+        await expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+        await check(page, "lost-with-timings")
+    finally:
+        house.run("ctl", "start", "gateway")
