@@ -21,7 +21,7 @@ from services.gateway.auth.codes import Codes
 from services.gateway.auth.devices import Devices
 from services.gateway.auth.owner import MAX_PASSWORD, Owner
 
-_ONLY_HERE = "No other device can reach it: see gateway.host, and this machine's network."
+_ONLY_HERE = "It is not listening on the house's network. Check gateway.host, and the network."
 
 
 def link(_: output.Json = False) -> None:

@@ -7,7 +7,7 @@ import { asOwner } from "./session.js";
 
 /** @typedef {{ id: number, name: string, last_used: number, connected: boolean }} Device */
 
-const ONLY_HERE = "No other device can reach the box: see gateway.host, and its network.";
+const ONLY_HERE = "The box is not listening on the house's network. Check gateway.host.";
 
 export async function refreshDevices() {
   /** @type {{ devices: Device[], doorway: { tablet_urls: string[], problems: string[] } }} */
