@@ -165,6 +165,21 @@ async def test_a_late_reply_is_heard_and_blocked_sound_is_shown(fragile, new_pag
     assert await page.evaluate("contexts.length") == 1
 
 
+async def test_the_audio_context_rests_when_idle_and_is_replaced_in_time(stack, new_page):
+    page = await new_page()
+    await page.add_init_script(SOUND_ONLY_IN_A_TAP)
+    await sign_in(page, stack)
+    for _ in range(20):
+        await page.click("#ask")
+        await reaches(page, "listening")
+        await page.keyboard.press("Escape")
+    await page.wait_for_function("() => contexts.every(one => one.state === 'suspended')")
+    await page.click("#ask")
+    await expect(page.locator("#answer")).to_have_text(TIME)
+    await sounds(page)
+    assert await page.evaluate("contexts.map(one => one.state)") == ["closed", "running"]
+
+
 async def test_playback_has_no_seam_between_frames(stack, new_page):
     page = await new_page()
     await page.goto(stack.url)
@@ -175,7 +190,7 @@ async def test_playback_has_no_seam_between_frames(stack, new_page):
             await context.audioWorklet.addModule("/kiosk/audio/playback-worklet.js");
             const tone = (rate, at) => Math.sin((2 * Math.PI * 1000 * at) / rate) / 2;
             const pcm = Int16Array.from({ length: 24000 }, (_, at) => 32768 * tone(24000, at));
-            const hub = { context, output: context.destination, take() {} };
+            const hub = { graph: { context, output: context.destination }, take() {} };
             const speaker = new Speaker(hub, () => {});
             for (let at = 0; at < pcm.length; at += 997) {
                 speaker.add(new Int16Array(500).fill(30000)); // a torn piece, which must not sound

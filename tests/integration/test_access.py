@@ -12,6 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from common.protocol import CLIENT_FRAMES
 from services.gateway.http.app import build_app
 from tests.support.stack import PASSWORD
+from tests.support.waiting import until
 
 OPEN, MEMBERS, OWNER = (200, 200, 200), (401, 200, 200), (401, 401, 200)
 REFUSED = (401, 401, 400)  # the owner is let through, and told that there is no such thing
@@ -142,6 +143,13 @@ async def test_plain_http_from_the_house_gives_only_the_set_up_page(house, owner
     assert answers["GET /setup/authority.crt"].content == house.authority.read_bytes()
     with pytest.raises(InvalidStatus, match="403"):
         await connect(f"{house.set_up_url.replace('http', 'ws')}/ws", proxy=None)
+
+
+async def test_a_phrase_that_the_page_holds_is_not_sent_again(device):
+    await until(lambda: device.get("/phrases/apology").is_success)
+    held = {"If-None-Match": device.get("/phrases/apology").headers["etag"]}
+    assert device.get("/phrases/apology", headers=held).status_code == 304
+    assert device.get("/phrases/one_moment", headers=held).status_code == 200
 
 
 def test_no_other_file_is_served(house):

@@ -1,5 +1,7 @@
 """The routes that list, sound and choose voices."""
 
+import zlib
+
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -29,7 +31,10 @@ def routes(parts: Parts, access: Access) -> list[Route]:
             return PlainTextResponse("There is no such phrase.", status_code=404)
         if text not in ready_made:
             return PlainTextResponse("No voice has made it yet. Try again soon.", status_code=503)
-        return Response(ready_made[text].pcm, media_type=_PCM)
+        tag = f'"{zlib.crc32(pcm := ready_made[text].pcm):x}"'  # a page asks after every turn
+        if request.headers.get("if-none-match") == tag:
+            return Response(status_code=304)
+        return Response(pcm, headers={"ETag": tag}, media_type=_PCM)
 
     async def listing(_: Request) -> object:
         return {"voices": voices.choices.names(), "household": voices.cast.of_device(None).name}

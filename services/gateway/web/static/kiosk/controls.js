@@ -55,5 +55,6 @@ function joinTyping(conversation) {
     conversation.ask(question);
     field.value = "";
     byId("typing", HTMLDialogElement).close();
+    field.replaceWith(field); // drops its undo history, which would keep each question
   });
 }

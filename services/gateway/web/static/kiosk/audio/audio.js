@@ -1,34 +1,34 @@
 // The one audio context, which the microphone and the speaker share.
 
-const MAX_RATE = 96000; // the most that the gateway takes
-const USUAL_RATE = 48000;
-const WORKLETS = ["capture-worklet.js", "playback-worklet.js"];
+import { Graph } from "./graph.js";
+
+// A running context takes 5% of a core. By this time, the last sound has left any speaker.
+const REST_AFTER_MS = 1000;
+// Chromium keeps 55 KB for each microphone that a context has had, until that context is closed.
+const MICROPHONES_A_CONTEXT = 20;
+
+/** @typedef {"microphone" | "speaker" | "standby"} Part on standby, sound may be wanted soon */
 
 /** It sends a `change` event when its use, or whether it is blocked, may have changed. */
 export class AudioHub extends EventTarget {
-  context = openContext();
-  input = new GainNode(this.context);
-  output = new AnalyserNode(this.context, { fftSize: 1024 });
-  // Loaded ahead of the first tap, which would otherwise lose its first word to the wait.
-  loaded = Promise.all(
-    WORKLETS.map((file) => this.context.audioWorklet.addModule(new URL(file, import.meta.url))),
-  );
-  microphone = "";
+  graph = new Graph();
+  settings = { microphone: "", gain: 1, volume: 1 };
   isBlocked = false;
-  #users = { microphone: new Set(), speaker: new Set() };
-  #volume = new GainNode(this.context);
-  #wave = new Float32Array(this.output.fftSize);
+  #users = { microphone: new Set(), speaker: new Set(), standby: new Set() };
+  #wave = new Float32Array(this.graph.output.fftSize);
+  #rest = 0;
+  #microphones = 0;
+  /** @type {Graph | undefined} */
+  #successor;
 
   constructor() {
     super();
-    this.output.connect(this.#volume);
-    this.#volume.connect(this.context.destination);
-    this.context.onstatechange = () => this.#changed();
     // A browser lets sound start only inside a tap, and a locked screen stops it again.
-    for (const event of ["click", "keydown", "visibilitychange"]) {
-      document.addEventListener(event, () => this.#wake(), { capture: true });
+    for (const event of ["click", "keydown"]) {
+      document.addEventListener(event, () => this.#onTap(), { capture: true });
     }
-    this.#changed();
+    document.addEventListener("visibilitychange", () => this.#wake());
+    this.#adopt(this.graph);
   }
 
   get isRecording() {
@@ -41,47 +41,79 @@ export class AudioHub extends EventTarget {
 
   /** Of what is being played, whatever the volume. */
   get wave() {
-    this.output.getFloatTimeDomainData(this.#wave);
+    this.graph.output.getFloatTimeDomainData(this.#wave);
     return this.#wave;
   }
 
-  /** @param {Settings} settings */
-  configure({ microphone, gain, volume }) {
-    this.microphone = microphone;
-    this.input.gain.value = gain;
-    this.#volume.gain.value = volume ** 2; // so that the slider's steps sound even
+  /** @param {AudioHub["settings"]} settings */
+  configure(settings) {
+    this.settings = settings;
+    this.graph.input.gain.value = settings.gain;
+    this.graph.volume.gain.value = settings.volume ** 2; // so that the slider's steps sound even
   }
 
-  /** @param {"microphone" | "speaker"} part @param {object} user */
+  /** `graph` stays the same until its last user has released it. @param {Part} part @param {object} user */
   take(part, user) {
     this.#users[part].add(user);
+    if (part === "microphone") this.#microphones++;
     this.#wake();
     this.#changed();
   }
 
-  /** @param {"microphone" | "speaker"} part @param {object} user */
+  /** @param {Part} part @param {object} user */
   release(part, user) {
-    if (this.#users[part].delete(user)) this.#changed();
+    if (!this.#users[part].delete(user)) return;
+    this.#changed();
+    if (this.#microphones >= MICROPHONES_A_CONTEXT && !this.#successor) this.#makeSuccessor();
+  }
+
+  get #isUsed() {
+    return Object.values(this.#users).some((users) => users.size > 0);
+  }
+
+  async #makeSuccessor() {
+    this.#microphones = 0;
+    const graph = new Graph(this.graph.context.sampleRate);
+    try {
+      await graph.loaded;
+      graph.context.suspend();
+      this.#successor = graph;
+    } catch {
+      graph.context.close(); // the gateway is away, and the present one serves as well
+    }
+  }
+
+  #onTap() {
+    if (this.#successor && !this.#isUsed) {
+      this.graph.context.close();
+      this.#adopt(this.#successor);
+      this.#successor = undefined;
+    }
+    this.#wake();
+  }
+
+  /** @param {Graph} graph */
+  #adopt(graph) {
+    this.graph = graph;
+    graph.context.onstatechange = () => this.#changed();
+    this.configure(this.settings);
+    this.#changed();
   }
 
   #wake() {
     // A refusal leaves the state as it was, and that is what is reported.
-    if (this.context.state !== "running") this.context.resume().catch(() => {});
+    this.graph.context.resume().catch(() => {});
   }
 
   #changed() {
-    this.isBlocked = this.context.state !== "running" && (this.isBlocked || this.isPlaying);
+    const { context } = this.graph;
+    this.isBlocked = context.state !== "running" && (this.isBlocked || this.isPlaying);
     // In any other mode, an iPad that is set to silent plays nothing.
     const mode = this.isRecording ? "play-and-record" : "playback";
     if (navigator.audioSession) navigator.audioSession.type = mode;
     this.dispatchEvent(new Event("change"));
+    clearTimeout(this.#rest);
+    if (this.#isUsed || context.state !== "running") return;
+    this.#rest = setTimeout(() => context.suspend(), REST_AFTER_MS);
   }
-}
-
-function openContext() {
-  // The device's own rate, since some browsers join a microphone to no other.
-  const context = new AudioContext();
-  if (context.sampleRate <= MAX_RATE) return context;
-  context.close();
-  return new AudioContext({ sampleRate: USUAL_RATE });
 }

@@ -50,20 +50,23 @@ export class Microphone {
     if (this.#capture) {
       this.#capture.port.onmessage = null;
       this.#capture.port.postMessage("flush");
-      this.#audio.input.disconnect(this.#capture);
+      this.#audio.graph.input.disconnect(this.#capture);
       this.#capture.disconnect();
     }
     this.#source?.disconnect();
-    for (const track of this.#source?.mediaStream.getTracks() ?? []) track.stop();
+    for (const track of this.#source?.mediaStream.getTracks() ?? []) {
+      track.stop();
+      track.onended = null; // or it keeps all of the turn alive
+    }
     this.#source = this.#capture = undefined;
     this.#audio.release("microphone", this);
   }
 
   async #open() {
-    const { context, input, loaded, microphone } = this.#audio;
+    const { context, input, loaded } = this.#audio.graph;
     this.#audio.take("microphone", this);
     await loaded;
-    const stream = await openStream(microphone);
+    const stream = await openStream(this.#audio.settings.microphone);
     this.#source = context.createMediaStreamSource(stream);
     if (this.#closed) return this.close(); // stopped while the browser was asking for permission
     for (const track of stream.getTracks()) track.onended = () => this.#fail(MISSING);

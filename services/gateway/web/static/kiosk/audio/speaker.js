@@ -15,8 +15,8 @@ export class Speaker {
     this.#audio = audio;
     this.#start = this.received = this.played = start;
     const mono = { numberOfInputs: 0, outputChannelCount: [1] };
-    this.#node = new AudioWorkletNode(audio.context, "playback", mono);
-    this.#node.connect(audio.output);
+    this.#node = new AudioWorkletNode(audio.graph.context, "playback", mono);
+    this.#node.connect(audio.graph.output);
     this.#node.port.onmessage = ({ data }) => {
       if (data.rewinds < this.#rewinds) return; // it tells of sound that has been taken back
       this.played = this.#start + data.played;

@@ -12,20 +12,25 @@ export class SettingsPanel {
   #voices = byId("voice", HTMLSelectElement);
   #outcome = byId("settings-outcome");
   #test;
+  #audio;
   /** @type {Partial<Settings>} */
   #saved = {};
 
   /** @param {import("../audio/audio.js").AudioHub} audio */
   constructor(audio) {
+    this.#audio = audio;
     this.#test = new MicrophoneTest(audio, () => this.#saved.microphone ?? "", this.#outcome);
-    this.#dialog.addEventListener("close", () => this.#test.stop());
+    this.#dialog.addEventListener("close", () => {
+      this.#test.stop();
+      audio.release("standby", this);
+    });
     this.#form.addEventListener("submit", (event) => event.preventDefault());
     this.#form.addEventListener("input", () => this.#showNumbers());
     this.#form.addEventListener("change", ({ target }) =>
       this.#save(/** @type {import("../../common/forms.js").Field} */ (target)),
     );
     byId("hear-voice").addEventListener("click", () =>
-      report(this.#outcome, () => playSample(this.#voices.value, audio.output), PREPARING),
+      report(this.#outcome, () => playSample(this.#voices.value, audio.graph.output), PREPARING),
     );
   }
 
@@ -39,6 +44,7 @@ export class SettingsPanel {
   open() {
     this.#fill();
     this.#dialog.showModal();
+    this.#audio.take("standby", this); // for a voice's sample
     this.#test.listMicrophones();
     report(this.#outcome, () => this.#listVoices());
   }

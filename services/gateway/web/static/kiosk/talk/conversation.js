@@ -33,7 +33,7 @@ export class Conversation {
     this.#view = view;
     this.#listener = listener;
     this.#phrases = new Phrases(audio);
-    this.#link = new Link(audio.context.sampleRate, {
+    this.#link = new Link(audio.graph.context.sampleRate, {
       place: () => this.#turn?.place,
       inTurn: () => this.#inTurn,
       onReady: (frame, resumed) => this.#onReady(frame, resumed),
@@ -47,7 +47,7 @@ export class Conversation {
     const bookmark = takeBookmark();
     if (bookmark) this.#turn = new Turn(this.#parts, bookmark);
     keepBookmark(() => this.#turn?.bookmark);
-    audio.loaded.then(() => link.wake()); // since sound may be the first thing to arrive
+    audio.graph.loaded.then(() => link.wake()); // since sound may be the first thing to arrive
   }
 
   get isSettled() {

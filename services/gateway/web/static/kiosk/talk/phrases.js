@@ -8,7 +8,7 @@ const RETRY_MS = 2000;
 
 export class Phrases {
   #audio;
-  /** @type {Map<string, Int16Array>} */
+  /** @type {Map<string, { pcm: Int16Array, tag: string }>} */
   #sounds = new Map();
   /** @type {Speaker | null} */
   #speaker = null;
@@ -24,13 +24,15 @@ export class Phrases {
     clearTimeout(this.#retry);
     try {
       for (const name of NAMES) {
-        const response = await fetch(`/phrases/${name}`);
+        const headers = { "If-None-Match": this.#sounds.get(name)?.tag ?? '""' };
+        const response = await fetch(`/phrases/${name}`, { headers });
         if (response.status === NOT_MADE_YET) {
           clearTimeout(this.#retry);
           this.#retry = setTimeout(() => this.fetch(), RETRY_MS);
         }
-        if (!response.ok) return;
-        this.#sounds.set(name, new Int16Array(await response.arrayBuffer()));
+        if (!response.ok) continue;
+        const pcm = new Int16Array(await response.arrayBuffer());
+        this.#sounds.set(name, { pcm, tag: response.headers.get("ETag") ?? "" });
       }
     } catch {
       // The gateway has gone again, and the next connection tries afresh.
@@ -44,7 +46,7 @@ export class Phrases {
     if (!sound) return;
     /** @type {Speaker} */
     const speaker = new Speaker(this.#audio, () => speaker.isQuiet && this.hush());
-    speaker.add(sound);
+    speaker.add(sound.pcm);
     this.#speaker = speaker;
   }
 

@@ -53,9 +53,10 @@ export class Turn {
    */
   constructor(parts, { number = null, key, question = "", place } = {}) {
     this.#parts = parts;
-    this.#loudness = new Loudness(parts.audio.context.sampleRate);
+    this.#loudness = new Loudness(parts.audio.graph.context.sampleRate);
     this.#reply = new Reply(parts.audio, () => this.#onSound(), place);
     [this.number, this.#key, this.question] = [number, key ?? this.#key, question];
+    parts.audio.take("standby", this);
     parts.view.begin(question);
     this.#showAnswer();
     if (question) {
@@ -184,7 +185,7 @@ export class Turn {
     if (this.state === "opening") return this.#begin("listening");
     link.send(pcm);
     if (this.#loudness.isSpeech(pcm)) this.#patience?.noteSound();
-    const full = this.#samples >= MAX_UTTERANCE_S * audio.context.sampleRate;
+    const full = this.#samples >= MAX_UTTERANCE_S * audio.graph.context.sampleRate;
     if (full && this.state === "listening") this.done();
   }
 
@@ -247,6 +248,7 @@ export class Turn {
       this.#parts.link.send(this.report);
     }
     if (text) this.#parts.view.remember({ question: this.question, answer: text });
+    this.#parts.audio.release("standby", this);
     this.#enter("idle");
   }
 
