@@ -91,9 +91,7 @@ async def test_done_on_the_last_syllable_keeps_it(stack, new_page, speech):
 
 async def test_stop_answers_a_question_drops_a_thought_and_silences_an_answer(fragile, new_page):
     fragile.llm.tokens, fragile.llm.token_s = STORY_TOKENS, 0.5
-    page = await new_page(
-        "Tell me a story about a fox, and a hen, and a goose, and a very old horse."
-    )
+    page = await new_page("Tell me a story about a fox" + " and a hen and a goose" * 5)
     sent = frames_sent(page)
     await sign_in(page, fragile)
     await page.click("#ask")
