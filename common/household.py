@@ -18,23 +18,29 @@ class Household:
         self._config = at_start
         self._config_text: bytes | None = None
         self._persona = Persona()
-        self._persona_fault = ""
+        self._faults: dict[str, str] = {}
 
     def config(self) -> Config:
         file = self._home.config_file
         try:
             if (text := file.read_bytes() if file.exists() else b"") != self._config_text:
-                self._config_text = text  # so a mistake is logged once, however often this is asked
+                self._config_text = text
                 self._config = load_config(file)
+            self._faults.pop("settings", None)
         except (UserError, OSError) as error:
-            log.warning("keeping the last good settings", extra={"reason": str(error)})
+            self._note_fault("settings", error)
         return self._config
 
     def persona(self) -> Persona:
         try:
-            self._persona, self._persona_fault = load_persona(self._home.persona_file), ""
+            self._persona = load_persona(self._home.persona_file)
+            self._faults.pop("persona", None)
         except UserError as error:
-            if str(error) != self._persona_fault:
-                log.warning("keeping the last good persona", extra={"reason": str(error)})
-            self._persona_fault = str(error)
+            self._note_fault("persona", error)
         return self._persona
+
+    def _note_fault(self, what: str, error: Exception) -> None:
+        """Logs it once, since the files are read every second."""
+        if self._faults.get(what) != str(error):
+            log.warning(f"keeping the last good {what}", extra={"reason": str(error)})
+        self._faults[what] = str(error)

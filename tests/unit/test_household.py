@@ -102,3 +102,12 @@ def test_a_bad_setting_is_named(home, line):
 )
 def test_a_new_name_keeps_the_rest_of_the_persona(before, after):
     assert renamed(before, " Ember ") == after
+
+
+def test_a_file_that_cannot_be_read_is_logged_once(home, caplog):
+    household = Household(home, Config())
+    for file in (home.config_file, home.persona_file):
+        file.mkdir()
+    for _ in range(3):
+        assert (household.config(), household.persona()) == (Config(), Persona())
+    assert caplog.messages == ["keeping the last good settings", "keeping the last good persona"]
