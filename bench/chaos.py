@@ -1,8 +1,10 @@
 """Starts the home in INGLENOOK_HOME, and kills, freezes or cuts off some part of it in each turn.
 
     python -m bench.chaos [--faults 200] [--seed 1] [--no-retries] [--only | --hitting SERVICE...]
+    python -m bench.chaos --actions [--faults 200] [--seed 1]
 
-It prints a line for each turn and then the figures, and exits non-zero if any turn was lost.
+It prints a line for each turn and then the figures, and exits non-zero if any turn was lost. With
+`--actions`, each turn stores something, and the kill falls around its commit.
 """
 
 import argparse
@@ -15,6 +17,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from contextlib import closing
 
+from bench import actions
 from bench.faults import PHASES, Blow, Fault, Phase, plan
 from bench.relay import Relay
 from bench.rig import report, running, speak
@@ -165,12 +168,15 @@ def main() -> None:
     parser.add_argument("--no-retries", action="store_true", help="to see the check fail")
     parser.add_argument("--only", nargs="+", default=[], help="only kill these services")
     parser.add_argument("--hitting", nargs="+", default=[], help="only faults that include these")
+    parser.add_argument("--actions", action="store_true", help="kill around a commit")
     options = parser.parse_args()
     if options.no_retries:
         os.environ["INGLENOOK_GATEWAY__RETRY"] = "false"
     with running() as home:
         whole = asyncio.run(
-            _measure(home, options.faults, options.seed, options.only, options.hitting)
+            actions.measure(home, options.faults, options.seed)
+            if options.actions
+            else _measure(home, options.faults, options.seed, options.only, options.hitting)
         )
     sys.exit(0 if whole else 1)
 

@@ -1,6 +1,6 @@
 """Scores the routing and the speech text on public data, and prints each miss. Nothing need run.
 
-python -m bench.text routes|books|normalisation|boundaries PATH
+python -m bench.text routes|timers|books|normalisation|boundaries PATH
 """
 
 import json
@@ -11,21 +11,32 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+import yaml
+
+from bench.lone_brain import lone_brain
 from bench.rig import report
 from common.bible_books import BOOKS
+from common.messages import Think
 from common.protocol import MAX_QUESTION
 from common.speech.pieces import Cutter
 from common.speech.rewrite import for_the_ear
-from services.brain.dialogue import Dialogue
-from services.brain.router import route
 from services.brain.skill import Call
-from services.brain.skills import SKILLS
 
 _OWNERS = {
     **{"time": "clock", "date": "clock", "weather": "weather", "spelling": "spell"},
     **{"flip_coin": "chance", "roll_dice": "chance", "calculator": "math"},
-    "measurement_conversion": "convert",
+    **{"measurement_conversion": "convert", "timer": "timer", "alarm": "alarm"},
+    **dict.fromkeys(("shopping_list", "shopping_list_update"), "list"),
+    **dict.fromkeys(("todo_list", "todo_list_update"), "list"),
+    **dict.fromkeys(("reminder", "reminder_update"), "reminder"),
+    **dict.fromkeys(("play_music", "next_song", "what_song"), "media"),
 }
+_TIMER_VERBS = {
+    **{"StartTimer": "start", "IncreaseTimer": "add", "DecreaseTimer": "subtract"},
+    **{"CancelTimer": "cancel", "CancelAllTimers": "cancel", "TimerStatus": "status"},
+    **{"PauseTimer": "pause", "UnpauseTimer": "resume"},
+}
+_SECONDS = {"hours": 3600, "minutes": 60, "seconds": 1}
 _OSIS = """
     Gen Exod Lev Num Deut Josh Judg Ruth 1Sam 2Sam 1Kgs 2Kgs 1Chr 2Chr Ezra Neh Esth Job Ps Prov
     Eccl Song Isa Jer Lam Ezek Dan Hos Joel Amos Obad Jonah Mic Nah Hab Zeph Hag Zech Mal Matt Mark
@@ -36,8 +47,8 @@ _OSIS = """
 
 def _route(text: str) -> tuple[Call | None, float]:
     """And the milliseconds that it took."""
-    began = time.perf_counter()
-    call = route(SKILLS, text, Dialogue(), "Inglenook")
+    brain, began = lone_brain(), time.perf_counter()
+    call = brain.owner_of(Think(text=text))
     return call, (time.perf_counter() - began) * 1000
 
 
@@ -64,6 +75,33 @@ def routes(file: Path) -> None:
         starts = range(0, len(joined) - size, len(joined) // 200)
         long = sorted(_route(joined[at : at + size])[1] for at in starts)
         report(characters=size, median_ms=round(long[len(long) // 2], 1))
+
+
+def timers(folder: Path) -> None:
+    """Home Assistant's test sentences, less those with an area or a delayed command."""
+    counts = Counter[str]()
+    for intent, verb in _TIMER_VERBS.items():
+        files = sorted((folder / f"Hass{intent}").glob("*.yaml"))
+        for case in (one for file in files for one in yaml.safe_load(file.read_text())["tests"]):
+            slots = case.get("slots", {})
+            if slots.keys() & {"area", "conversation_command"}:
+                continue
+            length, chosen = (
+                sum(slots.get(f"{prefix}{unit}", 0) * size for unit, size in _SECONDS.items())
+                for prefix in ("", "start_")
+            )
+            words = f"{chosen} seconds" if chosen else slots.get("name", "")
+            for sentence in case["sentences"]:
+                call, _ = _route(sentence)
+                args = call.action.model_dump() if call else {}
+                named = (args.get("name") or args.get("which", "")).replace("all", "").strip()
+                got = call and call.name, args.get("seconds") or 0, named
+                counts[
+                    "right" if (same := got == (f"timer.{verb}", length, words)) else "wrong"
+                ] += 1
+                if not same:
+                    report(sentence=sentence, got=got)
+    report(**counts)
 
 
 def books(file: Path) -> None:
@@ -117,7 +155,7 @@ def boundaries(file: Path) -> None:
 
 
 if __name__ == "__main__":
-    scorers: list[Callable[[Path], None]] = [routes, books, normalisation, boundaries]
+    scorers: list[Callable[[Path], None]] = [routes, timers, books, normalisation, boundaries]
     by_name = {scorer.__name__: scorer for scorer in scorers}
     if len(sys.argv) != 3 or sys.argv[1] not in by_name:
         sys.exit(__doc__)

@@ -51,4 +51,11 @@ class SourcesCard(BaseModel):
     sources: list[Source]
 
 
-Card = EquationCard | SpellingCard | VerseCard | ForecastCard | SourcesCard
+class ListCard(BaseModel):
+    """Its items come with `sync`, so that they stay in step."""
+
+    kind: Literal["list"] = "list"
+    name: str
+
+
+Card = EquationCard | SpellingCard | VerseCard | ForecastCard | SourcesCard | ListCard

@@ -189,6 +189,10 @@ class HomeSection(Section):
     sleep_until: TimeOfDay = "06:30"
     pronounce: dict[Words, Words] = {}
 
+    def is_asleep_at(self, now: time) -> bool:
+        start, end, clock = self.sleep_from, self.sleep_until, f"{now:%H:%M}"
+        return start <= clock < end if start <= end else clock >= start or clock < end
+
     @field_validator("units", mode="before")
     @classmethod
     def _in_any_case(cls, units: object) -> object:
@@ -225,6 +229,13 @@ class OnlineSection(Section):
     forecast_url: str = "https://api.open-meteo.com"
     geocoding_url: str = "https://geocoding-api.open-meteo.com"
     search_url: str = ""
+    radio: bool = False
+    radio_url: str = "https://all.api.radio-browser.info"
+
+    @field_validator("radio_url")
+    @classmethod
+    def _is_radio_browser(cls, url: str) -> str:
+        return _api_root(url, "/json(/.*)?", example="http://127.0.0.1:8080")
 
     @field_validator("forecast_url", "geocoding_url")
     @classmethod
@@ -237,6 +248,20 @@ class OnlineSection(Section):
         return url and _api_root(url, "/search", example="http://127.0.0.1:8888")
 
 
+class MediaSection(Section):
+    enabled: bool = False
+    folder: str = ""
+    stations: dict[Words, str] = Field(default={}, repr=False)
+
+    @field_validator("stations")
+    @classmethod
+    def _are_streams(cls, stations: dict[str, str]) -> dict[str, str]:
+        for name, url in stations.items():
+            if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
+                raise ValueError(f"give {name} the http:// or https:// address of its stream")
+        return stations
+
+
 class LogsSection(Section):
     transcripts: bool = False
 
@@ -244,6 +269,7 @@ class LogsSection(Section):
 class Config(Section):
     home: HomeSection = HomeSection()
     online: OnlineSection = OnlineSection()
+    media: MediaSection = MediaSection()
     logs: LogsSection = LogsSection()
     voice: VoiceSection = VoiceSection()
     gateway: GatewaySection = GatewaySection()

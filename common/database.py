@@ -38,10 +38,10 @@ def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
             if not file.exists():
                 file.touch(mode=0o600)
             db = sqlite3.connect(file)
+            version = checked_version(db, str(file), len(migrations))
             db.execute("PRAGMA journal_mode = WAL")
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > len(migrations):
-                raise UserError(f"{file} is from a newer Inglenook. Install that version again.")
+            db.execute("PRAGMA synchronous = FULL")  # a commit outlasts a power cut
+            db.execute("PRAGMA secure_delete = ON")
             for number, script in enumerate(migrations[version:], start=version + 1):
                 db.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
     except sqlite3.DatabaseError as error:
@@ -51,6 +51,18 @@ def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
             f"Could not open {file} ({error}). Restore it from a backup, or move it away."
         ) from None
     return db
+
+
+def checked_version(db: sqlite3.Connection, name: str, newest: int) -> int:
+    """Writes nothing. Damage raises `sqlite3.DatabaseError`."""
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if version > newest:
+        raise UserError(f"{name} is from a newer Inglenook. Install that version again.")
+    if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise sqlite3.DatabaseError("it is damaged")
+    if version <= 0 and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        raise sqlite3.DatabaseError("it is not one of Inglenook's")
+    return int(version)
 
 
 def _is_disk_fault(error: sqlite3.Error) -> bool:

@@ -14,14 +14,14 @@ log = logging.getLogger(__name__)
 class Household:
     def __init__(self, home: Home, at_start: Config) -> None:
         self.at_start = at_start
-        self._home = home
+        self.home = home
         self._config = at_start
         self._config_text: bytes | None = None
         self._persona = Persona()
         self._faults: dict[str, str] = {}
 
     def config(self) -> Config:
-        file = self._home.config_file
+        file = self.home.config_file
         try:
             if (text := file.read_bytes() if file.exists() else b"") != self._config_text:
                 self._config_text = text
@@ -33,7 +33,7 @@ class Household:
 
     def persona(self) -> Persona:
         try:
-            self._persona = load_persona(self._home.persona_file)
+            self._persona = load_persona(self.home.persona_file)
             self._faults.pop("persona", None)
         except UserError as error:
             self._note_fault("persona", error)

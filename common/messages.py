@@ -5,7 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from common.board import Announcement, Deadline, ItemList, Memory
 from common.cards import Card, Emotion
+from common.ongoing import Media, Ongoing, Steps
 
 
 class Priority(IntEnum):
@@ -106,6 +108,15 @@ class VoiceTried(Reply):
     links: list[LinkReport]
 
 
+class Announce(Request):
+    """Its reply is the brain's `Answer`."""
+
+    text: str
+    room: str = ""  # by default, all
+    urgent: bool = False
+    key: str = ""
+
+
 class Review(Request):
     """The password or the devices have been changed from outside, so act on that now."""
 
@@ -203,18 +214,32 @@ class Delivery(BaseModel):
     volume: Annotated[int, Field(ge=-3, le=2)] = 0
 
 
+class Room(BaseModel):
+    """A device that is signed in."""
+
+    device: str
+    name: str
+    connected: bool
+
+
 class Context(BaseModel):
     device: str = ""
     zone: str | None = None
     delivery: Delivery = Delivery()
     dialogue: dict[str, Any] = {}  # from the last `Answer` that had one; only the brain reads it
+    ringing: list[int] = []  # the deadlines that are ringing on this device
+    interrupted: bool = False  # this question cut a reply short
+    ongoing: Ongoing = Ongoing()
+    rooms: list[Room] = []
 
 
 class Effect(BaseModel):
     """Something that a result asks of the gateway."""
 
-    kind: Literal["forget", "deliver"]
+    kind: Literal["forget", "deliver", "media", "steps", "say"]
     delivery: Delivery = Delivery()  # for "deliver"
+    media: Media | None = None  # for "media"
+    steps: Steps | None = None  # for "steps"; None puts them away
 
 
 class Think(Request):
@@ -225,6 +250,16 @@ class Think(Request):
     commit: bool = False  # without it, nothing changes and no model is called
     stream: bool = False  # without it there is one reply, as a REQ socket needs
     said: str = ""  # the start of an answer that was cut off, to go on from
+
+
+class Perform(Request):
+    """An action by its name, as for a touch on a card. Its reply is an `Answer`."""
+
+    action: str
+    args: dict[str, Any] = {}
+    context: Context = Context()
+    key: str = ""
+    by_owner: bool = False
 
 
 class AnswerText(Chunk):
@@ -259,6 +294,46 @@ class Prime(Request):
 
 class Primed(Reply):
     pass
+
+
+class Revised(Message):
+    """Published at each change of the board, and every second in case one is lost."""
+
+    revision: str
+
+
+class ReadBoard(Request):
+    pass
+
+
+class Board(Reply):
+    revision: str
+    deadlines: list[Deadline]
+    lists: list[ItemList]
+    announcements: list[Announcement]
+
+
+class MarkTold(Request):
+    """Its reply is the `Board` afterwards."""
+
+    keys: list[str]  # of deadlines and announcements that have been said aloud
+
+
+class ReadLists(Request):
+    name: str = ""  # by default, all
+
+
+class Lists(Reply):
+    lists: list[ItemList]
+
+
+class ReadMemories(Request):
+    search: str = ""
+
+
+class Memories(Reply):
+    total: int  # that match
+    memories: list[Memory]  # the newest of them
 
 
 class CheckLlm(Request):

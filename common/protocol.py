@@ -5,11 +5,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    StrictBool,
+    StrictInt,
+    StringConstraints,
+    ValidationError,
+)
 from pydantic_core import from_json
 
+from common.board import Deadline, ItemList
 from common.cards import Card, Emotion
 from common.messages import Exchange
+from common.ongoing import Playing, Steps
 
 MIN_RATE, MAX_RATE = 8_000, 96_000
 MAX_QUESTION = 1_500
@@ -32,9 +43,13 @@ Name = Annotated[str, Field(max_length=256)]
 Question = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION)
 ]
+# Flat, and with no number too large for the bus.
+_Value = StrictBool | Annotated[StrictInt, Field(gt=-(2**63), lt=2**63)] | FiniteFloat | str | None
+Arguments = dict[Name, _Value | list[_Value]]
 TurnState = Literal["listening", "thinking", "checking", "speaking", "idle"]
 Outcome = Literal["answered", "unheard", "cancelled", "failed"]
 PieceKind = Literal["answer", "filler"]
+Cause = Literal["announcement", "timer", "alarm", "reminder", "notice"]
 
 
 class Frame(BaseModel):
@@ -99,7 +114,7 @@ class Act(Frame):
     type: Literal["act"] = "act"
     key: Name
     action: Name
-    args: dict[str, Any] = {}
+    args: Arguments = {}
 
 
 class Reset(Frame):
@@ -121,6 +136,31 @@ class Sync(Frame):
     type: Literal["sync"] = "sync"
     settings: dict[str, Any]
     history: list[Exchange] = []
+    now: float = 0.0  # the box's clock, by which `due` is to be read
+    # These four are None until the brain has been heard from. Keep what you last had.
+    timers: list[Deadline] | None = None
+    alarms: list[Deadline] | None = None
+    reminders: list[Deadline] | None = None
+    lists: list[ItemList] | None = None
+    media: Playing | None = None
+    steps: Steps | None = None
+
+
+class Acted(Frame):
+    type: Literal["acted"] = "acted"
+    key: str
+    ok: bool
+    text: str
+    again: bool = False  # it is not known whether it was done, so send it again with the same key
+
+
+class Begin(Frame):
+    """A turn that the server opens, to say something."""
+
+    type: Literal["begin"] = "begin"
+    turn: int
+    key: str
+    cause: Cause
 
 
 class State(Frame):
@@ -203,7 +243,8 @@ class ReplyAudio:
 
 
 ClientFrame = Hello | Listen | Done | Ask | Cancel | Played | Mic | Act | Reset | Ping
-ServerFrame = Ready | Sync | State | Heard | Show | Piece | PieceEnd | End | Error | Pong
+TurnFrame = Begin | State | Heard | Show | Piece | PieceEnd | End
+ServerFrame = Ready | Sync | Acted | TurnFrame | Error | Pong
 
 CLIENT_FRAMES: dict[str, type[ClientFrame]] = {
     kind.model_fields["type"].default: kind for kind in get_args(ClientFrame)

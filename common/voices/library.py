@@ -72,6 +72,11 @@ class Library:
     def __init__(self, home: Home) -> None:
         self._root = home.data / "voices"
 
+    @property
+    def lock(self) -> FileLock:
+        """Held while a voice is changed."""
+        return FileLock(self._root / ".lock")
+
     def names(self) -> list[str]:
         return sorted(file.stem for file in self._root.glob("*.json"))
 
@@ -103,7 +108,7 @@ class Library:
         """A copy of `earlier` with a folder of its own, which is deleted unless it is saved."""
         self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft = earlier.model_copy(update={"stamp": secrets.token_hex(8)})
-        with FileLock(self._root / ".lock"):
+        with self.lock:
             if self._file(earlier.name).exists() and self.get(earlier.name) != earlier:
                 raise UserError(f"{earlier.name} has just been changed. Run the command again.")
             try:
@@ -118,7 +123,7 @@ class Library:
         write_atomically(self._file(draft.name), draft.model_dump_json(indent=1))
 
     def remove(self, name: str) -> None:
-        with FileLock(self._root / ".lock"):
+        with self.lock:
             self._file(name).unlink()
             self._sweep()
 

@@ -7,7 +7,20 @@ import sys
 import typer
 
 from common.errors import UserError
-from inglenook.cli import access, devices, gpu, lifecycle, logs, models, output, probe, talk, voice
+from inglenook.cli import (
+    access,
+    backup,
+    board,
+    devices,
+    gpu,
+    lifecycle,
+    logs,
+    models,
+    output,
+    probe,
+    talk,
+    voice,
+)
 
 app = typer.Typer(
     help="A family voice assistant that runs on one box at home.",
@@ -24,6 +37,10 @@ app.command()(access.token)
 app.command()(access.password)
 app.command()(talk.ask)
 app.command()(talk.say)
+app.command()(board.announce)
+app.command()(board.lists)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.command()(logs.logs)
 app.command(context_settings={"ignore_unknown_options": True})(lifecycle.ctl)
 app.command()(gpu.gpu)

@@ -5,6 +5,7 @@ import secrets
 from common import protocol
 from common.audio import SAMPLE_BYTES
 from common.protocol import (
+    Act,
     Ask,
     Cancel,
     ClientFrame,
@@ -33,6 +34,7 @@ class Backlog:
         self._most_audio = (protocol.MAX_UTTERANCE_S + 1) * rate * SAMPLE_BYTES
         self._audio_room = 0
         self._played: Played | None = None
+        self._acts: dict[str, Act] = {}  # until their `acted`
         self._reset_after: int | None = None  # the turn before a reset that may not have arrived
 
     @property
@@ -63,9 +65,13 @@ class Backlog:
                 self._withdraw_question()
             case Played():
                 self._played = frame
+            case Act():
+                self._acts[frame.key] = frame
         return frame
 
     def on_receive(self, frame: Incoming) -> None:
+        if isinstance(frame, protocol.Acted):
+            self._acts.pop(frame.key, None)
         if self.turn is None or getattr(frame, "turn", None) != self.turn:
             return
         if self._reset_after is not None and self.turn > self._reset_after:
@@ -83,7 +89,7 @@ class Backlog:
     def on_ready(self, ready: Ready, asked: Resume | None) -> list[Outgoing]:
         """What to send on a new socket, whose hello had `asked`."""
         lost = ready.resend or asked is None or asked.turn != self.turn
-        frames: list[Outgoing] = []
+        frames: list[Outgoing] = [*self._acts.values()]
         if self._played and ready.session == self.session and self._played.turn < ready.next_turn:
             frames.append(self._whole_pieces_of(self._played))
         if self._reset_after is not None and (lost or self._reset_after == self._last_turn):

@@ -2,10 +2,11 @@
 
 import asyncio
 import itertools
+import secrets
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from common import protocol
@@ -82,6 +83,14 @@ class Client:
                 await self.send(pcm[start : start + protocol.MAX_AUDIO_FRAME])
             await self.send(protocol.Done(turn=turn))
             return await self.reply_to(turn)
+
+    async def act(self, action: str, **args: Any) -> protocol.Acted:
+        """As a touch on a card does. Frames that come before its result are dropped."""
+        key = secrets.token_hex(16)
+        await self.send(protocol.Act(key=key, action=action, args=args))
+        while not (isinstance(frame := await self.receive(), protocol.Acted) and frame.key == key):
+            pass
+        return frame
 
     async def reset(self) -> None:
         """Forgets the conversation."""

@@ -5,13 +5,29 @@ from common.bus.jobs import Job
 from common.bus.worker import Worker
 from common.household import Household
 from common.llm import open_llm
-from common.messages import Answer, CheckLlm, LlmState, Prime, Primed, Think
+from common.messages import (
+    Answer,
+    Board,
+    CheckLlm,
+    Lists,
+    LlmState,
+    MarkTold,
+    Memories,
+    Perform,
+    Prime,
+    Primed,
+    ReadBoard,
+    ReadLists,
+    ReadMemories,
+    Think,
+)
 from common.models.catalogue import catalogue
 from common.record import Record
 from common.service import Service, run_service
 from services.brain.chat import Chat
 from services.brain.converse import Converser
 from services.brain.engine import Brain
+from services.brain.keeper import Keeper
 from services.brain.ledger import Ledger
 from services.brain.plugins import with_installed
 from services.brain.skills import SKILLS
@@ -25,7 +41,10 @@ async def serve(service: Service) -> None:
     async with open_llm(home, config.llm) as http:
         chat = Chat(http, config.llm)
         converser = Converser(chat, lambda: sentence_limit(service), lambda: llm_exists(service))
-        brain = Brain(with_installed(SKILLS), converser, Ledger(home), Household(home, config))
+        ledger, household = Ledger(home), Household(home, config)
+        brain = Brain(with_installed(SKILLS), converser, ledger, household)
+        keeper = Keeper(ledger, household)
+        await keeper.tidy()
 
         async def check_llm(*_: object) -> LlmState:
             return LlmState(ready=await chat.is_ready())
@@ -46,7 +65,29 @@ async def serve(service: Service) -> None:
         worker.on(Think, think)
         worker.on(Prime, prime)
         worker.on(CheckLlm, check_llm)
-        await worker.serve(guard_watchdog(home), *([] if config.llm.url else [brain.warm_up()]))
+        worker.on(Perform, lambda request, _: brain.perform(request))
+        serve_store(worker, keeper)
+        await worker.serve(
+            guard_watchdog(home),
+            keeper.keep(worker.events.publish),
+            *([] if config.llm.url else [brain.warm_up()]),
+        )
+
+
+def serve_store(worker: Worker, keeper: Keeper) -> None:
+    async def read_board(*_: object) -> Board:
+        return keeper.board()
+
+    async def read_lists(request: ReadLists, _: Job) -> Lists:
+        return keeper.lists(request.name)
+
+    async def read_memories(request: ReadMemories, _: Job) -> Memories:
+        return keeper.memories(request.search)
+
+    worker.on(ReadBoard, read_board)
+    worker.on(ReadLists, read_lists)
+    worker.on(ReadMemories, read_memories)
+    worker.on(MarkTold, lambda request, _: keeper.mark_told(request.keys))
 
 
 def llm_exists(service: Service) -> bool:

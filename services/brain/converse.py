@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from common.bus.requester import RequestFailed
 from common.cards import Emotion
-from common.messages import Answer, AnswerText, Chunk, Exchange, Think
+from common.messages import Answer, AnswerText, Chunk, Effect, Exchange, Think
+from common.ongoing import Steps
 from common.persona import Persona
 from common.speech.pieces import cut, ends_sentence
 from services.brain import prompt
@@ -23,8 +24,11 @@ from services.brain.chat import (
 from services.brain.executor import Executor
 from services.brain.guards.claims import is_an_order
 from services.brain.guards.gate import Gate
+from services.brain.guards.hazards import NOT_SAFE, is_hazardous
+from services.brain.guards.numbered import StepsFilter, is_a_how_to
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.prompt import ChatMessage
+from services.brain.skills.steps import how_to_go_on
 from services.brain.tools import BadCall, Toolbox, ToolCall
 
 ROUTE = "llm"
@@ -67,7 +71,7 @@ class Converser:
     async def prime(self, persona: Persona, toolbox: Toolbox, history: Sequence[Exchange]) -> None:
         """Has the server read all of the next prompt but its question."""
         traits = await self._chat.traits()
-        tools = toolbox.schemas if traits.calls_tools else []
+        tools = toolbox.schemas(traits.context) if traits.calls_tools else []
         system = prompt.system(persona, has_tools=traits.calls_tools)
         room = traits.context - MAX_TOKENS - prompt.tokens([system, *tools])
         opening = [system, *prompt.fitted(history, [prompt.question("Hi", "")], room)]
@@ -117,6 +121,8 @@ class _Reply:
         self._rounds: list[ChatMessage] = []
         self._pieces: list[str] = []
         self._acted: Answer | None = None
+        self._is_how_to = is_a_how_to(request.text)
+        self._steps: Steps | None = None
 
     def say(self, piece: str, emotion: Emotion | None = None, *, is_whole: bool = True) -> None:
         self._emit(AnswerText(route=ROUTE, text=f"{piece} ", ends_piece=is_whole, emotion=emotion))
@@ -133,10 +139,12 @@ class _Reply:
             | {"last_answer": f"{self._request.said} {text}".strip()},
             "asked_at": self._asked_at,
         }
-        return (self._acted or Answer(route=ROUTE, text="")).model_copy(update=fields)
+        answer = (self._acted or Answer(route=ROUTE, text="")).model_copy(update=fields)
+        shown = [Effect(kind="steps", steps=self._steps)] if self._steps else []
+        return answer.model_copy(update={"effects": [*answer.effects, *shown]})
 
     async def write(self) -> None:
-        for number in range(1, MAX_ROUNDS + 1) if self._sentences > 0 else ():
+        for number in range(1, MAX_ROUNDS + 1) if self._sentences > 0 or self._is_how_to else ():
             # Once an action has run, there may be text from outside, so no other may follow.
             may_call = number < MAX_ROUNDS and not self._acted
             before = len(self._pieces)
@@ -178,13 +186,15 @@ class _Reply:
         """The calls that may be run, and what to say if a guard stopped the model's words."""
         traits = await self._chat.traits()
         system = prompt.system(self._persona, has_tools=traits.calls_tools)
-        turn = [prompt.question(self._request.text, self._asked_at), *self._rounds]
+        asked = prompt.in_steps(self._request.text) if self._is_how_to else self._request.text
+        turn = [prompt.question(asked, self._asked_at), *self._rounds]
         if self._request.said and not self._rounds:
             turn += prompt.resumption(self._request.said, prefill=traits.can_prefill)
         elif self._request.said:
             turn[1] = turn[1] | {"content": self._request.said}
         room = traits.context - MAX_TOKENS - prompt.tokens([system])
-        tools = self._toolbox.schemas if may_call and traits.calls_tools else []
+        may_call = may_call and traits.calls_tools
+        tools = self._toolbox.schemas(traits.context) if may_call else []
         if prompt.tokens([*tools, *turn]) > room:
             tools = []
         messages = [system, *prompt.fitted(self._history, turn, room - prompt.tokens(tools))]
@@ -205,6 +215,7 @@ class _Reply:
     ) -> tuple[list[ToolCall], str]:
         said = self._request.said
         reasoning = ReasoningFilter(may_be_open=self._chat.opens_in_reasoning)
+        how_to = StepsFilter(said) if self._is_how_to else None
         gate = Gate(
             self.say,
             reasoning,
@@ -213,6 +224,7 @@ class _Reply:
             is_first=not (said or self._pieces),
             ordered=is_an_order(self._request.text),
             searched=self._acted is not None,
+            how_to=how_to,
         )
         budget = max(MAX_TOKENS - len(said) // _CHARACTERS_PER_TOKEN, _FEWEST_TOKENS)
         calls: list[ToolCall] = []
@@ -220,6 +232,8 @@ class _Reply:
         async with aclosing(self._chat.stream(messages, budget, tools)) as deltas:
             async for delta in deltas:
                 gate.feed(delta.text)
+                if how_to and how_to.is_keeping and "\n" in delta.text:
+                    self._emit(AnswerText(route=ROUTE, text=""))  # shows that it is still at work
                 calls += delta.calls
                 out_of_tokens = out_of_tokens or delta.out_of_tokens
                 if gate.is_full or (gate.refusal and not tools):
@@ -227,4 +241,13 @@ class _Reply:
         gate.close(cut_short=out_of_tokens, has_spoken=bool(said or self._pieces))
         if not out_of_tokens:
             self._chat.opens_in_reasoning = reasoning.was_open
+        if how_to and not (calls or gate.refusal):
+            self._keep(how_to.steps(self._request.text, cut_short=out_of_tokens))
         return calls or gate.calls(), gate.refusal
+
+    def _keep(self, steps: Steps | None) -> None:
+        if steps and any(map(is_hazardous, steps.steps)):
+            self.say(NOT_SAFE)
+        elif steps and len(steps.steps) > 1:
+            self._steps = steps
+            self.say(how_to_go_on(steps), is_whole=False)  # held until the card is there

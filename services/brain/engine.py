@@ -5,16 +5,19 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, tzinfo
 
+from pydantic import ValidationError
+
+from common.bus.requester import RequestFailed
 from common.household import Household
-from common.messages import Answer, AnswerText, Checking, Chunk, Prime, Think
+from common.messages import Answer, AnswerText, Checking, Chunk, Perform, Prime, Think
 from services.brain import converse
 from services.brain.chat import LlmFailed
 from services.brain.converse import Converser
 from services.brain.executor import Executor, Means
 from services.brain.ledger import Ledger
 from services.brain.router import route
-from services.brain.skill import Skill
-from services.brain.tools import Toolbox
+from services.brain.skill import Call, Skill
+from services.brain.tools import Toolbox, explain_arguments
 from services.brain.web import Web
 
 
@@ -26,8 +29,9 @@ class Brain:
         ledger: Ledger,
         household: Household,
         clock: Callable[[tzinfo], datetime] = datetime.now,
+        web: Web | None = None,
     ) -> None:
-        self._means = Means(skills, ledger, Web(), clock)
+        self._means = Means(skills, ledger, web or Web(), clock, household.home)
         self._converser = converser
         self._household = household
         self._priming: dict[str, asyncio.Event] = {}  # by session
@@ -48,17 +52,53 @@ class Brain:
         finally:
             self._priming.pop(request.session).set()
 
+    def owner_of(self, request: Think) -> Call | None:
+        """Only routes it."""
+        return self._route(request, self._executor(request))
+
+    def _route(self, request: Think, executor: Executor) -> Call | None:
+        name = self._household.persona().name
+        return route(self._means.skills, request.text, executor.dialogue, name, executor.situation)
+
+    def _executor(
+        self,
+        request: Think,
+        on_wait: Callable[[], None] = lambda: None,
+        released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
+    ) -> Executor:
+        return Executor(self._means, self._household.config(), request, on_wait, released)
+
+    async def perform(self, request: Perform) -> Answer:
+        call = self._named_call(request)
+        turn = Think(text="", context=request.context, key=request.key, commit=True)
+        return await self._executor(turn).run([call], call.skill.name)
+
+    def _named_call(self, request: Perform) -> Call:
+        allowed = {
+            f"{skill.name}.{action.verb}": (skill, action)
+            for skill in self._means.skills
+            for action in (*skill.touches, *(skill.owners if request.by_owner else ()))
+        }
+        if request.action not in allowed:
+            raise RequestFailed("bad_request", f"The actions are: {', '.join(allowed)}.")
+        skill, action = allowed[request.action]
+        try:
+            return Call(skill, action.model_validate(request.args))
+        except ValidationError as error:
+            raise RequestFailed("bad_request", explain_arguments(error)) from None
+
     async def think(
         self,
         request: Think,
         emit: Callable[[Chunk], None],
         released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
     ) -> Answer:
-        skills, config = self._means.skills, self._household.config()
-        persona = self._household.persona()
-        executor = Executor(self._means, config, request, lambda: emit(Checking()), released)
+        executor = self._executor(request, lambda: emit(Checking()), released)
         answer = self._means.ledger.recall(request.context.device, request.key)
-        if not answer and (call := route(skills, request.text, executor.dialogue, persona.name)):
+        if not answer and (call := self._route(request, executor)):
+            if request.held and not call.action.repeatable:
+                # It says nothing until the question is over, which its route helps to decide.
+                emit(AnswerText(route=call.skill.name, text=""))
             answer = await executor.run([call], call.skill.name)
         if answer:
             emit(AnswerText(route=answer.route, text=answer.text))
@@ -69,6 +109,5 @@ class Brain:
             await released()
         if priming := self._priming.get(request.session):
             await priming.wait()  # or another of the server's slots would read it all again
-        return await self._converser.answer(
-            request, persona, Toolbox(skills, config), executor, emit
-        )
+        persona, toolbox = self._household.persona(), Toolbox(self._means.skills, executor.config)
+        return await self._converser.answer(request, persona, toolbox, executor, emit)

@@ -4,18 +4,19 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from common.config import Config
 from common.database import CannotStore
+from common.home import Home
 from common.messages import Answer, Think
 from services.brain import web
 from services.brain.dialogue import Dialogue
 from services.brain.language.normalise import literal
 from services.brain.ledger import Ledger
 from services.brain.locale import find_locale
-from services.brain.skill import Call, Cannot, Result, Situation, Skill
+from services.brain.skill import Call, Cannot, Result, Situation, Skill, Unclear
 
 _DEADLINE_S = 10.0
 _NOT_SAVED = "Sorry, I couldn't save that, so I haven't done it. Please tell a grown-up."
@@ -29,6 +30,7 @@ class Means:
     ledger: Ledger
     web: web.Web
     clock: Callable[[tzinfo], datetime]
+    home: Home
 
 
 class Executor:
@@ -73,7 +75,7 @@ class Executor:
     async def _run_all(self, calls: Sequence[Call], route: str) -> Answer:
         for call in calls:
             self.results.append(result := await self._run_one(call))
-            if not call.skill.aside:
+            if result.ends_subject or not call.skill.aside:
                 self.dialogue = self.dialogue.after(call.skill.name, result.note)
         text = " ".join(result.say for result in self.results if result.say)
         return Answer(
@@ -93,13 +95,14 @@ class Executor:
             db.execute("SAVEPOINT action")
         try:
             async with asyncio.timeout(_DEADLINE_S):
-                return await call.action.run(self._situation(call.skill))
+                return await call.action.run(self.situation(call.skill))
         except (Cannot, TimeoutError) as reason:
             if writes:
                 db.execute("ROLLBACK TO action")
-            return Result(str(reason) or "Sorry, that took too long, so I stopped.", ok=False)
+            said = str(reason) or "Sorry, that took too long, so I stopped."
+            return Result(said, ok=False, note=reason.note if isinstance(reason, Unclear) else None)
 
-    def _situation(self, skill: Skill) -> Situation:
+    def situation(self, skill: Skill) -> Situation:
         request = self._request
         return Situation(
             now=self.now,
@@ -110,13 +113,19 @@ class Executor:
             locale=self._locale,
             fetch=self._fetch,
             note=self.dialogue.notes.get(skill.name, {}),
-            last_answer=self._last_answer(),
+            last_answer=self._last_answer,
             delivery=request.context.delivery,
             abilities=[
                 one.ability for one in self._means.skills if one.ability and one.is_on(self.config)
             ],
+            question=request.text,
+            subject=self.dialogue.subject,
+            context=request.context,
+            home=self._means.home,
+            tune=self._tune,
         )
 
+    @cached_property
     def _last_answer(self) -> str:
         """The whole of it, also if the tap that asks for it again has cut it short."""
         heard = self._request.history[-1].answer if self._request.history else ""
@@ -124,10 +133,17 @@ class Executor:
         return whole if literal(whole).startswith(literal(heard)) else heard
 
     async def _fetch(self, service: str, url: str, params: Mapping[str, str | float]) -> Any:
+        return await self._means.web.get_json(service, url, params, await self._go_out(service))
+
+    async def _tune(self, url: str, *, trusted: bool) -> bool:
+        return await self._means.web.is_on_air(url, trusted, await self._go_out("the station"))
+
+    async def _go_out(self, service: str) -> float:
+        """Returns the deadline that the turn's outside requests share."""
         if not self._request.commit:
             raise Cannot(f"I would ask {service}.")
         await self.released()
         if self._web_until is None:
             self._web_until = asyncio.get_running_loop().time() + web.DEADLINE_S
             self._on_wait()
-        return await self._means.web.get_json(service, url, params, self._web_until)
+        return self._web_until

@@ -3,33 +3,23 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 
-from common.database import open_database, transaction
+from common.database import transaction
 from common.home import Home
 from common.messages import Answer
+from services.brain.store.schema import open_store
 
 KEEP_S = 7 * 24 * 60 * 60
-
-_MIGRATIONS = (
-    """
-    CREATE TABLE ledger (
-        device TEXT NOT NULL,
-        key TEXT NOT NULL,
-        answer TEXT NOT NULL,
-        created REAL NOT NULL,
-        PRIMARY KEY (device, key)
-    );
-    CREATE INDEX ledger_by_age ON ledger (created);
-    """,
-)
 
 Act = Callable[[], Awaitable[Answer]]
 
 
 class Ledger:
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
-        self.db: sqlite3.Connection = open_database(home.data / "brain.db", _MIGRATIONS)
+        self.db: sqlite3.Connection = open_store(home)
+        self.committed = asyncio.Event()  # set at each commit, for its one watcher to clear
         self._clock = clock
         self._one_at_a_time = asyncio.Lock()  # a connection has one transaction
 
@@ -43,16 +33,22 @@ class Ledger:
 
         A request with no key is never sent again, so its answer is not kept.
         """
-        async with self._one_at_a_time:
+        async with self.writing():
             if earlier := self.recall(device, key):
                 return earlier
-            with transaction(self.db):
-                answer, now = await act(), self._clock()
-                self.db.execute("DELETE FROM ledger WHERE created < ?", (now - KEEP_S,))
-                if key:
-                    entry = (device, key, answer.model_dump_json(), now)
-                    self.db.execute("INSERT INTO ledger VALUES (?, ?, ?, ?)", entry)
+            answer, now = await act(), self._clock()
+            self.db.execute("DELETE FROM ledger WHERE created < ?", (now - KEEP_S,))
+            if key:
+                entry = (device, key, answer.model_dump_json(), now)
+                self.db.execute("INSERT INTO ledger VALUES (?, ?, ?, ?)", entry)
             return answer
+
+    @asynccontextmanager
+    async def writing(self) -> AsyncIterator[sqlite3.Connection]:
+        async with self._one_at_a_time:
+            with transaction(self.db):
+                yield self.db
+            self.committed.set()
 
     async def rehearse(self, act: Act) -> Answer:
         """Undoes whatever `act` writes."""

@@ -1,28 +1,32 @@
 """Which skill, if any, owns a question."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from services.brain.dialogue import Dialogue
-from services.brain.language.normalise import literal, normalise
-from services.brain.skill import Action, Call, Skill
+from services.brain.language.normalise import as_said, literal, normalise
+from services.brain.skill import Action, Call, Heard, Situation, Skill
 
 log = logging.getLogger(__name__)
 
 
-def route(skills: Sequence[Skill], question: str, dialogue: Dialogue, name: str) -> Call | None:
+def route(
+    skills: Sequence[Skill],
+    question: str,
+    dialogue: Dialogue,
+    name: str,
+    situation: Callable[[Skill], Situation],
+) -> Call | None:
     """`name` is what the assistant is called."""
     forms = {False: normalise(question, name), True: literal(question)}
-    tries: list[tuple[Skill, Callable[[], Action | None]]] = [
-        (skill, partial(skill.match, forms[skill.literal])) for skill in skills if skill.match
-    ]
-    tries += [
-        (skill, partial(skill.follow_up, forms[skill.literal], dialogue.notes[skill.name]))
-        for skill in skills
-        if skill.follow_up and skill.name == dialogue.subject
-    ]
-    for skill, attempt in tries:
+    words = as_said(question, name)
+
+    def heard(skill: Skill) -> Heard:
+        note = dialogue.notes[skill.name] if skill.name == dialogue.subject else {}
+        return Heard(forms[False], words, situation(skill), note)
+
+    for skill, attempt in _tries(skills, forms, dialogue, heard):
         try:
             if action := attempt():
                 return Call(skill, action)
@@ -33,3 +37,22 @@ def route(skills: Sequence[Skill], question: str, dialogue: Dialogue, name: str)
                 extra={"skill": skill.name, "reason": type(error).__name__},
             )
     return None
+
+
+def _tries(
+    skills: Sequence[Skill],
+    forms: Mapping[bool, str],
+    dialogue: Dialogue,
+    heard: Callable[[Skill], Heard],
+) -> Iterator[tuple[Skill, Callable[[], Action | None]]]:
+    for skill in skills:
+        if skill.hear:
+            yield skill, partial(skill.hear, heard(skill))
+        if skill.match:
+            yield skill, partial(skill.match, forms[skill.literal])
+    for skill in skills:
+        if skill.follow_up and skill.name == dialogue.subject:
+            yield skill, partial(skill.follow_up, forms[skill.literal], dialogue.notes[skill.name])
+    for skill in skills:
+        if skill.last_resort:
+            yield skill, partial(skill.last_resort, heard(skill))

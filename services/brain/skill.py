@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict
 
 from common.cards import Card
 from common.config import Config
-from common.messages import Delivery, Effect
+from common.home import Home
+from common.messages import Context, Delivery, Effect
 from services.brain.locale import Locale
 
 Note = Mapping[str, Any]  # of JSON values
@@ -21,9 +22,22 @@ class Cannot(Exception):
     """An action cannot be done. The message is spoken, and what the action wrote is undone."""
 
 
+class Unclear(Cannot):
+    """A question that must be answered first. The note comes back with the answer."""
+
+    def __init__(self, question: str, note: Note) -> None:
+        super().__init__(question)
+        self.note = note
+
+
 class Fetch(Protocol):
     async def __call__(self, service: str, url: str, params: Mapping[str, str | float]) -> Any:
         """The JSON at `url`. A fault raises `Cannot`, naming `service`, and so does a dry run."""
+
+
+class Tune(Protocol):
+    async def __call__(self, url: str, *, trusted: bool) -> bool:
+        """Whether a station sends sound. A dry run raises `Cannot`."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,21 @@ class Situation:
     last_answer: str
     delivery: Delivery
     abilities: Sequence[str]  # of the skills that are on
+    question: str  # as it was typed or transcribed; empty for a touch
+    subject: str  # the skill that gave the latest answer, if it left a note
+    context: Context
+    home: Home
+    tune: Tune
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A request, for a skill that needs more than its normal form to tell whether it owns it."""
+
+    request: str  # normalised
+    words: str  # as they were said, with capitals and commas, less the courtesies
+    situation: Situation
+    note: Note  # this skill's, if the latest answer was its own; otherwise empty
 
 
 @dataclass(frozen=True)
@@ -52,6 +81,7 @@ class Result:
     card: Card | None = None
     # Text for the model to answer from. It is never spoken as it is, and no action may follow it.
     findings: str = ""
+    ends_subject: bool = False  # a question that was waiting for its answer is dropped
 
     @property
     def final(self) -> bool:
@@ -66,6 +96,8 @@ class Action(BaseModel, ABC):
     verb: ClassVar[str]
     # One that changes nothing and may be run twice is not recorded, and works on a full disk.
     repeatable: ClassVar[bool] = False
+    has_effects: ClassVar[bool] = False  # though it is repeatable, so no outside text may cause it
+    minor: ClassVar[bool] = False  # as a tool, it is left out of a small context
 
     @abstractmethod
     async def run(self, situation: Situation) -> Result: ...
@@ -83,6 +115,10 @@ class Skill:
     is_on: Callable[[Config], bool] = lambda _: True
     literal: bool = False  # it is given the very words, and not their normal form
     aside: bool = False  # it is about the conversation, and does not change the subject
+    hear: Callable[[Heard], Action | None] | None = None  # tried where `match` would be
+    last_resort: Callable[[Heard], Action | None] | None = None  # tried after every follow-up
+    touches: Sequence[type[Action]] = ()  # the actions that a page or a script may ask for by name
+    owners: Sequence[type[Action]] = ()  # those that only the owner may
 
 
 @dataclass(frozen=True)

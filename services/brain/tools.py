@@ -12,6 +12,8 @@ from pydantic.json_schema import GenerateJsonSchema
 from common.config import Config
 from services.brain.skill import Action, Call, Skill
 
+ROOMY_CONTEXT = 6_000  # tokens; in fewer, every tool would leave no room for the conversation
+
 
 @dataclass
 class ToolCall:
@@ -40,21 +42,34 @@ class Toolbox:
     def names(self) -> list[str]:
         return list(self._tools)
 
-    @property
-    def schemas(self) -> list[dict[str, Any]]:
-        return [_schema(name, action) for name, (_, action) in self._tools.items()]
+    def schemas(self, context: int) -> list[dict[str, Any]]:
+        """For a model with a context of so many tokens."""
+        return [
+            _schema(name, action)
+            for name, (_, action) in self._tools.items()
+            if context >= ROOMY_CONTEXT or not action.minor
+        ]
 
     def check(self, call: ToolCall, *, lookups_only: bool) -> Call:
         if not (tool := self._tools.get(call.name.replace(".", "_"))):
             raise BadCall("There is no such tool.")
         skill, action = tool
-        if lookups_only and (skill.aside or not action.repeatable):
+        if lookups_only and (skill.aside or action.has_effects or not action.repeatable):
             raise BadCall("That tool cannot be used now.")
         try:
-            return Call(skill, action.model_validate_json(call.arguments.strip() or "{}"))
+            checked = action.model_validate_json(call.arguments.strip() or "{}")
         except ValidationError as error:
-            mistakes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())
-            raise BadCall(f"The arguments are wrong. {'; '.join(mistakes)}"[:300]) from None
+            raise BadCall(explain_arguments(error)) from None
+        # The rest are for a person to fill in, as the "yes" that clears a list is.
+        offered = _schema(call.name, action)["function"]["parameters"]["properties"]
+        if unknown := checked.model_fields_set - set(offered):
+            raise BadCall(f"There is no argument called {', '.join(sorted(unknown))}.")
+        return Call(skill, checked)
+
+
+def explain_arguments(error: ValidationError) -> str:
+    mistakes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())
+    return f"The arguments are wrong. {'; '.join(mistakes)}"[:300]
 
 
 class _Brief(GenerateJsonSchema):

@@ -9,6 +9,7 @@ from typing import Any
 import httpx
 from pydantic_core import from_json
 
+from common.streams import USER_AGENT, DeadStream, Streams
 from services.brain.skill import Cannot
 
 log = logging.getLogger(__name__)
@@ -18,11 +19,24 @@ _MOST_BYTES = 2_000_000
 
 
 class Web:
+    def __init__(self) -> None:
+        self.streams = Streams()
+
     @cached_property
     def _http(self) -> httpx.AsyncClient:
         # With a transport of our own, a proxy in the environment never sees the family's questions.
         # Redirects are not followed.
-        return httpx.AsyncClient(transport=httpx.AsyncHTTPTransport(), timeout=None)
+        return httpx.AsyncClient(
+            transport=httpx.AsyncHTTPTransport(), headers={"User-Agent": USER_AGENT}, timeout=None
+        )
+
+    async def is_on_air(self, url: str, trusted: bool, until: float) -> bool:
+        try:
+            async with asyncio.timeout_at(until), self.streams.open(url, trusted=trusted):
+                return True
+        except (DeadStream, TimeoutError) as error:
+            log.warning("a station failed", extra={"reason": str(error) or "timed out"})
+            return False
 
     async def get_json(
         self, service: str, url: str, params: Mapping[str, str | float], until: float

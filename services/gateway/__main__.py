@@ -7,11 +7,13 @@ from common.bus.jobs import Job
 from common.bus.requester import Requester
 from common.bus.worker import Worker
 from common.household import Household
-from common.messages import Doorway, Review, SpeechScores, Synthesise, TryVoice
+from common.messages import Announce, Doorway, Review, SpeechScores, Synthesise, TryVoice
 from common.service import Service, run_service
 from services.gateway.auth.codes import Codes
 from services.gateway.auth.owner import Owner
 from services.gateway.auth.pairing import Pairings
+from services.gateway.board.desk import Desk
+from services.gateway.board.herald import Herald
 from services.gateway.http.app import build_app
 from services.gateway.http.metrics import Metrics
 from services.gateway.http.parts import Parts
@@ -49,7 +51,9 @@ async def serve(service: Service) -> None:
             return doors.doorway
 
         worker.list_warnings = lambda: [*upkeep.warnings(), *doors.problems]
+        desk = Desk(others["brain"], sessions.noticeboard)
         worker.on(Review, review)
+        worker.on(Announce, lambda request, _: desk.announce(request))
         worker.on(Synthesise, voices.say)
         worker.on(TryVoice, lambda request, _: upkeep.on_request(request))
 
@@ -63,6 +67,7 @@ async def serve(service: Service) -> None:
         await worker.serve(
             doors.serve(build_app(parts)),
             relay_scores(),
+            Herald(home, others["brain"], sessions).serve(),
             sessions.sweep(),
             sessions.keep_reviewing(),
             upkeep.keep_testing(),

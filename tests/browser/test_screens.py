@@ -1,6 +1,7 @@
 """Every screen, at three sizes, light and dark. Its picture is left in `build/screens`."""
 
 import threading
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from tests.support.page import (
     sign_in_as_owner,
     type_question,
 )
+from tests.support.radio import tone
 
 ROOT = Path(__file__).parents[2]
 SIZES = {"phone": (390, 844), "tablet": (1180, 820), "desktop": (1920, 1080)}
@@ -136,3 +138,35 @@ async def test_the_cards_and_the_dialogs(house, page):
         await check(page, "lost-with-timings")
     finally:
         house.run("ctl", "start", "gateway")
+
+
+async def test_the_shelf_and_the_lists(kitchen, page, tmp_path):
+    (tmp_path / "Here Comes the Sun.mp3").write_bytes(tone(100))
+    add_config(kitchen, "media.enabled = true", f'media.folder = "{tmp_path}"')
+    kitchen.llm.tokens = ["1. Whisk two eggs into a cup of milk.\n2. Stir in the flour.\n3. Fry."]
+    await page.clock.set_system_time(datetime.now(UTC))
+    await pair(page, kitchen)
+
+    async def ask(*questions):
+        for question in questions:
+            await type_question(page, question)
+            await expect(page.locator("#answer .said").first).to_be_attached()
+
+    await ask("Set a pasta timer for 11 minutes")
+    await page.click("#start-over")
+    await check(page, "timer")
+    await ask("Timer for 90 minutes", "Pause it", "Play the sun", "Set an alarm for 7 on weekdays")
+    await check(page, "timers-and-music")
+    await ask("Add milk, eggs, macaroni and cheese, and two pounds of apples")
+    await page.get_by_label("eggs").check()
+    await check(page, "list")
+    await page.click("#open-kept")
+    await check(page, "lists")
+    await page.keyboard.press("Escape")
+    await ask("Stop the music", "How do I make pancakes?")
+    await page.get_by_role("button", name="Next step").click()
+    await expect(page.locator("#steps .step")).to_have_text("Stir in the flour.")
+    await check(page, "steps")
+    await ask("Close the recipe", "Remind me in 1 second to feed the cat", "Egg timer for 1 second")
+    await expect(page.locator(".due")).to_have_count(2)
+    await check(page, "ringing")

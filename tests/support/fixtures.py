@@ -3,6 +3,7 @@
 import asyncio
 import shlex
 import sys
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -13,8 +14,11 @@ from bench.trial import all_ready
 from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample
 from common.bus.codec import decode, encode
 from common.messages import Synthesise
+from services.brain.store.schema import open_store
 from tests.support.loopback import LlmServer
+from tests.support.page import add_config
 from tests.support.stack import PASSWORD, Stack
+from tests.support.waiting import synced
 
 
 @pytest.fixture(scope="session")
@@ -57,6 +61,19 @@ def house(fragile):
     yield fragile.open_to_the_house()
     fragile.home.config_file.write_text(config)
     fragile.home.persona_file.unlink(missing_ok=True)
+
+
+@pytest.fixture
+async def kitchen(house):
+    """The house, never asleep. What is stored is cleared afterwards, so that nothing rings on."""
+    add_config(house, 'home.zone = "UTC"', 'home.sleep_from = "0:00"', 'home.sleep_until = "0:00"')
+    yield house
+    await all_ready(house.home)
+    with closing(open_store(house.home)) as db, db:
+        for table in ("deadlines", "announcements", "items", "item_changes", "memories"):
+            db.execute(f"DELETE FROM {table}")
+    async with house.client() as client:
+        await synced(client, lambda sync: not any((sync.timers, sync.alarms, sync.lists)))
 
 
 @pytest.fixture

@@ -11,7 +11,18 @@ import numpy as np
 
 from common.audio import MIC_RATE, VAD_WINDOW, VOICE_RATE
 from common.messages import Answer, Effect, Synthesise, Think, Transcribe
-from common.protocol import Ask, End, Heard, Listen, PieceEnd, Played, Ready, ReplyAudio, Resume
+from common.protocol import (
+    Ask,
+    Begin,
+    End,
+    Heard,
+    Listen,
+    PieceEnd,
+    Played,
+    Ready,
+    ReplyAudio,
+    Resume,
+)
 from common.speech.phrases import PHRASES, Voiced
 from services.gateway.turn import events
 from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
@@ -45,7 +56,7 @@ class Scene:
         self.begins_again = False  # whether the brain ignores what was said before
         self.vad_away = False
         self.playing = paced
-        self.turn = 0
+        self.turn = self._asked = 0
         self.gaps_s = 0.0
         self._received = self._whole = self._played = 0
         self._paced = paced
@@ -102,6 +113,8 @@ class Scene:
                 self._score(command)
             elif isinstance(command, StartJob):
                 self._start(command.job, command.request)
+            elif isinstance(command, Begin):
+                self.turn, self._received, self._whole, self._played = command.turn, 0, 0, 0
             elif isinstance(command, ReplyAudio) and command.turn == self.turn:
                 self._received = command.offset + len(command.pcm) // 2
             elif isinstance(command, PieceEnd) and command.turn == self.turn:
@@ -170,7 +183,7 @@ class Scene:
     # The scripts. An abandoned job still sends its result, as a real one may.
 
     def _new_turn(self):
-        self.turn += 1
+        self.turn = self._asked = self._asked + 1
         self._received = self._whole = self._played = 0
         return self.turn
 

@@ -1,16 +1,19 @@
 """A conversation with the brain, which keeps what the gateway would keep between turns."""
 
 import itertools
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from common.config import Config
 from common.household import Household
-from common.messages import AnswerText, Context, Delivery, Exchange, Think
+from common.messages import AnswerText, Delivery, Exchange, Perform, Think
 from services.brain.chat import Chat
 from services.brain.converse import Converser
 from services.brain.engine import Brain
+from services.brain.keeper import Keeper
 from services.brain.ledger import Ledger
 from services.brain.skills import SKILLS
+from services.brain.web import Web
+from services.gateway.turn.backdrop import Backdrop
 
 
 class Talk:
@@ -19,15 +22,46 @@ class Talk:
         self.max_sentences = None
         self.skills = list(SKILLS)
         self.history, self.dialogue, self.delivery = [], {}, Delivery()
+        self.device, self.rooms, self.interrupted = "1", [], False
+        self.backdrop, self.web = Backdrop(), Web()
         self.chunks = []
         self._home = home
         self._keys = itertools.count()
-        converser = Converser(Chat(http, section), lambda: self.max_sentences)
-        household = Household(home, Config())
-        self._brain = Brain(
-            self.skills, converser, Ledger(home), household, lambda zone: self.now.astimezone(zone)
-        )
+        self._converser = Converser(Chat(http, section), lambda: self.max_sentences)
+        self.restart()
         self.configure()
+
+    def restart(self):
+        """A new brain, which knows only what is on disk."""
+        self.ledger, household = Ledger(self._home), Household(self._home, Config())
+        clock = lambda zone: self.now.astimezone(zone)  # noqa: E731
+        self.brain = Brain(self.skills, self._converser, self.ledger, household, clock, self.web)
+        self.keeper = Keeper(self.ledger, household, lambda: self.now.timestamp())
+
+    def wait(self, **length):
+        self.now += timedelta(**length)
+
+    @property
+    def deadlines(self):
+        return self.keeper.board().deadlines
+
+    def items(self, name="shopping"):
+        return [item.text for item in self.keeper.lists(name).lists[0].items if not item.ticked]
+
+    def context(self, zone=None):
+        now = self.now.timestamp()
+        due = [one for one in self.deadlines if one.due and one.due <= now]
+        here = [one.id for one in due if one.device == self.device]
+        context = self.backdrop.context(self.delivery, self.dialogue)
+        place = {"device": self.device, "zone": zone, "rooms": self.rooms, "ringing": here}
+        return context.model_copy(update=place | {"interrupted": self.interrupted})
+
+    async def touch(self, action, key="", **args):
+        touch = Perform(action=action, args=args, context=self.context(), key=key)
+        answer = await self.brain.perform(touch)
+        for effect in answer.effects:
+            self.backdrop.apply(effect)
+        return answer
 
     def configure(self, zone="UTC", *, online=(), **home):
         lines = [f"home.{key} = {value!r}" for key, value in {"zone": zone, **home}.items()]
@@ -44,17 +78,19 @@ class Talk:
         request = Think(
             text=text,
             history=self.history,
-            context=Context(zone=zone, dialogue=self.dialogue, delivery=self.delivery),
+            context=self.context(zone),
             key=key or str(next(self._keys)),
             commit=commit,
             said=said,
         )
-        answer = await self._brain.think(request, self.chunks.append)
+        answer = await self.brain.think(request, self.chunks.append)
         streamed = "".join(chunk.text for chunk in self.chunks if isinstance(chunk, AnswerText))
         assert streamed.strip() == answer.text
         self.history.append(Exchange(question=text, answer=answer.text, asked_at=answer.asked_at))
         self.dialogue = answer.dialogue or self.dialogue
-        self.delivery = next((effect.delivery for effect in answer.effects), self.delivery)
+        for effect in answer.effects:
+            self.backdrop.apply(effect)
+            self.delivery = effect.delivery if effect.kind == "deliver" else self.delivery
         return answer
 
     async def reply(self, questions):

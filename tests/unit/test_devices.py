@@ -67,7 +67,7 @@ def test_a_change_keeps_the_other_settings(home):
 
 def test_a_device_from_before_uses_were_noted_stays_signed_in(home, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr(store, "_MIGRATIONS", store._MIGRATIONS[:2])
+        earlier.setattr(store, "MIGRATIONS", store.MIGRATIONS[:2])
         with closing(Devices(home, lambda: 0)) as old:
             token = old.add("Kitchen")
     assert Devices(home).identify(token).name == "Kitchen"

@@ -7,13 +7,13 @@ from common.cards import Emotion
 from common.speech.pieces import Cutter, ends_sentence
 from services.brain.guards.claims import claims_an_action
 from services.brain.guards.emotion import EmotionFilter
-from services.brain.guards.hazards import is_hazardous
+from services.brain.guards.hazards import NOT_SAFE, is_hazardous
+from services.brain.guards.numbered import StepsFilter
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.tool_text import ToolTextFilter
 from services.brain.tools import ToolCall
 
 _NOT_DONE = "Sorry, I can't do that."
-_NOT_SAFE = "That could be dangerous, so I won't read it out. Please ask a grown-up."
 
 
 class Gate:
@@ -29,7 +29,9 @@ class Gate:
         is_first: bool,
         ordered: bool,
         searched: bool,
+        how_to: StepsFilter | None = None,
     ) -> None:
+        self._how_to = how_to
         self.refusal = ""  # what to say in place of the rest
         self._say = say
         self._reasoning = reasoning
@@ -46,7 +48,8 @@ class Gate:
 
     @property
     def is_full(self) -> bool:
-        return self._sentences_left <= 0
+        # A how-to's later steps are not spoken, so they do not count.
+        return self._sentences_left <= 0 and not (self._how_to and self._how_to.has_begun)
 
     def calls(self) -> list[ToolCall]:
         return self._tool_text.calls()
@@ -57,17 +60,24 @@ class Gate:
         if self._reasoning.was_open and not was_open:
             self._cutter, self._tool_text, self.refusal = Cutter(), ToolTextFilter(), ""
             self._tags = EmotionFilter()
+            if self._how_to:
+                self._how_to.start_again()
         self._cut(self._tags.feed(speakable))
 
     def close(self, *, cut_short: bool, has_spoken: bool) -> None:
         """A sentence that the token limit broke off is dropped, unless it is all there is."""
         if not cut_short:
-            self._cut(self._tags.feed(self._reasoning.flush()) + self._tags.flush())
+            self._cut(self._tags.feed(self._reasoning.flush()) + self._tags.flush(), is_last=True)
         rest = self._cutter.flush()
         self._pass(list(filter(ends_sentence, rest)) if cut_short and has_spoken else rest)
 
-    def _cut(self, text: str) -> None:
-        self._pass(self._cutter.feed(self._tool_text.feed(text)))
+    def _cut(self, text: str, *, is_last: bool = False) -> None:
+        text = self._tool_text.feed(text)
+        if self._how_to:
+            text = self._how_to.feed(text, is_last=is_last)
+        self._pass(self._cutter.feed(text))
+        if self._how_to and self._how_to.is_keeping:
+            self._pass(self._cutter.flush())
 
     def _pass(self, pieces: list[str]) -> None:
         for piece in pieces:
@@ -76,8 +86,8 @@ class Gate:
             if self._code.search(piece) or not any(map(str.isalnum, piece)):
                 continue
             self._sentence = f"{self._sentence} {piece}"
-            if self._searched and is_hazardous(self._sentence):
-                self.refusal = _NOT_SAFE
+            if (self._searched or self._how_to) and is_hazardous(self._sentence):
+                self.refusal = NOT_SAFE
             elif claims_an_action(self._sentence, ordered=self._ordered, searched=self._searched):
                 self.refusal = _NOT_DONE
             else:

@@ -3,6 +3,8 @@
 from services.brain.language.grammar import sentences
 from services.brain.language.normalise import normalise
 
+NOT_SAFE = "That could be dangerous, so I won't read it out. Please ask a grown-up."
+
 _NEAR = r"(?: \w+){0,8}"
 _METAL = (
     r"(?:penny|pennies|coins?|forks?|knife|knives|paper ?clips?|metal|keys?|wires?|fingers?|foil)"

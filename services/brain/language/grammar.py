@@ -1,12 +1,19 @@
 """Two ways for a skill to own a request: by its whole shape, or by knowing every word in it."""
 
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def sentences(*patterns: str) -> re.Pattern[str]:
     """Any one of `patterns`. Use `fullmatch`, so that no skill takes a question by a few words."""
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
+
+
+def first_said(options: Mapping[T, re.Pattern[str]], request: str) -> T | None:
+    return next((option for option, said in options.items() if said.fullmatch(request)), None)
 
 
 def words(listed: str) -> frozenset[str]:

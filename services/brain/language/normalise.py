@@ -34,7 +34,7 @@ _CURRENCIES = {"$": "dollars", "£": "quid", "€": "euros"}
 _WRITTEN_FORMS = [
     (re.compile(pattern), plain)
     for pattern, plain in (
-        (r"\b([a-z])\.(?=[a-z]\b)", r"\1"),
+        (r"(?<![^\W\d])([a-z])\.(?=[a-z]\b)", r"\1"),
         (r"(?<![\d.])(\d\d?)\.([0-5]\d)(?= ?[ap]m\b)", r"\1:\2"),
         (r"(?<![\w.])\.(?=\d)", "0."),
         (r"\b(\d)' ?(\d\d?)\b(?:\"|'')?", r"\1 foot \2 inches"),
@@ -74,6 +74,18 @@ def normalise(text: str, name: str = "Inglenook") -> str:
     not_cited = r"(?!\d|chapter)" if name.title() in BOOKS else ""  # it may be called Ruth
     text = re.sub(rf"^(?:(?:{_OPENING}) |(?:{called}) {not_cited})*", "", text)
     return re.sub(rf"(?: (?:{_CLOSING}|{called})){{1,3}}$", "", text)
+
+
+def as_said(text: str, name: str = "Inglenook") -> str:
+    """With its own capitals, numbers and commas, but no hesitations, courtesies or last stop."""
+    text = " ".join(unicodedata.normalize("NFC", re.sub("[‘’ʼ]", "'", text)).split())
+    text = re.sub(r"(?<!\S)(?:[Uu]+(?:m+|h+m*)|[Ee]r+m*|[Hh]m+)(?:[,.…]+|(?= |$)) ?", "", text)
+    called = f"inglenook|{re.escape(name)}"
+    text = re.sub(rf"(?i)^(?:[\"“ ]|(?:{_OPENING}|let's|{called})[,.!]* )*", "", text)
+    for _ in range(3):
+        # The name needs its comma, since it may also be a person's.
+        text = re.sub(rf"(?i)(?: (?:{_CLOSING})|, (?:{called}))$", "", text.rstrip(" ,.!?…"))
+    return text.rstrip(" ,")
 
 
 def literal(text: str) -> str:

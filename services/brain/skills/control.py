@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from common.messages import Delivery, Effect
-from services.brain.language.grammar import sentences
+from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import listed
 from services.brain.skill import Action, Cannot, Result, Situation, Skill
 
@@ -34,7 +34,8 @@ class Stop(Action):
     repeatable = True
 
     async def run(self, situation: Situation) -> Result:
-        return Result("Okay.")  # the tap that opened this turn has already stopped the last
+        # The tap that opened this turn has already stopped the last.
+        return Result("Okay.", ends_subject=True)
 
 
 class Repeat(Action):
@@ -99,7 +100,7 @@ _PATTERNS = {action: sentences(*phrases) for action, phrases in _PHRASES.items()
 
 
 def match(request: str) -> Action | None:
-    return next((action for action, said in _PATTERNS.items() if said.fullmatch(request)), None)
+    return first_said(_PATTERNS, request)
 
 
 SKILL = Skill("control", match, (StartOver, Repeat, Speak, Abilities), aside=True)

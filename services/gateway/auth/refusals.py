@@ -11,6 +11,10 @@ class NotSignedIn(UserError):
     pass
 
 
+class NotSaved(UserError):
+    """Another service could not write."""
+
+
 class TryLater(UserError):
     def __init__(self, cause: str, wait_s: float) -> None:
         self.wait_s = math.ceil(wait_s)

@@ -9,7 +9,9 @@ from collections.abc import Callable
 from common.database import open_database
 from common.home import Home
 
-_MIGRATIONS = (
+FILE = "gateway.db"
+
+MIGRATIONS = (
     """
     CREATE TABLE devices (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -41,7 +43,7 @@ class Store:
     """The CLI opens it as well, so that access can be changed while the gateway is down."""
 
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
-        self._db: sqlite3.Connection = open_database(home.data / "gateway.db", _MIGRATIONS)
+        self._db: sqlite3.Connection = open_database(home.data / FILE, MIGRATIONS)
         self._clock = clock
 
     def close(self) -> None:

@@ -9,7 +9,16 @@ from starlette.websockets import WebSocket
 from services.gateway.build import WEB
 from services.gateway.http import errors, pages
 from services.gateway.http.access import Access
-from services.gateway.http.api import device, devices, household, owner, services, voices
+from services.gateway.http.api import (
+    board,
+    device,
+    devices,
+    household,
+    media,
+    owner,
+    services,
+    voices,
+)
 from services.gateway.http.guard import Guard
 from services.gateway.http.parts import Parts
 from services.gateway.http.socket import pump
@@ -25,7 +34,7 @@ def build_app(parts: Parts) -> Guard:
     async def no_such_socket(socket: WebSocket) -> None:
         await socket.send_denial_response(PlainTextResponse("The socket is at /ws.", 404))
 
-    groups = (pages, device, voices, owner, devices, household, services)
+    groups = (pages, device, voices, board, media, owner, devices, household, services)
     routes = [
         *(route for group in groups for route in group.routes(parts, access)),
         WebSocketRoute("/ws", talk),

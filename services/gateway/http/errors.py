@@ -7,13 +7,14 @@ from starlette.responses import JSONResponse, Response
 from common.bus.requester import RequestFailed
 from common.database import CannotStore
 from common.errors import UserError
-from services.gateway.auth.refusals import NotSignedIn, TryLater
+from services.gateway.auth.refusals import NotSaved, NotSignedIn, TryLater
 
 _STATUSES = {
     NotSignedIn: 401,
     TryLater: 429,
     RequestFailed: 503,
     CannotStore: 507,
+    NotSaved: 507,
     OSError: 507,
     UserError: 400,
     ValidationError: 400,

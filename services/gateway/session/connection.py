@@ -121,7 +121,7 @@ class Connection:
             case Mic():
                 raise BadFrame("unsupported", f"There is no {frame.mode} mode. Use tap.")
             case Act():
-                raise BadFrame("unsupported", "No card has an action. Use ask.")
+                session.act(frame)
             case _:
                 if isinstance(frame, Listen) and frame.turn > self._mic_turn:
                     self._mic_turn = frame.turn

@@ -9,6 +9,7 @@ from common.household import Household
 from common.messages import SpeechScores
 from common.protocol import BUSY, BadFrame, End, Reset, Resume
 from services.gateway.auth.devices import Device, Devices
+from services.gateway.board.noticeboard import Noticeboard
 from services.gateway.session.journal import Journal
 from services.gateway.session.session import Session, Shared
 from services.gateway.session.stages import Stages
@@ -31,13 +32,17 @@ class Sessions:
         on_end: Callable[[End], None],
     ) -> None:
         self._devices = devices
-        self._shared = Shared(stages, journal, household, self._has_room, on_end)
+        self.noticeboard = Noticeboard(devices, self._connected_devices)
+        self._shared = Shared(stages, journal, household, self.noticeboard, self._has_room, on_end)
         self._sessions: dict[str, Session] = {}
         for entry, age_s in journal.read():
             self._add(entry.session, entry.device).restore(entry.conversation, age_s)
 
     def __iter__(self) -> Iterator[Session]:
         return iter(list(self._sessions.values()))
+
+    def get(self, name: str) -> Session | None:
+        return self._sessions.get(name)
 
     def open(self, device: Device, resume: Resume | None) -> Session:
         """The session to resume if it is this device's, and otherwise a new one."""
@@ -47,6 +52,7 @@ class Sessions:
                 self._make_room()
             known = self._add(secrets.token_urlsafe(12), device)
         self._configure(known)
+        known.post()
         return known
 
     def review(self) -> None:
@@ -79,6 +85,9 @@ class Sessions:
                 session.feed(Tick())
                 if session.detached_at and time.monotonic() - session.detached_at >= FORGET_AFTER_S:
                     self._drop(session)
+
+    def _connected_devices(self) -> set[str]:
+        return {str(session.device.id) for session in self if not session.detached_at}
 
     def _configure(self, session: Session) -> None:
         own = self._devices.settings_of(session.device.id)

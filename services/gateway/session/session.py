@@ -8,23 +8,29 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from common.household import Household
-from common.messages import MicFrame, Prime, Priority, Synthesise, Think, TurnAnswered
+from common.messages import Context, MicFrame, Prime, Priority, Synthesise, Think, TurnAnswered
+from common.ongoing import Media
 from common.protocol import (
     CLOSE_REFUSED,
     CLOSE_REPLACED,
+    FIRST_SERVER_TURN,
     TURN_NOTES,
+    Act,
     Ask,
     End,
     Error,
     Heard,
     Hello,
     Listen,
+    Sync,
 )
 from common.voices.library import FamilyVoice
 from services.gateway.auth.devices import Device
+from services.gateway.board.noticeboard import Noticeboard
 from services.gateway.session.journal import Entry, Journal
 from services.gateway.session.outbox import Outbox, Outgoing
 from services.gateway.session.stages import Stages
+from services.gateway.session.touches import Touches
 from services.gateway.turn.commands import (
     AbandonJob,
     Command,
@@ -43,6 +49,7 @@ from services.gateway.turn.events import (
     Event,
     JobEvent,
     JobFailed,
+    Posted,
     Tick,
 )
 from services.gateway.turn.manner import Manner
@@ -60,6 +67,7 @@ class Shared:
     stages: Stages
     journal: Journal
     household: Household
+    noticeboard: Noticeboard
     has_room: Callable[[], bool]  # for one more turn in the stages
     on_end: Callable[[End], None]
 
@@ -89,6 +97,8 @@ class Session:
         self._counted = -1  # the last turn whose end was reported
         self._zone: str | None = None
         self._settings: dict[str, Any] = {}
+        self._posted: Posted | None = None
+        self._touches = Touches(shared.stages.brain, self._touch_context, self.feed, self._send)
         self._outbox: Outbox | None = None
         self._jobs: dict[int, _Running] = {}
         self._priming: asyncio.Task[None] | None = None
@@ -109,6 +119,24 @@ class Session:
     @property
     def is_hearing(self) -> bool:
         return self._conversation.is_hearing
+
+    @property
+    def media(self) -> Media | None:
+        return self._conversation.media
+
+    def has_told(self, key: str) -> bool:
+        return self._conversation.has_told(key)
+
+    def post(self) -> None:
+        """Tells the device of any change in the board, or in what rings there."""
+        posted = self._shared.noticeboard.view(str(self.device.id), time.time())
+        if posted and posted is not self._posted:
+            earlier, self._posted = self._posted, posted
+            if posted != earlier:
+                self.feed(posted)
+
+    def act(self, frame: Act) -> None:
+        self._touches.add(frame)
 
     def restore(self, saved: Snapshot, age_s: float) -> None:
         self.detached_at = time.monotonic() - age_s
@@ -189,9 +217,12 @@ class Session:
 
     def _send(self, frame: Outgoing) -> None:
         self._log(frame)
+        if isinstance(frame, Sync):
+            frame = frame.model_copy(update={"now": time.time()})
         if self._outbox:
             self._outbox.put(frame)
-        if isinstance(frame, End) and frame.turn > self._counted:  # a resume sends it again
+        # A resume sends it again.
+        if isinstance(frame, End) and self._counted < frame.turn < FIRST_SERVER_TURN:
             self._counted = frame.turn
             self._shared.on_end(frame)
             self._stop_priming()
@@ -217,8 +248,7 @@ class Session:
     async def _run(self, start: StartJob, release: asyncio.Event) -> None:
         origin: dict[str, object] = {"session": self.id}
         if isinstance(start.request, Think):
-            asker = {"device": str(self.device.id), "zone": self._zone}
-            origin["context"] = start.request.context.model_copy(update=asker)
+            origin["context"] = self._placed(start.request.context)
             self._manner.pronunciations = self._shared.household.config().home.pronounce
         result: JobEvent = JobFailed(start.job, _BUSY, "busy")
         if self._admit(start.request):
@@ -226,6 +256,14 @@ class Session:
             result = await self._shared.stages.run(addressed, self.voice, self.feed, release)
         if self._jobs.pop(start.job, None):
             self.feed(result)
+
+    def _touch_context(self) -> Context:
+        return self._placed(self._conversation.context)
+
+    def _placed(self, context: Context) -> Context:
+        device, board = str(self.device.id), self._shared.noticeboard
+        place = {"device": device, "zone": self._zone, "rooms": board.rooms()}
+        return context.model_copy(update=place | {"ringing": board.ringing(device, time.time())})
 
     def _log(self, frame: Outgoing) -> None:
         where = {"session": self.id, "device": self.device.name}

@@ -1,9 +1,12 @@
 """One session's turns, one after another, and the history that joins them."""
 
+import math
 from typing import Any
 
-from common.messages import Synthesise
+from common.messages import Context, Effect, Synthesise
+from common.ongoing import Media
 from common.protocol import (
+    FIRST_SERVER_TURN,
     Ask,
     Cancel,
     Done,
@@ -21,6 +24,7 @@ from common.protocol import (
     Sync,
 )
 from services.gateway.turn import endpoint
+from services.gateway.turn.backdrop import Backdrop
 from services.gateway.turn.commands import Command, Keep, StartJob
 from services.gateway.turn.events import (
     Answered,
@@ -32,8 +36,11 @@ from services.gateway.turn.events import (
     JobEvent,
     JobFailed,
     MicAudio,
+    Posted,
     Progress,
     Scored,
+    Telling,
+    Touched,
 )
 from services.gateway.turn.history import FORGET_AFTER_S, History
 from services.gateway.turn.link import Link
@@ -41,7 +48,10 @@ from services.gateway.turn.manner import Manner
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback
 from services.gateway.turn.snapshot import Snapshot
+from services.gateway.turn.tellings import Tellings
 from services.gateway.turn.turn import Turn
+
+_SAME_TAP_S = 2.0  # the page cancels a reply, and opens the next turn once its microphone is on
 
 
 class Conversation:
@@ -59,6 +69,9 @@ class Conversation:
         self._orders = Orders(retry=retry)
         self._history = History()
         self._link = Link()
+        self._backdrop = Backdrop()
+        self._tellings = Tellings()
+        self._cut_short_at = -math.inf
         self._turn: Turn | None = None
         self._interrupted: tuple[int, Playback] | None = None  # its last report may come late
         self._next_turn = 1
@@ -69,7 +82,8 @@ class Conversation:
         """Takes up where an earlier gateway was, `age_s` ago."""
         self._orders.now, self._active_at = now, now - saved.idle_s - age_s
         self._next_turn, self._history = saved.next_turn, History(saved.history, saved.dialogue)
-        self._manner.delivery = saved.delivery
+        self._manner.delivery, self._backdrop.ongoing = saved.delivery, saved.ongoing
+        self._tellings = Tellings(saved.next_server_turn, saved.told)
         if saved.turn:
             self._turn = self._new_turn(saved.turn.number, saved.turn.key, saved.turn.playback)
             self._turn.restore(saved.turn, age_s)
@@ -89,11 +103,22 @@ class Conversation:
         return self._turn is not None and self._turn.listening is not None
 
     @property
+    def media(self) -> Media | None:
+        return self._backdrop.ongoing.media
+
+    @property
+    def context(self) -> Context:
+        return self._backdrop.context(self._manner.delivery, self._history.dialogue)
+
+    def has_told(self, key: str) -> bool:
+        return key in self._tellings.told
+
+    @property
     def _in_turn(self) -> bool:
         return self._turn is not None and self._turn.state != "idle"
 
     def handle(self, event: Event, now: float) -> list[Command]:
-        self._orders.now, wipes = now, self._history.wipes
+        self._orders.now, wipes, ongoing = now, self._history.wipes, self._backdrop.ongoing
         if self.has_deadline:
             self._active_at = now
         elif now - self._active_at >= FORGET_AFTER_S:
@@ -110,16 +135,17 @@ class Conversation:
                 self._turn.on_job(failure)
             self._turn.advance()
             self._orders.send_retries()
-        forgot = self._history.wipes > wipes
-        if self._link.attached and (forgot or isinstance(event, Configured)):
+        self._tellings.follow(self._turn, now)
+        forgot, moved_on = self._history.wipes > wipes, self._backdrop.ongoing != ongoing
+        if self._link.attached and (forgot or moved_on or isinstance(event, Configured | Posted)):
             self._orders.give(self._sync())
         commands = self._orders.take()
-        if forgot or _must_be_kept(event) or any(map(_must_be_kept, commands)):
+        if forgot or moved_on or _must_be_kept(event) or any(map(_must_be_kept, commands)):
             commands.insert(0, Keep(self._snapshot(), forgot))
         return commands
 
     def _sync(self) -> Sync:
-        return Sync(settings=self._settings, history=self._history.exchanges())
+        return self._backdrop.sync(self._settings, self._history.exchanges())
 
     def _snapshot(self) -> Snapshot:
         turn = self._turn
@@ -131,6 +157,9 @@ class Conversation:
             turn=saved,
             dialogue=self._history.dialogue,
             delivery=self._manner.delivery,
+            ongoing=self._backdrop.ongoing,
+            next_server_turn=self._tellings.next_turn,
+            told=self._tellings.told,
         )
 
     def _dispatch(self, event: Event) -> None:
@@ -148,15 +177,44 @@ class Conversation:
                 self._steer(event)
             case Reset():
                 self._forget()
+                self._backdrop.apply(Effect(kind="forget"))
             case MicAudio() if listening:
                 listening.on_audio(event.pcm)
             case Scored() if listening:
                 listening.on_scores(event)
             case JobEvent():
                 self._on_job(event)
+            case _:
+                self._from_the_house(event)
+
+    def _from_the_house(self, event: Event) -> None:
+        is_free = self._link.attached and not self._in_turn
+        match event:
+            case Posted():
+                self._backdrop.board = event
+            case Telling() if is_free and self._tellings.may_begin(event.key, self._orders.now):
+                self._tell(event)
+            case Touched(answer):
+                for effect in answer.effects:
+                    self._backdrop.apply(effect)
+                    if effect.kind == "say" and is_free:
+                        self._tell(
+                            Telling(f"notice:{self._tellings.next_turn}", "notice", answer.text)
+                        )
+
+    def _tell(self, telling: Telling) -> None:
+        self._active_at = self._orders.now
+        number = self._tellings.begin(telling.key)
+        self._turn = self._new_turn(number, telling.key, Playback(self._paced))
+        self._turn.tell(telling.cause, telling.text)
+
+    def _was_opened(self, turn: int) -> bool:
+        return turn < (self._next_turn if turn < FIRST_SERVER_TURN else self._tellings.next_turn)
 
     def _new_turn(self, number: int, key: str, playback: Playback) -> Turn:
-        return Turn(number, key, self._orders, self._history, playback, self._manner)
+        return Turn(
+            number, key, self._orders, self._history, playback, self._manner, self._backdrop
+        )
 
     def _open(self, frame: Listen | Ask) -> None:
         if frame.turn < self._next_turn:
@@ -165,6 +223,7 @@ class Conversation:
         if self._turn:
             self._cancel()
             self._interrupted = self._turn.number, self._turn.playback
+        self._backdrop.interrupted = self._orders.now - self._cut_short_at <= _SAME_TAP_S
         self._next_turn = frame.turn + 1
         self._active_at = self._orders.now
         key = frame.key or f"{self._session}:{frame.turn}"
@@ -183,7 +242,7 @@ class Conversation:
 
     def _steer(self, frame: Done | Cancel | Played) -> None:
         turn = self._turn
-        if frame.turn >= self._next_turn:
+        if not self._was_opened(frame.turn):
             self._refuse(frame.turn, f"is not open. Send listen or ask before {frame.type}.")
         elif turn is None or turn.number != frame.turn:
             if (
@@ -216,13 +275,14 @@ class Conversation:
 
     def _attach(self, event: Attached) -> None:
         self._link.attach(self._orders.now)
+        self._tellings.wait_for_a_lull(self._orders.now)
         self._paced = event.paced
         theirs = event.resume.turn if event.resume else None
         received = (event.resume.received if event.resume else None) or 0
         turn = self._turn if self._turn and self._turn.number == theirs else None
         if turn and turn.cut_off and not received:
             self._unopen()
-        lost = theirs is not None and theirs >= self._next_turn
+        lost = theirs is not None and self._next_turn <= theirs < FIRST_SERVER_TURN
         if theirs is not None and lost:
             self._next_turn = theirs
         self._orders.give(
@@ -241,7 +301,10 @@ class Conversation:
 
     def _cancel(self) -> None:
         if self._turn and self._in_turn:
+            if not self._turn.listening:
+                self._cut_short_at = self._orders.now
             self._turn.cancel()
+            self._tellings.follow(self._turn, self._orders.now)
 
     def _forget(self) -> None:
         self._cancel()

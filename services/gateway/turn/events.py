@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from common.board import Deadline, ItemList
 from common.cards import Emotion
 from common.messages import Answer, FailureCode
-from common.protocol import Ask, Cancel, Done, Listen, Ping, Played, Reset, Resume
+from common.protocol import Ask, Cancel, Cause, Done, Listen, Ping, Played, Reset, Resume
 from common.speech.phrases import Voiced
 
 
@@ -23,6 +24,30 @@ class Detached:
 @dataclass(frozen=True)
 class Configured:
     settings: dict[str, Any]  # the device's and the household's, as `sync` gives them
+
+
+@dataclass(frozen=True)
+class Posted:
+    """The household's board, as this device is to see it."""
+
+    deadlines: list[Deadline]
+    lists: list[ItemList]
+
+
+@dataclass(frozen=True)
+class Telling:
+    """Something to say unasked. It is offered again and again, until there is a lull."""
+
+    key: str
+    cause: Cause
+    text: str
+
+
+@dataclass(frozen=True)
+class Touched:
+    """The result of a touch on a card."""
+
+    answer: Answer
 
 
 @dataclass(frozen=True)
@@ -95,4 +120,5 @@ class JobFailed(JobEvent):
 
 Progress = Written | BeganChecking | Sounded
 FromClient = Listen | Ask | Done | Cancel | Played | Reset | Ping | MicAudio
-Event = FromClient | Attached | Detached | Configured | Tick | Scored | JobEvent
+FromTheHouse = Configured | Posted | Telling | Touched
+Event = FromClient | FromTheHouse | Attached | Detached | Tick | Scored | JobEvent

@@ -5,7 +5,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from common.messages import Delivery, Exchange
-from common.protocol import End, Error, Show, TurnState
+from common.ongoing import Ongoing
+from common.protocol import FIRST_SERVER_TURN, Cause, End, Error, Show, TurnState
 from services.gateway.turn.playback import Playback
 
 
@@ -31,6 +32,7 @@ class TurnSnapshot(BaseModel):
     end: End | None
     asked_at: str = ""
     shown: Show | None = None
+    cause: Cause | None = None
 
 
 class Snapshot(BaseModel):
@@ -40,3 +42,6 @@ class Snapshot(BaseModel):
     turn: TurnSnapshot | None
     dialogue: dict[str, Any] = {}
     delivery: Delivery = Delivery()
+    ongoing: Ongoing = Ongoing()
+    next_server_turn: int = FIRST_SERVER_TURN
+    told: list[str] = []

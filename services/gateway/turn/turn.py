@@ -3,8 +3,21 @@
 from copy import deepcopy
 from dataclasses import dataclass
 
-from common.messages import Answer, Context, Prime, Priority, Think
-from common.protocol import BUSY, TURN_FAILED, End, Error, Heard, Outcome, Played, State, TurnState
+from common.messages import Answer, Prime, Priority, Think
+from common.protocol import (
+    BUSY,
+    TURN_FAILED,
+    Begin,
+    Cause,
+    End,
+    Error,
+    Heard,
+    Outcome,
+    Played,
+    State,
+    TurnState,
+)
+from services.gateway.turn.backdrop import Backdrop
 from services.gateway.turn.commands import DropUnsentAudio
 from services.gateway.turn.events import (
     Answered,
@@ -51,13 +64,16 @@ class Turn:
         history: History,
         playback: Playback,
         manner: Manner,
+        backdrop: Backdrop,
     ) -> None:
         self.number = number
+        self.key = key
+        self.cause: Cause | None = None  # of one that the server began
         self.state: TurnState = "idle"
         self.listening: Listening | None = None
         self.playback = playback
         self.cut_off = False  # its audio stopped coming, perhaps because the link had died
-        self._key = key
+        self._backdrop = backdrop
         self._orders = orders
         self._history = history
         self._manner = manner
@@ -83,7 +99,8 @@ class Turn:
             playback.take_back(playback.sent - playback.pieces[-1].samples)
         return TurnSnapshot(
             number=self.number,
-            key=self._key,
+            key=self.key,
+            cause=self.cause,
             state=self.state,
             question=self._question,
             route=self._route,
@@ -100,7 +117,7 @@ class Turn:
 
     def restore(self, saved: TurnSnapshot, age_s: float) -> None:
         self.state, self._question, self._route = saved.state, saved.question, saved.route
-        self._problem, self._memorable = saved.problem, saved.memorable
+        self._problem, self._memorable, self.cause = saved.problem, saved.memorable, saved.cause
         self._asked_at, self._screen.wanted = saved.asked_at, saved.shown or self._screen.wanted
         self._stopwatch.timings, self._end, self._restored = saved.timings, saved.end, True
         if saved.waited_s is not None:
@@ -131,6 +148,18 @@ class Turn:
         else:
             self._orders.release(self._think_job)
 
+    def tell(self, cause: Cause, text: str) -> None:
+        self.cause = cause
+        self._question = f"({cause})"  # for the history, so that "say that again" works
+        self._orders.give(Begin(turn=self.number, key=self.key, cause=cause))
+        self._close()
+        self._speaking.write(text, ends_piece=False)
+        self._speaking.end_text()
+
+    @property
+    def was_heard(self) -> bool:
+        return self._problem is None and bool(self.playback.heard_text)
+
     def cancel(self) -> None:
         self._drop_guess()
         self._orders.give(DropUnsentAudio(self.number))
@@ -147,7 +176,8 @@ class Turn:
             case Transcribed() if self.listening:
                 self.listening.on_transcribed(event)
             case Written():
-                self._stopwatch.mark("first_text_ms")
+                if event.text:
+                    self._stopwatch.mark("first_text_ms")
                 self._route = event.route
                 self._screen.feel(event.emotion)
                 self._speaking.write(event.text, ends_piece=event.ends_piece)
@@ -187,7 +217,7 @@ class Turn:
             self._history.drop(self.playback)
             self._end, self.state = None, "speaking" if self.playback.sent_text else "thinking"
         self._orders.give(State(turn=self.number, state=self.state))
-        if self._question:
+        if self._question and not self.cause:
             self._orders.give(Heard(turn=self.number, text=self._question, final=True))
             self._screen.send(again=True)
         if self._problem:
@@ -215,8 +245,8 @@ class Turn:
             turn=self.number,
             text=self._guess.words if self._guess else self._question or "",
             history=self._history.exchanges(),
-            context=Context(delivery=self._manner.delivery, dialogue=self._history.dialogue),
-            key=self._key,
+            context=self._backdrop.context(self._manner.delivery, self._history.dialogue),
+            key=self.key,
             commit=True,
             held=self._guess is not None,
             stream=True,
@@ -282,9 +312,10 @@ class Turn:
         for effect in answer.effects:
             if effect.kind == "deliver":
                 self._manner.delivery = effect.delivery
-            else:
+            elif effect.kind == "forget":
                 self._history.forget()
                 self._memorable = False
+            self._backdrop.apply(effect)
         if answer.problem:
             self._report(TURN_FAILED, answer.problem)
         self._speaking.end_text()

@@ -1,4 +1,4 @@
-// What the gateway sends. The models are in common/protocol.py and common/cards.py.
+// What the gateway sends. The models are in common/protocol.py and the files that it imports.
 
 type Emotion = "happy" | "excited" | "curious" | "surprised" | "sad" | "puzzled";
 type TurnState = "idle" | "opening" | "listening" | "thinking" | "checking" | "speaking";
@@ -17,7 +17,24 @@ type Card =
   | { kind: "spelling"; word: string }
   | { kind: "verse"; reference: string; text: string }
   | { kind: "forecast"; place: string; scale: string; periods: Period[] }
+  | { kind: "list"; name: string }
   | { kind: "sources"; sources: { title: string; site: string }[] };
+
+type Deadline = {
+  id: number;
+  kind: "timer" | "alarm" | "reminder";
+  name: string;
+  due: number | null;
+  seconds: number;
+  left: number | null;
+  when: string;
+  told: boolean;
+  here: boolean;
+};
+type Item = { id: number; text: string; ticked: boolean };
+type ItemList = { name: string; total: number; items: Item[] };
+type Playing = { stamp: string; kind: string; title: string; state: string; volume: number };
+type Steps = { title: string; steps: string[]; at: number };
 
 type Settings = {
   name: string;
@@ -36,7 +53,20 @@ type Settings = {
 };
 
 type Ready = { type: "ready"; session: string; next_turn: number; resend: boolean };
-type Sync = { type: "sync"; settings: Settings; history: Exchange[] };
+type Sync = {
+  type: "sync";
+  settings: Settings;
+  history: Exchange[];
+  now: number;
+  timers: Deadline[] | null;
+  alarms: Deadline[] | null;
+  reminders: Deadline[] | null;
+  lists: ItemList[] | null;
+  media: Playing | null;
+  steps: Steps | null;
+};
+type Acted = { type: "acted"; key: string; ok: boolean; text: string; again: boolean };
+type Begin = { type: "begin"; turn: number; key: string; cause: string };
 type Refusal = { type: "error"; code: string; message: string; fatal: boolean; turn?: number };
 type Piece = { type: "piece"; turn: number; offset: number; text: string; kind: string };
 type End = {
@@ -53,7 +83,7 @@ type TurnFrame =
   | { type: "piece_end"; turn: number; offset: number }
   | Piece
   | End;
-type Frame = Ready | Sync | Refusal | TurnFrame;
+type Frame = Ready | Sync | Acted | Begin | Refusal | TurnFrame;
 
 interface Navigator {
   audioSession?: { type: string }; // Safari's

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from bench.lone_brain import lone_brain
+from common.messages import Think
 from common.protocol import MAX_QUESTION
-from services.brain.dialogue import Dialogue
-from services.brain.router import route
 from services.brain.skill import Skill
 from services.brain.skills import SKILLS
 from tests.support.talk import table
@@ -50,13 +50,25 @@ Cast a spell on me.
 How do you spell cat in Spanish?
 What are the odds of a coin flip?
 Do hedgehogs roll up when they die?
-Play song 2.
 March 3
 At 3:16
 Seven.
 Six and seven.
 And times two?
 Go on.
+What is an egg timer?
+Who invented the alarm clock?
+The smoke alarm is beeping
+What should I set the timer for to boil an egg?
+Remind me how to boil an egg
+List the planets
+What's on the endangered species list?
+Give me a list of things to do in Leeds
+Order everything on my shopping list
+Tell Mum I'm late
+Play a game with me
+Where is Paris?
+Can you remember the capital of Peru?
 """
 OWNED = """
 My watch has stopped, what time is it? => clock
@@ -71,12 +83,23 @@ Denver weather => weather
 Mum won't tell me how to spell because => spell
 Let's settle this with a coin toss. => chance
 Could you read me Psalm 23, please? => bible
+Play song 2. => media
+Remind me to flip a coin at five => reminder
+Remember that the weather is cold in Leeds => memory
+Tell everyone what time it is => announce
+Add an egg timer to the shopping list => list
+Remind me what time it is => clock
+Add 5 and 3 => math
 """
 HARD = ["1 ", "1+", "(", "one ", "a ", "what is ", "i ", "1 cup ", "spell ", "john 1 ", "in ", "9"]
+LEADS = [
+    *("", "how many time weather roll spelled in ", "set a timer for ", "remind me to "),
+    *("is my shopping list alarm ", "on my list add ", "tell ", "remember ", "where is "),
+]
 
 
 def routed(question, skills=SKILLS):
-    call = route(skills, question, Dialogue(), "Pip")
+    call = lone_brain(tuple(skills), "Pip").owner_of(Think(text=question))
     return call.skill.name if call else "llm"
 
 
@@ -112,21 +135,40 @@ def test_routing_takes_under_5_ms():
 
 
 @pytest.mark.parametrize("unit", HARD)
-@pytest.mark.parametrize("lead", ["", "how many time weather roll spelled in "])
+@pytest.mark.parametrize("lead", LEADS)
 def test_routing_is_linear(unit, lead):
     short, long = (lead + unit * (size // len(unit)) for size in (MAX_QUESTION // 4, MAX_QUESTION))
     assert cost_s(long) < 8 * cost_s(short) + 0.003
 
 
-async def test_no_jumble_of_the_skills_words_raises(talk, caplog):
-    words = """
-        what is how many the a of in to from and by point half third time day until next last
-        march 31st easter 0 1 2 40 0.5 1/2 1/0 99999999999999999999 times minus ^ ( ) / - root
-        percent cups grams feet degrees celsius flour john psalm jude chapter verse 3:16 roll dice
-        sided number between spell letters weather tomorrow night paris ago years that again
-    """.split()  # noqa: SIM905
-    starts = ["what is", "how many", "what day is", "read", "roll", "convert 2", "weather", ""]
-    chance = random.Random(4)
+FACTS = """
+    what is how many the a of in to from and by point half third time day until next last
+    march 31st easter 0 1 2 40 0.5 1/2 1/0 99999999999999999999 times minus ^ ( ) / - root
+    percent cups grams feet degrees celsius flour john psalm jude chapter verse 3:16 roll dice
+    sided number between spell letters weather tomorrow night paris ago years that again
+"""
+CHORES = """
+    a an the my to for at in on every other and , half quarter past 0 1 2 13 31st 1/2 1/0 6:45 0:99
+    99999999999999999999 minus hour minutes second years am pm noon midnight tonight tomorrow monday
+    weekdays february timer alarm reminder list shopping milk all that off by called § % " * OR
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "starts"),
+    [
+        (FACTS, "what is|how many|what day is|read|roll|convert 2|weather|"),
+        (
+            CHORES,
+            "set a timer|set an alarm|remind me|add|cancel|remove|change my alarm to|snooze"
+            "|remember that|where is|forget|tell|clear",
+        ),
+    ],
+    ids=["facts", "chores"],
+)
+async def test_no_jumble_of_the_skills_words_raises(talk, caplog, words, starts):
+    await talk.reply("Timer for 2 minutes | Alarm for 6:45 on weekdays | Add milk")
+    words, starts, chance = words.split(), starts.split("|"), random.Random(4)
     for _ in range(3000):
         jumble = " ".join([chance.choice(starts), *chance.choices(words, k=chance.randint(1, 5))])
         answer = await talk.ask(jumble, commit=False)

@@ -108,7 +108,7 @@ def test_a_folder_must_hold_omnivoice(tmp_path):
 
 def test_devices_from_before_voices_open_and_are_found_by_name_or_number(home, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr(store, "_MIGRATIONS", store._MIGRATIONS[:1])
+        earlier.setattr(store, "MIGRATIONS", store.MIGRATIONS[:1])
         with closing(devices.Devices(home)) as old:
             tokens = [old.add(name) for name in ("Kitchen", "browser", "browser")]
     with closing(devices.Devices(home)) as now:

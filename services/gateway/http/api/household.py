@@ -11,7 +11,10 @@ from common.zones import zone_countries
 from services.gateway.http.access import Access, Who, read
 from services.gateway.http.parts import Parts
 
-_ONLINE = ("weather", "search_url")
+_OUTSIDE_HOME = {
+    **{name: f"online.{name}" for name in ("weather", "search_url", "radio")},
+    **{"media": "media.enabled", "music_folder": "media.folder"},
+}
 
 
 class _Household(BaseModel):
@@ -28,6 +31,9 @@ class _Household(BaseModel):
     sleep_until: str = ""
     weather: bool = False
     search_url: str = ""
+    media: bool = False
+    music_folder: str = ""
+    radio: bool = False
 
 
 class _Persona(BaseModel):
@@ -40,6 +46,7 @@ def routes(parts: Parts, access: Access) -> list[Route]:
     def current() -> dict[str, object]:
         config = load_config(home.config_file)
         known = config.home.model_dump() | config.online.model_dump()
+        known |= {"media": config.media.enabled, "music_folder": config.media.folder}
         known["name"] = household.persona().name
         return {key: known[key] for key in _Household.model_fields}
 
@@ -55,7 +62,7 @@ def routes(parts: Parts, access: Access) -> list[Route]:
         changes = {key: value for key, value in given.items() if value != before[key]}
         name = changes.pop("name", None)
         persona = None if name is None else renamed(read_persona(home.persona_file), name)
-        keys = {f"{'online' if k in _ONLINE else 'home'}.{k}": v for k, v in changes.items()}
+        keys = {_OUTSIDE_HOME.get(key, f"home.{key}"): value for key, value in changes.items()}
         set_keys(home.config_file, keys)
         if persona:
             save_persona(home.persona_file, persona)

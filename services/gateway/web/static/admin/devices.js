@@ -2,7 +2,7 @@
 
 import { byId } from "../common/dom.js";
 import { onSubmit, readForm, report } from "../common/forms.js";
-import { showRows, when } from "./rows.js";
+import { showRows, when } from "../common/rows.js";
 import { asOwner } from "./session.js";
 
 /** @typedef {{ id: number, name: string, last_used: number, connected: boolean }} Device */

@@ -5,6 +5,7 @@ import { byId } from "../common/dom.js";
 import { report } from "../common/forms.js";
 import { refreshDevices } from "./devices.js";
 import { joinHousehold, loadHousehold } from "./household.js";
+import { refreshKept } from "./kept.js";
 import { refreshServices } from "./services.js";
 import { joinSignIn, showScreen } from "./session.js";
 import { refreshTimes } from "./times.js";
@@ -29,7 +30,7 @@ async function load() {
 }
 
 async function refresh() {
-  await Promise.all([refreshDevices(), refreshServices(), refreshTimes()]);
+  await Promise.all([refreshKept(), refreshDevices(), refreshServices(), refreshTimes()]);
 }
 
 /** @param {() => Promise<void>} work */

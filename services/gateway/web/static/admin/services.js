@@ -2,7 +2,7 @@
 
 import { byId, make } from "../common/dom.js";
 import { report } from "../common/forms.js";
-import { showRows, when } from "./rows.js";
+import { showRows, when } from "../common/rows.js";
 import { asOwner } from "./session.js";
 
 /**

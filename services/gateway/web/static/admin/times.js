@@ -1,7 +1,7 @@
 // The chart of answer times.
 
 import { byId, draw } from "../common/dom.js";
-import { when } from "./rows.js";
+import { when } from "../common/rows.js";
 import { asOwner } from "./session.js";
 
 /** @typedef {{ time: string, route: string, ms: number }} Answer */

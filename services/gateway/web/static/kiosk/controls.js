@@ -15,6 +15,7 @@ export function joinControls(conversation, settings) {
     stop: () => conversation.stop(),
     "start-over": () => conversation.startOver(),
     "open-typing": () => byId("typing", HTMLDialogElement).showModal(),
+    "open-kept": () => conversation.house.open(),
     "open-recent": () => byId("recent", HTMLDialogElement).showModal(),
     "open-settings": () => settings.open(),
   };
@@ -35,7 +36,7 @@ export function joinControls(conversation, settings) {
 /** @param {KeyboardEvent} event @param {import("./talk/conversation.js").Conversation} conversation */
 function onKey(event, conversation) {
   if (document.querySelector("dialog[open], body.stranger")) return;
-  if (event.key === "Escape") conversation.cancel();
+  if (event.key === "Escape" && !conversation.house.deadlines.stop()) conversation.cancel();
   if (event.key !== " " || event.target instanceof HTMLButtonElement) return;
   event.preventDefault();
   if (!event.repeat) conversation.tap();

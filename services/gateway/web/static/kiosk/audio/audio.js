@@ -7,16 +7,28 @@ const REST_AFTER_MS = 1000;
 // Chromium keeps 55 KB for each microphone that a context has had, until that context is closed.
 const MICROPHONES_A_CONTEXT = 20;
 
-/** @typedef {"microphone" | "speaker" | "standby"} Part on standby, sound may be wanted soon */
+const WAKE_MS = 500; // a context that is going to run has done so by now
+
+/**
+ * A turn is on standby from its tap to its end, since sound may be wanted soon.
+ * @typedef {"microphone" | "speaker" | "standby" | "ring" | "music"} Part
+ */
 
 /** It sends a `change` event when its use, or whether it is blocked, may have changed. */
 export class AudioHub extends EventTarget {
   graph = new Graph();
   settings = { microphone: "", gain: 1, volume: 1 };
   isBlocked = false;
-  #users = { microphone: new Set(), speaker: new Set(), standby: new Set() };
+  #users = {
+    microphone: new Set(),
+    speaker: new Set(),
+    standby: new Set(),
+    ring: new Set(),
+    music: new Set(),
+  };
   #wave = new Float32Array(this.graph.output.fftSize);
   #rest = 0;
+  #wakeBy = 0;
   #microphones = 0;
   /** @type {Graph | undefined} */
   #successor;
@@ -39,6 +51,11 @@ export class AudioHub extends EventTarget {
     return this.#users.speaker.size > 0;
   }
 
+  /** Whether music should duck. */
+  get wantsQuiet() {
+    return this.isPlaying || this.#users.standby.size + this.#users.ring.size > 0;
+  }
+
   /** Of what is being played, whatever the volume. */
   get wave() {
     this.graph.output.getFloatTimeDomainData(this.#wave);
@@ -56,6 +73,10 @@ export class AudioHub extends EventTarget {
   take(part, user) {
     this.#users[part].add(user);
     if (part === "microphone") this.#microphones++;
+    if (part === "ring" || part === "music") {
+      this.#wakeBy = performance.now() + WAKE_MS;
+      setTimeout(() => this.#changed(), WAKE_MS + 1);
+    }
     this.#wake();
     this.#changed();
   }
@@ -107,7 +128,9 @@ export class AudioHub extends EventTarget {
 
   #changed() {
     const { context } = this.graph;
-    this.isBlocked = context.state !== "running" && (this.isBlocked || this.isPlaying);
+    const isOverdue =
+      this.#users.ring.size + this.#users.music.size > 0 && performance.now() >= this.#wakeBy;
+    this.isBlocked = context.state !== "running" && (this.isBlocked || this.isPlaying || isOverdue);
     // In any other mode, an iPad that is set to silent plays nothing.
     const mode = this.isRecording ? "play-and-record" : "playback";
     if (navigator.audioSession) navigator.audioSession.type = mode;

@@ -6,18 +6,22 @@ const LONG_RESULT = 11;
 const LONG_WORD = 8;
 const MOST_NAMED_IN_FULL = 4;
 
-/** @param {Card[]} cards */
-export function showCards(cards) {
+/** @param {Card[]} cards @param {(name: string) => Node} drawList */
+export function showCards(cards, drawList) {
   const drawn = cards.flatMap((card) => {
-    const parts = partsOf(card);
+    const parts = partsOf(card, drawList);
     return parts ? [make("article", `card ${card.kind}`, ...parts)] : [];
   });
   byId("cards").replaceChildren(...drawn);
   document.body.classList.toggle("with-card", drawn.length > 0);
 }
 
-/** @param {Card} card @returns {Node[] | undefined} nothing for a kind that is newer than the page */
-function partsOf(card) {
+/**
+ * @param {Card} card
+ * @param {(name: string) => Node} drawList
+ * @returns {Node[] | undefined} nothing for a kind that is newer than the page
+ */
+function partsOf(card, drawList) {
   switch (card.kind) {
     case "sum":
     case "conversion":
@@ -34,6 +38,8 @@ function partsOf(card) {
         make("h2", "", `${card.place} · °${card.scale}`),
         make("ul", card.periods.length > 1 ? "" : "single", ...card.periods.map(period)),
       ];
+    case "list":
+      return [make("h2", "", `${card.name} list`), drawList(card.name)];
     case "sources":
       return [make("h2", "", "Where I looked"), make("ul", "", ...card.sources.map(source))];
   }

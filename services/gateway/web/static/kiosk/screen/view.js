@@ -21,6 +21,9 @@ const STATES = {
 };
 
 export class View {
+  /** @type {(name: string) => Node} a list's items, which keep in step by themselves */
+  drawList = () => new Text();
+  #hasSound = false; // a ring or music, which Stop would end
   #face;
   #captions = new Captions();
   #notices = new Notices();
@@ -53,8 +56,7 @@ export class View {
     document.body.dataset.state = state;
     byId("state").textContent = STATES[state];
     byId("ask-label").textContent = state === "listening" ? "Done" : "Ask";
-    // Not `disabled`, which would drop a keyboard's focus.
-    byId("stop").setAttribute("aria-disabled", `${state === "idle"}`);
+    this.#offerStop();
     // A screen reader that spoke into the open microphone would be taken for the question.
     if (state === "thinking" || state === "checking") announce(STATES[state]);
     if (state !== "idle") return;
@@ -62,6 +64,14 @@ export class View {
     if (this.#captions.isEmpty) document.body.dataset.scene = "clock";
     clearTimeout(this.#linger);
     this.#linger = setTimeout(() => this.#clear("clock"), LINGER_MS);
+  }
+
+  /** @param {boolean} isFilled @param {boolean} isRinging @param {boolean} hasMusic */
+  shelf(isFilled, isRinging, hasMusic) {
+    document.body.classList.toggle("with-shelf", isFilled);
+    document.body.classList.toggle("ringing", isRinging);
+    this.#hasSound = isRinging || hasMusic;
+    this.#offerStop();
   }
 
   /** @param {number} level of the microphone */
@@ -82,7 +92,7 @@ export class View {
   /** @param {Emotion | null} emotion @param {Card[]} cards */
   show(emotion, cards) {
     this.#face.feel(emotion);
-    showCards(cards);
+    showCards(cards, this.drawList);
   }
 
   /** @param {string} text in place of the answer, if any is given */
@@ -117,6 +127,12 @@ export class View {
   forget() {
     this.#clear("clock");
     this.#recent.replace([]);
+  }
+
+  #offerStop() {
+    const isIdle = document.body.dataset.state === "idle" && !this.#hasSound;
+    // Not `disabled`, which would drop a keyboard's focus.
+    byId("stop").setAttribute("aria-disabled", `${isIdle}`);
   }
 
   /** @param {"clock" | "talk"} scene */

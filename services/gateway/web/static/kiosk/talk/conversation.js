@@ -1,5 +1,6 @@
 // Joins the controls and the socket to the current turn.
 
+import { House } from "../house/house.js";
 import { keepBookmark, takeBookmark } from "./bookmark.js";
 import { Link } from "./link.js";
 import { Phrases } from "./phrases.js";
@@ -12,6 +13,7 @@ import { Turn } from "./turn.js";
  */
 
 export class Conversation {
+  house;
   #view;
   #link;
   #phrases;
@@ -43,6 +45,10 @@ export class Conversation {
       onStranger: () => this.#onStranger(),
     });
     const [link, phrases] = [this.#link, this.#phrases];
+    this.house = new House(audio, view, {
+      send: (frame) => link.send(frame),
+      session: () => link.session,
+    });
     this.#parts = { audio, link, view, phrases, takeNumber: () => this.#nextTurn++ };
     const bookmark = takeBookmark();
     if (bookmark) this.#turn = new Turn(this.#parts, bookmark);
@@ -51,7 +57,7 @@ export class Conversation {
   }
 
   get isSettled() {
-    return this.#link.ready && !this.#inTurn;
+    return this.#link.ready && !this.#inTurn && !this.house.isBusy;
   }
 
   tap() {
@@ -67,9 +73,12 @@ export class Conversation {
     this.#turn = new Turn(this.#parts, { question });
   }
 
+  /** It takes the ring, then the speech, then the music. */
   stop() {
-    if (this.#turn?.state === "listening") this.#turn.done();
-    else this.cancel();
+    if (this.house.deadlines.stop()) return;
+    if (this.#turn?.state === "listening") return this.#turn.done();
+    if (!this.#inTurn) this.house.stopMusic();
+    this.cancel();
   }
 
   cancel() {
@@ -97,6 +106,13 @@ export class Conversation {
   #onFrame(frame) {
     if (frame.type === "sync") {
       this.#onSync(frame);
+      this.house.onSync(frame);
+    } else if (frame.type === "acted") {
+      this.house.onActed(frame);
+    } else if (frame.type === "begin") {
+      // A tap wins, and the gateway says this again afterwards.
+      const known = { number: frame.turn, key: frame.key, question: `(${frame.cause})` };
+      if (!this.#inTurn) this.#turn = new Turn(this.#parts, known);
     } else if (frame.type === "error") {
       if (frame.code === "bad_frame") this.#current(frame.turn)?.cancel();
       this.#view.notice("turn", frame.message);
@@ -123,6 +139,7 @@ export class Conversation {
     [this.#nextTurn, this.#owesReset] = [next_turn, false];
     this.#view.notice("link", "");
     this.#turn?.onReady(resend);
+    this.house.onReady();
     if (!resumed) {
       this.#lastReport = undefined;
       if (!this.#inTurn) this.#turn = undefined;
@@ -138,6 +155,7 @@ export class Conversation {
   async #onStranger() {
     this.#onDown("", true);
     this.#view.forget();
+    this.house.clear();
     await this.#listener.pair();
     this.#link.wake();
   }

@@ -51,6 +51,10 @@ export class Link {
     return performance.now() - this.#heardAt;
   }
 
+  get session() {
+    return sessionStorage.getItem(SESSION_KEY);
+  }
+
   /** Connects at first, and again after a refusal that may since have been put right. */
   wake() {
     if (this.#stopped) this.#connect();
@@ -76,7 +80,7 @@ export class Link {
   }
 
   #hello() {
-    const session = sessionStorage.getItem(SESSION_KEY);
+    const { session } = this;
     return {
       type: "hello",
       protocol: PROTOCOL,
@@ -97,7 +101,7 @@ export class Link {
     const frame = JSON.parse(data);
     if (frame.type === "error" && frame.fatal) return this.#onRefusal(frame);
     if (frame.type !== "ready") return this.#listener.onFrame(frame);
-    const resumed = frame.session === sessionStorage.getItem(SESSION_KEY);
+    const resumed = frame.session === this.session;
     sessionStorage.setItem(SESSION_KEY, frame.session);
     this.ready = true;
     this.#downAt = null;

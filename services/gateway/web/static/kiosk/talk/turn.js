@@ -6,6 +6,7 @@ import { Patience } from "./patience.js";
 import { Reply } from "./reply.js";
 
 const MAX_UTTERANCE_S = 60;
+const FIRST_SERVER_TURN = 2 ** 31;
 const UNHEARD = "I didn't hear anything. Tap, and ask again.";
 const LOST = "Sorry, something went wrong. Tap, and ask again.";
 
@@ -49,7 +50,7 @@ export class Turn {
 
   /**
    * @param {Parts} parts
-   * @param {Partial<Bookmark>} known a typed question, or a turn from before a reload
+   * @param {Partial<Bookmark>} known a typed question, the server's turn, or one from before a reload
    */
   constructor(parts, { number = null, key, question = "", place } = {}) {
     this.#parts = parts;
@@ -57,7 +58,7 @@ export class Turn {
     this.#reply = new Reply(parts.audio, () => this.#onSound(), place);
     [this.number, this.#key, this.question] = [number, key ?? this.#key, question];
     parts.audio.take("standby", this);
-    parts.view.begin(question);
+    parts.view.begin(this.#isUnasked ? "" : question);
     this.#showAnswer();
     if (question) {
       this.#begin("thinking");
@@ -69,6 +70,10 @@ export class Turn {
       onFinished: () => this.#onFinished(),
       onFault: (message) => this.#fail(message),
     });
+  }
+
+  get #isUnasked() {
+    return (this.number ?? 0) >= FIRST_SERVER_TURN;
   }
 
   /** Where to resume after a reconnection. */
@@ -160,6 +165,7 @@ export class Turn {
   }
 
   #onLongWait() {
+    if (this.#isUnasked) return; // no one is waiting for it
     if (this.state === "listening") {
       // No gateway is there to find the end of the question.
       this.#microphone?.close();
@@ -171,6 +177,7 @@ export class Turn {
 
   #giveUp() {
     this.cancel();
+    if (this.#isUnasked) return;
     this.#parts.view.puzzle(LOST);
     this.#parts.phrases.say("apology");
   }
@@ -201,7 +208,7 @@ export class Turn {
       onLongWait: () => this.#onLongWait(),
       onTooLong: () => this.#giveUp(),
     });
-    if (this.#parts.link.ready) this.#open();
+    if (this.#parts.link.ready && this.number === null) this.#open();
   }
 
   #open() {

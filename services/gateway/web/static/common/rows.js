@@ -1,6 +1,6 @@
 // A list of things, each with one button.
 
-import { make } from "../common/dom.js";
+import { make } from "./dom.js";
 
 /**
  * @typedef {object} Row

@@ -1,0 +1,29 @@
+"""A brain with an empty store and no model, for routing text with nothing running."""
+
+import atexit
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import httpx
+
+from common.config import Config
+from common.home import Home
+from common.household import Household
+from services.brain.chat import Chat
+from services.brain.converse import Converser
+from services.brain.engine import Brain
+from services.brain.ledger import Ledger
+from services.brain.skill import Skill
+from services.brain.skills import SKILLS
+
+
+@cache
+def lone_brain(skills: tuple[Skill, ...] = SKILLS, name: str = "Inglenook") -> Brain:
+    root, config = Path(tempfile.mkdtemp()), Config()
+    atexit.register(shutil.rmtree, root)
+    home = Home.at(root, root)
+    home.persona_file.write_text(f"Name: {name}")
+    converser = Converser(Chat(httpx.AsyncClient(), config.llm), lambda: None)
+    return Brain(skills, converser, Ledger(home), Household(home, config))

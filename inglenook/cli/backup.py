@@ -1,0 +1,43 @@
+"""`backup` and `restore`."""
+
+import shutil
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from common.errors import UserError
+from common.home import Home
+from deploy.supervisord import Supervisord
+from inglenook.backup.restoring import restore_backup
+from inglenook.backup.saving import save_backup
+from inglenook.cli import output
+
+
+def backup(
+    file: Annotated[
+        Path, typer.Argument(help="A new file, or a folder.", show_default="this folder")
+    ] = Path(),
+    _: output.Json = False,
+) -> None:
+    """Save the settings, devices, timers, lists, memories and voices in one file."""
+    now = datetime.now().astimezone()
+    if file.is_dir():
+        file /= f"inglenook-{now:%Y%m%d-%H%M%S}.zip"
+    manifest = save_backup(Home.from_env(), file, now)
+    said = f"Saved {file}. It holds the household's keys, so keep it private."
+    output.result({"file": str(file), "files": len(manifest.files)}, said)
+
+
+def restore(file: Path, _: output.Json = False) -> None:
+    """Put a backup in place of what this home has, which is kept."""
+    home = Home.from_env()
+    if not file.is_file():
+        raise UserError(f"There is no file {file}. Give one that `inglenook backup` made.")
+    with Supervisord(home).claim():  # which refuses while it runs, and keeps it from starting
+        kept = restore_backup(home, file, datetime.now().astimezone())
+        shutil.rmtree(home.runtime)  # any conversations in it are with the devices that have gone
+    where = f" What it replaced is in {kept}." if kept else ""
+    fields = {"file": str(file), "replaced": kept and str(kept)}
+    output.result(fields, f"Restored {file}.{where} Start it with `inglenook up`.")

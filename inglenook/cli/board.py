@@ -1,0 +1,52 @@
+"""`announce` and `lists`."""
+
+import asyncio
+import sys
+from typing import Annotated, TypeVar
+
+import typer
+
+from common.bus.requester import Requester
+from common.errors import UserError
+from common.list_export import as_csv, as_text
+from common.messages import Announce, Answer, Lists, ReadLists, Reply, Request
+from common.protocol import MAX_QUESTION
+from inglenook.cli import inputs, output
+
+R = TypeVar("R", bound=Reply)
+
+
+def announce(
+    text: str,
+    room: Annotated[str, typer.Option(help="A device's name.", show_default="all")] = "",
+    urgent: Annotated[bool, typer.Option("--urgent", help="In the sleep hours too.")] = False,
+    _: output.Json = False,
+) -> None:
+    """Say something on the devices that are connected."""
+    room = room and inputs.checked(room, 100, "The room")
+    request = Announce(text=inputs.checked(text, MAX_QUESTION), room=room, urgent=urgent)
+    answer = asyncio.run(_call("gateway", request, Answer))
+    if not answer.ok:
+        raise UserError(answer.problem or answer.text)
+    output.result({"text": answer.text}, answer.text)
+
+
+def lists(
+    name: Annotated[str, typer.Argument(help="One list's name.", show_default="all")] = "",
+    csv: Annotated[bool, typer.Option("--csv", help="Print them for a spreadsheet.")] = False,
+    _: output.Json = False,
+) -> None:
+    """Print the shopping list and the others."""
+    name = name and inputs.checked(name, 100, "The name")
+    found = asyncio.run(_call("brain", ReadLists(name=name), Lists)).lists
+    if csv:
+        sys.stdout.buffer.write(as_csv(found).encode())
+    elif found:
+        output.results([one.model_dump() for one in found], as_text(found).rstrip())
+    else:
+        output.complain("There are no lists.")
+
+
+async def _call(service: str, request: Request, expect: type[R]) -> R:
+    async with Requester(inputs.running_home(), service) as requester:
+        return await requester.call(request, expect)

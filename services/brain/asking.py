@@ -1,0 +1,44 @@
+"""A skill's own question, such as "Which timer?", and the action that waits for its answer."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from services.brain.language.grammar import sentences
+from services.brain.skill import Action, Heard, Situation, Unclear
+
+_ANSWER_WITHIN_S = 120
+
+# For a touch or an answer to fill in. The model is not told of them.
+Ids = SkipJsonSchema[
+    Annotated[tuple[Annotated[int, Field(ge=0, lt=2**53)], ...], Field(max_length=1000)]
+]
+
+YES = sentences(
+    r"(?:(?:yes|yeah|yep|yup|sure|ok|okay|please|do it|go ahead|i am sure|clear it) ?)+"
+)
+NO = sentences(r"(?:no|nope|nah)\b(?: no| do not| keep it| leave it| wait)*|do not|keep it")
+
+
+class Waiting(NamedTuple):
+    slot: str  # the argument that was asked for
+    action: Any  # of one of the asking skill's classes
+
+    def filled(self, **args: object) -> Action:
+        kind: type[Action] = type(self.action)
+        return kind.model_validate(self.action.model_dump() | args)
+
+
+def ask(question: str, slot: str, action: Action, situation: Situation) -> Unclear:
+    note = {"slot": slot, "verb": action.verb, "args": action.model_dump(mode="json")}
+    return Unclear(question, note | {"at": situation.now.timestamp()})
+
+
+def waiting(heard: Heard, actions: Sequence[type[Action]]) -> Waiting | None:
+    note = heard.note
+    if "slot" not in note or heard.situation.now.timestamp() - note["at"] > _ANSWER_WITHIN_S:
+        return None
+    kind = next(action for action in actions if action.verb == note["verb"])
+    return Waiting(note["slot"], kind.model_validate(note["args"]))

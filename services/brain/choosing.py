@@ -1,0 +1,108 @@
+"""Which timer, alarm or reminder is meant. When more than one fits, the person is asked."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from num2words import num2words
+from pydantic import Field
+
+from common.board import DeadlineKind
+from services.brain.asking import Ids, Waiting, ask
+from services.brain.language.grammar import words
+from services.brain.language.normalise import normalise
+from services.brain.language.stems import stems
+from services.brain.skill import Action, Cannot, Heard, Result, Situation
+from services.brain.store import deadlines
+from services.brain.store.deadlines import Entry
+
+MOST_NAMED = 5  # in one answer
+_LONGEST_ANSWER = 100  # characters
+
+_EVERY = re.compile(r"\b(?:all|both|every(?! (?:day|\w+day|week|morning|night))|everything)\b")
+_PLACES = {"oldest": 0, "1st": 0, "second": 1, "last": -1, "latest": -1, "newest": -1}
+_PLACES |= {"2nd": 1, "3rd": 2, "4th": 3, "5th": 4}
+_PLACE = re.compile(
+    rf"^(?:(?:the|my) )?({'|'.join(_PLACES)})\b(?! (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug"
+    r"|sep|oct|nov|dec))"
+)
+_EMPTY = words("1 about alarm at called for i in is it mean meant named of on reminder that them")
+_EMPTY |= words("timer to")
+
+
+class OnChosen(Action):
+    which: Annotated[str, Field(max_length=300, description="Words that pick one, or: all")] = ""
+    ids: Ids = ()  # to choose among
+
+
+def about(text: str, entries: Sequence[Entry]) -> Result:
+    """A result after which "it" means `entries`."""
+    return Result(text, note={"ids": [one.id for one in entries]})
+
+
+@dataclass(frozen=True)
+class Chooser:
+    kind: DeadlineKind
+    describe: Callable[[Entry, Situation], str]  # it follows "the"
+    # Given normalised words: the entries that fit any time in them, and the words left over.
+    narrow: Callable[[list[Entry], str, Situation], tuple[list[Entry], str]]
+
+    def all(self, situation: Situation) -> list[Entry]:
+        return deadlines.read(situation.db, self.kind)
+
+    def fitting(self, action: OnChosen, situation: Situation) -> list[Entry]:
+        entries = [one for one in self.all(situation) if not action.ids or one.id in action.ids]
+        which = " ".join(_EVERY.sub("", normalise(action.which)).split())
+        place = _PLACE.match(which)
+        entries, rest = self.narrow(entries, _PLACE.sub("", which).strip(), situation)
+        wanted = set(stems(rest)) - _EMPTY
+        rooms = {room.device: room.name for room in situation.context.rooms}
+        names = [(one, set(stems(one.name)) - _EMPTY) for one in entries] if wanted else []
+        if wanted:
+            entries = (
+                [one for one, name in names if wanted == name]
+                or [one for one, name in names if wanted <= name]
+                or [
+                    one
+                    for one, name in names
+                    if wanted <= {*name, *stems(rooms.get(one.device, ""))}
+                ]
+            )
+        return entries[_PLACES[place[1]] :][:1] if place else entries
+
+    def choose(
+        self, action: OnChosen, situation: Situation, likely: Callable[[Entry], bool] = bool
+    ) -> list[Entry]:
+        """`likely` breaks a tie, as a paused timer does for "resume"."""
+        if not (entries := self.fitting(action, situation)):
+            raise Cannot(self.not_found(situation))
+        if _EVERY.search(normalise(action.which)):
+            return entries
+        entries = list(filter(likely, entries)) or entries
+        if not action.which:
+            entries = [one for one in entries if one.device == situation.device] or entries
+        if len(entries) == 1:
+            return entries
+        among = action.model_copy(update={"ids": tuple(one.id for one in entries)})
+        raise ask(self._question(entries, situation), "which", among, situation)
+
+    def answer(self, asked: Waiting, heard: Heard) -> Action | None:
+        """The action that asked which, if these words pick any of what it offered."""
+        if not heard.request or len(heard.request) > _LONGEST_ANSWER:
+            return None
+        action: OnChosen = asked.action.model_copy(update={"which": heard.request})
+        return action if self.fitting(action, heard.situation) else None
+
+    def not_found(self, situation: Situation) -> str:
+        if self.all(situation):
+            return f"I can't find that {self.kind}."
+        return f"You don't have any {self.kind}s."
+
+    def _question(self, entries: Sequence[Entry], situation: Situation) -> str:
+        if len(entries) > MOST_NAMED:
+            return f"There are {len(entries)} {self.kind}s. Which one do you mean?"
+        names = [self.describe(one, situation) for one in entries]
+        if len(set(names)) < len(names):
+            names = [f"{num2words(at, to='ordinal')} {one}" for at, one in enumerate(names, 1)]
+        return f"Which one: the {', the '.join(names[:-1])} or the {names[-1]}?"

@@ -1,0 +1,134 @@
+"""Shows the gateway what is stored, says when that changes, and clears away what is over."""
+
+import asyncio
+import secrets
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from common.board import Deadline, ItemList
+from common.database import CannotStore
+from common.household import Household
+from common.messages import Board, Lists, Memories, Revised
+from services.brain.language.deadline_words import due_sentence, when_words
+from services.brain.language.list_requests import list_name
+from services.brain.ledger import Ledger
+from services.brain.store import announcements, deadlines, items, memories
+from services.brain.store.schema import open_store
+
+# An alarm that no one stops gives up, and a reminder leaves the screen. A timer never does.
+LINGER_S = 30 * 60
+ITEMS_ON_THE_BOARD = 300  # past this, a page fetches the list that it shows
+MEMORIES_AT_ONCE = 200
+
+_PUBLISH_S = 1.0
+_TIDY_S = 30.0
+
+
+class Keeper:
+    def __init__(
+        self, ledger: Ledger, household: Household, clock: Callable[[], float] = time.time
+    ) -> None:
+        self._ledger = ledger
+        self._household = household
+        self._clock = clock
+        self._db = open_store(household.home)  # its own, so that it sees only what is committed
+        self._life = secrets.token_hex(4)
+
+    @property
+    def revision(self) -> str:
+        (commits,) = self._db.execute("PRAGMA data_version").fetchone()
+        return f"{self._life}:{commits}:{self._zone}"
+
+    def board(self) -> Board:
+        zone = self._zone
+        return Board(
+            revision=self.revision,
+            deadlines=[_shown(entry, zone) for entry in deadlines.read(self._db)],
+            lists=self._lists_in_brief(),
+            announcements=announcements.read(self._db),
+        )
+
+    def lists(self, name: str) -> Lists:
+        names = [list_name(name)] if name else items.counts(self._db)
+        return Lists(lists=[items.whole_list(self._db, one) for one in names])
+
+    def memories(self, search: str) -> Memories:
+        db = self._db
+        if words := memories.index_words(search):
+            found = memories.having(db, words, MEMORIES_AT_ONCE)
+            return Memories(total=memories.count_having(db, words), memories=found)
+        return Memories(total=memories.count(db), memories=memories.newest(db, MEMORIES_AT_ONCE))
+
+    async def mark_told(self, keys: list[str]) -> Board:
+        zone = self._zone
+        async with self._ledger.writing() as db:
+            for entry in deadlines.read(db):
+                if entry.told is None and _shown(entry, zone).key in keys:
+                    deadlines.save(db, replace(entry, told=self._clock()))
+            for announcement in announcements.read(db):
+                if announcement.key in keys:
+                    announcements.delete(db, announcement)
+        return self.board()
+
+    async def tidy(self) -> None:
+        with suppress(CannotStore):  # `status` tells of a full disk
+            async with self._ledger.writing() as db:
+                self._clear_away(db, self._clock(), self._zone)
+        with suppress(sqlite3.OperationalError):
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # it may hold forgotten words
+
+    async def keep(self, publish: Callable[[Revised], None]) -> None:
+        committed, tidied_at = self._ledger.committed, time.monotonic()
+        while True:
+            committed.clear()
+            publish(Revised(revision=self.revision))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PUBLISH_S):
+                    await committed.wait()
+            if time.monotonic() - tidied_at >= _TIDY_S:
+                tidied_at = time.monotonic()
+                await self.tidy()
+
+    @property
+    def _zone(self) -> str:
+        return self._household.config().home.zone
+
+    def _clear_away(self, db: sqlite3.Connection, now: float, zone: str) -> None:
+        for announcement in announcements.read(db):
+            if announcement.expires <= now:
+                announcements.delete(db, announcement)
+        for entry in deadlines.read(db):
+            if entry.kind == "timer" or not entry.is_due(now, zone):
+                continue
+            if (latest := entry.caught_up(now, zone)) != entry:
+                deadlines.save(db, latest)
+            elif entry.told is not None and now - entry.told >= LINGER_S:
+                deadlines.dismiss(db, entry, now, zone)
+
+    def _lists_in_brief(self) -> list[ItemList]:
+        lists, room = [], ITEMS_ON_THE_BOARD
+        for name, total in items.counts(self._db).items():
+            if total <= room:
+                lists.append(items.whole_list(self._db, name))
+                room -= total
+            else:
+                lists.append(ItemList(name=name, total=total, items=[]))
+        return lists
+
+
+def _shown(entry: deadlines.Entry, zone: str) -> Deadline:
+    return Deadline(
+        id=entry.id or 0,
+        kind=entry.kind,
+        device=entry.device,
+        name=entry.name,
+        due=entry.due(zone),
+        seconds=entry.seconds,
+        left=None if entry.paused_at is None else entry.left(entry.paused_at),
+        when=when_words(entry) if entry.wall else "",
+        say=due_sentence(entry),
+        told=entry.told is not None,
+    )

@@ -1,0 +1,53 @@
+"""Parting "milk, eggs and macaroni and cheese" into its three things."""
+
+import re
+
+from services.brain.language.grammar import words
+
+_PAIRS = """
+    mac/cheese macaroni/cheese half/half fish/chips salt/vinegar cheese/onion cream/onion
+    cream/chive sweet/sour hot/sour pork/beans franks/beans cookies/cream ben/jerry's ben/jerrys
+    head/shoulders arm/hammer m/ms m/m's fruit/nut steak/kidney leek/potato carrot/coriander
+    chicken/mushroom sage/onion garlic/herb spinach/ricotta spinach/artichoke tomato/basil gin/tonic
+    snakes/ladders chutes/ladders black/white dustpan/brush pestle/mortar mortar/pestle
+"""
+_JOINED = re.compile(
+    "(?i)"
+    + "|".join(
+        rf"\b{first} (?:and|&) {last}\b|\b{first} and {last}$"
+        for first, last in (pair.split("/") for pair in _PAIRS.split())
+    )
+    + r"|\band an? (?:half|quarter)\b|\b(?:hundred|thousand) and\b|\bbread and butter p\w+"
+)
+_AND = re.compile(r"(?i) (?:and(?: also)?|plus|as well as) ")
+_COMMA = re.compile(r"(?<!\d)[,;]|[,;](?!\d{3})")
+# A transcript may have no commas. None of these describes another, as "apple" does "juice".
+_STAPLES = words("""
+    apples bananas beans bread butter carrots cereal cheese eggs grapes lemons lettuce milk onions
+    oranges potatoes sugar tomatoes yoghurt yogurt
+""")
+_ONE_THING = ("butter beans", "butter milk", "butter lettuce", "cheese bread", "milk bread")
+_KEPT_TOGETHER = "\N{NO-BREAK SPACE}"
+
+
+def split_items(text: str, *, are_tasks: bool = False) -> list[str]:
+    text = _JOINED.sub(lambda found: found[0].replace(" ", _KEPT_TOGETHER), " ".join(text.split()))
+    parts = [part.strip() for part in _COMMA.split(text)]
+    is_spelled_out = len(parts) > 1 and parts[-1].lower().startswith("and ")
+    items: list[str] = []
+    for part in (re.sub(r"(?i)^and ", "", part) for part in parts):
+        sides = _AND.split(part)
+        # "Call Mum and Dad" is one task, and "wash the car and mow the lawn" is two.
+        is_one_task = are_tasks and len({" " in side for side in sides}) > 1
+        items += [part] if is_spelled_out or is_one_task else sides
+    things = (one for item in items for one in _staples(item))
+    return list(filter(None, (_tidy(thing.replace(_KEPT_TOGETHER, " ")) for thing in things)))
+
+
+def _staples(item: str) -> list[str]:
+    is_run = set(item.lower().split(" ")) <= _STAPLES and item.lower() not in _ONE_THING
+    return item.split() if is_run else [item]
+
+
+def _tidy(item: str) -> str:
+    return re.sub(r"(?i)^(?:(?:some|more|also) )+", "", item.strip(' .!?"“”'))

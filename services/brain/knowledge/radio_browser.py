@@ -1,0 +1,45 @@
+"""Finding stations in the Radio Browser directory."""
+
+import textwrap
+from typing import NamedTuple
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from services.brain.skill import Cannot, Situation
+
+_SERVICE = "the radio directory"
+_MOST = 10
+_LONGEST_NAME = 60
+
+
+class Station(NamedTuple):
+    name: str
+    url: str
+
+
+class _Listing(BaseModel):
+    name: str = ""
+    url: str = ""
+    url_resolved: str = ""
+    hls: int = 0
+
+
+async def search_stations(query: str, situation: Situation) -> list[Station]:
+    """By name, or else by genre. The most played come first."""
+    url = f"{situation.config.online.radio_url}/json/stations/search"
+    usual: dict[str, str | float] = {
+        **{"hidebroken": "true", "order": "clickcount", "reverse": "true", "limit": _MOST}
+    }
+    for field in ("name", "tag"):
+        try:
+            page = await situation.fetch(_SERVICE, url, {field: query.lower(), **usual})
+            listings = TypeAdapter(list[_Listing]).validate_python(page)
+        except ValidationError:
+            raise Cannot(f"Sorry, {_SERVICE} sent an answer that I can't read.") from None
+        if playable := [one for one in listings[:_MOST] if not one.hls]:
+            return [Station(_shortened(one.name), one.url_resolved or one.url) for one in playable]
+    return []
+
+
+def _shortened(name: str) -> str:
+    return textwrap.shorten(name, _LONGEST_NAME, placeholder="") or "a station"

@@ -1,0 +1,50 @@
+"""Which stored facts answer a question. One must hold every word that the question turns on."""
+
+import re
+import sqlite3
+
+from common.board import Memory
+from services.brain.language.grammar import ASKING, words
+from services.brain.store import memories
+
+MOST_SAID = 3
+_MOST_READ = 30
+_MOST_WORDS = 12
+
+_EMPTY = (ASKING - words("answer brief hear name report show state think")) | words("""
+    again anything at called date day did everything from he her hid hidden hide his in its keep
+    kept leave left many much my number of on our put said saved she so stored their they time told
+    when where who whose with
+""")
+_VERB = re.compile(r"\b(?:is|are|was|were|has|have|lives?|likes?|goes|starts?)\b")
+
+
+def key_words(question: str) -> list[str]:
+    found = [word for word in memories.index_words(question) if word not in _EMPTY]
+    return list(dict.fromkeys(found))
+
+
+def matching(db: sqlite3.Connection, question: str) -> list[Memory]:
+    """The newest first."""
+    keys = key_words(question)
+    if not 0 < len(keys) <= _MOST_WORDS:
+        return []
+    # "What is the cat's name?" is also answered by "the cat is called Tom".
+    nameless = [key for key in keys if key != "name"]
+    found = memories.having(db, keys, _MOST_READ)
+    if found or not nameless or nameless == keys:
+        return found
+    return memories.having(db, [*nameless, "called"], _MOST_READ)
+
+
+def answering(db: sqlite3.Connection, question: str) -> list[Memory]:
+    """As `matching`, less what a later fact about the same thing has replaced."""
+    latest: dict[str, Memory] = {}
+    for memory in matching(db, question):
+        latest.setdefault(subject_of(memory), memory)
+    return list(latest.values())
+
+
+def subject_of(memory: Memory) -> str:
+    """Its key words up to its verb."""
+    return " ".join(key_words(_VERB.split(memory.text.lower(), maxsplit=1)[0]))

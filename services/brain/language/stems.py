@@ -1,0 +1,22 @@
+"""Words with their plurals made equal, so that "the egg one" finds the eggs."""
+
+import re
+import unicodedata
+
+from services.brain.language.normalise import normalise
+
+_EMPTY = frozenset(("a", "an", "the", "some", "my", "our"))
+_WORD = re.compile(r"\d+(?:[./]\d+)+|[^\W_]+|[+]|-(?= \d)")
+_ENDINGS = ((r"(?<=..)ies$|(?<=..)ie$", "y"), (r"(?<=[sxo])es$|(?<=[cs]h)es$|(?<=.[^s])s$", ""))
+
+
+def stems(text: str) -> list[str]:
+    # The word at each end keeps the normaliser from taking "Well" or "Thanks" for a courtesy.
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", normalise(f"x {text} x")))
+    return [_stem(word) for word in _WORD.findall(plain)[1:-1] if word not in _EMPTY]
+
+
+def _stem(word: str) -> str:
+    for ending, plain in _ENDINGS:
+        word = re.sub(ending, plain, word)
+    return re.sub(r"(?<=[sxo])e$|(?<=[cs]h)e$", "", word)  # as "shoes" has lost its own

@@ -1,0 +1,139 @@
+"""What alarms and reminders share: a time on the wall clock, and being listed and cancelled."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from common.board import DeadlineKind
+from common.zones import find_zone
+from services.brain.asking import Waiting
+from services.brain.choosing import MOST_NAMED, Chooser, OnChosen, about
+from services.brain.knowledge.schedule import PAST, schedule
+from services.brain.language.days import find_day
+from services.brain.language.deadline_words import when_words
+from services.brain.language.moments import When, find_whens, read_when
+from services.brain.language.normalise import normalise
+from services.brain.language.wording import counted, listed
+from services.brain.skill import Action, Cannot, Heard, Result, Situation
+from services.brain.store import deadlines
+from services.brain.store.deadlines import Entry
+
+MAX_OF_A_KIND = 500
+
+_CANCEL_IT = re.compile(r"(?:no )?(?:cancel|delete|remove) (?:it|that)")
+
+WhenWords = Annotated[
+    str, Field(max_length=300, description="As in: 7 am on weekdays, in 2 hours, May 3 at 5 pm")
+]
+
+
+def checked_when(phrase: str, situation: Situation) -> When | None:
+    """A day that cannot be is refused at once, and not after its time has been asked for."""
+    when, today = read_when(normalise(phrase)), situation.now.date()
+    if when and when.day and find_day(when.day, today, situation.locale.country) < today:
+        raise Cannot(PAST)
+    return when
+
+
+def set_on_the_clock(
+    kind: DeadlineKind, name: str, when: When, earliest_morning: int, situation: Situation
+) -> Entry:
+    """One that is already set is not set twice."""
+    found = schedule(when, situation.now, situation.locale.country, earliest_morning)
+    entry = Entry(
+        None,
+        kind,
+        situation.device,
+        name,
+        found.instant,
+        wall=found.wall.isoformat(),
+        zone=find_zone(str(situation.locale.zone)) or "",
+        rule=found.rule,
+        rule_words=found.rule_words,
+    )
+    others = deadlines.read(situation.db, kind)
+    if same := [one for one in others if replace(one, id=None) == entry]:
+        return same[0]
+    if len(others) >= MAX_OF_A_KIND:
+        raise Cannot(f"You have {MAX_OF_A_KIND} {kind}s, which is all that I can keep.")
+    return deadlines.save(situation.db, entry)
+
+
+def said_when(entry: Entry, situation: Situation) -> str:
+    return when_words(entry, situation.now.date())
+
+
+def by_time(entries: list[Entry], which: str, situation: Situation) -> tuple[list[Entry], str]:
+    which = which.removesuffix(" 1")  # as in "the seven one"
+    phrases, rest = ([which], "") if read_when(which) else find_whens(which)
+    for when in filter(None, map(read_when, phrases)):
+        entries = [one for one in entries if _fits(one, when, situation)]
+    return entries, rest
+
+
+def _fits(entry: Entry, when: When, situation: Situation) -> bool:
+    wall, today = datetime.fromisoformat(entry.wall), situation.now.date()
+    half = when.half or {"": "", "morning": "am"}.get(when.part, "pm")
+    hours = 24 if half == "24" else 12
+    minutes = (wall.hour - (when.hour or 0)) * 60 + wall.minute - when.minute
+    try:
+        day = find_day(when.day, today, situation.locale.country) if when.day else wall.date()
+    except Cannot:
+        return False
+    return (
+        (when.hour is None or not minutes % (hours * 60))
+        and half != ("pm" if wall.hour < 12 else "am")
+        and (day == wall.date() or when.day.title() in entry.rule_words)
+        and (not when.repeat or when.repeat.words(wall) == entry.rule_words)
+    )
+
+
+class ListAll(OnChosen):
+    verb = "list"
+    repeatable = True
+    minor = True
+    chooser: ClassVar[Chooser]
+
+    async def run(self, situation: Situation) -> Result:
+        if not (entries := self.chooser.fitting(self, situation)):
+            raise Cannot(self.chooser.not_found(situation))
+        entries.sort(key=lambda one: one.due(situation.config.home.zone) or 0)
+        named = [f"the {self.chooser.describe(one, situation)}" for one in entries[:MOST_NAMED]]
+        more = [f"{len(entries) - MOST_NAMED} more"] if len(entries) > MOST_NAMED else []
+        count = counted(len(entries), self.chooser.kind)
+        return about(f"You have {count}: {listed([*named, *more])}.", entries)
+
+
+class CancelChosen(OnChosen):
+    verb = "cancel"
+    minor = True
+    chooser: ClassVar[Chooser]
+
+    async def run(self, situation: Situation) -> Result:
+        entries, zone = self.chooser.choose(self, situation), situation.config.home.zone
+        # "Cancel tomorrow's alarm" is not the end of every weekday's.
+        is_once = any(day in self.which for day in ("today", "tomorrow", "tonight"))
+        for entry in entries:
+            if is_once:
+                deadlines.dismiss(situation.db, entry, situation.now.timestamp(), zone)
+            else:
+                deadlines.delete(situation.db, entry)
+        named = counted(len(entries), self.chooser.kind)
+        if len(entries) == 1:
+            named = f"the {self.chooser.describe(entries[0], situation)}"
+        just = ", just this once" if is_once and any(one.rule for one in entries) else ""
+        return about(f"Cancelled {named}{just}.", [])
+
+
+def cancels_the_last(heard: Heard) -> bool:
+    return bool(heard.note.get("ids")) and bool(_CANCEL_IT.fullmatch(heard.request))
+
+
+def answered_when(asked: Waiting, heard: Heard) -> Action | None:
+    """The answer adds to what was said before, as "at 5" does to "tomorrow", or replaces it."""
+    tries: Sequence[str] = (f"{asked.action.when} {heard.request}".strip(), heard.request)
+    return next((asked.filled(when=one) for one in tries if read_when(one)), None)

@@ -1,0 +1,182 @@
+"""Alarms, once or repeating."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from services.brain.asking import ask, waiting
+from services.brain.choosing import Chooser, OnChosen, about
+from services.brain.knowledge.schedule import schedule
+from services.brain.language.grammar import ASKING, sentences, unwrap, words
+from services.brain.language.moments import When, find_whens, read_when
+from services.brain.language.wording import listed
+from services.brain.on_the_clock import (
+    CancelChosen,
+    ListAll,
+    WhenWords,
+    answered_when,
+    by_time,
+    cancels_the_last,
+    checked_when,
+    said_when,
+    set_on_the_clock,
+)
+from services.brain.ringing import Snooze, StopRinging, hear_ringing
+from services.brain.skill import Action, Heard, Result, Situation, Skill
+from services.brain.store import deadlines
+from services.brain.store.deadlines import Entry
+
+_LONGEST_REQUEST = 40  # words
+_LONGEST_NAME = 60
+
+
+def _describe(entry: Entry, situation: Situation) -> str:
+    return f"{entry.name} alarm for {said_when(entry, situation)}".strip()
+
+
+_ALARMS = Chooser("alarm", _describe, by_time)
+
+
+class Set(Action):
+    """Set an alarm."""
+
+    verb = "set"
+    when: WhenWords = ""
+    name: Annotated[str, Field(max_length=_LONGEST_NAME)] = ""
+    others: SkipJsonSchema[tuple[WhenWords, ...]] = ()  # for several in one breath
+    to_wake: SkipJsonSchema[bool] = False
+
+    async def run(self, situation: Situation) -> Result:
+        entries = []
+        for phrase in (self.when, *self.others):
+            if not ((when := checked_when(phrase, situation)) and when.has_time):
+                raise ask("What time should the alarm ring?", "when", self, situation)
+            earliest_morning = 1 if self.to_wake else 4
+            entries.append(set_on_the_clock("alarm", self.name, when, earliest_morning, situation))
+        times = listed([said_when(one, situation) for one in entries])
+        return about(f"{'Alarms' if self.others else 'Alarm'} set for {times}.", entries)
+
+
+class Move(OnChosen):
+    verb = "move"
+    when: WhenWords
+
+    async def run(self, situation: Situation) -> Result:
+        entry, when = _ALARMS.choose(self, situation)[0], read_when(self.when) or When()
+        if not when.has_time:
+            raise ask("What time should the alarm ring?", "when", self, situation)
+        old = datetime.fromisoformat(entry.wall)
+        keeps_day = when.ahead is None and not (when.day or when.repeat)
+        half = when.half or ("" if when.part else "am" if old.hour < 12 else "pm")
+        when = replace(when, half=half, day=f"{old:%Y - %m - %d}" if keeps_day else when.day)
+        if keeps_day and entry.rule:
+            wall = schedule(replace(when, day="tomorrow"), situation.now, "", 4).wall.time()
+            moved = replace(entry, wall=datetime.combine(old, wall).isoformat(), instant=None)
+            now, zone = situation.now.timestamp(), situation.config.home.zone
+            moved = (moved.is_due(now, zone) and moved.following(now, zone)) or moved
+            moved = deadlines.save(situation.db, replace(moved, told=None))
+        else:
+            deadlines.delete(situation.db, entry)
+            moved = set_on_the_clock("alarm", entry.name, when, 4, situation)
+        return about(f"Alarm changed to {said_when(moved, situation)}.", [moved])
+
+
+class List(ListAll):
+    """Say the alarms that are set."""
+
+    chooser = _ALARMS
+
+
+class Cancel(CancelChosen):
+    """Cancel an alarm."""
+
+    chooser = _ALARMS
+
+
+_VERBS = {
+    "list": r"what|when|which|list|show|check|any|how many|(?:do|did) i|is (?:there|my|the)"
+    r"|tell me",
+    "cancel": r"cancel|stop|delete|remove|clear|dismiss|(?<!go )(?<!set )(?<!goes )off|rid|disable"
+    r"|skip|do not (?:need|want|wake)",
+    "set": r"set|setting|make|create|schedule|add|put|start|play|new",
+}
+_VERB = re.compile("|".join(rf"\b(?P<{verb}>{said})\b" for verb, said in _VERBS.items()))
+_PICKING = words("1st 2nd 3rd second last all both")
+_WORDS = (ASKING | _PICKING) | words("""
+    § 2 3 add ahead alarm alarms another assist at called cancel clear clock create currently delete
+    did disable dismiss goes got how list make many must my our named new next off on other play put
+    remove repeating recurring rid ring schedule scheduled set setting should skip so sound start
+    stop then time turn wake when with
+""")
+_WAKE = re.compile(
+    r"\b(?:wake (?:me|us)(?: up)?|(?:get|help) (?:me|us) (?:get |wake )?up|wake up call"
+    r"|(?:need|have|want|got|gotta) (?:to )?(?:be|get|wake) up(?= at| by| tomorrow))\b"
+)
+_ALERT = re.compile(r"\b(?:alert|notify|buzz) me(?= at\b)")
+_NO_ORDER = sentences(
+    r"\b(?:smoke|fire|car|burglar|security|house|home|door|monoxide|false) alarm",
+    r"\bwhat is an?\b|\bdo not (?!need|want|alarm)|^(?:why|who|where)\b",
+)
+_MOVE = re.compile(
+    r"(?:change|move|reset|switch|push) (?:back )?(.*\balarm\b.*?) (?:back )?to (.+)"
+)
+_INTRODUCED = r"\b(?:for|to|called|named|so)\b.* {0}\b|\b{0} (?:§ )?alarm"
+
+
+def hear(heard: Heard) -> Action | None:
+    if action := hear_ringing(heard, "alarm"):
+        return action
+    if asked := waiting(heard, (Set, Move, Cancel)):
+        answer = answered_when if asked.slot == "when" else _ALARMS.answer
+        if action := answer(asked, heard):
+            return action
+    if cancels_the_last(heard):
+        return Cancel(ids=heard.note["ids"])
+    return _match(heard.request)
+
+
+def _match(request: str) -> Action | None:
+    text = _ALERT.sub("alarm", _WAKE.sub("alarm", request))
+    if not re.search(r"\balarms?\b", text) or len(text.split()) > _LONGEST_REQUEST:
+        return None
+    if _NO_ORDER.search(text):
+        return None
+    if (moved := _MOVE.fullmatch(text)) and read_when(moved[2]):
+        return Move(which=unwrap(moved[1], {"my", "the"}), when=moved[2])
+    text = re.sub(r"^how (?:do|can) i (?=set)", "", text)
+    phrases, rest = find_whens(re.sub(r"\b1 (?=for |at |alarm)", "another ", text))
+    name = unwrap(rest.replace(" and another ", " § ").partition(" § for ")[0], _WORDS)
+    found = _VERB.search(rest.replace(name, "") if name else rest)
+    verb = "cancel" if "do not alarm" in text else found.lastgroup if found else None
+    is_name = re.search(_INTRODUCED.format(re.escape(name)), rest) and len(name) <= _LONGEST_NAME
+    is_clear = not name or (is_name and not re.search(r"[\d§]", name))
+    if verb in ("list", "cancel"):
+        picks = [word for word in rest.split() if word in _PICKING]
+        every = ["all"] if "alarms" in rest.split() else []
+        which = " ".join([*every, *picks, *phrases, name]).strip()
+        return (List if verb == "list" else Cancel)(which=which) if is_clear else None
+    if not is_clear:  # a word that is not understood may be part of the time
+        return Set() if phrases or re.search(r"\d", name) else None
+    first, *others = _each_time(phrases)
+    to_wake = bool(re.search(r"\bwake\b|\bup (?:at|by|tomorrow)\b", request))
+    return Set(when=first, others=tuple(others), name=name, to_wake=to_wake)
+
+
+def _each_time(phrases: list[str]) -> list[str]:
+    """A day that is said once is for all of the times."""
+    timed = [one for one in phrases if (when := read_when(one)) and when.has_time]
+    shared = [one for one in phrases if one not in timed]
+    return [" ".join([one, *shared]) for one in timed] or [" ".join(shared)]
+
+
+SKILL = Skill(
+    "alarm",
+    tools=(Set, List, Cancel, Snooze),
+    ability="set alarms",
+    hear=hear,
+    touches=(Set, Cancel, StopRinging, Snooze),
+)

@@ -1,0 +1,316 @@
+"""The shopping list, the to-do list, and any other that is named."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
+
+from common.cards import ListCard
+from common.protocol import MAX_QUESTION
+from services.brain.asking import NO, YES, Ids, Waiting, ask, waiting
+from services.brain.knowledge.groceries import split_items
+from services.brain.language.list_requests import ListRequest, list_name, read_list_request
+from services.brain.language.stems import stems
+from services.brain.language.wording import counted, listed, sentence
+from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.store import items
+from services.brain.store.items import Change, Row, State
+
+MAX_ITEMS = 20_000
+MAX_LISTS = 100
+LONGEST_ITEM = 200
+LONGEST_NAME = 60
+MOST_READ = 25
+
+Things = Annotated[
+    tuple[Annotated[str, Field(max_length=MAX_QUESTION)], ...], Field(max_length=500)
+]
+
+
+class _OnList(Action):
+    list: Annotated[str, Field(max_length=MAX_QUESTION, description="As in: shopping, to-do")] = ""
+
+    def name(self, situation: Situation) -> str:
+        """One that exists, however it is spelled; if none was said, the last that was spoken of."""
+        name = list_name(self.list) or situation.note.get("list") or "shopping"
+        return _existing(name, situation) or name
+
+
+class Add(_OnList):
+    """Add things to a list."""
+
+    verb = "add"
+    items: Things = ()
+
+    async def run(self, situation: Situation) -> Result:
+        name = self.name(situation)
+        if not any(map(str.strip, self.items)):
+            raise ask(f"What should I put on the {name} list?", "items", self, situation)
+        return _result(name, _add(self.items, name, Change(situation.db), situation))
+
+
+class _Mark(_OnList):
+    items: Things = ()
+    ids: Ids = ()
+    state: ClassVar[State]
+    done: ClassVar[str]
+
+    async def run(self, situation: Situation) -> Result:
+        return self.mark(Change(situation.db), situation)
+
+    def mark(self, change: Change, situation: Situation) -> Result:
+        rows = [row for number in self.ids for row in items.by_id(situation.db, number)]
+        rows += [self._find(thing, situation) for thing in self.items]
+        if not rows and self.ids:
+            raise Cannot("That isn't on the list any more.")
+        if not rows:
+            raise ask("Which thing?", "items", self, situation)
+        change.set_state(rows, self.state)
+        return _result(rows[0].list, self.done.format(_some(rows), f"the {rows[0].list} list"))
+
+    def _find(self, thing: str, situation: Situation) -> Row:
+        db, name = situation.db, self.name(situation)
+        names = [name] if self.list else list(dict.fromkeys([name, *items.counts(db)]))
+        searches = (
+            find(db, one, thing) for find in (items.same_as, items.containing) for one in names
+        )
+        if not (rows := next(filter(None, searches), [])):
+            raise Cannot(f"I can't find {thing[:LONGEST_ITEM]} on the {name} list.")
+        if len(rows) > 1:
+            options = " or ".join(row.text for row in rows[:4])
+            rest = self.model_copy(update={"items": tuple(set(self.items) - {thing})})
+            raise ask(f"Which one: {options}?", f"which {thing}", rest, situation)
+        return rows[0]
+
+
+class Remove(_Mark):
+    """Take things off a list."""
+
+    verb = "remove"
+    state = "removed"
+    done = "Took {} off {}."
+    instead: SkipJsonSchema[Things] = ()
+
+    async def run(self, situation: Situation) -> Result:
+        change, name = Change(situation.db), self.name(situation)
+        removed = self.mark(change, situation)
+        if not self.instead:
+            return removed
+        return _result(name, f"{removed.say} {_add(self.instead, name, change, situation)}")
+
+
+class Tick(_Mark):
+    """Tick things off a list, as bought or done."""
+
+    verb = "tick"
+    minor = True
+    state = "ticked"
+    done = "Ticked off {}."
+
+
+class Untick(_Mark):
+    verb = "untick"
+    state = "open"
+    done = "Put {} back on {}."
+
+
+class Read(_OnList):
+    """Read a list."""
+
+    verb = "read"
+    repeatable = True
+
+    async def run(self, situation: Situation) -> Result:
+        name = self.name(situation)
+        if not (rows := items.on_list(situation.db, name, "open", MOST_READ)):
+            return _result(name, f"There's nothing on the {name} list.")
+        count = items.count_open(situation.db, name)
+        more = [f"{count - len(rows):,} more"] if count > len(rows) else []
+        things = listed([*(row.text for row in rows), *more])
+        return _result(name, f"The {name} list has {counted(count, 'thing')}: {things}.")
+
+
+class Has(_OnList):
+    verb = "has"
+    repeatable = True
+    item: str
+
+    async def run(self, situation: Situation) -> Result:
+        name = self.name(situation)
+        rows = [
+            row for row in items.containing(situation.db, name, self.item) if row.state == "open"
+        ]
+        if rows:
+            return _result(name, f"Yes, the {name} list has {_some(rows)}.")
+        return _result(name, f"No, I can't find {self.item[:LONGEST_ITEM]} on the {name} list.")
+
+
+class Names(Action):
+    verb = "names"
+    repeatable = True
+
+    async def run(self, situation: Situation) -> Result:
+        if not (names := list(items.counts(situation.db))):
+            return Result("You don't have any lists.")
+        return Result(f"You have {counted(len(names), 'list')}: {listed(names)}.")
+
+
+class Clear(_OnList):
+    """Empty a list. It asks first."""
+
+    verb = "clear"
+    minor = True
+    confirmed: SkipJsonSchema[bool | None] = None
+    only_ticked: SkipJsonSchema[bool] = False
+
+    async def run(self, situation: Situation) -> Result:
+        name, db = self.name(situation), situation.db
+        if self.confirmed is False:
+            return _result(name, "Okay, I've left it as it is.")
+        rows = items.on_list(db, name, "ticked")
+        rows += [] if self.only_ticked else items.on_list(db, name, "open")
+        if not rows:
+            raise Cannot(f"There's nothing {'ticked ' * self.only_ticked}on the {name} list.")
+        if not (self.confirmed or self.only_ticked):
+            question = f"The {name} list has {counted(len(rows), 'thing')}. Shall I clear it?"
+            raise ask(question, "confirmed", self.model_copy(update={"list": name}), situation)
+        Change(db).set_state(rows, "removed")
+        return _result(name, f"Cleared {counted(len(rows), 'thing')} from the {name} list.")
+
+
+class Undo(Action):
+    """Undo the last change to a list."""
+
+    verb = "undo"
+    minor = True
+
+    async def run(self, situation: Situation) -> Result:
+        if not (undone := items.undo(situation.db)):
+            raise Cannot("There's no change to the lists to undo.")
+        name, done = undone[0][0].list, defaultdict[str, list[Row]](list)
+        for row, was in undone:
+            is_back = was == "removed" or row.state == "open"
+            done["put back" if is_back else "ticked" if row.state == "ticked" else "took off"] += [
+                row
+            ]
+        parts = [f"{verb} {_some(rows)}" for verb, rows in done.items()]
+        return _result(name, f"On the {name} list, I {listed(parts)}.")
+
+
+def _add(things: Sequence[str], name: str, change: Change, situation: Situation) -> str:
+    db = situation.db
+    added: list[str] = []
+    there: list[str] = []
+    texts = list(filter(None, (" ".join(thing.split()) for thing in things)))
+    counts = items.counts(db)
+    if len(name) > LONGEST_NAME or any(len(text) > LONGEST_ITEM for text in texts):
+        raise Cannot("That's too long for a list. Please say it in fewer words.")
+    if name not in counts and len(counts) >= MAX_LISTS:
+        raise Cannot(f"You have {MAX_LISTS} lists, which is all that I can keep.")
+    if sum(counts.values()) + len(texts) > MAX_ITEMS:
+        raise Cannot(f"The lists are full, at {MAX_ITEMS:,} things. Please clear one.")
+    for text in texts:
+        same = items.same_as(db, name, text)
+        (there if same and same[0].state == "open" else added).append(text)
+        if same:
+            change.set_state(same, "open")
+        else:
+            change.add(name, text)
+    said = [f"Added {_few(added)} to the {name} list."] if added else []
+    where = "it" if added else f"the {name} list"
+    return " ".join([*said, *([sentence(f"{where} already has {_few(there)}")] if there else [])])
+
+
+def _few(texts: Sequence[str]) -> str:
+    return listed(texts) if len(texts) <= MOST_READ // 2 else counted(len(texts), "thing")
+
+
+def _some(rows: Sequence[Row]) -> str:
+    return _few([row.text for row in rows])
+
+
+def _result(name: str, said: str) -> Result:
+    return Result(said, note={"list": name}, card=ListCard(name=name))
+
+
+def _existing(name: str, situation: Situation) -> str | None:
+    if name in items.FIRST_LISTS:
+        return name
+    return next((one for one in items.counts(situation.db) if stems(one) == stems(name)), None)
+
+
+_MARKS: tuple[type[_Mark], ...] = (Remove, Tick, Untick)
+_UNDO = re.compile(r"(?:no )?(?:undo(?: that| it| the last (?:1|change))?|put (?:it|them) back)")
+_NO_THING = re.compile(
+    r"(?:what|how|why|where|who|when|which|is|are|do|does|set|play|tell|no|nothing|never ?mind"
+    r"|stop|cancel|start)\b"
+)
+
+
+def hear(heard: Heard) -> Action | None:
+    situation = heard.situation
+    # After some other answer, it is not the lists that are meant.
+    if _UNDO.fullmatch(heard.request) and (
+        heard.note or (not situation.last_answer and items.last_change(situation.db))
+    ):
+        return Undo()
+    asked = read_list_request(heard.words, lambda name: bool(_existing(name, situation)))
+    if asked and (action := _action(asked)):
+        # With no list named, "remove stains" is ours only if there are stains on one.
+        is_vague = isinstance(action, _Mark) and "list" not in heard.request and not heard.note
+        return action if not is_vague or _is_listed(asked.things, situation) else None
+    if _UNDO.match(heard.request) and "list" in heard.request:
+        return Undo()
+    earlier = waiting(heard, (Add, Clear, *_MARKS))
+    return earlier and _answer(earlier, heard)
+
+
+def _action(asked: ListRequest) -> Action:
+    are_tasks = bool(re.search(r"to-do|chore|task|job", asked.name))
+    things, instead = (
+        tuple(split_items(text, are_tasks=are_tasks)) for text in (asked.things, asked.instead)
+    )
+    if asked.verb == "add":
+        is_unsaid = re.fullmatch(r"(?i)it|that|this|something|an item|things?", asked.things)
+        return Add(list=asked.name, items=() if is_unsaid else things)
+    if asked.verb == "remove":
+        return Remove(list=asked.name, items=things, instead=instead)
+    if asked.verb in ("tick", "untick"):
+        return (Tick if asked.verb == "tick" else Untick)(list=asked.name, items=things)
+    if asked.verb in ("clear", "sweep"):
+        return Clear(list=asked.name, only_ticked=asked.verb == "sweep")
+    if asked.verb == "has":
+        return Has(list=asked.name, item=asked.things)
+    return Names() if asked.verb == "names" else Read(list=asked.name)
+
+
+def _is_listed(things: str, situation: Situation) -> bool:
+    db, first = situation.db, split_items(things)[:1]
+    return any(items.containing(db, name, one) for name in items.counts(db) for one in first)
+
+
+def _answer(asked: Waiting, heard: Heard) -> Action | None:
+    if asked.slot == "confirmed":
+        says_yes = bool(YES.fullmatch(heard.request))
+        return asked.filled(confirmed=says_yes) if says_yes or NO.fullmatch(heard.request) else None
+    if not heard.request or _NO_THING.match(heard.request):
+        return None
+    if asked.slot == "items":
+        return asked.filled(items=split_items(heard.words))
+    # "The oat one", after "Which one: oat milk or whole milk?"
+    thing, which = asked.slot.removeprefix("which "), heard.request.removesuffix(" 1")
+    meant = which if set(stems(thing)) <= set(stems(which)) else f"{which} {thing}"
+    is_ours = _is_listed(meant, heard.situation)
+    return asked.filled(items=[*asked.action.items, meant]) if is_ours else None
+
+
+SKILL = Skill(
+    "list",
+    tools=(Add, Remove, Read, Tick, Clear, Undo),
+    ability="keep lists",
+    hear=hear,
+    touches=(Add, Remove, Tick, Untick, Clear, Undo),
+)

@@ -1,0 +1,113 @@
+"""A recipe or a how-to, one step at a time. The model writes the steps, and code moves in them."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from common.messages import Effect
+from common.ongoing import Steps
+from services.brain.guards.hazards import NOT_SAFE, is_hazardous
+from services.brain.language.grammar import first_said, sentences
+from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+
+MAX_STEPS = 30
+LONGEST_STEP = 400
+
+Step = Annotated[str, Field(min_length=1, max_length=LONGEST_STEP)]
+
+
+class Show(Action):
+    """Show a recipe or a how-to as steps, and read the first."""
+
+    verb = "show"
+    repeatable = has_effects = minor = True
+    title: Annotated[str, Field(max_length=100)]
+    steps: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]
+
+    async def run(self, situation: Situation) -> Result:
+        if any(map(is_hazardous, self.steps)):
+            raise Cannot(NOT_SAFE)
+        steps = Steps(title=self.title, steps=self.steps)
+        return _at(steps, 0, f" {how_to_go_on(steps)}" if len(self.steps) > 1 else "")
+
+
+class Go(Action):
+    verb = "go"
+    repeatable = True  # its effect names the step, so a second try lands on the same one
+    to: int | Literal["next", "back", "same", "last"]  # a number counts from 1
+
+    async def run(self, situation: Situation) -> Result:
+        if not (steps := situation.context.ongoing.steps):
+            raise Cannot("There are no steps open.")
+        count, at = len(steps.steps), steps.at
+        if self.to == "next" and at + 1 == count:
+            return _closed("That was the last step. All done!")
+        if self.to == "back" and at == 0:
+            raise Cannot("That's the first step.")
+        places = {"next": at + 1, "back": at - 1, "same": at, "last": count - 1}
+        at = self.to - 1 if isinstance(self.to, int) else places[self.to]
+        if not 0 <= at < count:
+            raise Cannot(f"The steps go from 1 to {count}.")
+        return _at(steps, at, " That's the last step." if at + 1 == count else "")
+
+
+class Close(Action):
+    verb = "close"
+    repeatable = True
+
+    async def run(self, situation: Situation) -> Result:
+        return _closed("Okay, I've put the steps away.")
+
+
+def how_to_go_on(steps: Steps) -> str:
+    return f'There are {len(steps.steps)} steps. Say "next" when you\'re ready.'
+
+
+def _at(steps: Steps, at: int, more: str) -> Result:
+    effect = Effect(kind="steps", steps=steps.model_copy(update={"at": at}))
+    text = steps.steps[at]
+    return Result(
+        f"Step {at + 1}. {text}{'.' * text[-1].isalnum()}{more}", effects=(effect,), note={}
+    )
+
+
+def _closed(said: str) -> Result:
+    return Result(said, effects=(Effect(kind="steps"),))
+
+
+_TO = r"(?:(?:go|skip|move|jump)(?: on| back)?(?: to)? |what (?:is|was) |read |repeat )?(?:the )?"
+_MOVES: dict[Action, re.Pattern[str]] = {
+    Go(to="next"): sentences(
+        rf"(?:done |ready )?{_TO}next(?: step| 1)?|what (?:comes |do i do )?(?:next|now)",
+        r"go on|continue|keep going|then what|i am ready|done|i did that",
+    ),
+    Go(to="back"): sentences(
+        rf"(?:go )?back(?: a step| 1(?: step)?)?|{_TO}(?:previous(?: step| 1)?|step before)"
+    ),
+    Go(to="same"): sentences(
+        r"repeat(?: (?:(?:the|that|this) )?step)?|again|(?:what|which) step (?:am i|are we) on",
+        r"where (?:was i|were we)",
+    ),
+    Go(to=1): sentences(rf"{_TO}(?:1st step|beginning)"),
+    Go(to="last"): sentences(rf"{_TO}(?:last|final) step"),
+    Close(): sentences(
+        r"(?:close|stop|cancel|end|hide|put away) (?:the |this |these )?(?:recipe|steps)",
+        r"i am (?:done|finished)|all done",
+    ),
+}
+_NUMBERED = re.compile(rf"{_TO}(?:step (?:number )?(\d{{1,3}})|(\d{{1,3}})(?:st|nd|rd|th) step)")
+
+
+def hear(heard: Heard) -> Action | None:
+    situation, request = heard.situation, heard.request
+    if not situation.context.ongoing.steps:
+        return None
+    if situation.subject in ("bible", "media", "chance") and "step" not in request:
+        return None  # "next" and "again" belong to what was last spoken of
+    if found := _NUMBERED.fullmatch(request):
+        return Go(to=int(found[1] or found[2]))
+    return first_said(_MOVES, request)
+
+
+SKILL = Skill("steps", tools=(Show,), ability="go through a recipe", hear=hear, touches=(Go, Close))

@@ -1,0 +1,251 @@
+"""Timers. Every screen shows them all, and each rings where it was set."""
+
+import math
+import re
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
+
+from common.durations import duration_words
+from services.brain.asking import ask, waiting
+from services.brain.choosing import MOST_NAMED, Chooser, OnChosen, about
+from services.brain.language.deadline_words import timer_words
+from services.brain.language.lengths import LENGTH, cut_lengths
+from services.brain.language.timer_requests import read_timer_request
+from services.brain.language.wording import counted
+from services.brain.ringing import Snooze, StopRinging, hear_ringing
+from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.store import deadlines
+from services.brain.store.deadlines import Entry
+
+MAX_TIMERS = 100
+LONGEST_S = 7 * 24 * 60 * 60
+LONGEST_NAME = 60
+
+
+def _by_length(entries: list[Entry], which: str, _: Situation) -> tuple[list[Entry], str]:
+    rest, lengths = cut_lengths(which)
+    fitting = [one for one in entries if all(one.seconds == length for length in lengths)]
+    return fitting, re.sub(LENGTH, "", rest)
+
+
+_TIMERS = Chooser("timer", lambda entry, _: timer_words(entry), _by_length)
+
+
+class Start(Action):
+    """Start a timer."""
+
+    verb = "start"
+    seconds: int | None = None
+    name: Annotated[str, Field(max_length=1500)] = ""
+
+    async def run(self, situation: Situation) -> Result:
+        if self.seconds is None:
+            raise ask("How long should the timer be?", "seconds", self, situation)
+        if len(self.name) > LONGEST_NAME:
+            raise Cannot("That name is too long for a timer.")
+        if len(_TIMERS.all(situation)) >= MAX_TIMERS:
+            raise Cannot(f"You have {MAX_TIMERS} timers, which is all that I can keep.")
+        name = " ".join(self.name.split()).removesuffix("timer").strip()
+        due = situation.now.timestamp() + _checked(self.seconds)
+        entry = Entry(None, "timer", situation.device, name, due, self.seconds)
+        called = f"{name[:1].upper()}{name[1:]} timer" if name else "Timer"
+        return about(
+            f"{called} set for {duration_words(self.seconds)}.",
+            [deadlines.save(situation.db, entry)],
+        )
+
+
+class Status(OnChosen):
+    """Say how long is left on the timers."""
+
+    verb = "status"
+    repeatable = True
+
+    async def run(self, situation: Situation) -> Result:
+        if not (entries := _TIMERS.fitting(self, situation)):
+            raise Cannot(_TIMERS.not_found(situation))
+        now = situation.now.timestamp()
+        soonest = sorted(entries, key=lambda one: one.left(now))[:MOST_NAMED]
+        count = [f"You have {len(entries)} timers."] if len(entries) > 1 else []
+        return about(" ".join([*count, *(_state(one, now) for one in soonest)]), entries)
+
+
+class Cancel(OnChosen):
+    """Cancel a timer."""
+
+    verb = "cancel"
+
+    async def run(self, situation: Situation) -> Result:
+        now = situation.now.timestamp()
+        entries = _TIMERS.choose(self, situation, lambda one: not one.left(now))
+        for entry in entries:
+            deadlines.delete(situation.db, entry)
+        return about(f"Cancelled {_named(entries)}.", [])
+
+
+class Pause(OnChosen):
+    """Pause a timer."""
+
+    verb = "pause"
+    minor = True
+
+    async def run(self, situation: Situation) -> Result:
+        now = situation.now.timestamp()
+        entries = _TIMERS.choose(self, situation, lambda one: _is_running(one, now))
+        if not (running := [one for one in entries if _is_running(one, now)]):
+            raise Cannot(_state(entries[0], now))
+        for entry in running:
+            deadlines.save(situation.db, replace(entry, paused_at=now))
+        return about(f"Paused {_named(running)}.", running)
+
+
+class Resume(OnChosen):
+    """Resume a paused timer."""
+
+    verb = "resume"
+    minor = True
+
+    async def run(self, situation: Situation) -> Result:
+        now = situation.now.timestamp()
+        entries = _TIMERS.choose(self, situation, lambda one: one.paused_at is not None)
+        if not (paused := [one for one in entries if one.paused_at is not None]):
+            raise Cannot(f"The {timer_words(entries[0])} isn't paused.")
+        for entry in paused:
+            resumed = replace(entry, instant=now + entry.left(now), paused_at=None)
+            deadlines.save(situation.db, resumed)
+        return about(f"Resumed {_named(paused)}.", paused)
+
+
+class Add(OnChosen):
+    """Add time to a timer."""
+
+    verb = "add"
+    minor = True
+    seconds: int
+
+    async def run(self, situation: Situation) -> Result:
+        return _shift(self, _checked(self.seconds), situation)
+
+
+class Subtract(OnChosen):
+    """Take time off a timer."""
+
+    verb = "subtract"
+    minor = True
+    seconds: int
+
+    async def run(self, situation: Situation) -> Result:
+        return _shift(self, -_checked(self.seconds), situation)
+
+
+class Restart(OnChosen):
+    verb = "restart"
+    seconds: int | None = None  # by default, the length that it was set for
+
+    async def run(self, situation: Situation) -> Result:
+        now, states = situation.now.timestamp(), []
+        for entry in (entries := _TIMERS.choose(self, situation)):
+            seconds = entry.seconds if self.seconds is None else _checked(self.seconds)
+            fresh = Entry(entry.id, "timer", entry.device, entry.name, now + seconds, seconds)
+            states.append(_state(deadlines.save(situation.db, fresh), now))
+        return about(" ".join(["Started again.", *states[:MOST_NAMED]]), entries)
+
+
+def _shift(action: OnChosen, seconds: int, situation: Situation) -> Result:
+    now, states = situation.now.timestamp(), []
+    entries = _TIMERS.choose(action, situation, lambda one: seconds > 0 and not one.left(now))
+    for entry in entries:
+        if (left := entry.left(now) + seconds) <= 0:
+            raise Cannot(f"There isn't that long to take off. {_state(entry, now)}")
+        _checked(math.ceil(left))
+        shifted = replace(entry, instant=(entry.paused_at or now) + left, told=None)
+        states.append(_state(deadlines.save(situation.db, shifted), now))
+    done = f"{'Added' if seconds > 0 else 'Took off'} {duration_words(abs(seconds))}."
+    return about(" ".join([done, *states[:MOST_NAMED]]), entries)
+
+
+def _checked(seconds: int) -> int:
+    if seconds <= 0:
+        raise Cannot("It needs to be at least one second.")
+    if seconds > LONGEST_S:
+        raise Cannot(f"That's too long. A timer can run for up to {duration_words(LONGEST_S)}.")
+    return seconds
+
+
+def _is_running(entry: Entry, now: float) -> bool:
+    return entry.paused_at is None and entry.left(now) > 0
+
+
+def _state(entry: Entry, now: float) -> str:
+    if not (left := math.ceil(round(entry.left(now), 3))):
+        return f"The {timer_words(entry)} is done."
+    verb = "has" if entry.paused_at is None else "is paused, with"
+    return f"The {timer_words(entry)} {verb} {duration_words(left, most_parts=2)} left."
+
+
+def _named(entries: list[Entry]) -> str:
+    return f"the {timer_words(entries[0])}" if len(entries) == 1 else counted(len(entries), "timer")
+
+
+_ON_CHOSEN: tuple[type[OnChosen], ...] = (Status, Cancel, Pause, Resume, Add, Subtract, Restart)
+_BY_NAME_ALONE = re.compile(r"(?:how (?:long|much)|add|take|give|pause|resume|cancel|stop)\b")
+_IT = re.compile(r"(cancel|pause|resume|restart) (it|that|them)")
+_MAKE_IT = re.compile(r"(?:(?:no|actually|i meant?) )*(?:make (?:it|that)|i meant?) (.+)")
+_HOW_LONG = re.compile(r"(?:(?:for|about|make it|set it for|i said|do|an?) )*§0(?: long)?")
+
+
+def hear(heard: Heard) -> Action | None:
+    if action := hear_ringing(heard, "timer") or _answer(heard):
+        return action
+    of_the_last = _of_the_last(heard)
+    if not (asked := read_timer_request(of_the_last or _spelled_out(heard))):
+        return None
+    is_first = heard.request.startswith("put") and not _TIMERS.all(heard.situation)
+    if asked.verb == "start" or is_first:  # as in "put five minutes on the timer"
+        return Start(seconds=asked.seconds, name=asked.name or asked.which)
+    kind = next(action for action in _ON_CHOSEN if action.verb == asked.verb)
+    amount = {} if asked.seconds is None else {"seconds": asked.seconds}
+    ids = heard.note["ids"] if of_the_last else ()
+    return kind.model_validate({"which": asked.which, "ids": ids, **amount})
+
+
+def _of_the_last(heard: Heard) -> str:
+    """ "Pause it" and "make that 15 minutes" in full, if a timer has just been spoken of."""
+    if heard.note.get("ids") and (found := _IT.fullmatch(heard.request)):
+        return f"{found[1]} the {'timers' if found[2] == 'them' else 'timer'}"
+    if heard.note.get("ids") and (found := _MAKE_IT.fullmatch(heard.request)):
+        return f"change the timer to {found[1]}" if cut_lengths(found[1])[0] == "§0" else ""
+    return ""
+
+
+def _spelled_out(heard: Heard) -> str:
+    """ "How long is left on the pasta?" is about a timer if there is one called that."""
+    request = heard.request
+    if "timer" in request or not _BY_NAME_ALONE.match(request) or "list" in request:
+        return request
+    for name in filter(None, (one.name.lower() for one in _TIMERS.all(heard.situation))):
+        if found := re.search(rf"\b(?:the|my) {re.escape(name.removesuffix('s'))}s?\b", request):
+            return f"{request[: found.end()]} timer{request[found.end() :]}"
+    return request
+
+
+def _answer(heard: Heard) -> Action | None:
+    if not (asked := waiting(heard, (Start, *_ON_CHOSEN))):
+        return None
+    if asked.slot == "seconds":
+        text, lengths = cut_lengths(heard.request)
+        if heard.request.isdecimal():
+            return asked.filled(seconds=int(heard.request) * 60)  # as a cook means it
+        return asked.filled(seconds=lengths[0]) if _HOW_LONG.fullmatch(text) else None
+    return _TIMERS.answer(asked, heard)
+
+
+SKILL = Skill(
+    "timer",
+    tools=(Start, Status, Cancel, Add, Subtract, Pause, Resume),
+    ability="set timers",
+    hear=hear,
+    touches=(Start, Cancel, Pause, Resume, Add, StopRinging, Snooze),
+)

@@ -1,0 +1,95 @@
+"""Timers, alarms and reminders. Nothing has to fire: one is ringing if it is due and still here."""
+
+import sqlite3
+from dataclasses import astuple, dataclass, replace
+from datetime import datetime, tzinfo
+from zoneinfo import ZoneInfo
+
+import tzlocal
+from dateutil.rrule import rrulestr
+
+from common.board import DeadlineKind
+
+_COLUMNS = "id, kind, device, name, instant, seconds, paused_at, wall, zone, rule, rule_words, told"
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int | None
+    kind: DeadlineKind
+    device: str
+    name: str
+    instant: float | None = None  # Unix time. A timer has it, and so does what is snoozed
+    seconds: int = 0  # a timer's length, as it was set
+    paused_at: float | None = None
+    wall: str = ""  # the next time on the wall clock, as in 2027-03-01T06:45:00
+    zone: str = ""  # of that clock, for a household that has not set its own
+    rule: str = ""  # an iCalendar RRULE that starts from `wall`
+    rule_words: str = ""
+    told: float | None = None  # when it was said to be due
+
+    def clock(self, home_zone: str) -> tzinfo:
+        name = home_zone or self.zone
+        return ZoneInfo(name) if name else tzlocal.get_localzone()
+
+    def due(self, home_zone: str) -> float | None:
+        """A time that the clocks skip comes an hour later, and one that they repeat comes first."""
+        if self.paused_at is not None:
+            return None
+        if self.instant is not None:
+            return self.instant
+        return datetime.fromisoformat(self.wall).replace(tzinfo=self.clock(home_zone)).timestamp()
+
+    def is_due(self, now: float, home_zone: str) -> bool:
+        return (due := self.due(home_zone)) is not None and due <= now
+
+    def left(self, now: float) -> float:
+        """Of a timer."""
+        return max((self.instant or 0) - (self.paused_at or now), 0)
+
+    def following(self, now: float, home_zone: str) -> "Entry | None":
+        """Its first time after this one and after `now`, if it repeats."""
+        if not self.rule:
+            return None
+        start = datetime.fromisoformat(self.wall)
+        later = (self._at(wall) for wall in rrulestr(self.rule, dtstart=start).xafter(start))
+        return next((one for one in later if not one.is_due(now, home_zone)), None)
+
+    def caught_up(self, now: float, home_zone: str) -> "Entry":
+        """Of several times that have passed, only the last is still worth ringing for."""
+        if not self.rule:
+            return self
+        start = datetime.fromisoformat(self.wall)
+        latest = self
+        for wall in rrulestr(self.rule, dtstart=start).xafter(start):
+            if not self._at(wall).is_due(now, home_zone):
+                break
+            latest = self._at(wall)
+        return latest
+
+    def _at(self, wall: datetime) -> "Entry":
+        return replace(self, wall=wall.isoformat(), instant=None, told=None)
+
+
+def read(db: sqlite3.Connection, kind: DeadlineKind | None = None) -> list[Entry]:
+    """The oldest first."""
+    query = f"SELECT {_COLUMNS} FROM deadlines WHERE kind = coalesce(?, kind) ORDER BY id"
+    return [Entry(*row) for row in db.execute(query, (kind,))]
+
+
+def save(db: sqlite3.Connection, entry: Entry) -> Entry:
+    values = astuple(entry)
+    query = f"INSERT OR REPLACE INTO deadlines ({_COLUMNS}) VALUES ({','.join('?' * len(values))})"
+    return replace(entry, id=db.execute(query, values).lastrowid)
+
+
+def delete(db: sqlite3.Connection, entry: Entry) -> None:
+    db.execute("DELETE FROM deadlines WHERE id = ?", (entry.id,))
+
+
+def dismiss(db: sqlite3.Connection, entry: Entry, now: float, home_zone: str) -> None:
+    """Ends this ring. One that repeats goes on to its next."""
+    if following := entry.following(now, home_zone):
+        save(db, following)
+    else:
+        delete(db, entry)

@@ -1,0 +1,43 @@
+"""What is on a screen besides its turns: the household's board, the music and the steps."""
+
+from typing import Any
+
+from common.board import Deadline, DeadlineKind
+from common.messages import Context, Delivery, Effect, Exchange
+from common.ongoing import Ongoing
+from common.protocol import Sync
+from services.gateway.turn.events import Posted
+
+
+class Backdrop:
+    def __init__(self) -> None:
+        self.ongoing = Ongoing()
+        self.board: Posted | None = None
+        self.interrupted = False  # whether the latest question cut a reply short
+
+    def apply(self, effect: Effect) -> None:
+        if effect.kind == "media":
+            self.ongoing = self.ongoing.model_copy(update={"media": effect.media})
+        elif effect.kind in ("steps", "forget"):
+            self.ongoing = self.ongoing.model_copy(update={"steps": effect.steps})
+
+    def context(self, delivery: Delivery, dialogue: dict[str, Any]) -> Context:
+        return Context(
+            delivery=delivery, dialogue=dialogue, interrupted=self.interrupted, ongoing=self.ongoing
+        )
+
+    def sync(self, settings: dict[str, Any], history: list[Exchange]) -> Sync:
+        media = self.ongoing.media
+        return Sync(
+            settings=settings,
+            history=history,
+            timers=self._of_kind("timer"),
+            alarms=self._of_kind("alarm"),
+            reminders=self._of_kind("reminder"),
+            lists=self.board.lists if self.board else None,
+            media=media.for_the_page() if media and media.state != "stopped" else None,
+            steps=self.ongoing.steps,
+        )
+
+    def _of_kind(self, kind: DeadlineKind) -> list[Deadline] | None:
+        return [one for one in self.board.deadlines if one.kind == kind] if self.board else None

@@ -1,0 +1,150 @@
+"""Timers, lists and music on the page, in more than one browser."""
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.page import (
+    STORY_TOKENS,
+    add_config,
+    is_silent,
+    pair,
+    reaches,
+    sign_in_as_owner,
+    sounds,
+    type_question,
+)
+from tests.support.radio import RadioServer, tone
+
+MARKUP = "<img src=x onerror=alert(1)>"
+# The level that is asked of the music, which is the only gain that is ever faded.
+WATCH_MUSIC = """
+const fade = AudioParam.prototype.setTargetAtTime;
+AudioParam.prototype.setTargetAtTime = function (level, ...rest) {
+  window.musicLevel = level;
+  return fade.call(this, level, ...rest);
+};"""
+
+
+@pytest.fixture
+async def tablet(kitchen, new_page):
+    page = await new_page("Set a pasta timer for twelve seconds.", trust=kitchen)
+    await page.add_init_script(WATCH_MUSIC)
+    await pair(page, kitchen)
+    return page
+
+
+async def answered(page, question):
+    await type_question(page, question)
+    await reaches(page, "speaking")
+    await reaches(page, "idle")
+
+
+async def keeps_sounding(page):
+    await page.evaluate("loudest = 0")
+    await sounds(page)
+
+
+async def test_two_browsers_share_a_timer_and_a_list(kitchen, tablet, new_page):
+    phone = await new_page(trust=kitchen)
+    await pair(phone, kitchen)
+    await phone.click("h1")  # so that nothing but the gateway's word keeps it silent
+    await tablet.click("#ask")
+    for page in (tablet, phone):
+        await expect(page.locator(".timer .title")).to_have_text("Pasta timer")
+    for face in ("0:03", "0:02", "0:01"):
+        await tablet.wait_for_function(
+            f"() => document.querySelector('.face').innerText == '{face}'"
+        )
+    await expect(tablet.locator("#answer")).to_have_text("Your pasta timer is done.")
+    await reaches(tablet, "idle")
+    await keeps_sounding(tablet)
+    assert await phone.evaluate("loudest") == 0
+    await tablet.click("#stop")
+    await expect(phone.locator(".timer")).to_have_count(0)
+    assert await is_silent(tablet)
+
+    await phone.click("#open-kept")
+    await type_question(tablet, f"Add milk and {MARKUP} to the shopping list")
+    await tablet.get_by_label("milk").check()
+    await expect(phone.get_by_label("milk")).to_be_checked()
+    await phone.get_by_label(MARKUP).check()
+    await expect(tablet.get_by_label(MARKUP)).to_be_checked()
+
+
+async def test_the_page_rings_with_no_server_and_its_stop_arrives_later(kitchen, tablet):
+    await answered(tablet, "Timer for 15 seconds")
+    kitchen.run("ctl", "stop", "brain", "gateway")
+    try:
+        kitchen.run("ctl", "start", "gateway")  # which has not heard of the timer
+        await tablet.reload()
+        await expect(tablet.locator(".timer")).to_be_visible()
+        await tablet.click("h1")
+        kitchen.run("ctl", "stop", "gateway")
+        await expect(tablet.locator(".timer.due")).to_be_visible()
+        await sounds(tablet)
+        await tablet.get_by_role("button", name="Stop 0:15 timer").click()
+        assert await is_silent(tablet)
+    finally:
+        kitchen.run("ctl", "start", "brain", "gateway")
+    await tablet.wait_for_function("() => sessionStorage['inglenook.touches'] == '[]'")
+    assert kitchen.json("ask", "How long is left?")[0]["text"] == "You don't have any timers."
+
+
+async def test_music_ducks_and_stop_takes_the_ring_the_speech_and_then_it(
+    kitchen, tablet, tmp_path
+):
+    for name, seconds in (("1 Short.mp3", 1), ("2 Long.mp3", 200)):
+        (tmp_path / "Band").mkdir(exist_ok=True)
+        (tmp_path / "Band" / name).write_bytes(tone(seconds))
+    add_config(kitchen, "media.enabled = true", f'media.folder = "{tmp_path}"')
+    await answered(tablet, "Play Band")
+    await expect(tablet.locator("#music .title")).to_have_text("Long, from Band")
+    await keeps_sounding(tablet)
+    usual = await tablet.evaluate("musicLevel")
+
+    kitchen.llm.tokens = STORY_TOKENS * 2
+    await type_question(tablet, "Timer for 3 seconds")
+    await expect(tablet.locator(".timer")).to_be_visible()
+    await type_question(tablet, "Tell me about a fox")
+    await reaches(tablet, "speaking")
+    assert await tablet.evaluate("musicLevel") == pytest.approx(0.15 * usual)
+    await expect(tablet.locator("body.ringing[data-state=speaking]")).to_be_attached()
+    await tablet.click("#stop")
+    await expect(tablet.locator("body:not(.ringing)[data-state=speaking]")).to_be_attached()
+    await tablet.click("#stop")
+    await reaches(tablet, "idle")
+    assert await tablet.evaluate("musicLevel") == usual
+    await keeps_sounding(tablet)
+    await tablet.click("#stop")
+    assert await is_silent(tablet)
+
+
+async def test_the_radio_outlasts_the_gateway_and_says_when_its_station_dies(kitchen, tablet):
+    with RadioServer() as radio:
+        radio.sound = tone(4)
+        add_config(kitchen, "media.enabled = true", f'media.stations.Four = "{radio.url}/live"')
+        await answered(tablet, "Play the radio")
+        await keeps_sounding(tablet)
+        asked = len(radio.requests)
+        async with tablet.expect_response(
+            lambda one: "/media/" in one.url and one.request.method == "GET"
+        ):
+            kitchen.process("gateway").kill()
+        await keeps_sounding(tablet)
+        assert len(radio.requests) > asked
+        radio.is_on_air = False
+        await expect(tablet.locator("#answer")).to_have_text("Sorry, I have lost Four.")
+        await expect(tablet.locator("#music")).to_be_empty()
+
+
+async def test_the_owner_sees_the_list_and_erases_a_memory(kitchen, new_page):
+    for words in ("Add tea", f"Remember that the key is in {MARKUP}", "Set an alarm for noon"):
+        kitchen.json("ask", words)
+    page = await new_page(trust=kitchen)
+    await sign_in_as_owner(page, kitchen)
+    await page.get_by_label("tea", exact=True).check()
+    await page.get_by_role("button", name=f"Erase the key is in {MARKUP}").click()
+    await page.get_by_role("button", name="Cancel Alarm").click()
+    await expect(page.locator("#memory-count")).to_have_text("There are none.")
+    await expect(page.locator("#deadlines")).to_be_empty()
+    assert kitchen.json("lists")[0]["items"][0]["ticked"]
