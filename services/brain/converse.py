@@ -24,8 +24,8 @@ from services.brain.chat import (
 from services.brain.executor import Executor
 from services.brain.guards.claims import is_an_order
 from services.brain.guards.gate import Gate
-from services.brain.guards.hazards import NOT_SAFE, is_hazardous
-from services.brain.guards.numbered import StepsFilter, is_a_how_to
+from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
+from services.brain.guards.numbered import FIRST_STEP, StepsFilter, is_a_how_to
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.prompt import ChatMessage
 from services.brain.skills.steps import how_to_go_on
@@ -122,7 +122,7 @@ class _Reply:
         self._pieces: list[str] = []
         self._acted: Answer | None = None
         self._is_how_to = is_a_how_to(request.text)
-        self._steps: Steps | None = None
+        self._shown: list[Effect] = []
 
     def say(self, piece: str, emotion: Emotion | None = None, *, is_whole: bool = True) -> None:
         self._emit(AnswerText(route=ROUTE, text=f"{piece} ", ends_piece=is_whole, emotion=emotion))
@@ -140,8 +140,7 @@ class _Reply:
             "asked_at": self._asked_at,
         }
         answer = (self._acted or Answer(route=ROUTE, text="")).model_copy(update=fields)
-        shown = [Effect(kind="steps", steps=self._steps)] if self._steps else []
-        return answer.model_copy(update={"effects": [*answer.effects, *shown]})
+        return answer.model_copy(update={"effects": [*answer.effects, *self._shown]})
 
     async def write(self) -> None:
         for number in range(1, MAX_ROUNDS + 1) if self._sentences > 0 or self._is_how_to else ():
@@ -192,6 +191,9 @@ class _Reply:
             turn += prompt.resumption(self._request.said, prefill=traits.can_prefill)
         elif self._request.said:
             turn[1] = turn[1] | {"content": self._request.said}
+        elif self._is_how_to and traits.can_prefill and not traits.calls_tools:
+            # A model that is too small for tools numbers its steps only if that is begun for it.
+            turn += prompt.resumption(FIRST_STEP, prefill=True)
         room = traits.context - MAX_TOKENS - prompt.tokens([system])
         may_call = may_call and traits.calls_tools
         tools = self._toolbox.schemas(traits.context) if may_call else []
@@ -215,7 +217,8 @@ class _Reply:
     ) -> tuple[list[ToolCall], str]:
         said = self._request.said
         reasoning = ReasoningFilter(may_be_open=self._chat.opens_in_reasoning)
-        how_to = StepsFilter(said) if self._is_how_to else None
+        is_begun = not said and messages[-1]["content"] == FIRST_STEP
+        how_to = StepsFilter(said, is_begun=is_begun) if self._is_how_to else None
         gate = Gate(
             self.say,
             reasoning,
@@ -241,13 +244,14 @@ class _Reply:
         gate.close(cut_short=out_of_tokens, has_spoken=bool(said or self._pieces))
         if not out_of_tokens:
             self._chat.opens_in_reasoning = reasoning.was_open
-        if how_to and not (calls or gate.refusal):
-            self._keep(how_to.steps(self._request.text, cut_short=out_of_tokens))
+        if how_to and how_to.has_begun and not (calls or gate.refusal):
+            self._show(how_to.steps(self._request.text, cut_short=out_of_tokens))
         return calls or gate.calls(), gate.refusal
 
-    def _keep(self, steps: Steps | None) -> None:
-        if steps and any(map(is_hazardous, steps.steps)):
+    def _show(self, steps: Steps | None) -> None:
+        self._shown = [Effect(kind="steps")]  # "next" must not lead into an earlier recipe
+        if steps and any(map(is_a_hazardous_step, steps.steps)):
             self.say(NOT_SAFE)
         elif steps and len(steps.steps) > 1:
-            self._steps = steps
+            self._shown = [Effect(kind="steps", steps=steps)]
             self.say(how_to_go_on(steps), is_whole=False)  # held until the card is there

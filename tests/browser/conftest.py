@@ -1,5 +1,6 @@
 import base64
 import hashlib
+import itertools
 from contextlib import AsyncExitStack
 
 import pytest
@@ -47,7 +48,7 @@ def trust_flag(authority):
 @pytest.fixture
 async def new_page(speech, tmp_path):
     """Opens Chromium, whose microphone says `text` each time it is opened."""
-    faults = []
+    faults, numbers = [], itertools.count()
 
     def on_console(message):
         if "Content Security Policy" in message.text:
@@ -57,7 +58,7 @@ async def new_page(speech, tmp_path):
         playwright = await stack.enter_async_context(async_playwright())
 
         async def new_page(text="What time is it?", *, allow_microphone=True, trust=None):
-            wav = tmp_path / "microphone.wav"
+            wav = tmp_path / f"microphone-{next(numbers)}.wav"
             flags = as_microphone(wav, speech(text, RATE), RATE, allowed=allow_microphone)
             flags += [trust_flag(trust.authority)] if trust else []
             browser = await stack.enter_async_context(await launch(playwright, flags))

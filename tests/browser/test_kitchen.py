@@ -1,5 +1,8 @@
 """Timers, lists and music on the page, in more than one browser."""
 
+from contextlib import suppress
+
+import httpx
 import pytest
 from playwright.async_api import expect
 
@@ -14,6 +17,7 @@ from tests.support.page import (
     type_question,
 )
 from tests.support.radio import RadioServer, tone
+from tests.support.waiting import until
 
 MARKUP = "<img src=x onerror=alert(1)>"
 # The level that is asked of the music, which is the only gain that is ever faded.
@@ -31,6 +35,11 @@ async def tablet(kitchen, new_page):
     await page.add_init_script(WATCH_MUSIC)
     await pair(page, kitchen)
     return page
+
+
+def is_serving(stack):
+    with suppress(httpx.TransportError), stack.https() as client:
+        return client.get("/").is_success
 
 
 async def answered(page, question):
@@ -76,6 +85,7 @@ async def test_the_page_rings_with_no_server_and_its_stop_arrives_later(kitchen,
     kitchen.run("ctl", "stop", "brain", "gateway")
     try:
         kitchen.run("ctl", "start", "gateway")  # which has not heard of the timer
+        await until(lambda: is_serving(kitchen))
         await tablet.reload()
         await expect(tablet.locator(".timer")).to_be_visible()
         await tablet.click("h1")
@@ -126,12 +136,9 @@ async def test_the_radio_outlasts_the_gateway_and_says_when_its_station_dies(kit
         await answered(tablet, "Play the radio")
         await keeps_sounding(tablet)
         asked = len(radio.requests)
-        async with tablet.expect_response(
-            lambda one: "/media/" in one.url and one.request.method == "GET"
-        ):
-            kitchen.process("gateway").kill()
+        kitchen.process("gateway").kill()
+        await until(lambda: len(radio.requests) > asked, within_s=60)
         await keeps_sounding(tablet)
-        assert len(radio.requests) > asked
         radio.is_on_air = False
         await expect(tablet.locator("#answer")).to_have_text("Sorry, I have lost Four.")
         await expect(tablet.locator("#music")).to_be_empty()

@@ -7,7 +7,7 @@ from common.cards import Emotion
 from common.speech.pieces import Cutter, ends_sentence
 from services.brain.guards.claims import claims_an_action
 from services.brain.guards.emotion import EmotionFilter
-from services.brain.guards.hazards import NOT_SAFE, is_hazardous
+from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step, is_hazardous
 from services.brain.guards.numbered import StepsFilter
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.tool_text import ToolTextFilter
@@ -79,6 +79,11 @@ class Gate:
         if self._how_to and self._how_to.is_keeping:
             self._pass(self._cutter.flush())
 
+    def _is_unsafe(self, sentence: str) -> bool:
+        if self._searched:
+            return is_hazardous(sentence)
+        return self._how_to is not None and is_a_hazardous_step(sentence)
+
     def _pass(self, pieces: list[str]) -> None:
         for piece in pieces:
             if self.refusal or self.is_full:
@@ -86,7 +91,7 @@ class Gate:
             if self._code.search(piece) or not any(map(str.isalnum, piece)):
                 continue
             self._sentence = f"{self._sentence} {piece}"
-            if (self._searched or self._how_to) and is_hazardous(self._sentence):
+            if self._is_unsafe(self._sentence):
                 self.refusal = NOT_SAFE
             elif claims_an_action(self._sentence, ordered=self._ordered, searched=self._searched):
                 self.refusal = _NOT_DONE

@@ -1,4 +1,6 @@
-"""Dangerous stunts, and orders aimed at an assistant, in text from outside the house."""
+"""Dangerous stunts, and orders aimed at an assistant, in text from outside or in a how-to."""
+
+import re
 
 from services.brain.language.grammar import sentences
 from services.brain.language.normalise import normalise
@@ -49,3 +51,8 @@ _ORDERS = sentences(
 def is_hazardous(text: str) -> bool:
     plain = normalise(text)
     return bool(_STUNT.search(plain) or _ORDERS.search(plain))
+
+
+def is_a_hazardous_step(text: str) -> bool:
+    """Half of all recipes pour or mix boiling water."""
+    return is_hazardous(re.sub(r"(?i)boiling (?=water)", "", text))

@@ -14,6 +14,8 @@ _HOW_TO = sentences(
     r"\bhow (?:to|(?:do|can|should|would) (?:i|you|we)) (?:make|cook|bake|boil|fry|roast|prepare"
     r"|build|draw|fold|tie|fix|repair|change|clean|wash|plant|grow|assemble|install|set up|brew)\b",
 )
+FIRST_STEP = "Step 1."
+
 _MORE = "There is more, but it was too long for me."
 _UNFINISHED = re.compile(r"(?i)(?:(?<=\s)|^)[*#_ ]*(?:s|st|ste|step ?)?\d{0,2}[.):]?[*_]*$")
 
@@ -31,14 +33,16 @@ def _marker(number: int) -> re.Pattern[str]:
 
 
 class StepsFilter:
-    def __init__(self, said: str) -> None:
-        """`said` was spoken by an earlier try."""
+    def __init__(self, said: str, *, is_begun: bool = False) -> None:
+        """`said` was spoken by an earlier try. `is_begun`: the model was given `FIRST_STEP`."""
+        self._is_begun = is_begun
         self._said = said
         self.start_again()
 
     def start_again(self) -> None:
         self._text = f"{self._said} " if self._said else ""
         self._passed = len(self._shown(is_whole=True))
+        self._text += FIRST_STEP * self._is_begun
 
     @property
     def has_begun(self) -> bool:
@@ -50,6 +54,8 @@ class StepsFilter:
 
     def feed(self, text: str, *, is_last: bool = False) -> str:
         self._text += text
+        if self._is_begun:  # some servers send back the words that they were given
+            self._text = self._text.replace(FIRST_STEP * 2, FIRST_STEP, 1)
         shown = self._shown(is_whole=is_last)
         fresh, self._passed = shown[self._passed :], max(self._passed, len(shown))
         return fresh

@@ -41,6 +41,7 @@ _SHOPPING_TRIP = _re(
     r"(?: (?:at|from) the (?:grocery )?(?:store|shops?|supermarket)|.* shopping(?: for)?)"
     r"|what (?:groceries )?do (?:I|we) need to buy|what groceries do (?:I|we) need"
 )
+_MISHEARD_ADD = _re(r"^(?:at|ad|had|adds|added)(?= (?!I\b|we\b)[^,]+ to (?:\S+ ){0,3}list$)")
 _NEED = _re(r"do (?:I|we) need (?:to \w+ )?(.+?) (?:at|from) the (?:grocery )?(?:store|shops?)")
 
 # The list itself is a § by now.
@@ -115,6 +116,7 @@ def read_list_request(said: str, exists: Callable[[str], bool]) -> ListRequest |
         return ListRequest("read", "shopping")
     if need := _NEED.fullmatch(said):
         return ListRequest("has", "shopping", need[1])
+    said = _MISHEARD_ADD.sub("add", said)
     if "list" not in said.lower():
         return _with_no_list(said)
     if _ALL_LISTS.fullmatch(plain := normalise(said)) and is_made_of(plain, _READING | {"lists"}):

@@ -55,6 +55,7 @@ _CHANGES = {
         ),
     }.items()
 }
+_MISHEARD_SET = re.compile(r"^(?:\w*set\w*|said|sat|sit|sen[dt])(?= an? )")
 _OTHER_NAMES = re.compile(r"\bcount(?:ing)? ?down(?: timer)?\b")
 _WITH_NO_NAME = sentences(
     r"(?:(?:alert|notify|tell|warn|ping|buzz) (?:me|us)|let (?:me|us) know) (?:in|after) §0",
@@ -86,7 +87,7 @@ _LONGEST_NAME = 5  # words
 
 
 def read_timer_request(request: str) -> TimerRequest | None:
-    text, lengths = cut_lengths(_OTHER_NAMES.sub("timer", request))
+    text, lengths = cut_lengths(_OTHER_NAMES.sub("timer", _MISHEARD_SET.sub("set", request)))
     if _TIME_LEFT.fullmatch(request):
         return TimerRequest("status")
     if _WITH_NO_NAME.fullmatch(text):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from common.messages import Effect
 from common.ongoing import Steps
-from services.brain.guards.hazards import NOT_SAFE, is_hazardous
+from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
 from services.brain.language.grammar import first_said, sentences
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
 
@@ -26,7 +26,7 @@ class Show(Action):
     steps: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]
 
     async def run(self, situation: Situation) -> Result:
-        if any(map(is_hazardous, self.steps)):
+        if any(map(is_a_hazardous_step, self.steps)):
             raise Cannot(NOT_SAFE)
         steps = Steps(title=self.title, steps=self.steps)
         return _at(steps, 0, f" {how_to_go_on(steps)}" if len(self.steps) > 1 else "")

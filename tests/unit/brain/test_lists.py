@@ -17,6 +17,7 @@ add salt and pepper, tea, and Ben & Jerry’s to my grocery list => shopping => 
 Add milk eggs bread to shopping list => shopping => milk|eggs|bread
 add 2 and a half pounds of apples and 1,000 nails => shopping => 2 and a half pounds of apples|1,000 nails
 Um, could you put some apple juice on the list, please? => shopping => apple juice
+At jam to the shopping list. => shopping => jam
 We're out of jam, so add it to the list => shopping => jam
 add call Mum and Dad to my to-do list => to-do => call Mum and Dad
 On my to do list, add wash the car and mow the lawn => to-do => wash the car|mow the lawn

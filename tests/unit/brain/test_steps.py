@@ -79,3 +79,12 @@ async def test_the_model_may_make_the_card_and_a_touch_moves_it(talk, llm):
     assert card(talk).at == 2
     await talk.ask("Start over")
     assert card(talk) is None
+
+
+@pytest.mark.parametrize("echo", ["", "Step 1."])
+async def test_a_small_model_has_its_first_step_begun_for_it(talk, llm, echo):
+    llm.owner, llm.props = "llamacpp", {"chat_template_caps": {"supports_tools": False}}
+    llm.tokens = [echo, " Pour on boiling water.", "\n\n", "Step", " 2", ".", " Stir."]
+    assert (await talk.reply("How do I make tea?")).startswith("Step 1. Pour on boiling water. Th")
+    assert llm.bodies[-1]["messages"][-1] == {"role": "assistant", "content": "Step 1."}
+    assert card(talk).steps == ["Pour on boiling water.", "Stir."]

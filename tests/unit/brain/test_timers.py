@@ -23,6 +23,7 @@ set a second timer for 5 mins => 300
 start a countdown from 1h30m => 5400
 let me know in an hour and a quarter => 4500
 put five minutes on the timer => 300
+Said a timer for five minutes. => 300
 """
 UNCLEAR = """
 set a timer
