@@ -18,7 +18,7 @@ from inglenook.cli.access import own_client
 from services.brain.store import items, memories
 from services.brain.store.schema import open_store
 
-_ROUNDS = 20
+_ROUNDS = 11
 _QUESTIONS = (
     "What time is it?",
     "Add saffron to the shopping list",
@@ -62,7 +62,8 @@ async def _measure(home: Home, count: int) -> dict[str, list[int]]:
 
 def main() -> None:
     count = int(sys.argv[1]) if sys.argv[1:] else 10_000
-    with running() as home:
+    # The voice comes after what is measured, so the quickest will do.
+    with running({"INGLENOOK_VOICE__CHAIN": "piper"}) as home:
         empty, full = (asyncio.run(_measure(home, size)) for size in (0, count))
         _fill(home, 0)
     for question in _QUESTIONS:

@@ -35,6 +35,7 @@ class Keeper:
         self._household = household
         self._clock = clock
         self._db = open_store(household.home)  # its own, so that it sees only what is committed
+        self._db.execute("PRAGMA busy_timeout = 50")  # a checkpoint would wait for any reader
         self._life = secrets.token_hex(4)
 
     @property

@@ -6,7 +6,7 @@ from common.board import Deadline
 from common.messages import Answer, Board, Effect, Synthesise, Think
 from common.ongoing import Media, Steps
 from common.protocol import FIRST_SERVER_TURN, Begin, Cancel, End, Error, Piece, Sync
-from services.gateway.board.noticeboard import AWAY_AFTER_S, Noticeboard
+from services.gateway.board.noticeboard import AWAY_AFTER_S, UNHEARD_AFTER_S, Noticeboard
 from services.gateway.turn.events import Posted, Telling, Touched
 from services.gateway.turn.history import FORGET_AFTER_S
 from tests.support.scene import Scene
@@ -128,6 +128,13 @@ def test_it_rings_on_its_own_device_and_on_the_others_while_that_is_away(noticeb
     assert ringing(noticeboard, DUE + AWAY_AFTER_S) == {"hall"}
     noticeboard.present = {"kitchen", "hall"}
     assert ringing(noticeboard, DUE + 10) == {"kitchen"}
+
+
+@pytest.mark.parametrize(("told", "where"), [(True, {"kitchen"}), (False, {"kitchen", "hall"})])
+def test_the_others_join_in_if_its_own_device_plays_nothing(noticeboard, told, where):
+    noticeboard.board.deadlines[0] = TIMER.model_copy(update={"told": told})
+    assert ringing(noticeboard, DUE + 1000) == {"kitchen"}
+    assert ringing(noticeboard, DUE + 1000 + UNHEARD_AFTER_S) == where
 
 
 @pytest.mark.parametrize(

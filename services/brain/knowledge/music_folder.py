@@ -17,7 +17,7 @@ def find_tracks(folder: Path, query: str, shuffle: str) -> list[str]:
     """Those whose paths have every word of `query`. With a `shuffle`, in that seed's order."""
     wanted = set(stems(query))
     # Stemming is slow, so it is kept for the few that could match.
-    hint = max((word[:3] for word in wanted if word.isalpha()), key=len, default="")
+    hint = max(filter(str.isalpha, stems(query)), key=len, default="").removesuffix("y")[:3]
     tracks = [
         path
         for path in islice(_walk(folder), MAX_TRACKS)

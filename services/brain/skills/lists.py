@@ -34,8 +34,9 @@ class _OnList(Action):
     list: Annotated[str, Field(max_length=MAX_QUESTION, description="As in: shopping, to-do")] = ""
 
     def name(self, situation: Situation) -> str:
-        """One that exists, however it is spelled; if none was said, the last that was spoken of."""
-        name = list_name(self.list) or situation.note.get("list") or "shopping"
+        """One that exists, however it is spelled; if none was said, any that was just spoken of."""
+        last = situation.note.get("list") if situation.subject == "list" else None
+        name = list_name(self.list) or last or "shopping"
         return _existing(name, situation) or name
 
 

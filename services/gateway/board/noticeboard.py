@@ -9,6 +9,7 @@ from services.gateway.auth.devices import Devices
 from services.gateway.turn.events import Posted, Telling
 
 AWAY_AFTER_S = 2.0  # a reload, or the gateway's restart, takes less
+UNHEARD_AFTER_S = 30.0  # as when a browser blocks its sound
 LATE_AFTER_S = 5.0
 
 
@@ -19,6 +20,7 @@ class Noticeboard:
         self._connected = connected
         self._first_look: float | None = None
         self._seen_at: dict[str, float] = {}
+        self._offered_at: dict[str, float] = {}  # to its own device, by key, until it is told
         self._views: dict[str, tuple[object, Posted]] = {}
 
     def look_around(self, now: float) -> None:
@@ -26,6 +28,11 @@ class Noticeboard:
         seen = self._seen_at | dict.fromkeys(self._connected(), now)
         self._seen_at = {one: at for one, at in seen.items() if abs(now - at) < AWAY_AFTER_S}
         self._views = {one: view for one, view in self._views.items() if one in self._seen_at}
+        self._offered_at = {
+            one.key: self._offered_at.get(one.key, now)
+            for one in self._untold_deadlines(now)
+            if one.device in self._seen_at
+        }
 
     def rooms(self) -> list[Room]:
         connected = self._connected()
@@ -55,27 +62,30 @@ class Noticeboard:
 
     def tellings(self, device: str, now: float) -> Iterator[Telling]:
         """What is still to be said there, the most pressing first."""
-        for one in self.board.deadlines if self.board else ():
-            if _is_due(one, now) and not one.told and self._is_for(one, device, now):
+        for one in self._untold_deadlines(now):
+            if self._is_for(one, device, now):
                 yield Telling(one.key, one.kind, one.say + _lateness(now - (one.due or now)))
         for waiting in self.board.announcements if self.board else ():
             if waiting.device == device and now < waiting.expires:
                 yield Telling(waiting.key, "announcement", waiting.text)
 
     def untold(self, now: float) -> list[str]:
-        if not (board := self.board):
-            return []
-        due = [one for one in board.deadlines if _is_due(one, now) and not one.told]
-        return [*(one.key for one in due), *(one.key for one in board.announcements)]
+        waiting = self.board.announcements if self.board else []
+        return [*(one.key for one in self._untold_deadlines(now)), *(one.key for one in waiting)]
 
     def next_due(self, now: float) -> float | None:
         deadlines = self.board.deadlines if self.board else []
         return min((one.due for one in deadlines if one.due and one.due > now), default=None)
 
+    def _untold_deadlines(self, now: float) -> list[Deadline]:
+        deadlines = self.board.deadlines if self.board else []
+        return [one for one in deadlines if _is_due(one, now) and not one.told]
+
     def _is_for(self, deadline: Deadline, device: str, now: float) -> bool:
         has_just_started = self._first_look is None or 0 <= now - self._first_look < AWAY_AFTER_S
         is_away = deadline.device not in self._seen_at and not has_just_started
-        return deadline.device == device or is_away
+        is_unheard = now - self._offered_at.get(deadline.key, now) >= UNHEARD_AFTER_S
+        return deadline.device == device or is_away or is_unheard
 
 
 def _is_due(deadline: Deadline, now: float) -> bool:

@@ -25,6 +25,7 @@ export class Conversation {
   #lastReport;
   #nextTurn = 1;
   #owesReset = false;
+  #settings = ""; // the last on this socket
 
   /**
    * @param {import("../audio/audio.js").AudioHub} audio
@@ -127,6 +128,9 @@ export class Conversation {
     // The turn in progress is added when it ends.
     const isOurs = this.#inTurn && history[history.length - 1]?.question === this.#turn?.question;
     this.#view.history(isOurs ? history.slice(0, -1) : history);
+    // Most are sent for a timer or a list, and must not undo what is being typed in the settings.
+    if (this.#settings === JSON.stringify(settings)) return;
+    this.#settings = JSON.stringify(settings);
     this.#listener.onSettings(settings);
     this.#phrases.fetch();
   }
@@ -136,7 +140,7 @@ export class Conversation {
     const report = this.#turn?.report ?? this.#lastReport;
     if (resumed && report && report.turn < next_turn) this.#link.send(report);
     if (this.#owesReset) this.#link.send({ type: "reset" });
-    [this.#nextTurn, this.#owesReset] = [next_turn, false];
+    [this.#nextTurn, this.#owesReset, this.#settings] = [next_turn, false, ""];
     this.#view.notice("link", "");
     this.#turn?.onReady(resend);
     this.house.onReady();
