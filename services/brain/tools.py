@@ -12,7 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from common.config import Config
 from services.brain.skill import Action, Call, Skill
 
-ROOMY_CONTEXT = 6_000  # tokens; in fewer, every tool would leave no room for the conversation
+ROOMY_CONTEXT = 8_000  # tokens; in fewer, every tool would leave no room for the conversation
 
 
 @dataclass

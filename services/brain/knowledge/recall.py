@@ -16,7 +16,10 @@ _EMPTY = (ASKING - words("answer brief hear name report show state think")) | wo
     kept leave left many much my number of on our put said saved she so stored their they time told
     when where who whose with
 """)
-_VERB = re.compile(r"\b(?:is|are|was|were|has|have|lives?|likes?|goes|starts?)\b")
+VERB = re.compile(
+    r"(?i)\b(?:is|are|was|were|ha[sd]|have|will|can|does|go|goes|finishes"
+    r"|(?:like|love|hate|live|need|start|take|wear|eat|want|come|prefer|work|end|open|close)s?)\b"
+)
 
 
 def key_words(question: str) -> list[str]:
@@ -47,4 +50,4 @@ def answering(db: sqlite3.Connection, question: str) -> list[Memory]:
 
 def subject_of(memory: Memory) -> str:
     """Its key words up to its verb."""
-    return " ".join(key_words(_VERB.split(memory.text.lower(), maxsplit=1)[0]))
+    return " ".join(key_words(VERB.split(memory.text.lower(), maxsplit=1)[0]))

@@ -96,6 +96,8 @@ _READING = ASKING | words("""
 """)
 _NO_LIST = _re(
     rf"(?:add (?P<add>.+)|(?:tick|check|cross) (?:off (?P<tick>.+)|(?P<tick_>.+) off)"
+    r"|mark (?P<tick__>.+) (?:as )?(?:done|bought|complete|finished)"
+    r"|(?:I|we)(?:'ve| have)?(?: just)? bought (?P<bought>.+)"
     rf"|(?:{_UNTICK}) (?P<untick>.+)|(?:remove|take off) (?P<remove>.+))"
 )
 _NOT_A_THING = re.compile(
@@ -148,9 +150,10 @@ def _with_no_list(said: str) -> ListRequest | None:
     is_sum = not re.search(
         r"[a-z]{3}", re.sub(r"\b(?:and|minus|percent|the|numbers?)\b", "", plain)
     )
-    if is_sum or _NOT_A_THING.search(plain):
+    verb = found.lastgroup.rstrip("_")
+    if is_sum or (verb in ("add", "remove") and _NOT_A_THING.search(plain)):
         return None
-    return ListRequest(found.lastgroup.rstrip("_"), things=things)
+    return ListRequest(verb, things=things.removesuffix(" as"))
 
 
 def _change(text: str, name: str, found: re.Match[str]) -> ListRequest | None:

@@ -259,10 +259,14 @@ def hear(heard: Heard) -> Action | None:
     ):
         return Undo()
     asked = read_list_request(heard.words, lambda name: bool(_existing(name, situation)))
-    if asked and (action := _action(asked)):
-        # With no list named, "remove stains" is ours only if there are stains on one.
-        is_vague = isinstance(action, _Mark) and "list" not in heard.request and not heard.note
-        return action if not is_vague or _is_listed(asked.things, situation) else None
+    if asked and asked.verb == "bought":  # which may be only news
+        is_ours = _is_listed(asked.things, situation)
+        return Tick(items=tuple(split_items(asked.things))) if is_ours else None
+    if asked:
+        # With no list named, "remove stains" is ours only in a house that has lists.
+        action, is_named = _action(asked), "list" in heard.request
+        is_ours = is_named or not isinstance(action, _Mark) or items.counts(situation.db)
+        return action if is_ours else None
     if _UNDO.match(heard.request) and "list" in heard.request:
         return Undo()
     earlier = waiting(heard, (Add, Clear, *_MARKS))

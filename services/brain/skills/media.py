@@ -175,7 +175,11 @@ _UNNAMED: dict[Action, re.Pattern[str]] = {
 }
 _LEVEL = re.compile(r"(?:\w+ )?(?:the )?(?:music )?volume (?:\w+ ){0,3}(\d{1,3})( percent)?")
 _STOP = sentences(r"stop(?: stop)*(?: it| that)?|(?:be )?quiet|turn it off")
-_ASKS_WHAT = ASKING | words("called currently now of on playing radio right song title track tune")
+_ABOUT_IT = ASKING | words("""
+    1 after ahead another artist called change current currently different listen listening move
+    next of on play playing playlist put radio right sang sings skip song start station title track
+    tune who
+""")
 _PLAY = re.compile(
     r"(?i)(?:(?:I(?: want|'d like| would like) to|can I) )?(?:play|shuffle|listen to"
     r"|tune (?:in )?to|(?:put|turn|switch) on(?= (?:some |the |my )?(?:music|radio)))\b ?(.*)"
@@ -208,10 +212,11 @@ def _while_on(heard: Heard) -> Action | None:
         return None if situation.context.interrupted else Stop()  # speech is stopped first
     if level := _LEVEL.fullmatch(request):
         return Volume(level=max(round(int(level[1]) / 10), 1) if level[2] else int(level[1]))
-    if re.search(r"\b(?:playing|this (?:song|tune))\b", request) and is_made_of(
-        request, _ASKS_WHAT
-    ):
-        return What()
+    if re.search(rf"\b(?:{_ONE}|playing)\b", request) and is_made_of(request, _ABOUT_IT):
+        if re.search(r"\b(?:next|skip|after|another|different)\b", request):
+            return Next()
+        if re.search(r"\b(?:what|which|who|name|title|tell)\b", request):
+            return What()
     return None if situation.subject == "bible" else first_said(_UNNAMED, request)
 
 

@@ -116,10 +116,7 @@ _REMEMBER = re.compile(
     r"(?: this| for me)?[,:]?(?: that)?|(?:make a )?note[,:]? that)[,:]? "
     r"(?!(?:to|when|what|where|how|who|why|if|me)\b)(\S+ \S.*)"
 )
-_A_STATEMENT = re.compile(
-    r"(?i):|'s (?:in|on|at|under)\b|\b(?:that|I|we|is|are|was|were|ha[sd]|have|will|can\S*|does\S*"
-    r"|(?:like|love|hate|live|need|goe|start|take|wear|eat|want|come|prefer|work|finishe|end)s?)\b"
-)
+_A_STATEMENT = re.compile(r"(?i):|'s (?:in|on|at|under)\b|.\b(?:that|I|we)\b")
 _ASKED_OF_MEMORY = sentences(
     r"what (?:did|have) (?:i|we) (?:tell|told|say|said|ask|asked)(?: you)?(?: to remember)?"
     r" (about .+)",
@@ -135,6 +132,7 @@ _FORGET = re.compile(
 _QUESTION = re.compile(
     r"(?:(?:do you (?:know|remember)|tell me|remind me(?: of)?) )?"
     r"(?:where|what|when|who|which|how (?:much|many|old))\b(?! (?:is|are) an? )"
+    r"|(?:is|are|does|do|did) (?!an? |you )"
 )
 _OURS = re.compile(r"\b(?:my|our|i|we)\b|^where (?:is|are) the\b")
 # A model that is asked about these has nothing to go on, and would invent an answer.
@@ -149,7 +147,7 @@ _ONLY_WE_KNOW = sentences(
 def hear(heard: Heard) -> Action | None:
     found = _REMEMBER.fullmatch(heard.words)
     # "Can you remember the way to Leeds?" tells it nothing.
-    if found and _A_STATEMENT.search(heard.words[len("remember") :]):
+    if found and (_A_STATEMENT.search(heard.words) or recall.VERB.search(found[1])):
         return Remember(fact=found[1])
     if found := _ASKED_OF_MEMORY.fullmatch(heard.request):
         return Recall(question=found[found.lastindex or 1])

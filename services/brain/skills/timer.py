@@ -12,6 +12,7 @@ from services.brain.asking import ask, waiting
 from services.brain.choosing import MOST_NAMED, Chooser, OnChosen, about
 from services.brain.language.deadline_words import timer_words
 from services.brain.language.lengths import LENGTH, cut_lengths
+from services.brain.language.normalise import normalise
 from services.brain.language.timer_requests import read_timer_request
 from services.brain.language.wording import counted
 from services.brain.ringing import Snooze, StopRinging, hear_ringing
@@ -204,11 +205,24 @@ def hear(heard: Heard) -> Action | None:
         return None
     is_first = heard.request.startswith("put") and not _TIMERS.all(heard.situation)
     if asked.verb == "start" or is_first:  # as in "put five minutes on the timer"
-        return Start(seconds=asked.seconds, name=asked.name or asked.which)
+        return Start(seconds=asked.seconds, name=_as_said(asked.name or asked.which, heard))
     kind = next(action for action in _ON_CHOSEN if action.verb == asked.verb)
     amount = {} if asked.seconds is None else {"seconds": asked.seconds}
     ids = heard.note["ids"] if of_the_last else ()
     return kind.model_validate({"which": asked.which, "ids": ids, **amount})
+
+
+def last_resort(heard: Heard) -> Action | None:
+    """A bare "pause" is for the music, if there is any."""
+    kind = {"pause": Pause, "resume": Resume, "unpause": Resume}.get(heard.request)
+    return kind() if kind and _TIMERS.all(heard.situation) else None
+
+
+def _as_said(name: str, heard: Heard) -> str:
+    """The normal form has dropped the ending of "Sam's"."""
+    words = (rf"{re.escape(word)}(?:'s)?" for word in name.split())
+    found = re.search(rf"(?i)\b{' '.join(words)}", heard.words)
+    return found[0] if found and "'" in found[0] else name
 
 
 def _of_the_last(heard: Heard) -> str:
@@ -225,8 +239,8 @@ def _spelled_out(heard: Heard) -> str:
     request = heard.request
     if "timer" in request or not _BY_NAME_ALONE.match(request) or "list" in request:
         return request
-    for name in filter(None, (one.name.lower() for one in _TIMERS.all(heard.situation))):
-        if found := re.search(rf"\b(?:the|my) {re.escape(name.removesuffix('s'))}s?\b", request):
+    for name in filter(None, (normalise(one.name) for one in _TIMERS.all(heard.situation))):
+        if found := re.search(rf"\b(?:the|my|on) {re.escape(name.removesuffix('s'))}s?\b", request):
             return f"{request[: found.end()]} timer{request[found.end() :]}"
     return request
 
@@ -247,5 +261,6 @@ SKILL = Skill(
     tools=(Start, Status, Cancel, Add, Subtract, Pause, Resume),
     ability="set timers",
     hear=hear,
+    last_resort=last_resort,
     touches=(Start, Cancel, Pause, Resume, Add, StopRinging, Snooze),
 )

@@ -47,6 +47,7 @@ set an alarm for 7:75 => There's no such time.
 remind me in 0 minutes to breathe => It needs to be at least a second from now.
 remind me in 5000 hours and a bit to rest => When should I remind you?
 remind me every minute to blink => I can't repeat it more often than every hour.
+set an alarm for 8 this weekend => What time should the alarm ring?
 set an alarm for sevenish 30 => What time should the alarm ring?
 """
 ZONES = ["America/New_York", "Europe/London", "Australia/Lord_Howe", "Asia/Kolkata"]

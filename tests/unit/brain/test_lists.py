@@ -40,6 +40,9 @@ async def test_a_week_of_the_shopping_list(talk):
         Add an egg and tea => Added tea to the shopping list. It already has an egg.
         Is tea on the list? => Yes, the shopping list has tea.
         Tick off the berry => Ticked off berries.
+        Untick the berries | I bought the berries => Ticked off berries.
+        Untick berries | Mark the berries as done => Ticked off berries.
+        Remove caviar => I can't find caviar on the shopping list.
         Read the list => The shopping list has 2 things: eggs and tea.
         Take tea and caviar off the list => I can't find caviar on the shopping list.
         Remove tea => Took tea off the shopping list.

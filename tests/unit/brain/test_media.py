@@ -37,9 +37,10 @@ async def test_the_households_own_music(talk, radio):
         Turn it down => Volume 5.
         Next => Playing S.O.S, from Abba.
         What's playing? => This is S.O.S, from Abba.
+        Do you know who sings this song? => This is S.O.S, from Abba.
         Set the volume to 11 => The volume goes from 1 to 10.
         Pause | Play => Okay.
-        Skip this song => That was the last track.
+        Skip this song and play the next one => That was the last track.
         Play Joga by Bjork => Playing Jóga, from Björk.
         Play Mozart => I can't find Mozart.
     """):

@@ -13,6 +13,7 @@ Where is the spare key? => the spare key is in the blue pot
 where do we keep our spare keys => the spare key is in the blue pot
 What's in the blue pot? => the spare key is in the blue pot
 What's the Wi-Fi password? => the WiFi password is Tr0ub4dor&3
+Does Gran live in France? => Gran lives in France
 Where does Gran live? => Gran lives in France
 What did I tell you about Sam? => Sam's shoe size is twelve
 What's the cat's name? => the cat is called Tom
@@ -24,6 +25,9 @@ Why is the sky blue?
 What is a key?
 What is Ben's shoe size?
 Where do cats live?
+Do cats sleep?
+Is France big?
+Are cats nice?
 """
 
 

@@ -80,6 +80,12 @@ async def test_a_question_is_dropped_when_the_talk_moves_on(talk, between):
     assert await talk.route("The first one") == "llm"
 
 
+async def test_a_name_keeps_its_possessive_and_a_bare_pause_is_understood(talk):
+    await talk.ask("Set a timer called Sam's homework for 20 minutes")
+    assert await talk.reply("Pause.") == "Paused the Sam's homework timer."
+    assert "paused" in await talk.reply("How long is left on Sam's homework?")
+
+
 async def test_a_length_picks_only_the_whole_of_one(talk):
     await talk.reply("Timer for 1 hour 5 minutes")
     assert await talk.reply("Cancel the 5 minute timer") == "I can't find that timer."
