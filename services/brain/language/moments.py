@@ -46,6 +46,8 @@ class When:
 def read_when(phrase: str) -> When | None:
     """None unless every word is understood."""
     phrase = re.sub(r"(?<=\d) t (?=\d)", " ", phrase)  # as in an ISO date and time
+    phrase = re.sub(r"\b(?:this|next) weekend\b", "saturday", phrase)
+    phrase = re.sub(r"\bnext (week|month)\b", r"in a \1", phrase)
     split = phrase.split()
     if not split or len(split) > LONGEST or split[-1] in GLUE - {"sharp"}:
         return None

@@ -26,7 +26,7 @@ REPEAT = re.compile(
     rf"|(?:(?:every|from) )?(?P<first>{_DAY}) (?:to|through|thru|till) (?P<last>{_DAY})"
     rf"|{_EVERY}(?:(?P<named>{_ONE}s?{_MORE}*)|(?P<unit>{'|'.join(_UNITS)})s?"
     r"|(?=morning|afternoon|evening|night))"
-    rf"|(?<!this )(?<!next )(?P<plural>(?:{_DAY}s|(?:{'|'.join(_SETS)})s?){_MORE}*)"
+    rf"|(?P<plural>(?:{_DAY}s|(?:{'|'.join(_SETS)})s?){_MORE}*)"
     rf"|everyday|(?P<adverb>{'|'.join(_ADVERBS)}))\b"
 )
 

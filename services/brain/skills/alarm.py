@@ -113,7 +113,8 @@ _WORDS = (ASKING | _PICKING) | words("""
     stop then time turn wake when with
 """)
 _WAKE = re.compile(
-    r"\b(?:(?:wake (?:me|us)|be woken)(?: up)?|(?:get|help) (?:me|us) (?:get |wake )?up|wake up call"
+    r"\b(?:(?:wake (?:me|us)|be woken)(?: up)?"
+    r"|(?:get|help) (?:me|us) (?:get |wake )?up|wake up call"
     r"|(?:need|have|want|got|gotta) (?:to )?(?:be|get|wake) up(?= at| by| tomorrow))\b"
 )
 _ALERT = re.compile(r"\b(?:alert|notify|buzz) me(?= at\b)")

@@ -265,7 +265,7 @@ def hear(heard: Heard) -> Action | None:
     if asked:
         # With no list named, "remove stains" is ours only in a house that has lists.
         action, is_named = _action(asked), "list" in heard.request
-        is_ours = is_named or not isinstance(action, _Mark) or items.counts(situation.db)
+        is_ours = is_named or not isinstance(action, _Mark) or bool(items.counts(situation.db))
         return action if is_ours else None
     if _UNDO.match(heard.request) and "list" in heard.request:
         return Undo()

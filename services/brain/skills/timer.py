@@ -214,8 +214,8 @@ def hear(heard: Heard) -> Action | None:
 
 def last_resort(heard: Heard) -> Action | None:
     """A bare "pause" is for the music, if there is any."""
-    kind = {"pause": Pause, "resume": Resume, "unpause": Resume}.get(heard.request)
-    return kind() if kind and _TIMERS.all(heard.situation) else None
+    action = {"pause": Pause(), "resume": Resume(), "unpause": Resume()}.get(heard.request)
+    return action if action and _TIMERS.all(heard.situation) else None
 
 
 def _as_said(name: str, heard: Heard) -> str:

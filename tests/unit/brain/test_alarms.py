@@ -16,6 +16,7 @@ wake me at quarter to seven tomorrow => 6:45 AM tomorrow
 set an alarm for seven oh five on Saturday => 7:05 AM on Saturday, March 6th
 set an alarm for 7 am on Monday => 7:00 AM on Monday, March 8th
 set an alarm for ten past seven in the evening => 7:10 PM today
+set an alarm for 8 this weekend => 8:00 AM on Saturday, March 6th
 set an alarm for 18:30 => 6:30 PM today
 set an alarm for midnight tonight => 12:00 AM tomorrow
 set an alarm for 20 minutes from now => 6:25 PM today
@@ -34,6 +35,7 @@ remind me at 4 that the party is at 5 => at 4:00 PM tomorrow that the party is a
 remind me to call Sam at eight about the party => at 8:00 PM today to call Sam about the party
 remind me about the dentist on Friday at 3 => at 3:00 PM on Friday, March 5th about the dentist
 remind me to put the bins out every Tuesday at 7 pm => at 7:00 PM every Tuesday to put the bins out
+remind me next week to pay | 9 => at 9:00 AM on Monday, March 8th to pay
 remind me to call Mum | tomorrow | five => at 5:00 PM tomorrow to call Mum
 set a reminder | Feed the cat at 8 pm. => at 8:00 PM today to Feed the cat
 """
@@ -47,7 +49,6 @@ set an alarm for 7:75 => There's no such time.
 remind me in 0 minutes to breathe => It needs to be at least a second from now.
 remind me in 5000 hours and a bit to rest => When should I remind you?
 remind me every minute to blink => I can't repeat it more often than every hour.
-set an alarm for 8 this weekend => What time should the alarm ring?
 set an alarm for sevenish 30 => What time should the alarm ring?
 """
 ZONES = ["America/New_York", "Europe/London", "Australia/Lord_Howe", "Asia/Kolkata"]
