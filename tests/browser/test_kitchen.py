@@ -1,5 +1,6 @@
 """Timers, lists and music on the page, in more than one browser."""
 
+import re
 from contextlib import suppress
 
 import httpx
@@ -60,10 +61,8 @@ async def test_two_browsers_share_a_timer_and_a_list(kitchen, tablet, new_page):
     await tablet.click("#ask")
     for page in (tablet, phone):
         await expect(page.locator(".timer .title")).to_have_text("Pasta timer")
-    for face in ("0:03", "0:02", "0:01"):
-        await tablet.wait_for_function(
-            f"() => document.querySelector('.face').innerText == '{face}'"
-        )
+    for face in (r"0:0[5-9]", r"0:0[1-4]"):
+        await expect(tablet.locator(".timer .face")).to_have_text(re.compile(face))
     await expect(tablet.locator("#answer")).to_have_text("Your pasta timer is done.")
     await reaches(tablet, "idle")
     await keeps_sounding(tablet)

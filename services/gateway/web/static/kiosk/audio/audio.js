@@ -19,6 +19,7 @@ export class AudioHub extends EventTarget {
   graph = new Graph();
   settings = { microphone: "", gain: 1, volume: 1 };
   isBlocked = false;
+  hasRun = false; // until it has, the browser is waiting for a first tap
   #users = {
     microphone: new Set(),
     speaker: new Set(),
@@ -128,6 +129,7 @@ export class AudioHub extends EventTarget {
 
   #changed() {
     const { context } = this.graph;
+    this.hasRun ||= context.state === "running";
     const isOverdue =
       this.#users.ring.size + this.#users.music.size > 0 && performance.now() >= this.#wakeBy;
     this.isBlocked = context.state !== "running" && (this.isBlocked || this.isPlaying || isOverdue);

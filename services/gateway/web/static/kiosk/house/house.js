@@ -9,10 +9,12 @@ import { showSteps } from "./steps.js";
 import { Touches } from "./touches.js";
 
 const NOTICE_MS = 8000;
+const CANNOT_RING = "Tap the screen once, so that timers and alarms can ring here.";
 
 export class House {
   deadlines;
   music;
+  #audio;
   #view;
   #touches;
   #panel;
@@ -30,11 +32,13 @@ export class House {
    * @param {{ send: (frame: object) => void, session: () => string | null }} link
    */
   constructor(audio, view, link) {
+    this.#audio = audio;
     this.#view = view;
     this.#touches = new Touches(link.send);
     this.music = new Music(audio, this.#act, link.session);
     this.deadlines = new Deadlines(audio, this.#act, () => this.#lay());
     this.#panel = new ListsPanel(byId("lists"), this.#act);
+    audio.addEventListener("change", () => this.#warnIfSilent());
     view.drawList = (name) => {
       this.#card = { items: new ListItems(this.#act), name };
       this.#card.items.show(this.#lists, name);
@@ -106,5 +110,11 @@ export class House {
   #lay() {
     const isFilled = [...byId("shelf").children].some((part) => part.hasChildNodes());
     this.#view.shelf(isFilled, this.deadlines.ringing.length > 0, this.music.isPlaying);
+    this.#warnIfSilent();
+  }
+
+  #warnIfSilent() {
+    const isNeeded = !this.#audio.hasRun && this.deadlines.all.some(({ here }) => here);
+    this.#view.notice("ring", isNeeded ? CANNOT_RING : "");
   }
 }

@@ -2,10 +2,10 @@
 
 import { byId } from "../../common/dom.js";
 
-/** @typedef {"link" | "sound" | "turn" | "touch"} Cause */
+/** @typedef {"link" | "sound" | "turn" | "touch" | "ring"} Cause */
 
 export class Notices {
-  #texts = { link: "", sound: "", turn: "", touch: "" }; // the gravest first
+  #texts = { link: "", sound: "", turn: "", touch: "", ring: "" }; // the gravest first
 
   /** @param {Cause} cause @param {string} text empty once it is over */
   set(cause, text) {
