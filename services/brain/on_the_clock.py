@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Annotated, ClassVar
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from common.board import DeadlineKind
 from common.zones import find_zone
@@ -87,9 +88,13 @@ def _fits(entry: Entry, when: When, situation: Situation) -> bool:
     return (
         (when.hour is None or not minutes % (hours * 60))
         and half != ("pm" if wall.hour < 12 else "am")
-        and (day == wall.date() or when.day.title() in entry.rule_words)
+        and (day == wall.date() or _is_only_on(when.day, entry))
         and (not when.repeat or when.repeat.words(wall) == entry.rule_words)
     )
+
+
+def _is_only_on(day: str, entry: Entry) -> bool:
+    return entry.rule_words == f"every {day.title()}"
 
 
 class ListAll(OnChosen):
@@ -111,22 +116,31 @@ class ListAll(OnChosen):
 class CancelChosen(OnChosen):
     verb = "cancel"
     minor = True
+    only_a_ring: SkipJsonSchema[bool] = False  # as when "stop the alarm" is said once too often
     chooser: ClassVar[Chooser]
 
     async def run(self, situation: Situation) -> Result:
         entries, zone = self.chooser.choose(self, situation), situation.config.home.zone
-        # "Cancel tomorrow's alarm" is not the end of every weekday's.
-        is_once = any(day in self.which for day in ("today", "tomorrow", "tonight"))
+        if self.only_a_ring and any(one.rule and one.instant is None for one in entries):
+            kind = self.chooser.kind
+            raise Cannot(f'It isn\'t ringing. To end it for good, say "cancel the {kind}".')
+        skipped = [one for one in entries if one.rule and self._is_for_one_day(one)]
         for entry in entries:
-            if is_once:
+            if entry in skipped:
                 deadlines.dismiss(situation.db, entry, situation.now.timestamp(), zone)
             else:
                 deadlines.delete(situation.db, entry)
         named = counted(len(entries), self.chooser.kind)
         if len(entries) == 1:
             named = f"the {self.chooser.describe(entries[0], situation)}"
-        just = ", just this once" if is_once and any(one.rule for one in entries) else ""
+        just = ", just this once" if skipped else ""
         return about(f"Cancelled {named}{just}.", [])
+
+    def _is_for_one_day(self, entry: Entry) -> bool:
+        """Neither "cancel Friday's alarm" nor ending a snooze is the end of every weekday's."""
+        whens = filter(None, map(read_when, find_whens(normalise(self.which))[0]))
+        is_snoozed = entry.instant is not None and not self.which
+        return is_snoozed or any(one.day and not _is_only_on(one.day, entry) for one in whens)
 
 
 def cancels_the_last(heard: Heard) -> bool:

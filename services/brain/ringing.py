@@ -10,7 +10,7 @@ from common.durations import duration_words
 from services.brain.asking import Ids
 from services.brain.language.grammar import sentences
 from services.brain.language.lengths import cut_lengths
-from services.brain.skill import Action, Cannot, Heard, Result, Situation
+from services.brain.skill import Action, Cannot, Heard, Result, Situation, Whole
 from services.brain.store import deadlines
 from services.brain.store.deadlines import Entry
 
@@ -46,7 +46,7 @@ class Snooze(_OnRinging):
 
     verb = "snooze"
     minor = True
-    seconds: int = SNOOZE_S
+    seconds: Whole = SNOOZE_S
 
     async def run(self, situation: Situation) -> Result:
         if not 0 < self.seconds <= _LONGEST_SNOOZE_S:

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar, Protocol
+from typing import Annotated, Any, ClassVar, Protocol
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from common.cards import Card
 from common.config import Config
@@ -16,6 +16,7 @@ from common.messages import Context, Delivery, Effect
 from services.brain.locale import Locale
 
 Note = Mapping[str, Any]  # of JSON values
+Whole = Annotated[int, Field(gt=-(10**15), lt=10**15)]  # a larger one could not cross the bus
 
 
 class Cannot(Exception):

@@ -62,7 +62,8 @@ ROUTES = {
 SOCKETS = {"/ws", "/{path}"}
 ON_PLAIN_HTTP = {"GET /", "GET /admin", "GET /setup", "GET /setup/authority.crt"}
 
-# Each message, and the first thing that a device is told after it. A ping follows each.
+# Each message, and the first thing that a device is told after it. A ping follows each,
+# except `act`, whose answer it might overtake.
 HELLO = {"type": "hello", "protocol": 1, "rate": 16000}
 MESSAGES = {
     "hello": (HELLO, "out_of_order"),
@@ -72,7 +73,7 @@ MESSAGES = {
     "cancel": ({"turn": 1}, "out_of_order"),
     "played": ({"turn": 1, "samples": 0}, "out_of_order"),
     "mic": ({"mode": "tap"}, "pong"),
-    "act": ({"key": "k", "action": "a", "args": {"nested": {}}}, "bad_frame"),
+    "act": ({"key": "k", "action": "a"}, "acted"),
     "reset": ({}, "sync"),
     "ping": ({}, "pong"),
     "audio": (bytes(2), "pong"),
@@ -185,10 +186,11 @@ async def test_only_a_device_can_send_any_message(house, device, owner):
         kinds = []
         async with socket_of(client) as socket, asyncio.timeout(30):
             with suppress(ConnectionClosed):
-                for frame in (*frames, {"type": "ping"}):
+                is_act = isinstance(frames[-1], dict) and frames[-1]["type"] == "act"
+                for frame in frames if is_act else (*frames, {"type": "ping"}):
                     await socket.send(frame if isinstance(frame, bytes) else json.dumps(frame))
             with suppress(ConnectionClosed):
-                while "pong" not in kinds:
+                while not {"pong", "acted"} & set(kinds):
                     frame = json.loads(await socket.recv())
                     kinds.append(frame.get("code", frame["type"]))
         return kinds

@@ -38,7 +38,9 @@ def values(schema, definitions):
         "binary": st.binary(),
         "string": _TEXT,
         "integer": st.integers(schema.get("minimum", 0), schema.get("maximum", 2**31 - 1)),
-        "number": st.floats(schema.get("minimum"), schema.get("maximum"), allow_nan=False),
+        "number": st.floats(
+            schema.get("minimum"), schema.get("maximum"), allow_nan=False, allow_infinity=False
+        ),
         "boolean": st.booleans(),
         "null": st.none(),
         "object": st.dictionaries(_TEXT, st.integers(0, 99), max_size=3),

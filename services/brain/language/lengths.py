@@ -22,6 +22,7 @@ _PART = re.compile(
     rf"(?<![^ ])(?P<unit>{UNIT}|(?<=\d )[smh])\b(?<!\ba second(?= timer| alarm| 1\b))"
     rf"(?: and (?P<more>{_FRACTION})(?![\d/]| (?:of )?(?:an? )?{UNIT}\b))?"
 )
+_AGES = 10**14  # anything longer is as absurd, and is read as this
 _JOINS = (" ", " and ", " plus ")
 # Not 1, which is the "one" of "the ten minute one".
 _BARE = re.compile(rf" (?:and )?(0?[2-9]|[1-5]\d)(?![\w./:]| (?:{UNIT}|[smh]|[ap]m|more)\b)")
@@ -45,7 +46,7 @@ def cut_lengths(request: str) -> tuple[str, list[int]]:
             text += f"{gap}§{len(lengths)}"
             lengths.append(-seconds if part["minus"] else seconds)
         last_unit = unit
-    return text + request[end:], [round(length) for length in lengths]
+    return text + request[end:], [min(max(round(one), -_AGES), _AGES) for one in lengths]
 
 
 def _count(words: str) -> Fraction:

@@ -32,6 +32,7 @@ from services.brain.store.deadlines import Entry
 
 _LONGEST_REQUEST = 40  # words
 _LONGEST_NAME = 60
+_EARLIEST_MORNING = 4
 
 
 def _describe(entry: Entry, situation: Situation) -> str:
@@ -55,7 +56,7 @@ class Set(Action):
         for phrase in (self.when, *self.others):
             if not ((when := checked_when(phrase, situation)) and when.has_time):
                 raise ask("What time should the alarm ring?", "when", self, situation)
-            earliest_morning = 1 if self.to_wake else 4
+            earliest_morning = 1 if self.to_wake else _EARLIEST_MORNING
             entries.append(set_on_the_clock("alarm", self.name, when, earliest_morning, situation))
         times = listed([said_when(one, situation) for one in entries])
         return about(f"{'Alarms' if self.others else 'Alarm'} set for {times}.", entries)
@@ -73,15 +74,23 @@ class Move(OnChosen):
         keeps_day = when.ahead is None and not (when.day or when.repeat)
         half = when.half or ("" if when.part else "am" if old.hour < 12 else "pm")
         when = replace(when, half=half, day=f"{old:%Y - %m - %d}" if keeps_day else when.day)
+        now, zone = situation.now.timestamp(), situation.config.home.zone
         if keeps_day and entry.rule:
-            wall = schedule(replace(when, day="tomorrow"), situation.now, "", 4).wall.time()
-            moved = replace(entry, wall=datetime.combine(old, wall).isoformat(), instant=None)
-            now, zone = situation.now.timestamp(), situation.config.home.zone
+            wall = schedule(
+                replace(when, day="tomorrow"), situation.now, "", _EARLIEST_MORNING
+            ).wall
+            moved = replace(
+                entry, wall=datetime.combine(old, wall.time()).isoformat(), instant=None
+            )
             moved = (moved.is_due(now, zone) and moved.following(now, zone)) or moved
             moved = deadlines.save(situation.db, replace(moved, told=None))
+        elif entry.rule and not when.repeat:  # for one day, and the rest stay as they are
+            moved = set_on_the_clock("alarm", entry.name, when, _EARLIEST_MORNING, situation)
+            if datetime.fromisoformat(moved.wall).date() == old.date():
+                deadlines.dismiss(situation.db, entry, now, zone)
         else:
             deadlines.delete(situation.db, entry)
-            moved = set_on_the_clock("alarm", entry.name, when, 4, situation)
+            moved = set_on_the_clock("alarm", entry.name, when, _EARLIEST_MORNING, situation)
         return about(f"Alarm changed to {said_when(moved, situation)}.", [moved])
 
 
@@ -150,18 +159,22 @@ def _match(request: str) -> Action | None:
         return Move(which=unwrap(moved[1], {"my", "the"}), when=moved[2])
     text = re.sub(r"^how (?:do|can) i (?=set)", "", text)
     phrases, rest = find_whens(re.sub(r"\b1 (?=for |at |alarm)", "another ", text))
-    name = unwrap(rest.replace(" and another ", " § ").partition(" § for ")[0], _WORDS)
+    name = unwrap(rest, _WORDS)
     found = _VERB.search(rest.replace(name, "") if name else rest)
     verb = "cancel" if "do not alarm" in text else found.lastgroup if found else None
     is_name = re.search(_INTRODUCED.format(re.escape(name)), rest) and len(name) <= _LONGEST_NAME
-    is_clear = not name or (is_name and not re.search(r"[\d§]", name))
+    is_clear = not name or (is_name and not re.search(r"[\d§]|another", name))
     if verb in ("list", "cancel"):
         picks = [word for word in rest.split() if word in _PICKING]
         every = ["all"] if "alarms" in rest.split() else []
         which = " ".join([*every, *picks, *phrases, name]).strip()
-        return (List if verb == "list" else Cancel)(which=which) if is_clear else None
+        only_a_ring = not which and bool(re.search(r"\b(?:stop|dismiss|off)\b", rest))
+        action = (
+            List(which=which) if verb == "list" else Cancel(which=which, only_a_ring=only_a_ring)
+        )
+        return action if is_clear else None
     if not is_clear:  # a word that is not understood may be part of the time
-        return Set() if phrases or re.search(r"\d", name) else None
+        return Set() if phrases or re.search(r"\d|another", name) else None
     first, *others = _each_time(phrases)
     to_wake = bool(re.search(r"\bwake\b|\bup (?:at|by|tomorrow)\b", request))
     return Set(when=first, others=tuple(others), name=name, to_wake=to_wake)

@@ -2,18 +2,13 @@
 
 import re
 from random import SystemRandom
-from typing import Annotated
-
-from pydantic import Field
 
 from services.brain.language.grammar import ASKING, is_made_of, sentences, take, words
 from services.brain.language.wording import listed, sentence
-from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill, Whole
 
 _MOST_AT_ONCE = 20
 _RANDOM = SystemRandom()
-
-Whole = Annotated[int, Field(gt=-(10**15), lt=10**15)]
 
 
 class Coin(Action):

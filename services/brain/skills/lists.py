@@ -25,6 +25,8 @@ LONGEST_ITEM = 200
 LONGEST_NAME = 60
 MOST_READ = 25
 
+_SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")  # and what would drive a terminal
+
 Things = Annotated[
     tuple[Annotated[str, Field(max_length=MAX_QUESTION)], ...], Field(max_length=500)
 ]
@@ -35,7 +37,8 @@ class _OnList(Action):
 
     def name(self, situation: Situation) -> str:
         """One that exists, however it is spelled; if none was said, any that was just spoken of."""
-        last = situation.note.get("list") if situation.subject == "list" else None
+        note = situation.note if situation.subject == "list" else {}
+        last = note.get("args", note).get("list")  # a question of ours keeps it among its arguments
         name = list_name(self.list) or last or "shopping"
         return _existing(name, situation) or name
 
@@ -194,9 +197,8 @@ class Undo(Action):
         name, done = undone[0][0].list, defaultdict[str, list[Row]](list)
         for row, was in undone:
             is_back = was == "removed" or row.state == "open"
-            done["put back" if is_back else "ticked" if row.state == "ticked" else "took off"] += [
-                row
-            ]
+            verb = "put back" if is_back else "ticked" if row.state == "ticked" else "took off"
+            done[verb].append(row)
         parts = [f"{verb} {_some(rows)}" for verb, rows in done.items()]
         return _result(name, f"On the {name} list, I {listed(parts)}.")
 
@@ -205,7 +207,7 @@ def _add(things: Sequence[str], name: str, change: Change, situation: Situation)
     db = situation.db
     added: list[str] = []
     there: list[str] = []
-    texts = list(filter(None, (" ".join(thing.split()) for thing in things)))
+    texts = list(filter(None, (_SPACES.sub(" ", thing).strip() for thing in things)))
     counts = items.counts(db)
     if len(name) > LONGEST_NAME or any(len(text) > LONGEST_ITEM for text in texts):
         raise Cannot("That's too long for a list. Please say it in fewer words.")

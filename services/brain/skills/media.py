@@ -12,7 +12,7 @@ from common.ongoing import MAX_VOLUME, Media
 from common.protocol import MAX_QUESTION
 from services.brain.knowledge.tuning import find_media, neighbour
 from services.brain.language.grammar import ASKING, first_said, is_made_of, sentences, words
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
 
 _OFF = "Radio and music are off. A grown-up can turn them on, on the owner's page."
 _VOLUME_STEP = 2
@@ -95,7 +95,7 @@ class Volume(_OnMedia):
 
     verb = "volume"
     minor = True
-    level: int | Literal["up", "down"]
+    level: Whole | Literal["up", "down"]
 
     async def on(self, media: Media, situation: Situation) -> Result:
         if isinstance(self.level, int) and not 1 <= self.level <= MAX_VOLUME:

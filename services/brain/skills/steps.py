@@ -9,7 +9,7 @@ from common.messages import Effect
 from common.ongoing import Steps
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
 from services.brain.language.grammar import first_said, sentences
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
 
 MAX_STEPS = 30
 LONGEST_STEP = 400
@@ -35,7 +35,7 @@ class Show(Action):
 class Go(Action):
     verb = "go"
     repeatable = True  # its effect names the step, so a second try lands on the same one
-    to: int | Literal["next", "back", "same", "last"]  # a number counts from 1
+    to: Whole | Literal["next", "back", "same", "last"]  # a number counts from 1
 
     async def run(self, situation: Situation) -> Result:
         if not (steps := situation.context.ongoing.steps):

@@ -16,7 +16,7 @@ from services.brain.language.normalise import normalise
 from services.brain.language.timer_requests import read_timer_request
 from services.brain.language.wording import counted
 from services.brain.ringing import Snooze, StopRinging, hear_ringing
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
 from services.brain.store import deadlines
 from services.brain.store.deadlines import Entry
 
@@ -38,7 +38,7 @@ class Start(Action):
     """Start a timer."""
 
     verb = "start"
-    seconds: int | None = None
+    seconds: Whole | None = None
     name: Annotated[str, Field(max_length=1500)] = ""
 
     async def run(self, situation: Situation) -> Result:
@@ -124,7 +124,7 @@ class Add(OnChosen):
 
     verb = "add"
     minor = True
-    seconds: int
+    seconds: Whole
 
     async def run(self, situation: Situation) -> Result:
         return _shift(self, _checked(self.seconds), situation)
@@ -135,7 +135,7 @@ class Subtract(OnChosen):
 
     verb = "subtract"
     minor = True
-    seconds: int
+    seconds: Whole
 
     async def run(self, situation: Situation) -> Result:
         return _shift(self, -_checked(self.seconds), situation)
@@ -143,7 +143,7 @@ class Subtract(OnChosen):
 
 class Restart(OnChosen):
     verb = "restart"
-    seconds: int | None = None  # by default, the length that it was set for
+    seconds: Whole | None = None  # by default, the length that it was set for
 
     async def run(self, situation: Situation) -> Result:
         now, states = situation.now.timestamp(), []
@@ -250,7 +250,7 @@ def _answer(heard: Heard) -> Action | None:
         return None
     if asked.slot == "seconds":
         text, lengths = cut_lengths(heard.request)
-        if heard.request.isdecimal():
+        if re.fullmatch(r"\d{1,9}", heard.request):
             return asked.filled(seconds=int(heard.request) * 60)  # as a cook means it
         return asked.filled(seconds=lengths[0]) if _HOW_LONG.fullmatch(text) else None
     return _TIMERS.answer(asked, heard)

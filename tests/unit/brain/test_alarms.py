@@ -187,6 +187,25 @@ async def test_listing_changing_and_cancelling(talk):
     assert len(talk.deadlines) == 1
 
 
-async def test_cancelling_tomorrows_keeps_the_rest_of_the_week(talk):
-    await talk.reply("Set an alarm for 7 on weekdays | Cancel tomorrow's alarm")
-    assert [one.day for one in await rings(talk, "America/New_York", 2)] == [3, 4]
+@pytest.mark.parametrize(
+    ("words", "days"),
+    [
+        ("Cancel tomorrow's alarm", [3, 4]),
+        ("Cancel Tuesday's alarm", [3, 4]),
+        ("Cancel Friday's alarm", [2, 3]),
+        ("Stop the alarm", [2, 3]),
+        ("Change my alarm to 8 tomorrow | Cancel the 8 am alarm", [3, 4]),
+        ("Change my alarm to 8", [2, 3]),
+    ],
+)
+async def test_no_word_about_one_day_ends_the_rest_of_the_week(talk, words, days):
+    await talk.reply(f"Set an alarm for 7 on weekdays | {words}")
+    assert [one.day for one in await rings(talk, "America/New_York", 2)] == days
+
+
+async def test_cancelling_a_snoozed_one_keeps_tomorrows_and_a_name_is_kept(talk):
+    await talk.ask("Set an alarm at 6:10 pm every day for piano practice")
+    talk.wait(minutes=5)
+    await talk.reply("Snooze | Cancel the alarm")
+    assert [one.name for one in talk.deadlines] == ["piano practice"]
+    assert [one.day for one in await rings(talk, "America/New_York", 1)] == [2]

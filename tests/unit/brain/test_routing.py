@@ -6,6 +6,7 @@ import time
 import pytest
 
 from bench.lone_brain import lone_brain
+from common.bus.codec import decode, encode
 from common.messages import Think
 from common.protocol import MAX_QUESTION
 from services.brain.skill import Skill
@@ -173,5 +174,6 @@ async def test_no_jumble_of_the_skills_words_raises(talk, caplog, words, starts)
         jumble = " ".join([chance.choice(starts), *chance.choices(words, k=chance.randint(1, 5))])
         answer = await talk.ask(jumble, commit=False)
         assert answer.text or answer.route == "llm"
+        assert decode(encode(answer)).text == answer.text
         talk.history.clear()
     assert not caplog.records

@@ -57,7 +57,9 @@ async def test_with_words_left_over_it_asks_and_sets_no_part(talk, words):
     assert await talk.reply("Twelve minutes.") == "Timer set for 12 minutes."
 
 
-@pytest.mark.parametrize("length", ["0 minutes", "minus 5 minutes", "a million years", "8 days"])
+@pytest.mark.parametrize(
+    "length", ["0 minutes", "minus 5 minutes", "a million years", "8 days", f"{10**30} hours"]
+)
 async def test_a_zero_or_absurd_length_is_refused(talk, length):
     answer = await talk.ask(f"Set a timer for {length}")
     assert (answer.route, answer.ok, talk.deadlines) == ("timer", False, [])
