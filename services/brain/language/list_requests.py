@@ -188,7 +188,10 @@ def _clause(text: str, found: re.Match[str]) -> tuple[str, str] | None:
     for verb in _VERB.finditer(text):
         before, after = text[: verb.start()], text[verb.end() :]
         things = after.partition("§")[0] if after.strip()[:1] != "§" else after.partition("§")[2]
-        things = _REASON.sub("", f" {things.strip(' ,:')}").strip()
+        things = things.strip(" ,:")
+        # "Add turn the oven off to the list" is clear about where its thing ends.
+        if not (verb.lastgroup == "add" and after.find("§") > 1):
+            things = _REASON.sub("", f" {things}").strip()
         is_check = verb[0].lower() == "check" and "off" not in f"{after} {found['way']}".split()
         if is_check or (verb.lastgroup == "remove" and things.lower().startswith("a look")):
             return None

@@ -1,6 +1,7 @@
 """Keeps the noticeboard current, and has each device ring and speak at the right moment."""
 
 import asyncio
+import math
 import time
 from contextlib import suppress
 
@@ -8,10 +9,12 @@ from common.bus.events import subscribe
 from common.bus.requester import Requester, RequestFailed
 from common.home import Home
 from common.messages import Board, MarkTold, Priority, ReadBoard, Request, Revised
+from services.gateway.board.noticeboard import AWAY_AFTER_S
 from services.gateway.session.registry import Sessions
 
 _ROUND_S = 0.25
-_IDLE_ROUND_S = 1.0
+_IDLE_ROUND_S = 10.0
+_READY_S = 2 * AWAY_AFTER_S  # before a ring, in which to see who is there
 _BRAIN_S = 5.0
 
 
@@ -53,17 +56,17 @@ class Herald:
     async def _make_rounds(self) -> None:
         while True:
             self._changed.clear()
-            now = time.time()
-            self._round(now)
-            board = self._noticeboard.board
-            wait_s = (
-                _ROUND_S if board and (board.deadlines or board.announcements) else _IDLE_ROUND_S
-            )
-            if due := self._noticeboard.next_due(now):
-                wait_s = min(wait_s, due - time.time())
+            self._round(now := time.time())
             with suppress(TimeoutError):
-                async with asyncio.timeout(wait_s):
+                async with asyncio.timeout(self._wait_s(now)):
                     await self._changed.wait()
+
+    def _wait_s(self, now: float) -> float:
+        board = self._noticeboard.board
+        ahead = [one.due - now for one in board.deadlines if one.due] if board else []
+        if (board and board.announcements) or min(ahead, default=math.inf) <= _READY_S:
+            return min([_ROUND_S, *(wait for wait in ahead if wait > 0)])
+        return min([_IDLE_ROUND_S, *(wait - _READY_S for wait in ahead)])
 
     def _round(self, now: float) -> None:
         self._noticeboard.look_around(now)

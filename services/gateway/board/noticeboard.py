@@ -73,10 +73,6 @@ class Noticeboard:
         waiting = self.board.announcements if self.board else []
         return [*(one.key for one in self._untold_deadlines(now)), *(one.key for one in waiting)]
 
-    def next_due(self, now: float) -> float | None:
-        deadlines = self.board.deadlines if self.board else []
-        return min((one.due for one in deadlines if one.due and one.due > now), default=None)
-
     def _untold_deadlines(self, now: float) -> list[Deadline]:
         deadlines = self.board.deadlines if self.board else []
         return [one for one in deadlines if _is_due(one, now) and not one.told]

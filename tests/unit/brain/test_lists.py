@@ -21,6 +21,7 @@ At jam to the shopping list. => shopping => jam
 We're out of jam, so add it to the list => shopping => jam
 add call Mum and Dad to my to-do list => to-do => call Mum and Dad
 On my to do list, add wash the car and mow the lawn => to-do => wash the car|mow the lawn
+add turn the oven off to my to-do list => to-do => turn the oven off
 put take out the trash on my chores list => chores => take out the trash
 Make a packing list | socks and a sun hat | add towel => packing => socks|a sun hat|towel
 add '; DROP TABLE items to the 100% list | add crème fraîche to my party list => party => crème fraîche
