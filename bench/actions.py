@@ -64,7 +64,8 @@ async def run(home: Home, client: Client, kills: int, seed: int) -> AsyncIterato
     """The kills are spread from the request to twice the time that its commit usually takes."""
     chance = random.Random(seed)
     orders, victims = itertools.cycle(_ORDERS), itertools.cycle(_VICTIMS)
-    words = ("zz" + "".join(chance.choices("bcdfghklmnpqrtvw", k=8)) for _ in itertools.count())
+    # Not from the seed, or what an earlier run stored would be counted too.
+    words = ("zz" + "".join(random.choices("bcdfghklmnpqrtvw", k=8)) for _ in itertools.count())
     with closing(open_store(home)) as db:
         usual_s = [
             await _time_commit(db, client, next(orders), next(words)) for _ in range(_CONTROLS)
