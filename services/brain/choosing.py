@@ -56,10 +56,9 @@ class Chooser:
         which = " ".join(_EVERY.sub("", normalise(action.which)).split())
         place = _PLACE.match(which)
         entries, rest = self.narrow(entries, _PLACE.sub("", which).strip(), situation)
-        wanted = set(stems(rest)) - _EMPTY
-        rooms = {room.device: room.name for room in situation.context.rooms}
-        names = [(one, set(stems(one.name)) - _EMPTY) for one in entries] if wanted else []
-        if wanted:
+        if wanted := set(stems(rest)) - _EMPTY:
+            rooms = {room.device: room.name for room in situation.context.rooms}
+            names = [(one, set(stems(one.name)) - _EMPTY) for one in entries]
             entries = (
                 [one for one, name in names if wanted == name]
                 or [one for one, name in names if wanted <= name]

@@ -54,10 +54,9 @@ class Brain:
 
     def owner_of(self, request: Think) -> Call | None:
         """Only routes it."""
-        return self._route(request, self._executor(request))
+        return self._route(request, self._executor(request), self._household.persona().name)
 
-    def _route(self, request: Think, executor: Executor) -> Call | None:
-        name = self._household.persona().name
+    def _route(self, request: Think, executor: Executor, name: str) -> Call | None:
         return route(self._means.skills, request.text, executor.dialogue, name, executor.situation)
 
     def _executor(
@@ -94,8 +93,9 @@ class Brain:
         released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
     ) -> Answer:
         executor = self._executor(request, lambda: emit(Checking()), released)
+        persona = self._household.persona()
         answer = self._means.ledger.recall(request.context.device, request.key)
-        if not answer and (call := self._route(request, executor)):
+        if not answer and (call := self._route(request, executor, persona.name)):
             if request.held and not call.action.repeatable:
                 # It says nothing until the question is over, which its route helps to decide.
                 emit(AnswerText(route=call.skill.name, text=""))
@@ -109,5 +109,5 @@ class Brain:
             await released()
         if priming := self._priming.get(request.session):
             await priming.wait()  # or another of the server's slots would read it all again
-        persona, toolbox = self._household.persona(), Toolbox(self._means.skills, executor.config)
+        toolbox = Toolbox(self._means.skills, executor.config)
         return await self._converser.answer(request, persona, toolbox, executor, emit)

@@ -3,7 +3,7 @@
 import re
 
 from services.brain.language.grammar import sentences
-from services.brain.language.normalise import normalise
+from services.brain.language.normalise import normal_words, normalise
 
 
 class _Verbs:
@@ -104,13 +104,8 @@ def claims_an_action(sentence: str, *, ordered: bool, searched: bool) -> bool:
     patterns = [_CLAIM, *([_OBEYED] if ordered else []), *([] if searched else [_LOOKED])]
     # A story's characters may say anything.
     own_words = sentence if ordered else _QUOTED.sub(" ", sentence)
-    for clause in map(_plain, re.split(r"[,;:]? but |[;:] | [–—-] ", own_words)):
+    for clause in map(normal_words, re.split(r"[,;:]? but |[;:] | [–—-] ", own_words)):
         for found in (one for pattern in patterns for one in pattern.finditer(clause)):
             if not _DENIED.search(clause, max(0, found.start() - _DENIAL_REACH), found.end()):
                 return True
     return False
-
-
-def _plain(clause: str) -> str:
-    # Words at each end keep the normaliser from dropping "okay" and "now" as courtesies.
-    return normalise(f"begin {clause} end").removeprefix("begin ").removesuffix(" end")

@@ -10,6 +10,7 @@ from services.brain.skill import Cannot, Situation
 _SERVICE = "the radio directory"
 _MOST = 10
 _LONGEST_NAME = 60
+_USUAL = {"hidebroken": "true", "order": "clickcount", "reverse": "true", "limit": str(_MOST)}
 
 
 class Station(NamedTuple):
@@ -27,12 +28,9 @@ class _Listing(BaseModel):
 async def search_stations(query: str, situation: Situation) -> list[Station]:
     """By name, or else by genre. The most played come first."""
     url = f"{situation.config.online.radio_url}/json/stations/search"
-    usual: dict[str, str | float] = {
-        **{"hidebroken": "true", "order": "clickcount", "reverse": "true", "limit": _MOST}
-    }
     for field in ("name", "tag"):
         try:
-            page = await situation.fetch(_SERVICE, url, {field: query.lower(), **usual})
+            page = await situation.fetch(_SERVICE, url, {field: query.lower(), **_USUAL})
             listings = TypeAdapter(list[_Listing]).validate_python(page)
         except ValidationError:
             raise Cannot(f"Sorry, {_SERVICE} sent an answer that I can't read.") from None

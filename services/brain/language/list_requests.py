@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from services.brain.language.grammar import ASKING, is_made_of, words
-from services.brain.language.normalise import normalise
+from services.brain.language.normalise import normal_words, normalise
 
 
 @dataclass(frozen=True)
@@ -217,7 +217,7 @@ def _is_lead_in(text: str) -> bool:
     if re.search(r"(?i)\b(?:what|did|whether|have I|if (?:I|we)|not to|don'?t(?! forget))\b", text):
         return False
     last_clause = re.split(r"[,;.] | so ", text)[-1]
-    return is_made_of(normalise(f"x {last_clause} x")[2:-2], _LEAD_IN)
+    return is_made_of(normal_words(last_clause), _LEAD_IN)
 
 
 def _question(text: str, name: str, found: re.Match[str], is_ours: bool) -> ListRequest | None:

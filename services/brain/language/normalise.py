@@ -61,15 +61,20 @@ _OPENING = (
 _CLOSING = "please|thanks|thank you|for me"
 
 
-def normalise(text: str, name: str = "Inglenook") -> str:
-    """Lower case words, digits and the signs of sums, with no hesitations and no courtesies."""
+def normal_words(text: str) -> str:
+    """Lower case words, digits and the signs of sums, with no hesitations."""
     text = _plain_characters(text).translate(_SYMBOLS)
     text = _GROUPED.sub(lambda found: found[0].replace(",", ""), text)
     text = _MONEY.sub(lambda found: f"{found[2]} {_CURRENCIES[found[1]]} ", text)
     for pattern, plain in _WRITTEN_FORMS:
         text = pattern.sub(plain, text)
     tokens = (_expand(token) for token in _TOKEN.findall(text) if not _HESITATION.fullmatch(token))
-    text = _IDLE_MARKS.sub("", to_digits(" ".join(tokens).split()) + " ").rstrip()
+    return _IDLE_MARKS.sub("", to_digits(" ".join(tokens).split()) + " ").rstrip()
+
+
+def normalise(text: str, name: str = "Inglenook") -> str:
+    """Its `normal_words`, less the courtesies at either end."""
+    text = normal_words(text)
     called = f"inglenook|{re.escape(literal(name) or 'inglenook')}"
     not_cited = r"(?!\d|chapter)" if name.title() in BOOKS else ""  # it may be called Ruth
     text = re.sub(rf"^(?:(?:{_OPENING}) |(?:{called}) {not_cited})*", "", text)

@@ -4,7 +4,7 @@ import re
 
 from services.brain.language.grammar import ASKING, is_made_of, words
 from services.brain.language.moments import LONGEST, When, read_when
-from services.brain.language.normalise import normalise
+from services.brain.language.normalise import normal_words, normalise
 
 MOST_WORDS = 60
 
@@ -33,7 +33,7 @@ def read_reminder_request(said: str) -> tuple[str, str] | None:
         return None
     before, after = said[: trigger.start()].split(), said[trigger.end() :].split()
     early, lead_in = _take_leading(before)
-    if not is_made_of(normalise(f"x {' '.join(lead_in)} x")[2:-2], _LEAD_IN):
+    if not is_made_of(normal_words(" ".join(lead_in)), _LEAD_IN):
         return None
     leading, rest = _take_leading(after)
     if leading and (more := _LEFT_OVER.match(" ".join(rest))):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from services.brain.language.normalise import normalise
+from services.brain.language.normalise import normal_words
 
 _EMPTY = frozenset(("a", "an", "the", "some", "my", "our"))
 _WORD = re.compile(r"\d+(?:[./]\d+)+|[^\W_]+|[+]|-(?= \d)")
@@ -11,9 +11,8 @@ _ENDINGS = ((r"(?<=..)ies$|(?<=..)ie$", "y"), (r"(?<=[sxo])es$|(?<=[cs]h)es$|(?<
 
 
 def stems(text: str) -> list[str]:
-    # The word at each end keeps the normaliser from taking "Well" or "Thanks" for a courtesy.
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", normalise(f"x {text} x")))
-    return [_stem(word) for word in _WORD.findall(plain)[1:-1] if word not in _EMPTY]
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", normal_words(text)))
+    return [_stem(word) for word in _WORD.findall(plain) if word not in _EMPTY]
 
 
 def _stem(word: str) -> str:

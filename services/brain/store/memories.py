@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from common.board import Memory
 from common.messages import Answer
-from services.brain.language.normalise import normalise
+from services.brain.language.normalise import normal_words
 
 _BLANK = Answer(route="memory", text="Okay.").model_dump_json()
 
@@ -14,8 +14,7 @@ _BLANK = Answer(route="memory", text="Okay.").model_dump_json()
 def index_words(text: str) -> list[str]:
     """So that "Wi-Fi" is found by "wifi", and "twelve" by "12"."""
     joined = re.sub(r"(?i)\b(wi|e)[- ](fi|mail)\b", r"\1\2", text)
-    # The word at each end keeps the normaliser from taking "Ok" or "Thanks" for a courtesy.
-    return re.findall(r"[^\W_]+", normalise(f"x {joined} x"))[1:-1]
+    return re.findall(r"[^\W_]+", normal_words(joined))
 
 
 def count(db: sqlite3.Connection) -> int:
