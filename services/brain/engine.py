@@ -15,7 +15,7 @@ from services.brain.chat import LlmFailed
 from services.brain.converse import Converser
 from services.brain.executor import Executor, Means
 from services.brain.ledger import Ledger
-from services.brain.router import route
+from services.brain.router import route, route_each
 from services.brain.skill import Call, Skill
 from services.brain.tools import Toolbox, explain_arguments
 from services.brain.web import Web
@@ -53,11 +53,15 @@ class Brain:
             self._priming.pop(request.session).set()
 
     def owner_of(self, request: Think) -> Call | None:
-        """Only routes it."""
-        return self._route(request, self._executor(request), self._household.persona().name)
+        """Only routes it. Of several orders, this is the first."""
+        calls = self._route(request, self._executor(request), self._household.persona().name)
+        return calls[0] if calls else None
 
-    def _route(self, request: Think, executor: Executor, name: str) -> Call | None:
-        return route(self._means.skills, request.text, executor.dialogue, name, executor.situation)
+    def _route(self, request: Think, executor: Executor, name: str) -> list[Call]:
+        skills, dialogue = self._means.skills, executor.dialogue
+        return route_each(
+            request.text, lambda text: route(skills, text, dialogue, name, executor.situation)
+        )
 
     def _executor(
         self,
@@ -95,11 +99,12 @@ class Brain:
         executor = self._executor(request, lambda: emit(Checking()), released)
         persona = self._household.persona()
         answer = self._means.ledger.recall(request.context.device, request.key)
-        if not answer and (call := self._route(request, executor, persona.name)):
-            if request.held and not call.action.repeatable:
+        if not answer and (calls := self._route(request, executor, persona.name)):
+            owner = calls[0].skill.name
+            if request.held and not all(call.action.repeatable for call in calls):
                 # It says nothing until the question is over, which its route helps to decide.
-                emit(AnswerText(route=call.skill.name, text=""))
-            answer = await executor.run([call], call.skill.name)
+                emit(AnswerText(route=owner, text=""))
+            answer = await executor.run(calls, owner)
         if answer:
             emit(AnswerText(route=answer.route, text=answer.text))
             return answer

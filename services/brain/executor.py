@@ -73,10 +73,12 @@ class Executor:
             return Answer(route=route, text=_NOT_SAVED, ok=False, problem=str(error))
 
     async def _run_all(self, calls: Sequence[Call], route: str) -> Answer:
+        is_asking = False  # a question must still be open when a later call has been answered
         for call in calls:
             self.results.append(result := await self._run_one(call))
-            if result.ends_subject or not call.skill.aside:
+            if not is_asking and (result.ends_subject or not call.skill.aside):
                 self.dialogue = self.dialogue.after(call.skill.name, result.note)
+            is_asking |= not result.ok and result.note is not None
         text = " ".join(result.say for result in self.results if result.say)
         return Answer(
             route=route,

@@ -6,9 +6,21 @@ from functools import partial
 
 from services.brain.dialogue import Dialogue
 from services.brain.language.normalise import as_said, literal, normalise
+from services.brain.language.orders import split_orders
 from services.brain.skill import Action, Call, Heard, Situation, Skill
 
 log = logging.getLogger(__name__)
+
+
+def route_each(question: str, route_one: Callable[[str], Call | None]) -> list[Call]:
+    """A call for each order in it, if all are understood, or else for the whole, if it is."""
+    whole = route_one(question)
+    if not whole or whole.skill.joins:
+        parts = split_orders(question)
+        calls = [call for call in map(route_one, parts) if call and call.skill.joins]
+        if parts and len(calls) == len(parts):
+            return calls
+    return [whole] if whole else []
 
 
 def route(

@@ -120,6 +120,7 @@ class Skill:
     last_resort: Callable[[Heard], Action | None] | None = None  # tried after every follow-up
     touches: Sequence[type[Action]] = ()  # the actions that a page or a script may ask for by name
     owners: Sequence[type[Action]] = ()  # those that only the owner may
+    joins: bool = False  # its order may share a breath with another's
 
 
 @dataclass(frozen=True)

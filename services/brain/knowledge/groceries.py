@@ -1,6 +1,7 @@
 """Parting "milk, eggs and macaroni and cheese" into its three things."""
 
 import re
+from itertools import groupby
 
 from services.brain.language.grammar import words
 
@@ -21,6 +22,7 @@ _JOINED = re.compile(
 )
 _AND = re.compile(r"(?i) (?:and(?: also)?|plus|as well as) ")
 _COMMA = re.compile(r"(?<!\d)[,;]|[,;](?!\d{3})")
+_CORRECTION = re.compile(r"(?i)(?:(?:no|wait|sorry|actually|I mean) ?)+")
 # A transcript may have no commas. None of these describes another, as "apple" does "juice".
 _STAPLES = words("""
     apples bananas beans bread butter carrots cereal cheese eggs grapes lemons lettuce milk onions
@@ -32,7 +34,7 @@ _KEPT_TOGETHER = "\N{NO-BREAK SPACE}"
 
 def split_items(text: str, *, are_tasks: bool = False) -> list[str]:
     text = _JOINED.sub(lambda found: found[0].replace(" ", _KEPT_TOGETHER), " ".join(text.split()))
-    parts = [part.strip() for part in _COMMA.split(text)]
+    parts = _corrected([part.strip() for part in _COMMA.split(text)])
     is_spelled_out = len(parts) > 1 and parts[-1].lower().startswith("and ")
     items: list[str] = []
     for part in (re.sub(r"(?i)^and ", "", part) for part in parts):
@@ -42,6 +44,17 @@ def split_items(text: str, *, are_tasks: bool = False) -> list[str]:
         items += [part] if is_spelled_out or is_one_task else sides
     things = (one for item in items for one in _staples(item))
     return list(filter(None, (_tidy(thing.replace(_KEPT_TOGETHER, " ")) for thing in things)))
+
+
+def _corrected(parts: list[str]) -> list[str]:
+    """In "milk, no, oat milk", the first is taken back."""
+    kept: list[str] = []
+    for is_correction, run in groupby(parts, lambda part: bool(_CORRECTION.fullmatch(part))):
+        if is_correction and kept:
+            kept[-1:] = _AND.split(kept[-1])[:-1]
+        else:
+            kept += run
+    return kept
 
 
 def _staples(item: str) -> list[str]:

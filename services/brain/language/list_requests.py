@@ -80,6 +80,10 @@ _PRONOUN = _re(r"(?:it|them|that|those|this|some|more|some more|one)?")
 _EVERYTHING = _re(r"everything(?: that's| that is)?|all(?: of)?(?: the| my)?(?: items| things)?|")
 _CLEAR = _re(r"\b(?:clear|empty|wipe|reset)\b")
 _TICKED = _re(r"(?:all )?(?:the )?(?:ticked|checked|crossed|completed|done|finished)\b.*")
+_SWAP = _re(r"(?:replace|swap) ([^§]+?) (?:§ )?(?:with|for) ([^§]+?)(?: §)?")
+_EXCEPT = _re(
+    r"\b(?:except|apart from|other than|but (?:not|keep|leave))\b|(?:§|everything|all) but\b"
+)
 _CREATE = _re(r"(?:.* )?(?:make|create|start)(?: me)? §")
 _ALL_LISTS = re.compile(r"(?:what|which) lists (?:do (?:i|we) have|are there)|.*\b(?:my|our) lists")
 _BUYS_IT = _re(r"\b(?:the|an|and) order\b|\b(?:need|want|like to have) (?:all|every)\w* §")
@@ -97,7 +101,8 @@ _READING = ASKING | words("""
 _NO_LIST = _re(
     rf"(?:add (?P<add>.+)|(?:tick|check|cross) (?:off (?P<tick>.+)|(?P<tick_>.+) off)"
     r"|mark (?P<tick__>.+) (?:as )?(?:done|bought|complete|finished)"
-    r"|(?:I|we)(?:'ve| have)?(?: just)? bought (?P<bought>.+)"
+    r"|(?:I|we)(?:'ve| have)?(?: just)? (?:bought|(?:got|picked up)(?= the )) (?P<bought>.+)"
+    r"|(?:I|we) (?:don't|do not) need (?P<unwanted>.+) any ?more|take (?P<unwanted_>.+) off"
     rf"|(?:{_UNTICK}) (?P<untick>.+)|(?:remove|take off) (?P<remove>.+))"
 )
 _NOT_A_THING = re.compile(
@@ -132,6 +137,8 @@ def read_list_request(said: str, exists: Callable[[str], bool]) -> ListRequest |
     is_any_list = (found["own"] or "").lower() in ("a", "an") and not _CREATE.fullmatch(text)
     if _NOT_OURS.search(name) or _BUYS_IT.search(text) or (is_any_list and found["after"]):
         return None
+    if _EXCEPT.search(text) and (_CLEAR.search(text) or re.search(rf"(?i)\b(?:{_REMOVE})\b", text)):
+        return None  # "clear the list except the milk" must not clear it all
     is_ours = bool(found["usual"] or found["after"]) or (bool(name) and exists(name))
     return _change(text, name, found) or _question(text, name, found, is_ours)
 
@@ -157,6 +164,8 @@ def _with_no_list(said: str) -> ListRequest | None:
 
 
 def _change(text: str, name: str, found: re.Match[str]) -> ListRequest | None:
+    if swap := _SWAP.fullmatch(text):
+        return ListRequest("remove", name, swap[1], swap[2])
     if _CREATE.fullmatch(text) and name:
         return ListRequest("add", name)
     if clear := _CLEAR.search(text):

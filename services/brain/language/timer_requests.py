@@ -17,7 +17,8 @@ class TimerRequest:
 
 _VERBS = {
     "status": r"left|remain\w*|status|how (?:long|much|many|is|are)|check|list|show|when|which"
-    r"|what|any|done|finished|running|(?<=is there )an?|(?<=do i have )an?",
+    r"|what|any|done|finished|running|(?<=still )(?:going|on)"
+    r"|(?<=is there )an?|(?<=do i have )an?",
     "resume": r"resume|un ?pause|continue|carry on|start(?=.* (?:again|back up)$)",
     "restart": r"restart|reset|change|redo",
     "pause": r"pause|hold|freeze|suspend",
@@ -69,7 +70,7 @@ _TIME_LEFT = sentences(
     r"|(?:what is )?(?:the )?time )(?:there )?(?:left|remaining|to go)|how much longer"
 )
 _NO_ORDER = sentences(
-    r"\bwhat is an?\b|\bdo not (?!need|want)|^(?:why|who|where)\b",
+    r"\bwhat is an?\b|\bdo not (?!need|want)|^(?:why|who|where|should)\b",
     r"^(?:what|how (?:long|many)).* (?:should|do) i (?:set|put)\b",
 )
 _CALLED = re.compile(
@@ -83,6 +84,7 @@ _NOT_A_NAME = re.compile(
 )
 _JOINED = re.compile(r"\b(?:and|then|not)\b")
 _ARTICLE = re.compile(r"\b(?:a|an|the|my|is|do|does)\b")
+_OF_TWO = re.compile(r"\btimer\b.* (?:and|then) (?:another\b|.*\btimer\b)")
 _LONGEST_NAME = 5  # words
 
 
@@ -99,6 +101,8 @@ def read_timer_request(request: str) -> TimerRequest | None:
         return None
     name, rest = _take_name(re.sub(r"^how (?:do|can) i (?=set|start)", "", text))
     verb = verb or _verb(rest, has_length=bool(lengths))
+    if _OF_TWO.search(text):  # the name may be of one, and the length of the other
+        name = None
     if verb == "start":
         if name is None and not (lengths or _FOR_A_WHILE.search(text)):
             return None

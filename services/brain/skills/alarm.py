@@ -111,25 +111,27 @@ _VERBS = {
     r"|tell me",
     "cancel": r"cancel|stop|delete|remove|clear|dismiss|(?<!go )(?<!set )(?<!goes )off|rid|disable"
     r"|skip|do not (?:need|want|wake)",
-    "set": r"set|setting|make|create|schedule|add|put|start|play|new",
+    "set": r"set|setting|make|create|schedule|add|put|start|play|program|new",
 }
 _VERB = re.compile("|".join(rf"\b(?P<{verb}>{said})\b" for verb, said in _VERBS.items()))
 _PICKING = words("1st 2nd 3rd second last all both")
 _WORDS = (ASKING | _PICKING) | words("""
     § 2 3 add ahead alarm alarms another assist at called cancel clear clock create currently delete
-    did disable dismiss goes got how list make many must my our named new next off on other play put
+    did disable dismiss goes got how list make many must my our named new next off on other play
+    program put
     remove repeating recurring rid ring schedule scheduled set setting should skip so sound start
     stop then time turn wake when with
 """)
 _WAKE = re.compile(
     r"\b(?:(?:wake (?:me|us)|be woken)(?: up)?"
     r"|(?:get|help) (?:me|us) (?:get |wake )?up|wake up call"
-    r"|(?:need|have|want|got|gotta) (?:to )?(?:be|get|wake) up(?= at| by| tomorrow))\b"
+    r"|(?:(?:need|have|want|got|gotta) (?:to )?|make sure (?:that )?i )(?:am|be|get|wake) up"
+    r"(?= at| by| tomorrow))\b"
 )
 _ALERT = re.compile(r"\b(?:alert|notify|buzz) me(?= at\b)")
 _NO_ORDER = sentences(
     r"\b(?:smoke|fire|car|burglar|security|house|home|door|monoxide|false) alarm",
-    r"\bwhat is an?\b|\bdo not (?!need|want|alarm)|^(?:why|who|where)\b",
+    r"\bwhat is an?\b|\bdo not (?!need|want|alarm)|^(?:why|who|where|should)\b",
 )
 _MOVE = re.compile(
     r"(?:change|move|reset|switch|push) (?:back )?(.*\balarm\b.*?) (?:back )?to (.+)"
@@ -193,4 +195,5 @@ SKILL = Skill(
     ability="set alarms",
     hear=hear,
     touches=(Set, Cancel, StopRinging, Snooze),
+    joins=True,
 )

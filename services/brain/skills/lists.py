@@ -246,6 +246,7 @@ def _existing(name: str, situation: Situation) -> str | None:
 
 
 _MARKS: tuple[type[_Mark], ...] = (Remove, Tick, Untick)
+_IF_LISTED: dict[str, type[_Mark]] = {"bought": Tick, "unwanted": Remove}  # or else only news
 _UNDO = re.compile(r"(?:no )?(?:undo(?: that| it| the last (?:1|change))?|put (?:it|them) back)")
 _NO_THING = re.compile(
     r"(?:what|how|why|where|who|when|which|is|are|do|does|set|play|tell|no|nothing|never ?mind"
@@ -261,9 +262,9 @@ def hear(heard: Heard) -> Action | None:
     ):
         return Undo()
     asked = read_list_request(heard.words, lambda name: bool(_existing(name, situation)))
-    if asked and asked.verb == "bought":  # which may be only news
+    if asked and (mark := _IF_LISTED.get(asked.verb)):
         is_ours = _is_listed(asked.things, situation)
-        return Tick(items=tuple(split_items(asked.things))) if is_ours else None
+        return mark(items=tuple(split_items(asked.things))) if is_ours else None
     if asked:
         # With no list named, "remove stains" is ours only in a house that has lists.
         action, is_named = _action(asked), "list" in heard.request
@@ -320,4 +321,5 @@ SKILL = Skill(
     ability="keep lists",
     hear=hear,
     touches=(Add, Remove, Tick, Untick, Clear, Undo),
+    joins=True,
 )

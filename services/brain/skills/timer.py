@@ -263,4 +263,5 @@ SKILL = Skill(
     hear=hear,
     last_resort=last_resort,
     touches=(Start, Cancel, Pause, Resume, Add, StopRinging, Snooze),
+    joins=True,
 )

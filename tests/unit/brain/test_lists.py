@@ -23,6 +23,8 @@ add call Mum and Dad to my to-do list => to-do => call Mum and Dad
 On my to do list, add wash the car and mow the lawn => to-do => wash the car|mow the lawn
 add turn the oven off to my to-do list => to-do => turn the oven off
 put take out the trash on my chores list => chores => take out the trash
+add tea and milk, no, wait, oat milk and jam to the list => shopping => tea|oat milk|jam
+add tea and milk | Replace the milk with oat milk on the list => shopping => tea|oat milk
 Make a packing list | socks and a sun hat | add towel => packing => socks|a sun hat|towel
 add '; DROP TABLE items to the 100% list | add crème fraîche to my party list => party => crème fraîche
 """  # noqa: E501
@@ -54,6 +56,16 @@ async def test_a_week_of_the_shopping_list(talk):
     assert talk.items() == ["eggs", "berries", "tea"]
 
 
+@pytest.mark.parametrize(
+    "words", ["I got the jam", "Take the jam off", "We don't need jam anymore"]
+)
+async def test_what_may_be_only_news_changes_a_list_that_has_the_thing(talk, words):
+    await talk.ask("Add tea")
+    assert await talk.route(words) == "llm"
+    await talk.reply(f"Add jam | {words}")
+    assert talk.items() == ["tea"]
+
+
 async def test_a_part_of_a_name_that_fits_two_things_is_asked_about(talk):
     await talk.ask("Add oat milk and whole milk")
     assert await talk.reply("Remove milk from the list") == "Which one: oat milk or whole milk?"
@@ -70,6 +82,14 @@ async def test_a_list_is_cleared_only_by_a_yes_to_that_very_question(talk, answe
     talk.restart()
     await talk.ask("Undo")
     assert talk.items() == ["tea", "jam"]
+
+
+@pytest.mark.parametrize(
+    "words", ["Clear the list except the tea", "Clear my list but keep the tea"]
+)
+async def test_an_exception_is_not_passed_over(talk, words):
+    await talk.ask("Add tea and jam")
+    assert await talk.route(words) == "llm"
 
 
 async def test_undo_after_something_else_leaves_the_lists_alone(talk):

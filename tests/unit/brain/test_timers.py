@@ -36,6 +36,9 @@ set a timer for 10 minutes, no, 15 minutes
 set a timer for 5 minutes at 6
 set two 5 minute timers
 set a timer for 5 minutes and turn on the oven
+set two timers, one for five minutes and one for ten
+set a timer for 5 minutes and another one
+set a timer for 5 minutes and a few seconds
 """
 
 
@@ -98,6 +101,7 @@ async def test_time_left_follows_pauses_and_changes(talk):
     talk.wait(seconds=30)
     for words, said in table("""
         How long is left on the rice? => The rice timer has 9 minutes and 30 seconds left.
+        Is my timer still going? => The rice timer has 9 minutes and 30 seconds left.
         Add half a minute => Added 30 seconds. The rice timer has 10 minutes left.
         Take 4 minutes off the timer => Took off 4 minutes. The rice timer has 6 minutes left.
         Pause it => Paused the rice timer.
