@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.page import (
+    SOUND_ONLY_IN_A_TAP,
     STORY_TOKENS,
     add_config,
     is_silent,
@@ -97,6 +98,28 @@ async def test_the_page_rings_with_no_server_and_its_stop_arrives_later(kitchen,
         kitchen.run("ctl", "start", "brain", "gateway")
     await tablet.wait_for_function("() => sessionStorage['inglenook.touches'] == '[]'")
     assert kitchen.json("ask", "How long is left?")[0]["text"] == "You don't have any timers."
+
+
+async def test_a_reloaded_page_asks_for_a_tap_and_its_alarm_rings_again_after_a_snooze(tablet):
+    await answered(tablet, "Wake me in 15 seconds")
+    await tablet.add_init_script(SOUND_ONLY_IN_A_TAP)
+    await tablet.reload()
+    await expect(tablet.locator("#notice")).to_contain_text("Tap the screen once")
+    await tablet.click("h1")
+    await expect(tablet.locator("#notice")).to_be_empty()
+    await tablet.reload()
+    await expect(tablet.locator(".alarm.due")).to_be_visible()
+    assert await is_silent(tablet)
+    await tablet.click("h1")
+    await sounds(tablet)
+    await type_question(tablet, "Snooze for 8 seconds")
+    await expect(tablet.locator(".alarm")).to_have_count(0)
+    await expect(tablet.locator("body.ringing .alarm.due")).to_be_visible()
+    await tablet.get_by_role("button", name="Snooze").click()
+    await tablet.click("#open-kept")
+    await expect(tablet.locator("#later li")).to_have_count(1)
+    await reaches(tablet, "idle")
+    assert await is_silent(tablet)
 
 
 async def test_music_ducks_and_stop_takes_the_ring_the_speech_and_then_it(

@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from tests.support.page import (
     QUESTION,
+    SOUND_ONLY_IN_A_TAP,
     STORY_TOKENS,
     TIME,
     frames_sent,
@@ -19,17 +20,6 @@ from tests.support.page import (
     type_question,
 )
 from tests.support.waiting import until
-
-# Safari's rule, which is stricter than Chromium's.
-SOUND_ONLY_IN_A_TAP = """
-window.contexts = [];
-let inTap = false;
-addEventListener("click", () => { inTap = true; setTimeout(() => (inTap = false)); }, true);
-window.AudioContext = class extends AudioContext {
-  constructor() { super(); contexts.push(this); this.suspend(); }
-  resume() { return inTap ? super.resume() : Promise.reject(); }
-};
-"""
 
 
 async def microphones(page):

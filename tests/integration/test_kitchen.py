@@ -4,6 +4,7 @@ import asyncio
 import csv
 import io
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -89,6 +90,16 @@ async def test_announcements_by_voice_command_and_route_wait_for_a_turn(kitchen,
         for one in (client, attic):
             assert [(await told(one))[1] for _ in range(2)] == ["Post!", "Bed."]
     assert "don't know" in kitchen.refusal("announce", "Hello", "--room", "moon")
+
+
+async def test_in_the_sleep_hours_only_an_urgent_announcement_is_made(house):
+    start, end = (datetime.now(UTC) + timedelta(hours=hours) for hours in (-1, 1))
+    hours = (f'home.sleep_from = "{start:%H:%M}"', f'home.sleep_until = "{end:%H:%M}"')
+    add_config(house, 'home.zone = "UTC"', *hours)
+    async with device(house, "Nursery") as nursery:
+        assert "sleep time" in house.refusal("announce", "Bath time", "--room", "nursery")
+        await asyncio.to_thread(house.json, "announce", "Get up", "--room", "nursery", "--urgent")
+        assert await told(nursery) == ("announcement", "Get up.")
 
 
 async def test_the_gateway_relays_only_what_a_session_of_that_device_is_playing(kitchen, tmp_path):

@@ -14,6 +14,17 @@ QUESTION = re.compile(r"what time is it", re.IGNORECASE)
 STORY = "A fox lived by the sea. It had a red boat. One day it rained. The fox stayed at home."
 STORY_TOKENS = [f"{word} " for word in STORY.split()]
 
+# Safari's rule, which is stricter than Chromium's.
+SOUND_ONLY_IN_A_TAP = """
+window.contexts = [];
+let inTap = false;
+addEventListener("click", () => { inTap = true; setTimeout(() => (inTap = false)); }, true);
+window.AudioContext = class extends AudioContext {
+  constructor() { super(); contexts.push(this); this.suspend(); }
+  resume() { return inTap ? super.resume() : Promise.reject(); }
+};
+"""
+
 
 async def sign_in(page, stack):
     await page.goto(stack.json("link")[0]["sign_in"])
