@@ -34,6 +34,9 @@ ASKING = words("""
     whether which will wish wonder wondering would ya you your
 """)
 
+# A question about a thing, which may hold a verb and still order nothing.
+WONDERING = r"\bwhat is an?\b|^(?:why|who|where|should)\b"
+
 
 def is_made_of(text: str, vocabulary: Set[str]) -> bool:
     return all(word in vocabulary for word in text.split())

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from services.brain.language.grammar import ASKING, sentences, unwrap, words
+from services.brain.language.grammar import ASKING, WONDERING, sentences, unwrap, words
 from services.brain.language.lengths import LENGTH, UNIT, cut_lengths
 
 
@@ -70,7 +70,8 @@ _TIME_LEFT = sentences(
     r"|(?:what is )?(?:the )?time )(?:there )?(?:left|remaining|to go)|how much longer"
 )
 _NO_ORDER = sentences(
-    r"\bwhat is an?\b|\bdo not (?!need|want)|^(?:why|who|where|should)\b",
+    WONDERING,
+    r"\bdo not (?!need|want)",
     r"^(?:what|how (?:long|many)).* (?:should|do) i (?:set|put)\b",
 )
 _CALLED = re.compile(

@@ -11,7 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from services.brain.asking import ask, waiting
 from services.brain.choosing import Chooser, OnChosen, about
 from services.brain.knowledge.schedule import schedule
-from services.brain.language.grammar import ASKING, sentences, unwrap, words
+from services.brain.language.grammar import ASKING, WONDERING, sentences, unwrap, words
 from services.brain.language.moments import When, find_whens, read_when
 from services.brain.language.wording import listed
 from services.brain.on_the_clock import (
@@ -118,9 +118,8 @@ _PICKING = words("1st 2nd 3rd second last all both")
 _WORDS = (ASKING | _PICKING) | words("""
     § 2 3 add ahead alarm alarms another assist at called cancel clear clock create currently delete
     did disable dismiss goes got how list make many must my our named new next off on other play
-    program put
-    remove repeating recurring rid ring schedule scheduled set setting should skip so sound start
-    stop then time turn wake when with
+    program put remove repeating recurring rid ring schedule scheduled set setting should skip so
+    sound start stop then time turn wake when with
 """)
 _WAKE = re.compile(
     r"\b(?:(?:wake (?:me|us)|be woken)(?: up)?"
@@ -131,7 +130,8 @@ _WAKE = re.compile(
 _ALERT = re.compile(r"\b(?:alert|notify|buzz) me(?= at\b)")
 _NO_ORDER = sentences(
     r"\b(?:smoke|fire|car|burglar|security|house|home|door|monoxide|false) alarm",
-    r"\bwhat is an?\b|\bdo not (?!need|want|alarm)|^(?:why|who|where|should)\b",
+    WONDERING,
+    r"\bdo not (?!need|want|alarm)",
 )
 _MOVE = re.compile(
     r"(?:change|move|reset|switch|push) (?:back )?(.*\balarm\b.*?) (?:back )?to (.+)"
