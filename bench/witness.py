@@ -51,7 +51,7 @@ class Witness:
                 self.seen["sync"].set()
             elif isinstance(frame, protocol.Error):
                 self.faults.append(f"error: {frame.message}")
-            elif isinstance(frame, protocol.Begin | protocol.Acted):
+            elif isinstance(frame, protocol.Begin | protocol.Acted | protocol.Duck):
                 self.faults.append(f"a {frame.type} that nothing called for")
             elif not isinstance(frame, protocol.State | protocol.Show | protocol.Pong):
                 self._on_turn_frame(frame)

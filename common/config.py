@@ -187,6 +187,7 @@ class HomeSection(Section):
     emergency_number: str = ""
     sleep_from: TimeOfDay = "22:30"
     sleep_until: TimeOfDay = "06:30"
+    wake_word: str = "Alexa"
     pronounce: dict[Words, Words] = {}
 
     def is_asleep_at(self, now: time) -> bool:
@@ -197,6 +198,14 @@ class HomeSection(Section):
     @classmethod
     def _in_any_case(cls, units: object) -> object:
         return units.strip().lower() if isinstance(units, str) else units
+
+    @field_validator("wake_word")
+    @classmethod
+    def _can_be_said(cls, word: str) -> str:
+        is_name = re.fullmatch(r"(?:[^\W\d_][ ,'’-]*){3,40}", word)
+        if not (is_name or word.lower().endswith(".json")):
+            raise ValueError("give a name of 3 to 40 letters, or a wake word model's .json file")
+        return " ".join(word.split()) if is_name else word
 
     @field_validator("country")
     @classmethod

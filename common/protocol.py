@@ -49,7 +49,11 @@ Arguments = dict[Name, _Value | list[_Value]]
 TurnState = Literal["listening", "thinking", "checking", "speaking", "idle"]
 Outcome = Literal["answered", "unheard", "cancelled", "failed"]
 PieceKind = Literal["answer", "filler"]
-Cause = Literal["announcement", "timer", "alarm", "reminder", "notice"]
+MicMode = Literal["tap", "wake", "open"]
+# The server begins a turn to listen, or to say something.
+ListeningCause = Literal["wake", "follow_up", "interruption", "speech"]
+Cause = Literal[ListeningCause, "announcement", "timer", "alarm", "reminder", "notice"]
+LISTENING_CAUSES = get_args(ListeningCause)
 
 
 class Frame(BaseModel):
@@ -103,11 +107,16 @@ class Played(Frame):
     turn: TurnNumber
     samples: Count
     final: bool = False
+    mic_offset: Count | None = None  # of that moment, in the samples sent on this socket
 
 
 class Mic(Frame):
+    """A switch that is left out is the device's own, or in `tap` mode, off."""
+
     type: Literal["mic"] = "mic"
-    mode: Literal["tap", "wake", "open"]
+    mode: MicMode
+    follow_up: bool | None = None
+    interrupt: bool | None = None
 
 
 class Act(Frame):
@@ -155,12 +164,20 @@ class Acted(Frame):
 
 
 class Begin(Frame):
-    """A turn that the server opens, to say something."""
+    """A turn that the server opens."""
 
     type: Literal["begin"] = "begin"
     turn: int
     key: str
     cause: Cause
+    pre_roll_ms: int = 0  # how much of the audio so far belongs to its question
+
+
+class Duck(Frame):
+    """Someone may be speaking. Until it is off, the reply pauses and other sound is lowered."""
+
+    type: Literal["duck"] = "duck"
+    on: bool
 
 
 class State(Frame):
@@ -244,7 +261,7 @@ class ReplyAudio:
 
 ClientFrame = Hello | Listen | Done | Ask | Cancel | Played | Mic | Act | Reset | Ping
 TurnFrame = Begin | State | Heard | Show | Piece | PieceEnd | End
-ServerFrame = Ready | Sync | Acted | TurnFrame | Error | Pong
+ServerFrame = Ready | Sync | Acted | Duck | TurnFrame | Error | Pong
 
 CLIENT_FRAMES: dict[str, type[ClientFrame]] = {
     kind.model_fields["type"].default: kind for kind in get_args(ClientFrame)

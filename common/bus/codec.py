@@ -2,12 +2,13 @@
 
 import msgpack
 
-from common import messages
+from common import messages, mic_messages
 from common.messages import Message
 
 MESSAGE_TYPES: dict[str, type[Message]] = {
     name: member
-    for name, member in vars(messages).items()
+    for module in (messages, mic_messages)
+    for name, member in vars(module).items()
     if isinstance(member, type) and issubclass(member, Message)
 }
 

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, closing
 import segno
 import typer
 
+from common.audio import MIC_RATE
 from common.bus.requester import Requester, RequestFailed
 from common.errors import UserError
 from common.home import Home
@@ -108,14 +109,14 @@ def gateway_url(home: Home) -> str:
 
 @asynccontextmanager
 async def own_client(
-    home: Home, patience_s: float = 30, *, playback: bool = False
+    home: Home, patience_s: float = 30, *, playback: bool = False, rate: int = MIC_RATE
 ) -> AsyncIterator[Client]:
     """A client whose token lasts only as long as it does. It waits out a gateway's restart."""
     with closing(Devices(home)) as devices:
         secret = devices.add("command line")
         try:
             async with Client(
-                gateway_url(home), secret, playback=playback, patience_s=patience_s
+                gateway_url(home), secret, rate=rate, playback=playback, patience_s=patience_s
             ) as client:
                 yield client
         finally:

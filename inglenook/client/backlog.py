@@ -11,6 +11,7 @@ from common.protocol import (
     ClientFrame,
     Done,
     Listen,
+    Mic,
     Played,
     Ready,
     ReplyAudio,
@@ -34,6 +35,7 @@ class Backlog:
         self._most_audio = (protocol.MAX_UTTERANCE_S + 1) * rate * SAMPLE_BYTES
         self._audio_room = 0
         self._played: Played | None = None
+        self._mic: list[Mic] = []  # a new socket starts in tap mode
         self._acts: dict[str, Act] = {}  # until their `acted`
         self._reset_after: int | None = None  # the turn before a reset that may not have arrived
 
@@ -67,17 +69,21 @@ class Backlog:
                 self._played = frame
             case Act():
                 self._acts[frame.key] = frame
+            case Mic():
+                self._mic = [frame]
         return frame
 
     def on_receive(self, frame: Incoming) -> None:
         if isinstance(frame, protocol.Acted):
             self._acts.pop(frame.key, None)
+        if isinstance(frame, protocol.Begin) and frame.cause in protocol.LISTENING_CAUSES:
+            self._follow(frame)
         if self.turn is None or getattr(frame, "turn", None) != self.turn:
             return
         if self._reset_after is not None and self.turn > self._reset_after:
             self._reset_after = None
         match frame:
-            case protocol.Heard(final=True) if not self._is_cancelled:
+            case protocol.Heard(final=True) if self._is_ours and not self._is_cancelled:
                 text = frame.text[: protocol.MAX_QUESTION]
                 self._replace([Ask(turn=self.turn, text=text, key=self._key)])
             case protocol.PieceEnd():
@@ -89,9 +95,10 @@ class Backlog:
     def on_ready(self, ready: Ready, asked: Resume | None) -> list[Outgoing]:
         """What to send on a new socket, whose hello had `asked`."""
         lost = ready.resend or asked is None or asked.turn != self.turn
-        frames: list[Outgoing] = [*self._acts.values()]
-        if self._played and ready.session == self.session and self._played.turn < ready.next_turn:
-            frames.append(self._whole_pieces_of(self._played))
+        frames: list[Outgoing] = [*self._mic, *self._acts.values()]
+        played = self._played if ready.session == self.session else None
+        if played and not ready.next_turn <= played.turn < protocol.FIRST_SERVER_TURN:
+            frames.append(self._whole_pieces_of(played))
         if self._reset_after is not None and (lost or self._reset_after == self._last_turn):
             frames.append(Reset())
         self.session = ready.session
@@ -99,6 +106,16 @@ class Backlog:
             self._received, self._played = 0, None
             return frames + self._frames
         return frames + [frame for frame in self._frames if isinstance(frame, Done | Cancel)]
+
+    def _follow(self, begin: protocol.Begin) -> None:
+        """Its answer is resumed like any other. A question that is lost ends as cancelled."""
+        if not self._is_ours:  # a tap wins
+            self.turn, self._received = begin.turn, 0
+            self._replace([])
+
+    @property
+    def _is_ours(self) -> bool:
+        return self.turn is not None and self.turn < protocol.FIRST_SERVER_TURN
 
     @property
     def _is_cancelled(self) -> bool:
@@ -112,7 +129,8 @@ class Backlog:
     def _withdraw_question(self) -> None:
         """The turn still gets its `end`, but its words are never sent again."""
         if self.turn is not None:
-            self._replace([Listen(turn=self.turn, key=self._key), Cancel(turn=self.turn)])
+            opening = [Listen(turn=self.turn, key=self._key)] if self._is_ours else []
+            self._replace([*opening, Cancel(turn=self.turn)])
 
     def _replace(self, frames: list[Outgoing]) -> None:
         self._frames, self._audio_room = frames, 0

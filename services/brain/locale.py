@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Literal
-from zoneinfo import ZoneInfo
-
-import tzlocal
 
 from common.config import HomeSection
-from common.zones import find_zone, zone_countries
+from common.zones import zone_countries, zone_in_use
 
 Units = Literal["us", "uk", "metric"]
 
@@ -32,9 +29,7 @@ class Locale:
 
 
 def find_locale(home: HomeSection, device_zone: str | None) -> Locale:
-    """The zone is the household's if it is set, else the device's, else this machine's."""
-    name = home.zone or find_zone(device_zone or "")
-    zone = ZoneInfo(name) if name else tzlocal.get_localzone()
+    zone = zone_in_use(home.zone, device_zone)
     country = home.country or zone_countries().get(str(zone), "")
     return Locale(
         zone,

@@ -8,6 +8,7 @@ from common.bus.requester import Requester
 from common.bus.worker import Worker
 from common.household import Household
 from common.messages import Announce, Doorway, Review, SpeechScores, Synthesise, TryVoice
+from common.mic_messages import RoomScores
 from common.service import Service, run_service
 from services.gateway.auth.codes import Codes
 from services.gateway.auth.owner import Owner
@@ -57,8 +58,8 @@ async def serve(service: Service) -> None:
         worker.on(Synthesise, voices.say)
         worker.on(TryVoice, lambda request, _: upkeep.on_request(request))
 
-        async def relay_scores() -> None:
-            async for scores in subscribe(home.event_address("vad"), SpeechScores):
+        async def relay_scores(kind: type[SpeechScores | RoomScores]) -> None:
+            async for scores in subscribe(home.event_address("vad"), kind):
                 sessions.on_scores(scores)
 
         parts = Parts(
@@ -66,7 +67,8 @@ async def serve(service: Service) -> None:
         )
         await worker.serve(
             doors.serve(build_app(parts)),
-            relay_scores(),
+            relay_scores(SpeechScores),
+            relay_scores(RoomScores),
             Herald(home, others["brain"], sessions).serve(),
             sessions.sweep(),
             sessions.keep_reviewing(),

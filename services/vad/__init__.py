@@ -1,1 +1,1 @@
-"""Speech scores for the microphone streams."""
+"""Speech scores, the wake word and echo cancellation, for the microphone streams."""

@@ -6,9 +6,13 @@ from common.audio import MIC_RATE
 from common.bus.events import subscribe
 from common.bus.jobs import Job
 from common.bus.worker import Worker
+from common.household import Household
 from common.messages import FindSpeech, MicFrame, Request, SpeechFound
+from common.mic_messages import RoomFrame
 from common.service import Service, run_service
 from services.vad.engine import Vad
+from services.vad.rooms import Rooms
+from services.vad.wake import ChosenWord
 
 
 async def serve(service: Service, vad: Vad) -> None:
@@ -17,12 +21,21 @@ async def serve(service: Service, vad: Vad) -> None:
         FindSpeech, lambda request, _: SpeechFound(spans=vad.find_speech(request.pcm))
     )
 
+    chosen = ChosenWord(Household(service.home, service.config))
+    worker.list_warnings = chosen.problems
+    rooms = Rooms(vad.scorer, chosen.word)
+
     async def score_microphones() -> None:
         lane = worker.new_lane()
         async for frame in subscribe(service.home.event_address("gateway"), MicFrame):
             worker.events.publish(await lane.run(Job(Request()), partial(vad.score, frame)))
 
-    await worker.serve(score_microphones())
+    async def score_rooms() -> None:
+        lane = worker.new_lane()
+        async for frame in subscribe(service.home.event_address("gateway"), RoomFrame):
+            worker.events.publish(await lane.run(Job(Request()), partial(rooms.score, frame)))
+
+    await worker.serve(score_microphones(), score_rooms())
 
 
 def main(service: Service) -> None:

@@ -12,13 +12,13 @@ _MAX_STREAMS = 128
 
 class Vad:
     def __init__(self, scorer: Scorer | None = None) -> None:
-        self._silero = scorer or Silero()
+        self.scorer = scorer or Silero()
         self._streams: OrderedDict[str, tuple[Stream, int]] = OrderedDict()
 
     def score(self, frame: MicFrame) -> SpeechScores:
         stream, expected_offset = self._streams.pop(frame.stream, (None, 0))
         if stream is None or frame.offset != expected_offset:
-            stream = self._silero.stream()  # after a lost frame, the old state would mislead
+            stream = self.scorer.stream()  # after a lost frame, the old state would mislead
         whole = len(frame.pcm) - len(frame.pcm) % (VAD_WINDOW * SAMPLE_BYTES)
         samples = from_pcm(frame.pcm[:whole])
         self._streams[frame.stream] = stream, frame.offset + len(samples)
@@ -29,5 +29,5 @@ class Vad:
     def find_speech(self, pcm: bytes) -> list[tuple[float, float]]:
         """The start and end of each stretch of speech in a recording, in seconds."""
         samples = from_pcm(pcm)
-        spans = self._silero.find_speech(samples).spans
+        spans = self.scorer.find_speech(samples).spans
         return [(start / MIC_RATE, min(end, len(samples)) / MIC_RATE) for start, end in spans]

@@ -49,7 +49,7 @@ async def test_each_bad_frame_gets_an_error_and_disturbs_no_session(stack):
         (bytes(protocol.MAX_AUDIO_FRAME + 2), "too_large"),
         ('{"type": "done", "turn": 1}', "out_of_order"),
         (hello(stack), "out_of_order"),
-        ('{"type": "mic", "mode": "wake"}', "unsupported"),
+        ('{"type": "mic", "mode": "loud"}', "bad_frame"),
     ]
     async with stack.client() as bystander, open_socket(stack) as socket:
         await bystander.send(protocol.Ask(turn=1, text="Stop"))

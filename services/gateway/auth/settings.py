@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from common.config import EndOfSpeech
 from common.errors import UserError
+from common.protocol import MicMode
 
 MAX_NAME = 64
 
@@ -21,6 +22,11 @@ class DeviceSettings(BaseModel):
     volume: Annotated[float, Field(ge=0.1, le=1)] = 1.0
     theme: Literal["auto", "light", "dark"] = "auto"
     timings: bool = False
+    listening: MicMode = "tap"
+    follow_up: bool | None = None  # None for on, unless it listens only to a tap
+    interrupt: bool = False
+    cancel_echo: bool = True  # on the box; the echo test turns it off where the browser does it
+    wake_at_night: bool = True
 
 
 def checked_name(typed: str) -> str:

@@ -1,9 +1,10 @@
 """One socket's side of the protocol: its hello, its limits and its microphone."""
 
+import asyncio
 from collections.abc import Callable
 
 from common import protocol
-from common.audio import SAMPLE_BYTES, MicResampler
+from common.audio import SAMPLE_BYTES
 from common.protocol import (
     Act,
     BadFrame,
@@ -13,17 +14,20 @@ from common.protocol import (
     Error,
     Hello,
     Listen,
-    Mic,
     Ping,
+    Played,
     Pong,
 )
 from services.gateway.auth.devices import Device
 from services.gateway.auth.refusals import PAIR_IT
 from services.gateway.session.allowance import Allowance
+from services.gateway.session.microphone import Microphone
 from services.gateway.session.outbox import Outbox
 from services.gateway.session.registry import Sessions
 from services.gateway.session.session import Session
-from services.gateway.turn.events import MicAudio
+
+_MOST_UNSCORED_S = 10.0
+_SCORE_WAIT_S = 0.02
 
 
 class Connection:
@@ -32,9 +36,8 @@ class Connection:
         self._sessions = sessions
         self._identify = identify
         self._session: Session | None = None
-        self._mic = MicResampler(protocol.MIN_RATE)
+        self._mic = Microphone(protocol.MIN_RATE)
         self._mic_turn = -1
-        self._bytes_per_s = protocol.MIN_RATE * SAMPLE_BYTES
         self._allowance = Allowance()
 
     @property
@@ -76,6 +79,8 @@ class Connection:
     async def _hold_back(self, frame: ClientFrame | bytes | None) -> None:
         await self._allowance.frames.wait()
         session, audio = self._session, self._allowance.audio
+        while session and session.unscored_s > _MOST_UNSCORED_S:  # noqa: ASYNC110 - it is rare
+            await asyncio.sleep(_SCORE_WAIT_S)
         if session is None or not audio.is_spent:
             return
         if isinstance(frame, Listen) and session.is_hearing:
@@ -94,20 +99,21 @@ class Connection:
         device = self._identify(hello.token)
         if device is None:
             raise BadFrame("unauthorized", PAIR_IT)
-        self._mic = MicResampler(hello.rate)
-        self._bytes_per_s = hello.rate * SAMPLE_BYTES
-        self._session = self._sessions.open(device, hello.resume)
+        self._mic = Microphone(hello.rate)
+        self._session = self._sessions.open(device, hello)
         self._session.attach(self.outbox, hello)
 
     def _on_audio(self, session: Session, pcm: bytes) -> None:
-        self._allowance.audio.spend(len(pcm) / self._bytes_per_s)
+        self._allowance.audio.spend(len(pcm) / SAMPLE_BYTES / self._mic.rate)
         if len(pcm) > protocol.MAX_AUDIO_FRAME:
             limit = f"{protocol.MAX_AUDIO_FRAME:,} bytes"
             raise BadFrame("too_large", f"An audio frame holds at most {limit}. Split it.")
         if len(pcm) % SAMPLE_BYTES:
             raise BadFrame("bad_frame", "An audio frame is PCM16, so its size must be even.")
-        if session.wants_audio:
-            session.feed(MicAudio(self._mic.feed(pcm)))
+        if session.wants_audio or session.is_hands_free:
+            session.feed(self._mic.feed(pcm))
+        else:
+            self._mic.skip(pcm)
 
     def _on_frame(self, session: Session, frame: ClientFrame) -> None:
         match frame:
@@ -116,18 +122,17 @@ class Connection:
             case Ping():
                 self.outbox.put(Pong())
                 session.feed(frame)
-            case Mic(mode="tap"):
-                pass
-            case Mic():
-                raise BadFrame("unsupported", f"There is no {frame.mode} mode. Use tap.")
+            case Played() if session.is_hands_free:
+                session.feed(self._mic.place(frame))
+                session.feed(frame)
             case Act():
                 session.act(frame)
             case _:
                 if isinstance(frame, Listen) and frame.turn > self._mic_turn:
                     self._mic_turn = frame.turn
                     self._mic.flush()  # what it holds is from before the tap
-                elif isinstance(frame, Done) and frame.turn == self._mic_turn:
-                    session.feed(MicAudio(self._mic.flush()))
+                elif isinstance(frame, Done) and frame.turn >= self._mic_turn:
+                    session.feed(self._mic.flush())
                 session.feed(frame)
 
 

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 from common.household import Household
 from common.messages import SpeechScores
-from common.protocol import BUSY, BadFrame, End, Reset, Resume
+from common.mic_messages import RoomScores
+from common.protocol import BUSY, BadFrame, End, Hello, Reset
 from services.gateway.auth.devices import Device, Devices
 from services.gateway.board.noticeboard import Noticeboard
 from services.gateway.session.journal import Journal
@@ -44,13 +45,14 @@ class Sessions:
     def get(self, name: str) -> Session | None:
         return self._sessions.get(name)
 
-    def open(self, device: Device, resume: Resume | None) -> Session:
+    def open(self, device: Device, hello: Hello) -> Session:
         """The session to resume if it is this device's, and otherwise a new one."""
-        known = self._sessions.get(resume.session) if resume else None
+        known = self._sessions.get(hello.resume.session) if hello.resume else None
         if not known or known.device.id != device.id:
             if len(self._sessions) >= MAX_SESSIONS:
                 self._make_room()
             known = self._add(secrets.token_urlsafe(12), device)
+        known.zone = hello.zone
         self._configure(known)
         known.post()
         return known
@@ -72,9 +74,13 @@ class Sessions:
             await asyncio.sleep(_REVIEW_S)
             self.review()
 
-    def on_scores(self, scores: SpeechScores) -> None:
+    def on_scores(self, scores: SpeechScores | RoomScores) -> None:
         session_id, _, stream = scores.stream.rpartition("/")
-        if session := self._sessions.get(session_id):
+        if not (session := self._sessions.get(session_id)):
+            return
+        if isinstance(scores, RoomScores):
+            session.feed(scores.model_copy(update={"stream": stream}))
+        else:
             session.feed(Scored(int(stream), scores.offset, scores.scores))
 
     async def sweep(self) -> None:
@@ -91,7 +97,7 @@ class Sessions:
 
     def _configure(self, session: Session) -> None:
         own = self._devices.settings_of(session.device.id)
-        session.configure(synced_settings(own, self._shared.household))
+        session.configure(synced_settings(own, self._shared.household, session.zone))
 
     def _add(self, name: str, device: Device) -> Session:
         session = self._sessions[name] = Session(name, device, self._shared)

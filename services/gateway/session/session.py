@@ -3,12 +3,14 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from common.household import Household
 from common.messages import Context, MicFrame, Prime, Priority, Synthesise, Think, TurnAnswered
+from common.mic_messages import RoomFrame
 from common.ongoing import Media
 from common.protocol import (
     CLOSE_REFUSED,
@@ -17,6 +19,7 @@ from common.protocol import (
     TURN_NOTES,
     Act,
     Ask,
+    Begin,
     End,
     Error,
     Heard,
@@ -53,6 +56,8 @@ from services.gateway.turn.events import (
     Tick,
 )
 from services.gateway.turn.manner import Manner
+from services.gateway.turn.orders import NO_TURN
+from services.gateway.turn.room.contest import Contest
 from services.gateway.turn.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -70,6 +75,7 @@ class Shared:
     noticeboard: Noticeboard
     has_room: Callable[[], bool]  # for one more turn in the stages
     on_end: Callable[[End], None]
+    contest: Contest = field(default_factory=Contest)
 
 
 class _Running(NamedTuple):
@@ -91,11 +97,15 @@ class Session:
         self.voice = FamilyVoice()
         self._choose_voice()
         self._conversation = Conversation(
-            name, self._manner, config.gateway.end_of_speech_ms, retry=config.gateway.retry
+            name,
+            self._manner,
+            config.gateway.end_of_speech_ms,
+            retry=config.gateway.retry,
+            contest=shared.contest,
         )
         self._admitted: int | None = None  # the turn that has a place in the stages
-        self._counted = -1  # the last turn whose end was reported
-        self._zone: str | None = None
+        self._counted: deque[int] = deque(maxlen=4)  # the last turns whose ends were reported
+        self.zone: str | None = None
         self._settings: dict[str, Any] = {}
         self._posted: Posted | None = None
         self._touches = Touches(shared.stages.brain, self._touch_context, self.feed, self._send)
@@ -115,6 +125,14 @@ class Session:
     @property
     def wants_audio(self) -> bool:
         return self._conversation.wants_audio
+
+    @property
+    def is_hands_free(self) -> bool:
+        return self._conversation.hands_free.modes.is_on
+
+    @property
+    def unscored_s(self) -> float:
+        return self._conversation.hands_free.backlog_s
 
     @property
     def is_hearing(self) -> bool:
@@ -160,7 +178,6 @@ class Session:
             self._outbox.close(CLOSE_REPLACED)
             self.detach(self._outbox)
         self._outbox, self.detached_at = outbox, None
-        self._zone = hello.zone
         self.feed(Attached(hello.playback, hello.resume))
 
     def detach(self, outbox: Outbox) -> None:
@@ -173,7 +190,7 @@ class Session:
             self._choose_voice()
         for command in self._conversation.handle(event, time.monotonic()):
             self._carry_out(command)
-        if self._conversation.has_deadline and self._next_tick is None:
+        if (self.in_turn or self._conversation.hands_free.is_busy) and self._next_tick is None:
             self._next_tick = asyncio.get_running_loop().call_later(_TICK_S, self._tick)
 
     def _choose_voice(self) -> None:
@@ -189,9 +206,8 @@ class Session:
 
     def _carry_out(self, command: Command) -> None:
         match command:
-            case ScoreAudio(stream, offset, pcm):
-                frame = MicFrame(stream=f"{self.id}/{stream}", offset=offset, pcm=pcm)
-                self._shared.stages.events.publish(frame)
+            case ScoreAudio() | RoomFrame():
+                self._send_to_vad(command)
             case Keep(snapshot, forgot):
                 entry = Entry(session=self.id, device=self.device, conversation=snapshot)
                 self._shared.journal.write(entry, forgot=forgot)
@@ -215,15 +231,25 @@ class Session:
             case _:
                 self._send(command)
 
+    def _send_to_vad(self, audio: ScoreAudio | RoomFrame) -> None:
+        stream = f"{self.id}/{audio.stream}"
+        self._shared.stages.events.publish(
+            audio.model_copy(update={"stream": stream})
+            if isinstance(audio, RoomFrame)
+            else MicFrame(stream=stream, offset=audio.offset, pcm=audio.pcm)
+        )
+
     def _send(self, frame: Outgoing) -> None:
         self._log(frame)
+        if isinstance(frame, Begin):
+            self._choose_voice()
         if isinstance(frame, Sync):
             frame = frame.model_copy(update={"now": time.time()})
         if self._outbox:
             self._outbox.put(frame)
         # A resume sends it again.
-        if isinstance(frame, End) and self._counted < frame.turn < FIRST_SERVER_TURN:
-            self._counted = frame.turn
+        if isinstance(frame, End) and frame.turn not in self._counted and _was_asked(frame):
+            self._counted.append(frame.turn)
             self._shared.on_end(frame)
             self._stop_priming()
         if isinstance(frame, End) and frame.turn == self._admitted:
@@ -237,7 +263,7 @@ class Session:
 
     def _admit(self, request: StageRequest) -> bool:
         """A turn takes a place with its first transcript or question, and keeps it to its end."""
-        if request.turn == self._admitted or isinstance(request, Synthesise):
+        if request.turn in (self._admitted, NO_TURN) or isinstance(request, Synthesise):
             return True
         if not self._shared.has_room():
             return False
@@ -262,7 +288,7 @@ class Session:
 
     def _placed(self, context: Context) -> Context:
         device, board = str(self.device.id), self._shared.noticeboard
-        place = {"device": device, "zone": self._zone, "rooms": board.rooms()}
+        place = {"device": device, "zone": self.zone, "rooms": board.rooms()}
         return context.model_copy(update=place | {"ringing": board.ringing(device, time.time())})
 
     def _log(self, frame: Outgoing) -> None:
@@ -274,3 +300,8 @@ class Session:
             log.info("heard", extra=where | {"turn": frame.turn, "text": frame.text})
         elif isinstance(frame, Error) and frame.code in TURN_NOTES:
             log.warning(frame.message, extra=where | {"turn": frame.turn})
+
+
+def _was_asked(end: End) -> bool:
+    """Not an announcement, nor a follow-up that no one took."""
+    return end.turn < FIRST_SERVER_TURN or end.route is not None

@@ -15,6 +15,14 @@ class Backdrop:
         self.board: Posted | None = None
         self.interrupted = False  # whether the latest question cut a reply short
 
+    @property
+    def is_ringing(self) -> bool:
+        return self.board is not None and any(one.ringing for one in self.board.deadlines)
+
+    @property
+    def has_music(self) -> bool:
+        return self.ongoing.media is not None and self.ongoing.media.state == "playing"
+
     def apply(self, effect: Effect) -> None:
         if effect.kind == "media":
             self.ongoing = self.ongoing.model_copy(update={"media": effect.media})

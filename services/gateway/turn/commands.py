@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from common.messages import Prime, Synthesise, Think, Transcribe
+from common.mic_messages import RoomFrame
 from common.protocol import ReplyAudio, ServerFrame
 from services.gateway.turn.snapshot import Snapshot
 
@@ -47,4 +48,5 @@ class Keep:
 
 
 JobCommand = StartJob | ReleaseJob | AbandonJob
-Command = ServerFrame | ReplyAudio | ScoreAudio | Prime | JobCommand | DropUnsentAudio | Keep
+ForTheVad = ScoreAudio | RoomFrame
+Command = ServerFrame | ReplyAudio | ForTheVad | Prime | JobCommand | DropUnsentAudio | Keep

@@ -4,21 +4,25 @@ import math
 from typing import Any
 
 from common.messages import Context, Effect, Synthesise
+from common.mic_messages import RoomScores
 from common.ongoing import Media
 from common.protocol import (
     FIRST_SERVER_TURN,
     Ask,
+    Begin,
     Cancel,
     Done,
     End,
     Error,
     Heard,
     Listen,
+    Mic,
     Piece,
     PieceEnd,
     Ping,
     Played,
     Ready,
+    ReplyAudio,
     Reset,
     State,
     Sync,
@@ -36,6 +40,7 @@ from services.gateway.turn.events import (
     JobEvent,
     JobFailed,
     MicAudio,
+    PlayedAt,
     Posted,
     Progress,
     Scored,
@@ -44,10 +49,14 @@ from services.gateway.turn.events import (
 )
 from services.gateway.turn.history import FORGET_AFTER_S, History
 from services.gateway.turn.link import Link
+from services.gateway.turn.listening import Listening
 from services.gateway.turn.manner import Manner
-from services.gateway.turn.orders import Orders
+from services.gateway.turn.orders import NO_TURN, Orders
 from services.gateway.turn.playback import Playback
+from services.gateway.turn.room.contest import Contest
+from services.gateway.turn.room.hands_free import HandsFree, Opening
 from services.gateway.turn.snapshot import Snapshot
+from services.gateway.turn.stopwatch import Stopwatch
 from services.gateway.turn.tellings import Tellings
 from services.gateway.turn.turn import Turn
 
@@ -62,6 +71,7 @@ class Conversation:
         usual_wait_ms: int = endpoint.USUAL_WAIT_MS,
         *,
         retry: bool = True,
+        contest: Contest | None = None,
     ) -> None:
         self._session = session
         self._manner = manner
@@ -71,6 +81,8 @@ class Conversation:
         self._link = Link()
         self._backdrop = Backdrop()
         self._tellings = Tellings()
+        self.hands_free = HandsFree(self._orders, self._backdrop, contest or Contest())
+        self._lost_question: int | None = None
         self._cut_short_at = -math.inf
         self._turn: Turn | None = None
         self._interrupted: tuple[int, Playback] | None = None  # its last report may come late
@@ -84,14 +96,16 @@ class Conversation:
         self._next_turn, self._history = saved.next_turn, History(saved.history, saved.dialogue)
         self._manner.delivery, self._backdrop.ongoing = saved.delivery, saved.ongoing
         self._tellings = Tellings(saved.next_server_turn, saved.told)
+        self._lost_question = saved.lost_question
         if saved.turn:
             self._turn = self._new_turn(saved.turn.number, saved.turn.key, saved.turn.playback)
             self._turn.restore(saved.turn, age_s)
 
     @property
     def has_deadline(self) -> bool:
-        """Whether it needs frequent ticks."""
-        return self._orders.has_jobs or (self._link.attached and self._in_turn)
+        """Whether its turn needs frequent ticks."""
+        has_jobs = self._turn is not None and self._orders.has_jobs(self._turn.number)
+        return has_jobs or (self._link.attached and self._in_turn)
 
     @property
     def wants_audio(self) -> bool:
@@ -129,20 +143,32 @@ class Conversation:
             self._link.hear(now, ping=isinstance(event, Ping))
         elif isinstance(event, Configured):
             self._settings = event.settings
+            self.hands_free.configure(self._settings)
         self._dispatch(event)
-        if self._turn:
-            while failure := self._orders.give_up_one():
-                self._turn.on_job(failure)
-            self._turn.advance()
-            self._orders.send_retries()
+        self._advance()
         self._tellings.follow(self._turn, now)
         forgot, moved_on = self._history.wipes > wipes, self._backdrop.ongoing != ongoing
         if self._link.attached and (forgot or moved_on or isinstance(event, Configured | Posted)):
             self._orders.give(self._sync())
         commands = self._orders.take()
+        for audio in (one for one in commands if isinstance(one, ReplyAudio)):
+            self.hands_free.on_sent(audio, self._paced)
         if forgot or moved_on or _must_be_kept(event) or any(map(_must_be_kept, commands)):
             commands.insert(0, Keep(self._snapshot(), forgot))
         return commands
+
+    def _advance(self) -> None:
+        while failure := self._orders.give_up_one(NO_TURN):
+            self.hands_free.on_job(failure)
+        self.hands_free.listen(self._turn)
+        if self._turn:
+            while failure := self._orders.give_up_one(self._turn.number):
+                self._turn.on_job(failure)
+            self._turn.advance()
+        if opening := self.hands_free.opening(self._turn):
+            self._begin(opening)
+        self.hands_free.duck()
+        self._orders.send_retries()
 
     def _sync(self) -> Sync:
         return self._backdrop.sync(self._settings, self._history.exchanges())
@@ -150,8 +176,10 @@ class Conversation:
     def _snapshot(self) -> Snapshot:
         turn = self._turn
         saved = turn.snapshot() if turn else None
+        unsaved = turn if turn and not saved else None
         return Snapshot(
-            next_turn=turn.number if turn and not saved else self._next_turn,
+            next_turn=unsaved.number if unsaved and not unsaved.cause else self._next_turn,
+            lost_question=unsaved.number if unsaved and unsaved.cause else self._lost_question,
             idle_s=self._orders.now - self._active_at,
             history=self._history.exchanges(less=turn.playback if turn else None),
             turn=saved,
@@ -163,7 +191,6 @@ class Conversation:
         )
 
     def _dispatch(self, event: Event) -> None:
-        listening = self._turn.listening if self._turn else None
         match event:
             case Attached():
                 self._attach(event)
@@ -171,6 +198,7 @@ class Conversation:
                 self._link.attached = False
                 if self.wants_audio:
                     self._unopen()
+                self.hands_free.configure(self._settings, Mic(mode="tap"))
             case Listen() | Ask():
                 self._open(event)
             case Done() | Cancel() | Played():
@@ -178,14 +206,22 @@ class Conversation:
             case Reset():
                 self._forget()
                 self._backdrop.apply(Effect(kind="forget"))
-            case MicAudio() if listening:
-                listening.on_audio(event.pcm)
-            case Scored() if listening:
-                listening.on_scores(event)
+            case Mic():
+                self.hands_free.configure(self._settings, event)
+            case MicAudio() | Scored() | RoomScores() | PlayedAt():
+                self._hear(event)
             case JobEvent():
                 self._on_job(event)
             case _:
                 self._from_the_house(event)
+
+    def _hear(self, event: MicAudio | Scored | RoomScores | PlayedAt) -> None:
+        listening = self._turn.listening if self._turn else None
+        if listening and isinstance(event, Scored):
+            listening.on_scores(event)
+        elif listening and isinstance(event, MicAudio) and not self.hands_free.feeds(listening):
+            listening.on_audio(event.pcm)
+        self.hands_free.hear(event)
 
     def _from_the_house(self, event: Event) -> None:
         is_free = self._link.attached and not self._in_turn
@@ -220,25 +256,47 @@ class Conversation:
         if frame.turn < self._next_turn:
             self._refuse(frame.turn, f"has been used. Number the next one {self._next_turn}.")
             return
+        self.hands_free.dismiss()
+        self._next_turn = frame.turn + 1
+        turn = self._take_over(frame.turn, frame.key)
+        if isinstance(frame, Ask):
+            turn.ask(frame.text)
+            return
+        wait_ms, attention = self._settings["end_of_speech_ms"], self.hands_free.tap_attention
+        turn.listen(
+            Listening(turn.number, self._orders, Stopwatch(self._orders), wait_ms, attention)
+        )
+
+    def _begin(self, opening: Opening) -> None:
+        turn = self._take_over(self._tellings.take_number(), None)
+        turn.cause, pre_roll_ms = opening.cause, opening.pre_roll_ms
+        self._orders.assign(turn.number)
+        self._orders.give(
+            Begin(turn=turn.number, key=turn.key, cause=turn.cause, pre_roll_ms=pre_roll_ms)
+        )
+        turn.listen(opening.listening)
+        turn.advance()
+
+    def _take_over(self, number: int, key: str | None) -> Turn:
         if self._turn:
             self._cancel()
             self._interrupted = self._turn.number, self._turn.playback
         self._backdrop.interrupted = self._orders.now - self._cut_short_at <= _SAME_TAP_S
-        self._next_turn = frame.turn + 1
-        self._active_at = self._orders.now
-        key = frame.key or f"{self._session}:{frame.turn}"
-        self._turn = self._new_turn(frame.turn, key, Playback(self._paced))
-        if isinstance(frame, Ask):
-            self._turn.ask(frame.text)
-        else:
-            self._turn.listen(self._settings["end_of_speech_ms"])
+        self._active_at, self._lost_question = self._orders.now, None
+        key = key or f"{self._session}:{number}"
+        self._turn = self._new_turn(number, key, Playback(self._paced))
+        return self._turn
 
     def _unopen(self) -> None:
         """The turn's audio is incomplete. Its number is freed for the client to send it again."""
-        if self._turn:
-            self._orders.abandon_all()
-            self._history.drop(self._turn.playback)
-            self._next_turn, self._turn = self._turn.number, None
+        if turn := self._turn:
+            self._orders.abandon_all(turn.number)
+            self._history.drop(turn.playback)
+            self._turn = None
+            if turn.cause:
+                self._lost_question = turn.number
+            else:
+                self._next_turn = turn.number
 
     def _steer(self, frame: Done | Cancel | Played) -> None:
         turn = self._turn
@@ -256,11 +314,13 @@ class Conversation:
         elif isinstance(frame, Cancel):
             self._cancel()
         elif turn.listening:
+            self.hands_free.hand_over_the_rest()
             turn.listening.on_done()
 
     def _on_job(self, event: JobEvent) -> None:
-        if self._turn is None or not self._orders.is_with_worker(event.job):
+        if not self._orders.is_with_worker(event.job):
             return
+        turn = None if self._orders.turn_of(event.job) == NO_TURN else self._turn
         result: JobEvent | None = event
         if isinstance(event, Progress):
             self._orders.extend(event.job)
@@ -269,9 +329,9 @@ class Conversation:
         else:
             self._orders.finish(event.job)
         if result:
-            self._turn.on_job(result)
-        else:
-            self._turn.before_retry(event.job)
+            (turn or self.hands_free).on_job(result)
+        elif turn:
+            turn.before_retry(event.job)
 
     def _attach(self, event: Attached) -> None:
         self._link.attach(self._orders.now)
@@ -285,11 +345,11 @@ class Conversation:
         lost = theirs is not None and self._next_turn <= theirs < FIRST_SERVER_TURN
         if theirs is not None and lost:
             self._next_turn = theirs
+        resend = lost or (theirs is not None and theirs == self._lost_question)
         self._orders.give(
-            Ready(session=self._session, next_turn=self._next_turn, resend=lost),
-            self._sync(),
+            Ready(session=self._session, next_turn=self._next_turn, resend=resend), self._sync()
         )
-        if turn and not lost:
+        if turn and not resend:
             turn.playback.paced = event.paced
             turn.resume(received)
             return
@@ -323,4 +383,4 @@ def _must_be_kept(happening: Event | Command) -> bool:
             return True
         case StartJob(request=Synthesise()):  # so that the next gateway asks for the same piece
             return True
-    return isinstance(happening, Attached | Detached | Answered | Piece | PieceEnd | End)
+    return isinstance(happening, Attached | Detached | Begin | Answered | Piece | PieceEnd | End)

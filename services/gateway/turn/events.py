@@ -6,7 +6,8 @@ from typing import Any
 from common.board import Deadline, ItemList
 from common.cards import Emotion
 from common.messages import Answer, FailureCode
-from common.protocol import Ask, Cancel, Cause, Done, Listen, Ping, Played, Reset, Resume
+from common.mic_messages import RoomScores
+from common.protocol import Ask, Cancel, Cause, Done, Listen, Mic, Ping, Played, Reset, Resume
 from common.speech.phrases import Voiced
 
 
@@ -58,6 +59,15 @@ class Tick:
 @dataclass(frozen=True)
 class MicAudio:
     pcm: bytes  # at MIC_RATE
+
+
+@dataclass(frozen=True)
+class PlayedAt:
+    """A `played` report, placed in the microphone's audio."""
+
+    turn: int
+    samples: int
+    ahead: int  # of the last `MicAudio`, in its samples
 
 
 @dataclass(frozen=True)
@@ -119,6 +129,7 @@ class JobFailed(JobEvent):
 
 
 Progress = Written | BeganChecking | Sounded
-FromClient = Listen | Ask | Done | Cancel | Played | Reset | Ping | MicAudio
+FromClient = Listen | Ask | Done | Cancel | Played | Reset | Ping | Mic | MicAudio
+FromTheRoom = Scored | RoomScores | PlayedAt
 FromTheHouse = Configured | Posted | Telling | Touched
-Event = FromClient | FromTheHouse | Attached | Detached | Tick | Scored | JobEvent
+Event = FromClient | FromTheHouse | FromTheRoom | Attached | Detached | Tick | JobEvent

@@ -6,9 +6,10 @@ from common.audio import MIC_RATE
 from common.messages import Priority, Transcribe
 from common.protocol import MAX_UTTERANCE_S, TOO_LONG, Error, Heard
 from services.gateway.turn import endpoint
+from services.gateway.turn.attention import Attention, Stretch
 from services.gateway.turn.commands import ScoreAudio
 from services.gateway.turn.events import Scored, Transcribed
-from services.gateway.turn.orders import Orders
+from services.gateway.turn.orders import NO_TURN, Orders
 from services.gateway.turn.stopwatch import Stopwatch
 from services.gateway.turn.utterance import Utterance
 
@@ -17,13 +18,11 @@ _MS = MIC_RATE // 1000
 # In samples, so that audio may arrive at any pace.
 _DRAFT_AFTER = 96 * _MS  # transcription runs during the rest of the wait
 _TAIL = 300 * _MS  # a soft last sound scores as silence
-_GIVE_UP_AFTER = 8_000 * _MS  # a small child may take a while to begin
 _PART = 20_000 * _MS  # well inside Whisper's 30 s
 _PART_SEARCH = 5_000 * _MS
 _BACKLOG = 500 * _MS  # with more than this unscored, a silence may already be over
 
 # On the clock.
-_CAPTION_EVERY_S = 0.7
 _FIRST_AUDIO_S = 8.0
 _AUDIO_GAP_S = 2.0
 _LONGEST_S = MAX_UTTERANCE_S + 15.0  # for audio that comes in a trickle
@@ -34,18 +33,28 @@ _TOO_LONG = f"A question may last {MAX_UTTERANCE_S} s, and no more was heard. As
 
 @dataclass
 class _Part:
-    job: int
+    job: int | None
     end: int  # of its speech
     text: str | None = None
 
 
 class Listening:
-    def __init__(self, turn: int, orders: Orders, stopwatch: Stopwatch, usual_wait_ms: int) -> None:
+    def __init__(
+        self,
+        turn: int,
+        orders: Orders,
+        stopwatch: Stopwatch,
+        usual_wait_ms: int,
+        attention: Attention,
+    ) -> None:
         self.closed = False
         self.cut_off = False
-        self._turn = turn
+        self.turn = turn
+        self.stopwatch = stopwatch
+        self.latest: Stretch | None = None  # as it was transcribed, before any sifting
         self._orders = orders
-        self._stopwatch = stopwatch
+        self._attention = attention
+        self._give_up_after = attention.give_up_after
         self._usual_wait_ms = usual_wait_ms
         self._stream = orders.new_id()
         self._audio = Utterance()
@@ -56,15 +65,30 @@ class Listening:
         self._draft: _Part | None = None  # the rest, unless speech resumes
         self._caption_job: int | None = None
         self._caption_due: float | None = None
+        self._caption_end = 0
 
     @property
     def transcript(self) -> str | None:
-        return self._words() if self.closed else None
+        words = self._words() if self.closed else None
+        return "" if words and self._attention.dismisses(words) else words
+
+    @property
+    def has_speech(self) -> bool:
+        return bool(self._audio.speech.spans)
 
     @property
     def draft(self) -> str | None:
         """What the transcript will be, unless the speaker goes on."""
         return self._words() if self._draft else None
+
+    def become(self, turn: int) -> None:
+        """What was overheard has turned out to be a question."""
+        self.turn = turn
+        self._show(self._words())
+
+    def wait_for_words(self, samples: int) -> None:
+        if not self._audio_over and not self._words():
+            self.closed, self._give_up_after = False, self._audio.samples + samples
 
     def on_audio(self, pcm: bytes) -> None:
         if self.closed or self._audio_over:
@@ -73,8 +97,8 @@ class Listening:
         start, end = self._audio.append(pcm, self._orders.now)
         if end > start:
             self._orders.give(ScoreAudio(self._stream, start, self._audio.pcm(start, end)))
-        if self._audio.is_full:
-            self._orders.give(Error(code=TOO_LONG, message=_TOO_LONG, turn=self._turn))
+        if self._audio.is_full and self.turn != NO_TURN:
+            self._orders.give(Error(code=TOO_LONG, message=_TOO_LONG, turn=self.turn))
 
     def wait_for_audio(self) -> None:
         self._audio_due = max(self._audio_due, self._orders.now + _LINK_BACK_S)
@@ -89,13 +113,18 @@ class Listening:
     def on_transcribed(self, result: Transcribed) -> None:
         if self.is_caption(result.job):
             settled = [part.text or "" for part in self._parts]
-            self._show(_join([*settled, result.text]))
+            caption = self._sift(result.text, self._settled_to, self._caption_end, is_caption=True)
+            self._show(_join([*settled, caption]))
             return
+        start = 0
         for part in self._every_part():
             if part.job == result.job:
-                part.text = result.text
+                part.text = self._sift(result.text, start, part.end)
+            start = part.end
+        if self._draft and self._draft.job == result.job and result.text and not self._draft.text:
+            self._pass_over(self._draft.end)
         if self.draft is not None:
-            self._stopwatch.mark("heard_ms")
+            self.stopwatch.mark("heard_ms")
         self.advance()
         if not self.closed:
             self._show(self._words())
@@ -131,7 +160,7 @@ class Listening:
         words = self._words()
         if words is None:
             self.closed = speech.silence >= endpoint.UNFINISHED_MS * _MS
-        elif words or self._audio.samples >= _GIVE_UP_AFTER:  # a cough alone ends nothing
+        elif words or self._audio.samples >= self._give_up_after:  # a cough alone ends nothing
             wait_ms = endpoint.wait_ms(words, self._usual_wait_ms, for_a_skill=for_a_skill)
             self.closed = speech.silence >= wait_ms * _MS
 
@@ -152,21 +181,37 @@ class Listening:
             self._parts.append(_Part(self._transcribe(end, Priority.NORMAL), end))
 
     def _start_draft(self, end: int) -> None:
-        if self._draft is None and self._has_new_speech:
-            self._orders.abandon(self._caption_job)
-            self._stopwatch.start(self._orders.now - (self._audio.spoke_at or self._orders.now))
-            self._stopwatch.mark("paused_ms")
-            self._draft = _Part(self._transcribe(end, Priority.URGENT), self._audio.speech.end)
+        if self._draft or not self._has_new_speech:
+            return
+        self._orders.abandon(self._caption_job)
+        if self._audio.speech.end <= self._attention.deaf_until:
+            self._pass_over(self._audio.speech.end)
+            return
+        self.stopwatch.start(self._orders.now - (self._audio.spoke_at or self._orders.now))
+        self.stopwatch.mark("paused_ms")
+        priority = Priority.NORMAL if self.turn == NO_TURN else Priority.URGENT
+        self._draft = _Part(self._transcribe(end, priority), self._audio.speech.end)
+
+    def _pass_over(self, end: int) -> None:
+        """The speech up to there is no part of the question, and is not transcribed with it."""
+        self._drop_draft()
+        self._parts.append(_Part(None, end, ""))
+        self._caption_due = None
+
+    def _sift(self, words: str, after: int, end: int, *, is_caption: bool = False) -> str:
+        start = next((one for one, to in self._audio.speech.spans if to > after), after)
+        self.latest = Stretch(words, max(start, after), end, is_caption)
+        return words and self._attention.sift(self.latest)
 
     def _drop_draft(self) -> None:
         if self._draft:
             self._orders.abandon(self._draft.job)
             self._draft = None
-            self._stopwatch.stop()
+            self.stopwatch.stop()
 
     def _transcribe(self, end: int, priority: Priority) -> int:
         pcm = self._audio.pcm(self._settled_to, end)
-        return self._orders.start(Transcribe(turn=self._turn, pcm=pcm, priority=priority))
+        return self._orders.start(Transcribe(turn=self.turn, pcm=pcm, priority=priority))
 
     def _refresh_caption(self) -> None:
         # Not in a pause, where the final transcript may be about to start.
@@ -175,12 +220,13 @@ class Listening:
             return
         now = self._orders.now
         if self._caption_due is None:
-            self._caption_due = now + _CAPTION_EVERY_S
+            self._caption_due = now + self._attention.caption_every_s
         elif now >= self._caption_due:
-            self._caption_due = now + _CAPTION_EVERY_S
+            self._caption_due = now + self._attention.caption_every_s
+            self._caption_end = self._audio.samples
             pcm = self._audio.pcm(self._settled_to, self._audio.samples)
             self._caption_job = self._orders.start(
-                Transcribe(turn=self._turn, pcm=pcm, mode="caption", priority=Priority.BACKGROUND)
+                Transcribe(turn=self.turn, pcm=pcm, mode="caption", priority=Priority.BACKGROUND)
             )
 
     def _every_part(self) -> list[_Part]:
@@ -192,8 +238,8 @@ class Listening:
         return None if None in texts else _join([text or "" for text in texts])
 
     def _show(self, words: str | None) -> None:
-        if words:
-            self._orders.give(Heard(turn=self._turn, text=words, final=False))
+        if words and self.turn != NO_TURN:
+            self._orders.give(Heard(turn=self.turn, text=words, final=False))
 
 
 def _join(texts: list[str]) -> str:

@@ -11,6 +11,8 @@ from services.gateway.turn.events import JobFailed
 JOB_PATIENCE_S = 30.0
 _RETRY_S = 0.1  # also lets a dying process close its sockets, so that it is not blamed twice
 
+NO_TURN = -1  # of work on a sound that may yet become one
+
 _TOO_SLOW = "A service gave no answer. See `inglenook status`."
 
 
@@ -42,9 +44,16 @@ class Orders:
         """Never used twice, so a late result cannot be taken for a current one."""
         return next(self._ids)
 
-    @property
-    def has_jobs(self) -> bool:
-        return bool(self._jobs)
+    def has_jobs(self, turn: int) -> bool:
+        return bool(self._jobs_of(turn))
+
+    def turn_of(self, job: int) -> int:
+        return self._jobs[job].request.turn
+
+    def assign(self, turn: int) -> None:
+        """Gives it the jobs that had no turn."""
+        for job in self._jobs_of(NO_TURN):
+            self.amend(job, self._jobs[job].request.model_copy(update={"turn": turn}))
 
     def is_open(self, job: int | None) -> bool:
         return job in self._jobs
@@ -102,14 +111,17 @@ class Orders:
                 self.give(AbandonJob(job))
             self.finish(job)
 
-    def abandon_all(self) -> None:
-        for job in list(self._jobs):
+    def abandon_all(self, turn: int) -> None:
+        for job in self._jobs_of(turn):
             self.abandon(job)
 
-    def give_up_one(self) -> JobFailed | None:
+    def give_up_one(self, turn: int) -> JobFailed | None:
         """Abandons a job that is overdue, if there is one."""
-        for number, job in self._jobs.items():
-            if self.now >= job.due:
+        for number in self._jobs_of(turn):
+            if self.now >= (job := self._jobs[number]).due:
                 self.abandon(number)
                 return JobFailed(number, f"Gave up after {JOB_PATIENCE_S:g} s. {job.delay}")
         return None
+
+    def _jobs_of(self, turn: int) -> list[int]:
+        return [number for number, job in self._jobs.items() if job.request.turn == turn]

@@ -34,6 +34,10 @@ class Playback:
         return self.sent - self.played if self.paced else 0
 
     @property
+    def unplayed_s(self) -> float:
+        return self.unplayed / VOICE_RATE
+
+    @property
     def has_open_piece(self) -> bool:
         return bool(self.pieces) and not self.pieces[-1].is_whole
 
@@ -51,6 +55,21 @@ class Playback:
             heard += words[: math.ceil(len(words) * max(left, 0) / piece.length)]
             left -= piece.samples
         return " ".join(heard)
+
+    def words_around(self, before_s: float, after_s: float) -> str:
+        """Those near the place that playback has reached, fillers included."""
+        place, offset, words = self.sent - self.unplayed, 0, list[str]()
+        first = place - before_s * VOICE_RATE if self.paced else 0
+        for piece in self.pieces:
+            said = piece.text.split()
+            step = piece.length / max(len(said), 1)
+            words += (
+                word
+                for at, word in enumerate(said)
+                if first <= offset + at * step <= place + after_s * VOICE_RATE
+            )
+            offset += piece.samples
+        return " ".join(words)
 
     def add(self, piece: Said) -> None:
         self.pieces.append(piece)

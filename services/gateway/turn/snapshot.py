@@ -45,3 +45,4 @@ class Snapshot(BaseModel):
     ongoing: Ongoing = Ongoing()
     next_server_turn: int = FIRST_SERVER_TURN
     told: list[str] = []
+    lost_question: int | None = None  # a turn that the server began, and that was only audio

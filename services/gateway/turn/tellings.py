@@ -28,7 +28,13 @@ class Tellings:
         if is_busy or self._was_busy:
             self._busy_at = now
         self._was_busy = is_busy
-        if turn and turn.cause and not is_busy and turn.was_heard and turn.key not in self.told:
+        if (
+            turn
+            and turn.is_telling
+            and not is_busy
+            and turn.was_heard
+            and turn.key not in self.told
+        ):
             self.told = [*self.told[-_KEPT:], turn.key]
 
     def may_begin(self, key: str, now: float) -> bool:
@@ -40,5 +46,8 @@ class Tellings:
     def begin(self, key: str) -> int:
         """Returns its turn's number."""
         self._latest, self._tries = key, self._tries + 1 if key == self._latest else 1
+        return self.take_number()
+
+    def take_number(self) -> int:
         self.next_turn += 1
         return self.next_turn - 1

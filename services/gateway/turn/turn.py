@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from common.messages import Answer, Prime, Priority, Think
 from common.protocol import (
     BUSY,
+    LISTENING_CAUSES,
     TURN_FAILED,
     Begin,
     Cause,
@@ -73,6 +74,7 @@ class Turn:
         self.listening: Listening | None = None
         self.playback = playback
         self.cut_off = False  # its audio stopped coming, perhaps because the link had died
+        self.was_a_stop = False
         self._backdrop = backdrop
         self._orders = orders
         self._history = history
@@ -126,9 +128,10 @@ class Turn:
         if self._end:
             self._remember()
 
-    def listen(self, usual_wait_ms: int) -> None:
-        self.listening = Listening(self.number, self._orders, self._stopwatch, usual_wait_ms)
+    def listen(self, listening: Listening) -> None:
+        self.listening, self._stopwatch = listening, listening.stopwatch
         self._enter("listening")
+        listening.become(self.number)
         history = self._history.exchanges()
         self._orders.give(Prime(turn=self.number, history=history, priority=Priority.BACKGROUND))
 
@@ -155,6 +158,15 @@ class Turn:
         self._close()
         self._speaking.write(text, ends_piece=False)
         self._speaking.end_text()
+
+    @property
+    def is_telling(self) -> bool:
+        return self.cause is not None and self.cause not in LISTENING_CAUSES
+
+    @property
+    def was_answered(self) -> bool:
+        """And all of the answer was played."""
+        return bool(self._end and self._end.outcome == "answered" and not self.playback.unplayed)
 
     @property
     def was_heard(self) -> bool:
@@ -217,7 +229,7 @@ class Turn:
             self._history.drop(self.playback)
             self._end, self.state = None, "speaking" if self.playback.sent_text else "thinking"
         self._orders.give(State(turn=self.number, state=self.state))
-        if self._question and not self.cause:
+        if self._question and not self.is_telling:
             self._orders.give(Heard(turn=self.number, text=self._question, final=True))
             self._screen.send(again=True)
         if self._problem:
@@ -279,6 +291,7 @@ class Turn:
         if transcript:
             self.ask(transcript)
         elif transcript is not None:
+            self._drop_guess()
             self._speaking.end_text()
             self._finish("unheard", still_playing=False)
         elif listening.closed:
@@ -306,6 +319,7 @@ class Turn:
 
     def _on_answer(self, answer: Answer) -> None:
         self._route, self._asked_at = answer.route, answer.asked_at
+        self.was_a_stop = (answer.action or "").endswith((".stop", ".snooze"))
         self._screen.take(answer)
         if answer.dialogue is not None:
             self._history.dialogue = answer.dialogue
@@ -329,12 +343,12 @@ class Turn:
         busy = failure.code == "busy"
         self._report(BUSY if busy else TURN_FAILED, failure.reason)
         if self._speaking.owns(failure.job):
-            self._orders.abandon_all()
+            self._orders.abandon_all(self.number)
             self._speaking.end_with_no_voice()
             return
         if self.listening:
             self._drop_guess()
-            self._orders.abandon_all()
+            self._orders.abandon_all(self.number)
             self.listening = None
             self._close()
         self._speaking.end_with("busy" if busy else "apology")
@@ -358,7 +372,7 @@ class Turn:
             self._enter("idle")
         if self._end:
             return
-        self._orders.abandon_all()
+        self._orders.abandon_all(self.number)
         self.listening = None
         self._remember()
         self._stopwatch.mark("end_ms")

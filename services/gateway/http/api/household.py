@@ -7,6 +7,7 @@ from starlette.routing import Route
 from common.config_reader import load_config
 from common.config_writer import set_keys
 from common.persona import read_persona, renamed, save_persona
+from common.wake_word import find_wake_word
 from common.zones import zone_countries
 from services.gateway.http.access import Access, Who, read
 from services.gateway.http.parts import Parts
@@ -29,6 +30,7 @@ class _Household(BaseModel):
     emergency_number: str = ""
     sleep_from: str = ""
     sleep_until: str = ""
+    wake_word: str = ""
     weather: bool = False
     search_url: str = ""
     media: bool = False
@@ -62,6 +64,8 @@ def routes(parts: Parts, access: Access) -> list[Route]:
         changes = {key: value for key, value in given.items() if value != before[key]}
         name = changes.pop("name", None)
         persona = None if name is None else renamed(read_persona(home.persona_file), name)
+        if "wake_word" in changes:
+            find_wake_word(home, changes["wake_word"])
         keys = {_OUTSIDE_HOME.get(key, f"home.{key}"): value for key, value in changes.items()}
         set_keys(home.config_file, keys)
         if persona:

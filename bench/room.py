@@ -1,0 +1,47 @@
+"""Hands free in a simulated room, around the real socket of the home in INGLENOOK_HOME.
+
+    python -m bench.room DATA [TRIAL...] [--half tuning]
+
+The reply is played back into the microphone through a measured impulse response, late and on a
+drifting clock, with recorded talkers and noises mixed in. docs/hands-free.md lists DATA's folders.
+"""
+
+import argparse
+import asyncio
+from functools import partial
+from pathlib import Path
+
+from bench.rig import running
+from bench.simulated import replying, waking
+from bench.simulated.corpus import Corpus
+
+_HALVES = ("tuning", "held-out")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("trials", nargs="*", help="by default, all of them")
+    parser.add_argument("--half", choices=_HALVES, default="held-out")
+    parser.add_argument("--replies", type=int, default=100, help="for the echo trial")
+    parser.add_argument("--hours", type=float, default=12, help="of audio made for false wakes")
+    arguments = parser.parse_args()
+    trials = {
+        "wake": waking.heard,
+        "breath": waking.one_breath,
+        "echo": partial(replying.answers_itself, replies=arguments.replies),
+        "interrupt": replying.interruptions,
+        "noise": replying.noisy_replies,
+        "waiting": waking.waiting,
+        "false": partial(waking.heard_falsely, hours=arguments.hours),
+    }
+    if unknown := set(arguments.trials) - set(trials):
+        parser.error(f"there is no trial {min(unknown)}. Choose from {', '.join(trials)}")
+    corpus = Corpus(arguments.data, _HALVES.index(arguments.half))
+    with running() as home:
+        for name in arguments.trials or trials:
+            asyncio.run(trials[name](home, corpus))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""One socket's audio, brought to the rate of the models."""
+
+from common.audio import MIC_RATE, SAMPLE_BYTES, MicResampler
+from common.protocol import Played
+from services.gateway.turn.events import MicAudio, PlayedAt
+
+_MOST_AHEAD_S = 1  # a `mic_offset` that is further out was counted from somewhere else
+
+
+class Microphone:
+    def __init__(self, rate: int) -> None:
+        self.rate = rate
+        self._resampler = MicResampler(rate)
+        self._received = 0
+        self._held_back = 0.0  # by the resampler, at MIC_RATE
+
+    def skip(self, pcm: bytes) -> None:
+        self._received += len(pcm) // SAMPLE_BYTES
+
+    def feed(self, pcm: bytes) -> MicAudio:
+        self.skip(pcm)
+        audio = self._resampler.feed(pcm)
+        self._held_back += (len(pcm) * MIC_RATE / self.rate - len(audio)) / SAMPLE_BYTES
+        return MicAudio(audio)
+
+    def flush(self) -> MicAudio:
+        self._held_back = 0.0
+        return MicAudio(self._resampler.flush())
+
+    def place(self, report: Played) -> PlayedAt:
+        ahead = 0 if report.mic_offset is None else report.mic_offset - self._received
+        if abs(ahead) > _MOST_AHEAD_S * self.rate:
+            ahead = 0
+        return PlayedAt(
+            report.turn, report.samples, round(ahead * MIC_RATE / self.rate + self._held_back)
+        )

@@ -1,0 +1,236 @@
+"""Sounds that may be meant for the device. Each is listened to, unseen, until that is known."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+from common.audio import MIC_RATE
+from common.messages import Priority, Transcribe
+from common.protocol import ListeningCause
+from services.gateway.turn.attention import Attention, Stretch
+from services.gateway.turn.events import JobEvent, Transcribed
+from services.gateway.turn.listening import Listening
+from services.gateway.turn.orders import NO_TURN, Orders
+from services.gateway.turn.room import words
+from services.gateway.turn.room.contest import Claim
+from services.gateway.turn.room.modes import Modes
+from services.gateway.turn.room.own_voice import GUARD, OwnVoice
+from services.gateway.turn.room.stream import RoomStream, Window
+from services.gateway.turn.stopwatch import Stopwatch
+
+Verdict = ListeningCause | Literal["nothing"] | None  # None while it is not known
+
+MAY_BE_THE_WORD = 0.2  # under its model's own cutoff, the transcript must spell it exactly
+
+_MS = MIC_RATE // 1000
+_WORD_TAKES = 1_500 * _MS
+_WORD_RINGS_ON = 250 * _MS  # the model fires up to this long before Silero hears the word end
+_QUESTION_WITHIN = 8_000 * _MS
+_FOLLOW_UP_WITHIN = 5_000 * _MS
+_SPEECH_WITHIN = 500 * _MS  # of a sound that ducked the reply
+_WORDS_WITHIN = 4_000 * _MS
+_SLOW_CAPTIONS_S = 2.0  # each costs a transcription, and a television never stops
+
+
+@dataclass(frozen=True)
+class Ears:
+    """What all of one device's calls share."""
+
+    orders: Orders
+    stream: RoomStream
+    own_voice: OwnVoice
+
+
+class Call(ABC):
+    """A question's audio, from the moment `start` in the microphone's stream."""
+
+    def __init__(
+        self,
+        ears: Ears,
+        modes: Modes,
+        start: int,
+        *,
+        within: int,
+        deaf_to: int = 0,
+        caption_every_s: float = Attention.caption_every_s,
+    ) -> None:
+        self.start = self.fed_to = ears.stream.earliest(start)
+        self.made_at = ears.orders.now
+        self.ducks = False
+        self.claim: Claim | None = None
+        self._ears = ears
+        self._modes = modes
+        manner = Attention(
+            give_up_after=ears.stream.heard - self.start + within,
+            deaf_until=deaf_to - self.start,
+            caption_every_s=caption_every_s,
+            sift=self._sift,
+            dismisses=self._dismisses,
+        )
+        stopwatch = Stopwatch(ears.orders)
+        self.listening = Listening(NO_TURN, ears.orders, stopwatch, modes.usual_wait_ms, manner)
+
+    def feed(self) -> None:
+        stream = self._ears.stream
+        if self.fed_to < stream.heard:
+            self.listening.on_audio(stream.since(self.fed_to))
+            self.fed_to = stream.heard
+
+    def on_window(self, window: Window) -> None:  # noqa: B027 - most have no use for it
+        pass
+
+    def on_transcribed(self, result: Transcribed) -> None:
+        self.listening.on_transcribed(result)
+
+    def survives(self, failure: JobEvent) -> bool:
+        return self.listening.is_caption(failure.job)
+
+    @abstractmethod
+    def judge(self, *, is_best_placed: bool) -> Verdict: ...
+
+    @abstractmethod
+    def _sift(self, stretch: Stretch) -> str: ...
+
+    def _dismisses(self, text: str) -> bool:
+        return False
+
+    def _is_echo(self, stretch: Stretch) -> bool:
+        moments = self.start + stretch.start, self.start + stretch.end
+        return self._ears.own_voice.is_echo(stretch.words, *moments)
+
+
+class WakeCall(Call):
+    """The model has heard the wake word, and the transcript is to bear it out."""
+
+    def __init__(self, ears: Ears, modes: Modes, score: float) -> None:
+        self._fired_at = ears.stream.heard
+        deaf_to = self._fired_at + _WORD_RINGS_ON
+        super().__init__(
+            ears, modes, self._fired_at - _WORD_TAKES, within=_QUESTION_WITHIN, deaf_to=deaf_to
+        )
+        self.ducks = True
+        self._score = score
+        self._cutoff = ears.stream.wake_cutoff or 1.0
+        self._word: bytes | None = None
+        self._check: int | None = None
+        self._verdict: Verdict = None
+
+    def on_window(self, window: Window) -> None:
+        if self._word is None:
+            self._score = max(self._score, window.wake)
+            if self._ears.stream.heard >= self._fired_at + _WORD_RINGS_ON:
+                self._word = self._ears.stream.since(self.start)
+
+    def on_transcribed(self, result: Transcribed) -> None:
+        if result.job != self._check:
+            return super().on_transcribed(result)
+        is_sure = self._score >= self._cutoff
+        likeness = words.ROUGHLY if is_sure else words.EXACTLY
+        is_named = words.after_name(result.text, self._modes.name, likeness) is not None
+        # Whisper often makes nothing of one word in noise, which says nothing against it.
+        is_lost = is_sure and not result.text and self.listening.has_speech
+        self._verdict, self._word = "wake" if is_named or is_lost else "nothing", b""
+        return None
+
+    def judge(self, *, is_best_placed: bool) -> Verdict:
+        if self._check is None and self._word is None and self.listening.closed:
+            self._word = self._ears.stream.since(self.start)  # the audio stopped with the word
+        if self._check is None and self._word is not None and is_best_placed:
+            check = Transcribe(turn=NO_TURN, pcm=self._word, priority=Priority.URGENT)
+            self._check = self._ears.orders.start(check)
+        return self._verdict
+
+    def _sift(self, stretch: Stretch) -> str:
+        has_the_word = self.start + stretch.start < self._fired_at
+        return _less_name(stretch.words, self._modes.name, loosely=has_the_word)
+
+
+class FollowUp(Call):
+    def __init__(self, ears: Ears, modes: Modes, start: int | None, is_ringing: bool) -> None:
+        """`start` is that of any speech that began over the reply's last words."""
+        deaf_to = 0 if modes.interrupt else ears.stream.received + GUARD
+        start = ears.stream.heard if start is None or not modes.interrupt else start
+        super().__init__(ears, modes, start, within=_FOLLOW_UP_WITHIN, deaf_to=deaf_to)
+        self._was_asked = ears.own_voice.has_just_asked
+        self._is_ringing = is_ringing
+
+    def judge(self, *, is_best_placed: bool) -> Verdict:
+        return "follow_up"
+
+    def _sift(self, stretch: Stretch) -> str:
+        is_noise = self._is_echo(stretch) or (
+            words.is_murmur(stretch.words) and not self._was_asked
+        )
+        return "" if is_noise else _less_name(stretch.words, self._modes.name)
+
+    def _dismisses(self, text: str) -> bool:
+        return not self._is_ringing and words.is_farewell(text, was_asked=self._was_asked)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which words would make speech a turn."""
+
+    any_words: ListeningCause | None = None
+    name: bool = False
+    hush: bool = False
+
+
+class SpeechCall(Call):
+    """Someone, or something, has begun to sound."""
+
+    def __init__(self, ears: Ears, modes: Modes, start: int, wanted: Wanted) -> None:
+        every_s = Attention.caption_every_s if wanted.any_words else _SLOW_CAPTIONS_S
+        super().__init__(ears, modes, start, within=_SPEECH_WITHIN, caption_every_s=every_s)
+        self.wanted = wanted
+        own = ears.own_voice
+        # "Yes", said over the last words of a question, is its answer.
+        self._is_asked = own.has_just_asked and own.playback.unplayed_s < 1.5
+
+    def judge(self, *, is_best_placed: bool) -> Verdict:
+        stretch = self.listening.latest
+        if stretch and (cause := self._cause(stretch)):
+            if cause == "wake":
+                self.listening.wait_for_words(_QUESTION_WITHIN)
+            return cause
+        if self.listening.transcript is not None or (stretch and stretch.end > _WORDS_WITHIN):
+            return "nothing"
+        is_long = self.fed_to - self.start > 2 * _WORDS_WITHIN
+        return "nothing" if is_long and not self._ears.orders.has_jobs(NO_TURN) else None
+
+    def _cause(self, stretch: Stretch) -> ListeningCause | None:
+        text, wanted = stretch.words, self.wanted
+        if not text or self._is_echo(stretch):
+            return None
+        if wanted.name and self._after_name(text) is not None:
+            return "wake"
+        if wanted.hush and not stretch.is_caption and words.is_hush(text):
+            return "interruption"
+        # A caption cuts through a word, so its last one counts for nothing.
+        sure = text.rpartition(" ")[0] if stretch.is_caption else text
+        if not (wanted.any_words and sure) or (words.is_nod(sure) and not self._is_asked):
+            return None
+        is_over = wanted.any_words == "speech" and words.is_farewell(sure, was_asked=self._is_asked)
+        return None if is_over and not wanted.hush else wanted.any_words
+
+    def _sift(self, stretch: Stretch) -> str:
+        if self.listening.turn == NO_TURN and not self._cause(stretch):
+            return ""
+        rest = self._after_name(stretch.words) if self.wanted.name else None
+        return _less_name(stretch.words, self._modes.name) if rest is None else rest
+
+    def _after_name(self, text: str) -> str | None:
+        return words.after_name(text, self._modes.name, words.CLOSELY, called=True)
+
+
+def tap_attention(modes: Modes) -> Attention:
+    """People call the device by its name even after a tap."""
+    return Attention(sift=lambda stretch: _less_name(stretch.words, modes.name))
+
+
+def _less_name(text: str, name: str, *, loosely: bool = False) -> str:
+    if not name:
+        return text
+    likeness = words.ROUGHLY if loosely else words.EXACTLY
+    rest = words.after_name(text, name, likeness, called=not loosely)
+    return text if rest is None else rest

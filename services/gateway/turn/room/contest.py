@@ -1,0 +1,57 @@
+"""Of the devices that hear the same call, only the one that heard it best answers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from common.audio import VAD_WINDOW, from_pcm
+
+Standing = Literal["leads", "won", "waits", "lost"]
+
+_SAME_CALL_S = 0.8
+_OPEN_FOR_S = 0.2  # for a slower tablet's audio to arrive
+_KEPT_S = 60.0
+_QUIETEST_DB = -70.0
+
+
+@dataclass(eq=False)
+class Claim:
+    at: float
+    strength: float
+    has_won: bool = False
+
+
+class Contest:
+    """All of the gateway's conversations share one."""
+
+    def __init__(self) -> None:
+        self._claims: list[Claim] = []
+
+    def enter(self, now: float, strength: float, *, has_won: bool = False) -> Claim:
+        claim = Claim(now, strength, has_won)
+        self._claims = [*(one for one in self._claims if now - one.at < _KEPT_S), claim]
+        return claim
+
+    def withdraw(self, claim: Claim) -> None:
+        self._claims = [one for one in self._claims if one is not claim]
+
+    def standing(self, claim: Claim, now: float) -> Standing:
+        """A weaker claim waits, since the stronger may yet fail its check."""
+        rivals = [
+            one
+            for one in self._claims
+            if one is not claim and abs(one.at - claim.at) <= _SAME_CALL_S
+        ]
+        if any(one.has_won for one in rivals):
+            return "lost"
+        if any(one.strength > claim.strength for one in rivals):
+            return "waits"
+        return "won" if now - claim.at >= _OPEN_FOR_S else "leads"
+
+
+def strength_of(pcm: bytes) -> float:
+    """How far a call stood out from its room. Microphones differ in gain, so level counts less."""
+    power = np.mean(np.square(from_pcm(pcm)).reshape(-1, VAD_WINDOW), axis=1)
+    quiet, loud = np.maximum(10 * np.log10(np.percentile(power, [10, 90]) + 1e-12), _QUIETEST_DB)
+    return float(loud - quiet + loud / 4)

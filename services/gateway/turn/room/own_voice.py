@@ -1,0 +1,39 @@
+"""When the device last spoke and what it said, so that it never answers that."""
+
+from common.audio import MIC_RATE
+from services.gateway.turn.playback import Playback
+from services.gateway.turn.room import words
+from services.gateway.turn.room.played import PlayedTrack
+
+GUARD = int(0.8 * MIC_RATE)  # after playback, in which its echo may still come
+
+_SLOW_SPEAKER = 3 * MIC_RATE  # a wireless one may be this late, so a long match counts until then
+_LONG_MATCH = 4  # words
+_RECENT_S = 4.0
+_SLACK_S = 1.0  # words are only taken to be evenly spaced
+
+
+class OwnVoice:
+    """Moments are places in the microphone's stream."""
+
+    def __init__(self, track: PlayedTrack) -> None:
+        self.playback = Playback(paced=True)  # the latest that had any sound
+        self.spoke_to = track.sounded_to  # the last moment of that reply, its pauses included
+        self._track = track
+
+    @property
+    def has_just_asked(self) -> bool:
+        return self.playback.sent_text.endswith("?")
+
+    def has_said(self, name: str) -> bool:
+        recent = self.playback.words_around(_RECENT_S / 2, _SLACK_S).split()
+        tails = (" ".join(recent[at:]) for at in range(0, len(recent), 4))
+        return any(words.after_name(tail, name, words.CLOSELY) is not None for tail in tails)
+
+    def is_echo(self, text: str, start: int, end: int) -> bool:
+        """Of words whose speech lay between those moments."""
+        late = end - self._track.sounded_to
+        if late > (_SLOW_SPEAKER if len(text.split()) >= _LONG_MATCH else GUARD):
+            return False
+        recent = self.playback.words_around(_RECENT_S + (end - start) / MIC_RATE, _SLACK_S)
+        return words.echoes(text, recent, words.ROUGHLY if late <= GUARD else 90)

@@ -1,0 +1,125 @@
+"""An open microphone's audio, on its way through the VAD. Only the last seconds are held."""
+
+from collections import deque
+from itertools import islice
+from typing import NamedTuple
+
+from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW
+from common.mic_messages import RoomFrame, RoomScores
+from services.gateway.turn.orders import Orders
+from services.gateway.turn.room.played import PlayedTrack
+
+BATCH = MIC_RATE // VAD_WINDOW  # windows
+HELD_S = 4
+
+_BYTES = VAD_WINDOW * SAMPLE_BYTES
+_AWAIT_REPORT = 6  # windows; the first `played` tells when a reply began to sound
+_PATIENCE_S = 0.3
+
+
+class Window(NamedTuple):
+    pcm: bytes
+    speech: float = 0.0
+    wake: float = 0.0
+    over_echo: bool | None = None  # None while the speaker is silent
+
+
+class RoomStream:
+    """Places are in samples since it began."""
+
+    def __init__(self, orders: Orders, played: PlayedTrack) -> None:
+        self.received = 0
+        self.heard = 0  # as far as windows have been taken
+        self.wake_cutoff: float | None = 1.0  # None if the wake word has no model
+        self._orders = orders
+        self._played = played
+        self._id = str(orders.new_id())
+        self._unsent = bytearray()
+        self._awaited: deque[tuple[float, bytes]] = deque()  # with the time that each was sent
+        self._scored: deque[Window] = deque()
+        self._held: deque[bytes] = deque(maxlen=HELD_S * BATCH)
+        self._vad_heard_at = float("-inf")
+        self._vad_is_away = False
+
+    @property
+    def untaken(self) -> bytes:
+        later = [*(one.pcm for one in self._scored), *(pcm for _, pcm in self._awaited)]
+        return b"".join(later) + self._unsent
+
+    def add(self, pcm: bytes) -> None:
+        self._unsent += pcm
+        self.received += len(pcm) // SAMPLE_BYTES
+
+    def publish(self, *, wake: bool, cancel_echo: bool) -> None:
+        ready = len(self._unsent) // _BYTES - (_AWAIT_REPORT if self._played.is_starting else 0)
+        for left in range(ready, 0, -BATCH):
+            offset, size = self.received - len(self._unsent) // SAMPLE_BYTES, min(left, BATCH)
+            pcm = bytes(self._unsent[: size * _BYTES])
+            del self._unsent[: size * _BYTES]
+            self._awaited += ((self._orders.now, one) for one in _windows(pcm))
+            played = self._played.during(offset, size * VAD_WINDOW)
+            frame = RoomFrame(
+                stream=self._id,
+                offset=offset,
+                pcm=pcm,
+                played=played,
+                wake=wake,
+                cancel_echo=cancel_echo,
+            )
+            self._orders.give(frame)
+
+    def on_scores(self, scores: RoomScores) -> None:
+        if scores.stream != self._id:
+            return
+        self._vad_is_away = False
+        self.wake_cutoff = scores.wake_cutoff if scores.wake else None
+        while self._awaited and self._next_offset < scores.offset:
+            self._pass_unscored()  # these were lost, as when the VAD restarts
+        cleaned = _windows(scores.pcm)
+        for at in range((self._next_offset - scores.offset) // VAD_WINDOW, len(scores.speech)):
+            if self._awaited:
+                self._vad_heard_at = self._orders.now
+                _, raw = self._awaited.popleft()
+                wake = scores.wake[at] if scores.wake else 0.0
+                over_echo = scores.over_echo[at] if scores.over_echo else None
+                pcm = cleaned[at] if cleaned else raw
+                self._scored.append(Window(pcm, scores.speech[at], wake, over_echo))
+
+    def pass_overdue(self) -> None:
+        """A question that is under way goes on, with no VAD, from the audio as it came."""
+        cutoff = self._orders.now - (0 if self._vad_is_away else _PATIENCE_S)
+        while self._awaited and max(self._awaited[0][0], self._vad_heard_at) <= cutoff:
+            self._vad_is_away = True
+            self._pass_unscored()
+
+    def take(self) -> Window | None:
+        if not self._scored:
+            return None
+        window = self._scored.popleft()
+        self._held.append(window.pcm)
+        self.heard += VAD_WINDOW
+        return window
+
+    def earliest(self, start: int) -> int:
+        """The start of its window, or of the audio that is still held."""
+        return max(start // VAD_WINDOW * VAD_WINDOW, self.heard - len(self._held) * VAD_WINDOW)
+
+    def since(self, start: int) -> bytes:
+        windows = (self.heard - self.earliest(start)) // VAD_WINDOW
+        return b"".join(islice(self._held, len(self._held) - max(windows, 0), None))
+
+    def wipe(self) -> None:
+        self.received = self.heard = self._next_offset + len(self._awaited) * VAD_WINDOW
+        for audio in (self._unsent, self._awaited, self._scored, self._held):
+            audio.clear()
+
+    @property
+    def _next_offset(self) -> int:
+        return self.heard + len(self._scored) * VAD_WINDOW
+
+    def _pass_unscored(self) -> None:
+        self._scored.append(Window(self._awaited.popleft()[1]))
+
+
+def _windows(pcm: bytes) -> list[bytes]:
+    return [pcm[at : at + _BYTES] for at in range(0, len(pcm), _BYTES)]

@@ -1,0 +1,97 @@
+"""What overheard words amount to."""
+
+import re
+import unicodedata
+
+from rapidfuzz import fuzz
+
+# How alike two spellings must be, out of 100.
+ROUGHLY = 70  # "Alexis" for Alexa, where the model has vouched for the sound
+CLOSELY = 80  # "Robyn" for Robin
+EXACTLY = 100
+
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_LEADS_IN = re.compile(r"(?:^|[.!?,] )\W*(?:(?:hey|hi|hello|ok|okay|oh|so|um|uh)\W+)*$", re.I)
+_NAME_WITHIN = 8  # words, which is more than the audio before it can hold
+
+_MURMUR = r"m+|h+m+|m+h+m*|u+[hm]+|h+u+h|a+h+a*|o+h+|o{2,}|e+r+m*|(?:ha|he)+h?|ahem|coughs?|laughs?"
+_NODS = r"yeah|yes|yep|okay|right|sure|i see|wow|cool|nice|all right|alright|really|got it"
+_ONLY_MURMURS = re.compile(rf"(?:(?:{_MURMUR}) )+")
+_ONLY_NODS = re.compile(rf"(?:(?:{_MURMUR}|{_NODS}) )+")
+_FAREWELL = (
+    r"thanks?(?: you)?(?: very much| so much| a lot)?|cheers|(?:good ?)?bye|nothing(?: else)?"
+    r"|(?:thats|that is|thatll be|that will be|that was) (?:all|it|everything)(?: for now)?"
+    r"|(?:im|i am|were|we are|all) (?:done|good)"
+)
+_CLOSES = re.compile(
+    rf"(?:(?:{_MURMUR}|okay|all right|alright|great|cool|perfect|lovely|got it|{_FAREWELL}) )*"
+    rf"(?:{_FAREWELL}) "
+)
+_SIGNS_OFF = re.compile(rf"(?:(?:no|nope|great|perfect|lovely|{_MURMUR}|{_NODS}|{_FAREWELL}) )+")
+_HUSHES = re.compile(
+    r"(?:(?:okay|oh|yes|please|all right|alright) )*"
+    r"(?:(?:stop|cancel|dismiss|silence|be quiet|thats enough|turn (?:it )?off) )+"
+    r"(?:(?:it|that|the|my|timer|alarm|ringing|now|please) )*"
+    r"|snooze (?:\w+ ){0,5}"
+)
+_LONGEST_PHRASE = 120  # characters
+
+
+def plain(text: str) -> str:
+    """Lower case, with a space after each word, and no accents or marks."""
+    words = (re.sub(r"\W", "", unicodedata.normalize("NFKD", one)) for one in _WORD.findall(text))
+    return "".join(f"{'okay' if word == 'ok' else word} " for word in map(str.lower, words))
+
+
+def after_name(text: str, name: str, likeness: int, *, called: bool = False) -> str | None:
+    """What follows the name, or None if it is not there. `called`: only as a sentence's opening."""
+    words, wanted = list(_WORD.finditer(text)), plain(name).replace(" ", "")
+    found: tuple[float, int] | None = None
+    for first, word in enumerate(words if called else words[:_NAME_WITHIN]):
+        if found and first > found[1]:
+            break
+        if called and not _LEADS_IN.search(text[max(word.start() - 60, 0) : word.start()]):
+            continue
+        # Whisper may split a name that it does not know.
+        for last in range(first, min(first + len(name.split()) + 2, len(words))):
+            score = fuzz.ratio(
+                plain(text[word.start() : words[last].end()]).replace(" ", ""), wanted
+            )
+            if score >= likeness and (not found or score > found[0]):
+                found = score, last
+    if not found:
+        return None
+    rest = re.sub(r"^[\s,.!?;:…—–-]+", "", text[words[found[1]].end() :])
+    return rest[:1].upper() + rest[1:]
+
+
+def is_murmur(text: str) -> bool:
+    return _is(_ONLY_MURMURS, text)
+
+
+def is_nod(text: str) -> bool:
+    """What a listener says to keep the speaker going."""
+    return _is(_ONLY_NODS, text)
+
+
+def is_farewell(text: str, *, was_asked: bool) -> bool:
+    """After a question, "okay" and "no thanks" are answers."""
+    return _is(_CLOSES if was_asked else _SIGNS_OFF, text) and not (
+        not was_asked and plain(text).split()[0] in ("yes", "really")
+    )
+
+
+def is_hush(text: str) -> bool:
+    return _is(_HUSHES, text)
+
+
+def echoes(text: str, own_words: str, likeness: int) -> bool:
+    heard, own = plain(text), plain(own_words)
+    if len(heard.split()) == 1:
+        return any(fuzz.ratio(heard.strip(), word) >= CLOSELY for word in own.split())
+    compare = fuzz.partial_ratio if len(heard) <= len(own) else fuzz.ratio
+    return bool(heard) and compare(heard, own) >= likeness
+
+
+def _is(phrase: re.Pattern[str], text: str) -> bool:
+    return len(text) <= _LONGEST_PHRASE and bool(phrase.fullmatch(plain(text)))

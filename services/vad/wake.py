@@ -1,0 +1,94 @@
+"""The wake word's model, on microWakeWord."""
+
+import math
+import time
+from functools import cache
+from pathlib import Path
+
+from pymicro_wakeword import MicroWakeWord, MicroWakeWordFeatures
+
+from common.errors import UserError
+from common.household import Household
+from common.wake_word import WakeWord, package_file, usable_wake_word
+
+_FEATURES = 40  # that the front end makes from each 10 ms
+_LOOK_EVERY_S = 1.0
+
+
+class Spotter:
+    """One stream's state."""
+
+    def __init__(self, word: WakeWord) -> None:
+        assert word.model
+        self.word = word
+        self._features = MicroWakeWordFeatures()
+        self._model = _CheckedModel(
+            word.model.stem,
+            wake_word=word.phrase,
+            tflite_model=word.model,
+            probability_cutoff=word.cutoff,
+            sliding_window_size=word.smoothing,
+            trained_languages=[],
+            libtensorflowlite_c_path=_library(),
+        )
+
+    def score(self, pcm: bytes) -> float:
+        """How likely it is that the word ended in `pcm`."""
+        scores = map(self._model.process_streaming_prob, self._features.process_streaming(pcm))
+        return max(filter(None, scores), default=0.0)
+
+
+class ChosenWord:
+    """Follows `home.wake_word`, which may change at any time."""
+
+    def __init__(self, household: Household) -> None:
+        self._household = household
+        self._looked_at = -math.inf
+        self._read: tuple[WakeWord, str | None] | None = None
+        self._word, self._problems = WakeWord(""), list[str]()
+
+    def word(self) -> WakeWord:
+        if time.monotonic() - self._looked_at >= _LOOK_EVERY_S:
+            self._looked_at = time.monotonic()
+            setting = self._household.config().home.wake_word
+            read = usable_wake_word(self._household.home, setting)
+            if read != self._read or self._problems:
+                self._read = read
+                self._try(*read)
+        return self._word
+
+    def problems(self) -> list[str]:
+        self.word()
+        return self._problems
+
+    def _try(self, word: WakeWord, problem: str | None) -> None:
+        try:
+            if word.model:
+                Spotter(word)
+        except UserError as error:
+            word = WakeWord(word.phrase)
+            problem = f"{error} Meanwhile {word.phrase} is sought in transcripts."
+        self._word, self._problems = word, [problem] if problem else []
+
+
+class _CheckedModel(MicroWakeWord):
+    def _load_model(self) -> None:
+        """The library would crash the process on a file that is no model of its kind."""
+        lib = self.lib
+        self.model = lib.TfLiteModelCreateFromFile(self.model_path)
+        self.interpreter = self.model and lib.TfLiteInterpreterCreate(self.model, None)
+        fits = bool(self.interpreter) and not lib.TfLiteInterpreterAllocateTensors(self.interpreter)
+        if fits:
+            tensor = lib.TfLiteInterpreterGetInputTensor(self.interpreter, 0)
+            is_flat = lib.TfLiteTensorNumDims(tensor) == 3
+            row = is_flat and lib.TfLiteTensorByteSize(tensor) / lib.TfLiteTensorDim(tensor, 1)
+            fits = row == _FEATURES
+        self.close()
+        if not fits:
+            raise UserError(f"{self.tflite_model} is not a microWakeWord model, or is damaged.")
+        super()._load_model()
+
+
+@cache
+def _library() -> Path:
+    return next(package_file("pymicro_wakeword/lib").glob("*tensorflowlite_c.*"))
