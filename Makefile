@@ -7,7 +7,7 @@ IN_VOICES_HOME := INGLENOOK_HOME=build/voices-home INGLENOOK_GATEWAY__HTTP_PORT=
 PAGE_TOOLS := node_modules/.installed
 ENVIRONMENTS := build/environments/.installed
 
-.PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak page full-house
+.PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak page full-house room
 
 run: install
 	$(BIN)/inglenook up
@@ -69,6 +69,9 @@ soak: install
 
 page: install
 	$(IN_BENCH_HOME) -m bench.page $(ARGS)
+
+room: install
+	$(IN_BENCH_HOME) -m bench.room $(ARGS)
 
 full-house: install
 	$(IN_BENCH_HOME) -m bench.full_house $(ARGS)

@@ -8,12 +8,14 @@ drifting clock, with recorded talkers and noises mixed in. docs/hands-free.md li
 
 import argparse
 import asyncio
+from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
 
 from bench.rig import running
 from bench.simulated import replying, waking
 from bench.simulated.corpus import Corpus
+from common.home import Home
 
 _HALVES = ("tuning", "held-out")
 
@@ -26,7 +28,7 @@ def main() -> None:
     parser.add_argument("--replies", type=int, default=100, help="for the echo trial")
     parser.add_argument("--hours", type=float, default=12, help="of audio made for false wakes")
     arguments = parser.parse_args()
-    trials = {
+    trials: dict[str, Callable[[Home, Corpus], Coroutine[None, None, None]]] = {
         "wake": waking.heard,
         "breath": waking.one_breath,
         "echo": partial(replying.answers_itself, replies=arguments.replies),

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import TypeVar
 
 import numpy as np
@@ -109,10 +109,8 @@ class Tablet:
         return sampled(self._reply, places)
 
     async def _report(self, *, is_playing: bool) -> None:
-        was_playing, self._blocks_played = (
-            self._blocks_played,
-            is_playing * (self._blocks_played + 1),
-        )
+        was_playing = self._blocks_played > 0
+        self._blocks_played = self._blocks_played + 1 if is_playing else 0
         is_final = not self.is_done and self._has_ended and self._place >= len(self._reply)
         self.is_done |= is_final
         if is_final or self._blocks_played % _REPORT_EVERY == 1 or (was_playing and not is_playing):
@@ -123,9 +121,11 @@ class Tablet:
 
 
 @asynccontextmanager
-async def tablet_in(air: Air, client: Client, mic: Mic) -> AsyncIterator[Tablet]:
-    """`client` is yet to be opened, and has `playback`."""
-    async with client, asyncio.TaskGroup() as group:
+async def tablet_in(
+    air: Air, opening: AbstractAsyncContextManager[Client], mic: Mic
+) -> AsyncIterator[Tablet]:
+    """The client must have `playback`."""
+    async with opening as client, asyncio.TaskGroup() as group:
         await client.send(mic)
         tablet = Tablet(client, air)
         tasks = [group.create_task(work) for work in (tablet.sound(), tablet.receive())]

@@ -33,13 +33,13 @@ from services.gateway.turn.snapshot import Snapshot
 STEP_S = 0.02
 WORD_S = 0.3
 COUGH = "(cough)"
-_FIRST_LEVEL = 5000
+FIRST_LEVEL = 5000
 _STEP = round(STEP_S * MIC_RATE)
 READY_MADE = {text: Voiced("ready-made", bytes(2 * VOICE_RATE)) for text in PHRASES.values()}
 
 
 class Scene:
-    def __init__(self, *, paced=True, usual_wait_ms=450, retry=True):
+    def __init__(self, *, paced=True, usual_wait_ms=450, retry=True, contest=None):
         self.now = 1000.0
         self.given = []  # (time, command)
         self.answers = {}
@@ -48,7 +48,7 @@ class Scene:
         self.voice_s_per_word = 0.0
         self.voice = "scripted"
         self.streams = False  # whether the voice gives each word as it is made
-        self.route = "llm"
+        self.route, self.action = "llm", None
         self.emotion, self.cards = None, []
         self.broken = set()
         self.away = set()  # kinds of request whose service is not running
@@ -64,7 +64,7 @@ class Scene:
         self._due = []
         self._order = itertools.count()
         self._new_gateway = lambda: Conversation(
-            "session", Manner(self.ready_made), usual_wait_ms, retry=retry
+            "session", Manner(self.ready_made), usual_wait_ms, retry=retry, contest=contest
         )
         self._conversation = self._new_gateway()
         self.send(events.Attached(paced))
@@ -80,7 +80,7 @@ class Scene:
     def say(self, text):
         for word in text.split():
             self._vocabulary.append(word)
-            self._stream(_FIRST_LEVEL + len(self._vocabulary) - 1, WORD_S)
+            self._stream(FIRST_LEVEL + len(self._vocabulary) - 1, WORD_S)
 
     def pause(self, seconds):
         self._stream(0, seconds)
@@ -169,7 +169,10 @@ class Scene:
 
     @property
     def end(self):
-        return next((end for end in reversed(self.all(End)) if end.turn == self.turn), None)
+        return self.end_of(self.turn)
+
+    def end_of(self, turn):
+        return next((end for end in reversed(self.all(End)) if end.turn == turn), None)
 
     @property
     def heard(self):
@@ -237,7 +240,7 @@ class Scene:
             (level, len(list(run))) for level, run in itertools.groupby(memoryview(pcm).cast("h"))
         ]
         whole = [level for level, length in runs if level and length > WORD_S * MIC_RATE / 2]
-        words = [self._vocabulary[level - _FIRST_LEVEL] for level in whole]
+        words = [self._vocabulary[level - FIRST_LEVEL] for level in whole]
         return " ".join(word for word in words if word != COUGH)
 
     def _think(self, job, question, said, delay):
@@ -246,5 +249,7 @@ class Scene:
             self._later(delay, events.Written(job, self.route, f"{word} ", emotion=self.emotion))
             delay += self.word_delay_s
         effects = [Effect(kind="forget")] if question == "start over" else []
-        answer = Answer(route=self.route, text=text, effects=effects, cards=self.cards)
+        answer = Answer(
+            route=self.route, text=text, effects=effects, cards=self.cards, action=self.action
+        )
         self._later(delay, events.Answered(job, answer))

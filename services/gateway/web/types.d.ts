@@ -1,7 +1,8 @@
 // What the gateway sends. The models are in common/protocol.py and the files that it imports.
 
 type Emotion = "happy" | "excited" | "curious" | "surprised" | "sad" | "puzzled";
-type TurnState = "idle" | "opening" | "listening" | "thinking" | "checking" | "speaking";
+type TurnState =
+  "idle" | "opening" | "following" | "listening" | "thinking" | "checking" | "speaking";
 type Exchange = { question: string; answer: string };
 
 type Period = {
@@ -45,6 +46,13 @@ type Settings = {
   volume: number;
   theme: "auto" | "light" | "dark";
   timings: boolean;
+  listening: "tap" | "wake" | "open";
+  follow_up: boolean | null;
+  interrupt: boolean;
+  cancel_echo: boolean;
+  wake_at_night: boolean;
+  wake_word: string;
+  wake_resting: boolean;
   zone: string;
   sleep_from: string;
   sleep_until: string;
@@ -66,7 +74,8 @@ type Sync = {
   steps: Steps | null;
 };
 type Acted = { type: "acted"; key: string; ok: boolean; text: string; again: boolean };
-type Begin = { type: "begin"; turn: number; key: string; cause: string };
+type Begin = { type: "begin"; turn: number; key: string; cause: string; pre_roll_ms: number };
+type Duck = { type: "duck"; on: boolean };
 type Refusal = { type: "error"; code: string; message: string; fatal: boolean; turn?: number };
 type Piece = { type: "piece"; turn: number; offset: number; text: string; kind: string };
 type End = {
@@ -83,7 +92,7 @@ type TurnFrame =
   | { type: "piece_end"; turn: number; offset: number }
   | Piece
   | End;
-type Frame = Ready | Sync | Acted | Begin | Refusal | TurnFrame;
+type Frame = Ready | Sync | Acted | Begin | Duck | Refusal | TurnFrame;
 
 interface Navigator {
   audioSession?: { type: string }; // Safari's

@@ -150,6 +150,8 @@ class HandsFree:
         """The turn that is to begin now, if there is one."""
         if self._question and not (turn and turn.listening is self._question.listening):
             self._question = None
+            if turn and turn.state != "idle":
+                self.dismiss()  # or a follow-up with the wake word in it would be answered twice
         if self.modes.is_on and turn is not None:
             self._follow(turn)
         call = self._call
@@ -249,7 +251,9 @@ class HandsFree:
             return
         self.dismiss()
         self._call = WakeCall(self._ears, self.modes, score)
-        self._call.claim = self._contest.enter(self._orders.now, self._strength())
+        # A device that is following up would take the question in any case.
+        strength = math.inf if self._question else self._strength()
+        self._call.claim = self._contest.enter(self._orders.now, strength)
 
     def _on_sound(self, turn: Turn | None) -> None:
         modes, moment, is_speech = self.modes, self._stream.heard, self._is_speech

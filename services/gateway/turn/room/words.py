@@ -61,7 +61,7 @@ def after_name(text: str, name: str, likeness: int, *, called: bool = False) -> 
                 found = score, last
     if not found:
         return None
-    rest = re.sub(r"^[\s,.!?;:…—–-]+", "", text[words[found[1]].end() :])
+    rest = re.sub(r"^(?:[\s,!?;:…—–]|[.-](?!\d))+", "", text[words[found[1]].end() :])
     return rest[:1].upper() + rest[1:]
 
 

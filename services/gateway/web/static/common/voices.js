@@ -19,10 +19,15 @@ export function voiceLabel(name) {
 /** @type {AudioBufferSourceNode | undefined} */
 let playing;
 
-/** @param {string} voice empty for the household's @param {AudioNode} output */
-export async function playSample(voice, output) {
+/** @param {string} voice empty for the household's */
+export async function fetchSample(voice) {
   const response = await request("POST", "/api/voices/sample", { voice });
-  const pcm = new Int16Array(await response.arrayBuffer());
+  return new Int16Array(await response.arrayBuffer());
+}
+
+/** @param {string} voice @param {AudioNode} output */
+export async function playSample(voice, output) {
+  const pcm = await fetchSample(voice);
   const buffer = new AudioBuffer({ length: pcm.length, sampleRate: VOICE_RATE });
   buffer.getChannelData(0).set(Float32Array.from(pcm, (sample) => sample / FULL_SCALE));
   playing?.stop();

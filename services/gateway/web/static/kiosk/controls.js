@@ -7,12 +7,16 @@ const MAX_QUESTION = 1500;
 /**
  * @param {import("./talk/conversation.js").Conversation} conversation
  * @param {import("./screen/settings.js").SettingsPanel} settings
+ * @param {import("./audio/audio.js").AudioHub} audio
  */
-export function joinControls(conversation, settings) {
+export function joinControls(conversation, settings, audio) {
   const clicks = {
     ask: () => conversation.tap(),
     hearth: () => document.body.matches(".stranger") || conversation.tap(),
     stop: () => conversation.stop(),
+    mute: () => {
+      audio.isMuted = !audio.isMuted;
+    },
     "start-over": () => conversation.startOver(),
     "open-typing": () => byId("typing", HTMLDialogElement).showModal(),
     "open-kept": () => conversation.house.open(),

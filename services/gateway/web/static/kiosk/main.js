@@ -25,5 +25,5 @@ function onSettings(settings) {
   reloadIfOld(settings.build, () => conversation.isSettled && view.isAtRest);
 }
 
-joinControls(conversation, panel);
+joinControls(conversation, panel, audio);
 keepScreenOn();

@@ -8,10 +8,12 @@ const REST_AFTER_MS = 1000;
 const MICROPHONES_A_CONTEXT = 20;
 
 const WAKE_MS = 500; // a context that is going to run has done so by now
+const MUTED_KEY = "inglenook.muted";
 
 /**
  * A turn is on standby from its tap to its end, since sound may be wanted soon.
- * @typedef {"microphone" | "speaker" | "standby" | "ring" | "music"} Part
+ * The ear is a microphone that stays open between turns, and a duck is the gateway's call for quiet.
+ * @typedef {"microphone" | "ear" | "question" | "duck" | "speaker" | "standby" | "ring" | "music"} Part
  */
 
 /** It sends a `change` event when its use, or whether it is blocked, may have changed. */
@@ -22,6 +24,9 @@ export class AudioHub extends EventTarget {
   hasRun = false; // until it has, the browser is waiting for a first tap
   #users = {
     microphone: new Set(),
+    ear: new Set(),
+    question: new Set(),
+    duck: new Set(),
     speaker: new Set(),
     standby: new Set(),
     ring: new Set(),
@@ -40,12 +45,41 @@ export class AudioHub extends EventTarget {
     for (const event of ["click", "keydown"]) {
       document.addEventListener(event, () => this.#onTap(), { capture: true });
     }
-    document.addEventListener("visibilitychange", () => this.#wake());
+    document.addEventListener("visibilitychange", () => this.wake());
+    addEventListener("storage", ({ key }) => key === MUTED_KEY && this.#changed()); // another tab
     this.#adopt(this.graph);
   }
 
   get isRecording() {
+    return this.hasOtherMicrophone || this.#users.ear.size > 0;
+  }
+
+  get hasOtherMicrophone() {
     return this.#users.microphone.size > 0;
+  }
+
+  /** Whether someone is, or may be, speaking to it. */
+  get isSpokenTo() {
+    return this.hasOtherMicrophone || this.isDucked || this.#users.question.size > 0;
+  }
+
+  get isDucked() {
+    return this.#users.duck.size > 0;
+  }
+
+  get isRinging() {
+    return this.#users.ring.size > 0;
+  }
+
+  /** It is kept in the browser, so that it holds with no gateway and over a reload. */
+  get isMuted() {
+    return localStorage.getItem(MUTED_KEY) !== null;
+  }
+
+  set isMuted(isMuted) {
+    if (isMuted) localStorage.setItem(MUTED_KEY, "");
+    else localStorage.removeItem(MUTED_KEY);
+    this.#changed();
   }
 
   get isPlaying() {
@@ -54,7 +88,7 @@ export class AudioHub extends EventTarget {
 
   /** Whether music should duck. */
   get wantsQuiet() {
-    return this.isPlaying || this.#users.standby.size + this.#users.ring.size > 0;
+    return this.isPlaying || this.isDucked || this.isRinging || this.#users.standby.size > 0;
   }
 
   /** Of what is being played, whatever the volume. */
@@ -73,13 +107,18 @@ export class AudioHub extends EventTarget {
   /** `graph` stays the same until its last user has released it. @param {Part} part @param {object} user */
   take(part, user) {
     this.#users[part].add(user);
-    if (part === "microphone") this.#microphones++;
-    if (part === "ring" || part === "music") {
+    if (part === "microphone" || part === "ear") this.#microphones++;
+    if (part === "ring" || part === "music" || part === "ear") {
       this.#wakeBy = performance.now() + WAKE_MS;
       setTimeout(() => this.#changed(), WAKE_MS + 1);
     }
-    this.#wake();
+    this.wake();
     this.#changed();
+  }
+
+  wake() {
+    // A refusal leaves the state as it was, and that is what is reported.
+    this.graph.context.resume().catch(() => {});
   }
 
   /** @param {Part} part @param {object} user */
@@ -111,7 +150,7 @@ export class AudioHub extends EventTarget {
       this.#adopt(this.#successor);
       this.#successor = undefined;
     }
-    this.#wake();
+    this.wake();
   }
 
   /** @param {Graph} graph */
@@ -122,16 +161,11 @@ export class AudioHub extends EventTarget {
     this.#changed();
   }
 
-  #wake() {
-    // A refusal leaves the state as it was, and that is what is reported.
-    this.graph.context.resume().catch(() => {});
-  }
-
   #changed() {
     const { context } = this.graph;
     this.hasRun ||= context.state === "running";
-    const isOverdue =
-      this.#users.ring.size + this.#users.music.size > 0 && performance.now() >= this.#wakeBy;
+    const { ring, music, ear } = this.#users;
+    const isOverdue = ring.size + music.size + ear.size > 0 && performance.now() >= this.#wakeBy;
     this.isBlocked = context.state !== "running" && (this.isBlocked || this.isPlaying || isOverdue);
     // In any other mode, an iPad that is set to silent plays nothing.
     const mode = this.isRecording ? "play-and-record" : "playback";

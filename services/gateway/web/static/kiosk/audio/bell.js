@@ -37,9 +37,9 @@ export class Bell {
   }
 
   #setLevel() {
-    const { isRecording, isPlaying, settings } = this.#audio;
+    const { isSpokenTo, isPlaying, settings } = this.#audio;
     // It would drown the "stop" that is being said.
-    const share = isRecording ? 0 : isPlaying ? UNDER_SPEECH : 1;
+    const share = isSpokenTo ? 0 : isPlaying ? UNDER_SPEECH : 1;
     if (this.#nodes) this.#nodes.gain.gain.value = share * Math.max(settings.volume ** 2, QUIETEST);
   }
 }

@@ -1,4 +1,5 @@
-// Posts the microphone as PCM16 blocks. On any message, it posts what it holds and then null.
+// Posts the microphone as PCM16 blocks, each with the frame at its end.
+// On any message, it posts what it holds and then null.
 
 const BLOCK_S = 0.02;
 const FULL_SCALE = 32767;
@@ -11,7 +12,7 @@ class Capture extends AudioWorkletProcessor {
   constructor() {
     super();
     this.port.onmessage = () => {
-      this.#post();
+      this.#post(currentFrame);
       this.port.postMessage(null);
       this.#open = false;
     };
@@ -20,15 +21,18 @@ class Capture extends AudioWorkletProcessor {
   /** @param {Float32Array[][]} inputs */
   process([[samples]]) {
     if (!this.#open) return false;
+    let frame = currentFrame;
     for (const sample of samples ?? []) {
+      frame++;
       this.#block[this.#filled++] = Math.round(Math.max(-1, Math.min(1, sample)) * FULL_SCALE);
-      if (this.#filled === this.#block.length) this.#post();
+      if (this.#filled === this.#block.length) this.#post(frame);
     }
     return true;
   }
 
-  #post() {
-    if (this.#filled) this.port.postMessage(this.#block.slice(0, this.#filled));
+  /** @param {number} frame */
+  #post(frame) {
+    if (this.#filled) this.port.postMessage({ pcm: this.#block.slice(0, this.#filled), frame });
     this.#filled = 0;
   }
 }

@@ -1,22 +1,26 @@
-// The microphone for one question. It is released as soon as the question is over.
+// The microphone. Closing it stops its track, so that the browser's own sign goes out too.
 
-// Nothing plays while it is open, so there is no echo to cancel.
-const CONSTRAINTS = { echoCancellation: false, noiseSuppression: false, autoGainControl: true };
+// Nothing plays during one question, so there is no echo to cancel.
+const ALONE = { echoCancellation: false, noiseSuppression: false, autoGainControl: true };
+// A gain that moved would keep changing the echo that the box has to cancel.
+const WITH_SOUND = { echoCancellation: true, noiseSuppression: false, autoGainControl: false };
 
 // When a finger lands on Done, the last syllable is still on its way through the sound card.
-const LAST_SYLLABLE_MS = 250;
+export const LAST_SYLLABLE_MS = 250;
 
+const MUTED = "The microphone is muted. Unmute it at the top of the screen.";
 const MISSING = "There is no microphone. Plug one in, and tap again.";
 /** @type {Record<string, string>} */
 const FAULTS = {
   NotAllowedError: "The microphone is blocked. Allow it in this site's settings, and tap again.",
   NotReadableError: "The microphone is busy. Close the app that is using it, and tap again.",
   NotFoundError: MISSING,
+  Muted: MUTED,
 };
 
 /**
  * @typedef {object} Listener
- * @property {(pcm: Int16Array<ArrayBuffer>) => void} onAudio
+ * @property {(pcm: Int16Array<ArrayBuffer>, frame: number) => void} onAudio
  * @property {() => void} [onFinished]
  * @property {(message: string) => void} onFault
  */
@@ -29,9 +33,16 @@ export class Microphone {
   #closed = false;
   #audio;
   #listener;
+  #use;
+  #followMute = () => this.#audio.isMuted && this.#fail("");
 
-  /** @param {import("./audio.js").AudioHub} audio @param {Listener} listener */
-  constructor(audio, listener) {
+  /**
+   * @param {import("./audio.js").AudioHub} audio
+   * @param {Listener} listener
+   * @param {"question" | "ear" | "echo"} use the last is for a test of the ear's echo
+   */
+  constructor(audio, listener, use = "question") {
+    this.#use = use;
     this.#audio = audio;
     this.#listener = listener;
     this.#open().catch(({ name, message }) => {
@@ -47,6 +58,7 @@ export class Microphone {
 
   close() {
     this.#closed = true;
+    this.#audio.removeEventListener("change", this.#followMute);
     if (this.#capture) {
       this.#capture.port.onmessage = null;
       this.#capture.port.postMessage("flush");
@@ -59,14 +71,21 @@ export class Microphone {
       track.onended = null; // or it keeps all of the turn alive
     }
     this.#source = this.#capture = undefined;
-    this.#audio.release("microphone", this);
+    this.#audio.release(this.#part, this);
+  }
+
+  get #part() {
+    return this.#use === "ear" ? "ear" : "microphone";
   }
 
   async #open() {
     const { context, input, loaded } = this.#audio.graph;
-    this.#audio.take("microphone", this);
+    if (this.#audio.isMuted) throw new DOMException("", "Muted");
+    this.#audio.take(this.#part, this);
+    this.#audio.addEventListener("change", this.#followMute);
     await loaded;
-    const stream = await openStream(this.#audio.settings.microphone);
+    const processing = this.#use === "question" ? ALONE : WITH_SOUND;
+    const stream = await openStream(this.#audio.settings.microphone, processing);
     this.#source = context.createMediaStreamSource(stream);
     if (this.#closed) return this.close(); // stopped while the browser was asking for permission
     for (const track of stream.getTracks()) track.onended = () => this.#fail(MISSING);
@@ -77,11 +96,12 @@ export class Microphone {
     input.connect(this.#capture);
     // Its output is silence. A node that leads nowhere may never be run.
     this.#capture.connect(context.destination);
+    this.#audio.wake(); // a page that is recording may sound with no tap
   }
 
-  /** @param {Int16Array<ArrayBuffer> | null} pcm */
-  #onBlock(pcm) {
-    if (pcm) return this.#listener.onAudio(pcm);
+  /** @param {{ pcm: Int16Array<ArrayBuffer>, frame: number } | null} block */
+  #onBlock(block) {
+    if (block) return this.#listener.onAudio(block.pcm, block.frame);
     this.close();
     this.#listener.onFinished?.();
   }
@@ -94,11 +114,12 @@ export class Microphone {
   }
 }
 
-/** @param {string} chosen @returns {Promise<MediaStream>} */
-async function openStream(chosen) {
-  const audio = { ...CONSTRAINTS, deviceId: chosen ? { exact: chosen } : undefined };
+/** @param {string} chosen @param {object} processing @returns {Promise<MediaStream>} */
+async function openStream(chosen, processing) {
+  const audio = { ...processing, deviceId: chosen ? { exact: chosen } : undefined };
   return navigator.mediaDevices.getUserMedia({ audio }).catch((error) => {
-    if (chosen && error.name === "OverconstrainedError") return openStream(""); // it is unplugged
+    const isUnplugged = chosen && error.name === "OverconstrainedError";
+    if (isUnplugged) return openStream("", processing);
     throw error;
   });
 }

@@ -1,9 +1,11 @@
 // Plays one reply as a single stream, so that there is no seam between its frames or pieces.
-// It takes PCM16 blocks, an offset to rewind to, or null to stop, and posts how much it has played.
+// It takes PCM16 blocks, an offset to rewind to, whether to pause, or null to stop.
+// It posts how much it has played, and at which of the context's frames.
 
 const VOICE_RATE = 24000;
 const FULL_SCALE = 32768;
 const REPORT_EVERY = VOICE_RATE / 10;
+const FADE_S = 0.01; // into and out of a pause, which would otherwise click
 const LOBES = 4; // of the Lanczos filter that brings the voice to the device's rate
 
 /** @param {number} distance */
@@ -19,11 +21,15 @@ class Playback extends AudioWorkletProcessor {
   #reported = 0;
   #rewinds = 0;
   #open = true;
+  #isPaused = false;
+  #level = 1;
+  #wasMoving = false;
 
   constructor() {
     super();
     this.port.onmessage = ({ data }) => {
       if (data === null) this.#open = false;
+      else if (typeof data === "boolean") this.#isPaused = data;
       else if (typeof data === "number") this.#rewind(data);
       else this.#append(data);
     };
@@ -32,11 +38,15 @@ class Playback extends AudioWorkletProcessor {
   /** @param {Float32Array[][]} _ @param {Float32Array[][]} outputs */
   process(_, [[output]]) {
     if (!this.#open) return false;
-    for (let frame = 0; frame < output.length && this.#position < this.#length; frame++) {
-      output[frame] = this.#sampleAt(this.#position) / FULL_SCALE;
+    const fade = (this.#isPaused ? -1 : 1) / (FADE_S * sampleRate);
+    let frame = 0;
+    for (; frame < output.length && this.#position < this.#length; frame++) {
+      this.#level = Math.min(Math.max(this.#level + fade, 0), 1);
+      if (!this.#level) break;
+      output[frame] = (this.#level * this.#sampleAt(this.#position)) / FULL_SCALE;
       this.#position += VOICE_RATE / sampleRate;
     }
-    this.#report();
+    this.#report(currentFrame + frame, frame === output.length);
     return true;
   }
 
@@ -70,12 +80,16 @@ class Playback extends AudioWorkletProcessor {
     return sum;
   }
 
-  #report() {
+  /** @param {number} frame @param {boolean} isMoving */
+  #report(frame, isMoving) {
     const played = Math.min(Math.floor(this.#position), this.#length);
-    const due = played - this.#reported >= REPORT_EVERY || played === this.#length;
+    // The gateway's canceller must know at once when the sound starts or stops.
+    const hasChanged = isMoving !== this.#wasMoving || played === this.#length;
+    const due = hasChanged || played - this.#reported >= REPORT_EVERY;
+    this.#wasMoving = isMoving;
     if (due && played > this.#reported) {
       this.#reported = played;
-      this.port.postMessage({ played, rewinds: this.#rewinds });
+      this.port.postMessage({ played, frame, rewinds: this.#rewinds });
     }
   }
 }

@@ -1,10 +1,12 @@
 // The sound of one reply.
 
 export class Speaker {
+  frame = 0; // the context's, when `played` was reached
   #audio;
   #node;
   #start;
   #rewinds = 0;
+  #followDuck = () => this.#node.port.postMessage(this.#audio.isDucked);
 
   /**
    * @param {import("./audio.js").AudioHub} audio whose worklets have loaded
@@ -19,9 +21,10 @@ export class Speaker {
     this.#node.connect(audio.graph.output);
     this.#node.port.onmessage = ({ data }) => {
       if (data.rewinds < this.#rewinds) return; // it tells of sound that has been taken back
-      this.played = this.#start + data.played;
+      [this.played, this.frame] = [this.#start + data.played, data.frame];
       onProgress();
     };
+    audio.addEventListener("change", this.#followDuck);
     audio.take("speaker", this);
   }
 
@@ -48,6 +51,7 @@ export class Speaker {
   }
 
   close() {
+    this.#audio.removeEventListener("change", this.#followDuck);
     this.#node.port.onmessage = null;
     this.#node.port.postMessage(null);
     this.#node.disconnect();

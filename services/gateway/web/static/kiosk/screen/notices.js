@@ -2,10 +2,10 @@
 
 import { byId } from "../../common/dom.js";
 
-/** @typedef {"link" | "sound" | "turn" | "touch" | "ring"} Cause */
+/** @typedef {"link" | "microphone" | "sound" | "turn" | "touch" | "ring"} Cause */
 
 export class Notices {
-  #texts = { link: "", sound: "", turn: "", touch: "", ring: "" }; // the gravest first
+  #texts = { link: "", microphone: "", sound: "", turn: "", touch: "", ring: "" }; // the gravest first
 
   /** @param {Cause} cause @param {string} text empty once it is over */
   set(cause, text) {

@@ -4,6 +4,7 @@ import { call } from "../../common/api.js";
 import { byId } from "../../common/dom.js";
 import { fillForm, readField, report } from "../../common/forms.js";
 import { PREPARING, playSample, voiceLabel } from "../../common/voices.js";
+import { EchoTest } from "./echo-test.js";
 import { MicrophoneTest } from "./microphone-test.js";
 
 export class SettingsPanel {
@@ -20,7 +21,9 @@ export class SettingsPanel {
   constructor(audio) {
     this.#audio = audio;
     this.#test = new MicrophoneTest(audio, () => this.#saved.microphone ?? "", this.#outcome);
+    const echoTest = new EchoTest(audio, this.#outcome, () => this.#test.stop());
     this.#dialog.addEventListener("close", () => {
+      echoTest.stop();
       this.#test.stop();
       audio.release("standby", this);
     });
@@ -37,7 +40,9 @@ export class SettingsPanel {
   /** @param {Settings} settings */
   configure(settings) {
     const microphoneChanged = settings.microphone !== this.#saved.microphone;
-    this.#saved = settings;
+    this.#saved = { ...settings, follow_up: settings.follow_up ?? settings.listening !== "tap" };
+    fillForm(this.#form, { follow_up: this.#saved.follow_up });
+    byId("wake-option").textContent = `When it hears “${settings.wake_word}”`;
     if (microphoneChanged) this.#test.restart();
   }
 

@@ -15,6 +15,7 @@ const STATES = {
   idle: "Tap to ask",
   opening: "One moment…",
   listening: "Listening…",
+  following: "Anything else?",
   thinking: "Thinking…",
   checking: "Checking…",
   speaking: "Speaking…",
@@ -29,15 +30,18 @@ export class View {
   #notices = new Notices();
   #recent = new Recent();
   #linger = 0;
+  #audio;
+  #invitation = "";
 
   /** @param {import("../audio/audio.js").AudioHub} audio */
   constructor(audio) {
+    this.#audio = audio;
     this.#face = new Face(audio);
     audio.addEventListener("change", () => {
-      byId("microphone").classList.toggle("on", audio.isRecording);
-      byId("microphone-state").textContent = audio.isRecording ? "Mic on" : "Mic off";
+      this.#showMicrophone();
       this.notice("sound", audio.isBlocked ? "The sound is blocked. Tap here to hear it." : "");
     });
+    this.#showMicrophone();
   }
 
   /** Whether no one is likely to be reading or using it. */
@@ -54,16 +58,24 @@ export class View {
   /** @param {TurnState} state */
   state(state) {
     document.body.dataset.state = state;
-    byId("state").textContent = STATES[state];
+    this.#showState();
     byId("ask-label").textContent = state === "listening" ? "Done" : "Ask";
     this.#offerStop();
     // A screen reader that spoke into the open microphone would be taken for the question.
     if (state === "thinking" || state === "checking") announce(STATES[state]);
+    if (state === "following") clearTimeout(this.#linger);
     if (state !== "idle") return;
     announce(this.#captions.settle());
     if (this.#captions.isEmpty) document.body.dataset.scene = "clock";
     clearTimeout(this.#linger);
     this.#linger = setTimeout(() => this.#clear("clock"), LINGER_MS);
+  }
+
+  /** @param {string} invitation what to say to it, if it hears @param {boolean} isHandsFree */
+  waiting(invitation, isHandsFree) {
+    this.#invitation = invitation;
+    byId("mute").hidden = !isHandsFree && !this.#audio.isMuted;
+    this.#showState();
   }
 
   /** @param {boolean} isFilled @param {boolean} isRinging @param {boolean} hasMusic */
@@ -127,6 +139,19 @@ export class View {
   forget() {
     this.#clear("clock");
     this.#recent.replace([]);
+  }
+
+  #showState() {
+    const state = /** @type {TurnState} */ (document.body.dataset.state);
+    const atRest = this.#audio.isMuted ? "The microphone is muted" : this.#invitation;
+    byId("state").textContent = (state === "idle" && atRest) || STATES[state];
+  }
+
+  #showMicrophone() {
+    const { isRecording, isMuted } = this.#audio;
+    byId("microphone").className = isRecording ? "on" : isMuted ? "muted" : "";
+    byId("microphone-state").textContent = isRecording ? "Mic on" : isMuted ? "Muted" : "Mic off";
+    byId("mute").setAttribute("aria-pressed", `${isMuted}`);
   }
 
   #offerStop() {

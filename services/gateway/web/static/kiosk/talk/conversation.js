@@ -1,10 +1,14 @@
 // Joins the controls and the socket to the current turn.
 
+import { chime } from "../audio/chime.js";
 import { House } from "../house/house.js";
 import { keepBookmark, takeBookmark } from "./bookmark.js";
+import { HandsFree } from "./hands-free.js";
 import { Link } from "./link.js";
 import { Phrases } from "./phrases.js";
-import { Turn } from "./turn.js";
+import { FIRST_SERVER_TURN, Turn } from "./turn.js";
+
+const LISTENING_CAUSES = ["wake", "follow_up", "interruption", "speech"];
 
 /**
  * @typedef {object} Listener
@@ -17,6 +21,7 @@ export class Conversation {
   #view;
   #link;
   #phrases;
+  #handsFree;
   #parts;
   #listener;
   /** @type {Turn | undefined} */
@@ -50,7 +55,9 @@ export class Conversation {
       send: (frame) => link.send(frame),
       session: () => link.session,
     });
-    this.#parts = { audio, link, view, phrases, takeNumber: () => this.#nextTurn++ };
+    this.#handsFree = new HandsFree(audio, link, view);
+    const handsFree = this.#handsFree;
+    this.#parts = { audio, handsFree, link, view, phrases, takeNumber: () => this.#nextTurn++ };
     const bookmark = takeBookmark();
     if (bookmark) this.#turn = new Turn(this.#parts, bookmark);
     keepBookmark(() => this.#turn?.bookmark);
@@ -111,9 +118,9 @@ export class Conversation {
     } else if (frame.type === "acted") {
       this.house.onActed(frame);
     } else if (frame.type === "begin") {
-      // A tap wins, and the gateway says this again afterwards.
-      const known = { number: frame.turn, key: frame.key, question: `(${frame.cause})` };
-      if (!this.#inTurn) this.#turn = new Turn(this.#parts, known);
+      this.#onBegin(frame);
+    } else if (frame.type === "duck") {
+      this.#handsFree.duck(frame.on);
     } else if (frame.type === "error") {
       if (frame.code === "bad_frame") this.#current(frame.turn)?.cancel();
       this.#view.notice("turn", frame.message);
@@ -121,6 +128,19 @@ export class Conversation {
       this.#current(frame.turn)?.onFrame(frame);
       if (frame.type === "end") this.#phrases.fetch();
     }
+  }
+
+  /** @param {Begin} begin */
+  #onBegin({ turn: number, key, cause, pre_roll_ms: preRollMs }) {
+    const listens = LISTENING_CAUSES.includes(cause);
+    if (listens && this.#turn?.isOverOnTheBox) this.cancel();
+    if (this.#inTurn) return; // a tap wins, and what was to be said comes again afterwards
+    if (listens && !this.#handsFree.isOpen)
+      return this.#link.send({ type: "cancel", turn: number });
+    if (cause === "wake") chime(this.#parts.audio.graph);
+    const known = listens ? { cause, preRollMs } : { question: `(${cause})` };
+    this.#lastReport = this.#turn?.report ?? this.#lastReport;
+    this.#turn = new Turn(this.#parts, { number, key, ...known });
   }
 
   /** @param {Sync} sync */
@@ -132,13 +152,16 @@ export class Conversation {
     if (this.#settings === JSON.stringify(settings)) return;
     this.#settings = JSON.stringify(settings);
     this.#listener.onSettings(settings);
+    this.#handsFree.configure(settings);
     this.#phrases.fetch();
   }
 
   /** @param {Ready} ready @param {boolean} resumed */
   #onReady({ next_turn, resend }, resumed) {
     const report = this.#turn?.report ?? this.#lastReport;
-    if (resumed && report && report.turn < next_turn) this.#link.send(report);
+    const isKnown = report && (report.turn < next_turn || report.turn >= FIRST_SERVER_TURN);
+    this.#handsFree.onReady();
+    if (resumed && isKnown) this.#link.send(report);
     if (this.#owesReset) this.#link.send({ type: "reset" });
     [this.#nextTurn, this.#owesReset, this.#settings] = [next_turn, false, ""];
     this.#view.notice("link", "");
@@ -153,6 +176,8 @@ export class Conversation {
   /** @param {string} message @param {boolean} forGood */
   #onDown(message, forGood) {
     if (forGood) this.cancel();
+    if (forGood) this.#handsFree.configure(undefined);
+    this.#handsFree.duck(false);
     this.#view.notice("link", message);
   }
 

@@ -27,6 +27,7 @@ const MOVED = "This conversation has moved to another tab. Tap to start a new on
 
 export class Link {
   ready = false;
+  samplesSent = 0; // on this socket
   #rate;
   #listener;
   /** @type {WebSocket | null} */
@@ -65,7 +66,9 @@ export class Link {
    * @param {object | Int16Array<ArrayBuffer>} frame
    */
   send(frame) {
-    if (this.ready) this.#socket?.send(frame instanceof Int16Array ? frame : JSON.stringify(frame));
+    if (!this.ready) return;
+    if (frame instanceof Int16Array) this.samplesSent += frame.length;
+    this.#socket?.send(frame instanceof Int16Array ? frame : JSON.stringify(frame));
   }
 
   #connect() {
@@ -103,7 +106,7 @@ export class Link {
     if (frame.type !== "ready") return this.#listener.onFrame(frame);
     const resumed = frame.session === this.session;
     sessionStorage.setItem(SESSION_KEY, frame.session);
-    this.ready = true;
+    [this.ready, this.samplesSent] = [true, 0];
     this.#downAt = null;
     this.#ping(); // tells the gateway that silence from this page means a dead link
     this.#listener.onReady(frame, resumed);

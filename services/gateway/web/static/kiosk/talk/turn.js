@@ -1,18 +1,18 @@
 // One question and its answer, from the tap to the last sample played.
 
 import { Loudness, levelOf } from "../audio/loudness.js";
-import { Microphone } from "../audio/microphone.js";
 import { Patience } from "./patience.js";
 import { Reply } from "./reply.js";
 
 const MAX_UTTERANCE_S = 60;
-const FIRST_SERVER_TURN = 2 ** 31;
+export const FIRST_SERVER_TURN = 2 ** 31;
 const UNHEARD = "I didn't hear anything. Tap, and ask again.";
 const LOST = "Sorry, something went wrong. Tap, and ask again.";
 
 /**
  * @typedef {object} Parts
  * @property {import("../audio/audio.js").AudioHub} audio
+ * @property {import("./hands-free.js").HandsFree} handsFree
  * @property {import("./link.js").Link} link
  * @property {import("./phrases.js").Phrases} phrases
  * @property {import("../screen/view.js").View} view
@@ -23,6 +23,8 @@ const LOST = "Sorry, something went wrong. Tap, and ask again.";
  * @property {string} key
  * @property {string} question
  * @property {import("./reply.js").Place} [place]
+ * @property {string} [cause] why the gateway began to listen
+ * @property {number} [preRollMs]
  */
 
 export class Turn {
@@ -33,6 +35,8 @@ export class Turn {
   /** @type {{ type: "played", turn: number, samples: number, final: true } | undefined} */
   report; // the last `played`, once it is over
   question = "";
+  isOverOnTheBox = false;
+  #cause;
   #parts;
   #reply;
   #loudness;
@@ -40,7 +44,7 @@ export class Turn {
   #key = crypto.randomUUID();
   /** @type {Patience | undefined} */
   #patience;
-  /** @type {Microphone | undefined} */
+  /** @type {{ close: () => void, finish: () => void } | undefined} */
   #microphone;
   /** @type {Int16Array<ArrayBuffer>[]} kept until it is transcribed, in case it is sent again */
   #utterance = [];
@@ -52,20 +56,28 @@ export class Turn {
    * @param {Parts} parts
    * @param {Partial<Bookmark>} known a typed question, the server's turn, or one from before a reload
    */
-  constructor(parts, { number = null, key, question = "", place } = {}) {
+  constructor(parts, { number = null, key, question = "", place, cause, preRollMs = 0 } = {}) {
+    this.#cause = cause;
     this.#parts = parts;
     this.#loudness = new Loudness(parts.audio.graph.context.sampleRate);
     this.#reply = new Reply(parts.audio, () => this.#onSound(), place);
     [this.number, this.#key, this.question] = [number, key ?? this.#key, question];
     parts.audio.take("standby", this);
-    parts.view.begin(this.#isUnasked ? "" : question);
-    this.#showAnswer();
+    // The last answer stays on the screen until there are words to replace it.
+    const isFollowUp = cause === "follow_up" && !question;
+    if (!isFollowUp) {
+      parts.view.begin(this.#isUnasked ? "" : question);
+      this.#showAnswer();
+    }
     if (question) {
       this.#begin("thinking");
       return;
     }
-    this.#enter("opening");
-    this.#microphone = new Microphone(parts.audio, {
+    if (cause) {
+      this.#utterance = parts.handsFree.recent(preRollMs);
+      this.#begin(isFollowUp ? "following" : "listening");
+    } else this.#enter("opening");
+    this.#microphone = parts.handsFree.microphone({
       onAudio: (pcm) => this.#onSpeech(pcm),
       onFinished: () => this.#onFinished(),
       onFault: (message) => this.#fail(message),
@@ -73,7 +85,7 @@ export class Turn {
   }
 
   get #isUnasked() {
-    return (this.number ?? 0) >= FIRST_SERVER_TURN;
+    return (this.number ?? 0) >= FIRST_SERVER_TURN && !this.#cause;
   }
 
   /** Where to resume after a reconnection. */
@@ -85,7 +97,7 @@ export class Turn {
   get bookmark() {
     if (this.state === "idle" || !this.question) return null;
     const { number, question } = this;
-    return { number, key: this.#key, question, place: this.#reply.place };
+    return { number, key: this.#key, question, place: this.#reply.place, cause: this.#cause };
   }
 
   done() {
@@ -122,6 +134,10 @@ export class Turn {
       case "state":
         return this.#onState(frame.state);
       case "heard":
+        if (this.state === "following") {
+          view.begin("");
+          this.#enter("listening");
+        }
         if (frame.final) [this.question, this.#utterance] = [frame.text, []];
         return view.heard(frame.text);
       case "show":
@@ -147,10 +163,12 @@ export class Turn {
   /** Listening starts with the microphone, and idling once the speaker has finished.
    * @param {TurnState} state */
   #onState(state) {
+    this.isOverOnTheBox = state === "idle";
     if (state === "idle" && this.#parts.audio.isBlocked) return this.#close(); // it never will
     if (state === "listening" || state === "idle") return;
     this.#microphone?.close();
     this.#finished = true;
+    if (this.state === "following") this.#parts.view.begin("");
     this.#enter(state);
   }
 
@@ -166,6 +184,7 @@ export class Turn {
 
   #onLongWait() {
     if (this.#isUnasked) return; // no one is waiting for it
+    if (this.state === "following") return this.cancel();
     if (this.state === "listening") {
       // No gateway is there to find the end of the question.
       this.#microphone?.close();
@@ -222,17 +241,18 @@ export class Turn {
   #onProgress() {
     const { speaker } = this.#reply;
     if (!speaker) return;
+    const mic_offset = this.#parts.handsFree.micOffset(speaker.frame);
     if (this.#ended && speaker.isQuiet) this.#close();
-    else this.#send("played", { samples: speaker.played });
+    else this.#send("played", { samples: speaker.played, mic_offset });
   }
 
   /** @param {End} end */
   #onEnd(end) {
     const { view } = this.#parts;
     this.#ended = true;
-    view.timings(end);
-    if (end.outcome === "unheard") view.heard("");
-    if (end.outcome === "unheard") view.puzzle(UNHEARD);
+    if (this.state !== "following") view.timings(end);
+    if (end.outcome === "unheard" && this.state !== "following") view.heard("");
+    if (end.outcome === "unheard" && !this.#cause) view.puzzle(UNHEARD);
     if (end.outcome === "failed") view.puzzle(this.#reply.text ? "" : LOST);
     if (end.outcome === "cancelled" || !this.#reply.speaker) this.#close();
     else this.#onProgress();
@@ -256,12 +276,14 @@ export class Turn {
     }
     if (text) this.#parts.view.remember({ question: this.question, answer: text });
     this.#parts.audio.release("standby", this);
+    this.#parts.handsFree.onTurnOver();
     this.#enter("idle");
   }
 
   /** @param {TurnState} state */
   #enter(state) {
     this.state = state;
+    this.#parts.audio[state === "listening" ? "take" : "release"]("question", this);
     this.#parts.view.state(state);
   }
 
