@@ -18,7 +18,8 @@ Clip = tuple[str, Samples]
 TALKER_DB = -23.0  # as loud as the stock voice's replies
 _FRAME = MIC_RATE // 100
 _SOFTEST_DB = 20.0  # under the speech's level, for its first and last sound
-_SILERO_LATE = MIC_RATE // 5
+_SILERO_LATE = MIC_RATE // 5  # at the most
+_SILERO_USUALLY_LATE_S = 0.05
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,12 @@ class Corpus:
         )
         start = max(int(np.abs(sound[:, 0]).argmax()) - rate // 1000, 0)
         return resample(np.ascontiguousarray(sound[start:, 0]), rate, MIC_RATE)
+
+
+def speech_starts_s(sound: Samples) -> float:
+    """A clip may begin with a breath, or with its own room's noise."""
+    spans = Silero().find_speech(np.pad(sound, (MIC_RATE, 0))).spans or [(0, 0)]
+    return max(spans[0][0] / MIC_RATE - 1 - _SILERO_USUALLY_LATE_S, 0)
 
 
 def speech_of(sound: Samples) -> Samples:

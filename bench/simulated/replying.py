@@ -12,7 +12,7 @@ import numpy as np
 
 from bench.rig import report, speak
 from bench.simulated.acoustics import Air, Echo, at_level, with_gain
-from bench.simulated.corpus import TALKER_DB, Clip, Corpus
+from bench.simulated.corpus import TALKER_DB, Clip, Corpus, speech_starts_s
 from bench.simulated.tablet import Tablet, tablet_in
 from bench.words import words_and_digits
 from common.audio import MIC_RATE, Samples, from_pcm
@@ -83,7 +83,7 @@ async def answers_itself(home: Home, corpus: Corpus, replies: int) -> None:
 async def interruptions(home: Home, corpus: Corpus) -> None:
     """Each clip is also asked after a tap, with no reply and so no echo."""
     random, verses = np.random.default_rng(corpus.half), _verses(corpus)
-    ducks_ms, over_echo, plain = [], [], []
+    ducks_ms, leads_ms, over_echo, plain = [], [], [], []
     for number, clips in _in_fives(corpus.talkers):
         async with _room(home, corpus, number, "wake") as tablet:
             for _, sound in clips:
@@ -92,6 +92,7 @@ async def interruptions(home: Home, corpus: Corpus) -> None:
                 over_echo.append(await _words_of(tablet, sound))
                 ducked = [at - began for at in _ducked_at(tablet) if at >= began]
                 ducks_ms.append(round(1000 * ducked[0]) if ducked else 9999)
+                leads_ms.append(round(1000 * speech_starts_s(sound)))
                 tablet.frames.clear()
                 await tablet.ask()
                 await asyncio.sleep(0.3)
@@ -102,7 +103,8 @@ async def interruptions(home: Home, corpus: Corpus) -> None:
         clips=len(ducks_ms),
         taken=sum(map(bool, over_echo)),
         heard_after_a_tap=sum(map(bool, plain)),
-        ducked_in_250_ms=sum(ms <= 250 for ms in ducks_ms),
+        ducked_in_250_ms_of_the_clip=sum(ms <= 250 for ms in ducks_ms),
+        ducked_in_250_ms_of_speech=int(np.sum(np.subtract(ducks_ms, leads_ms) <= 250)),
         median_duck_ms=statistics.median(ducks_ms),
         word_errors=_word_errors(corpus.talkers, over_echo),
         word_errors_after_a_tap=_word_errors(corpus.talkers, plain),

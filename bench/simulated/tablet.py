@@ -12,7 +12,7 @@ import numpy as np
 from bench.simulated.acoustics import BLOCK, Air, sampled
 from common import protocol
 from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, to_pcm
-from common.protocol import Begin, Duck, End, Frame, Heard, Mic, Played, ReplyAudio
+from common.protocol import Begin, Duck, End, Frame, Heard, Mic, Played, ReplyAudio, State
 from inglenook import Client
 
 F = TypeVar("F", bound=Frame)
@@ -27,11 +27,10 @@ class Tablet:
         self.frames: list[tuple[float, Frame]] = []
         self.turn = -1
         self.is_done = True  # the turn has ended, and all that will be played of it has been
-        self.obeys_ducks = True
         self.is_held = False  # as a speaker is that runs behind the server
         self._reply = np.zeros(0, np.float32)
         self._place = 0.0
-        self._has_ended = self._is_ducked = False
+        self._has_ended = self._is_over_on_the_box = self._is_ducked = False
         self._blocks_played = self._sent = 0
 
     @property
@@ -86,18 +85,22 @@ class Tablet:
                 if frame.turn == self.turn:
                     self._reply = np.concatenate([self._reply[: frame.offset], from_pcm(frame.pcm)])
                 continue
+            if isinstance(frame, Begin) and not (self.is_done or self._is_over_on_the_box):
+                continue  # a tap wins
             self.frames.append((time.monotonic(), frame))
             if isinstance(frame, Begin):
                 self._open(frame.turn)
+            elif isinstance(frame, State) and frame.turn == self.turn:
+                self._is_over_on_the_box = frame.state == "idle"
             elif isinstance(frame, Duck):
-                self._is_ducked = frame.on and self.obeys_ducks
+                self._is_ducked = frame.on
             elif isinstance(frame, End) and frame.turn == self.turn:
                 self._has_ended = True
                 self.is_done |= frame.outcome == "cancelled" or not frame.samples
 
     def _open(self, turn: int) -> None:
         self.turn, self._reply, self._place = turn, self._reply[:0], 0.0
-        self.is_done = self._has_ended = False
+        self.is_done = self._has_ended = self._is_over_on_the_box = False
 
     def _play(self) -> Samples | None:
         if self.is_done or self.is_held or self._is_ducked or self._place >= len(self._reply):

@@ -18,9 +18,9 @@ _BLOCK = MIC_RATE // 100  # the canceller takes no other size
 _QUEUED = 128  # samples, so that whole blocks always make up a whole window
 _CANCELLER_LAG = 128
 
-_VOICE_BAND = slice(4, 128)  # 125 Hz to 4 kHz
-_STANDS_OUT = 15.0  # times the forecast, which echo alone hardly ever reaches
-_SHARE = 0.04  # of the band: a few of a voice's harmonics
+_VOICE_BAND = slice(3, 240)  # 100 Hz to 7.5 kHz
+_STANDS_OUT = 30.0  # times the forecast, which echo alone hardly ever reaches
+_SHARE = 0.012  # of the band: one of a voice's harmonics
 _RUN, _OF_LAST = 5, 7  # frames; a click is shorter
 _HOLD = 40  # frames, which carries over the soft parts of a word
 _LEAST_GAIN = 0.1

@@ -52,11 +52,20 @@ def test_a_reply_finishes_through_endless_noise_and_can_still_be_interrupted():
     assert scene.heard[1:] == ["Enough now."]
 
 
-def test_yes_over_the_end_of_its_question_answers_it():
+def test_a_nod_over_the_end_of_its_question_answers_it():
     scene = replying(answer="Shall I clear the list?")
-    scene.say("Yes.")
+    scene.say("Yeah.")
     scene.pause(2)
-    assert scene.heard[1:] == ["Yes."]
+    assert scene.heard[1:] == ["Yeah."]
+
+
+@pytest.mark.parametrize(("said", "heard"), [("Elect a king.",) * 2, ("Alexa, why?", "Why?")])
+def test_a_faint_likeness_to_the_wake_word_costs_no_words(said, heard):
+    scene = replying()
+    scene.wake_score = 0.5
+    scene.say(said)
+    scene.pause(2)
+    assert scene.heard[1:] == [heard]
 
 
 @pytest.mark.parametrize("interrupt", [False, True])

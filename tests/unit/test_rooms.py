@@ -73,7 +73,7 @@ def test_ten_minutes_of_noise_make_it_no_deafer(rooms):
 def test_echo_is_removed_and_a_talker_over_it_is_noticed_and_kept(rooms, db, late_ms):
     reply = np.pad(np.tile(voice(WORDS), 2), (MIC_RATE, 0))
     echo = np.pad(through(reply, with_gain(response(), db, reply)), (late_ms * 16, 0))
-    mic, talker = echo[: len(reply)] + hiss(60)[: len(reply)], voice("No, wait a moment.")[::-1]
+    mic, talker = echo[: len(reply)] + hiss(60)[: len(reply)], voice("No, wait a moment.")
     onset = len(reply) * 3 // 4 // VAD_WINDOW
     talker = talker[np.argmax(np.abs(talker) > 0.02) :]
     start, end = onset * VAD_WINDOW, onset * VAD_WINDOW + len(talker)

@@ -51,7 +51,7 @@ def test_the_word_alone_ends_unheard():
         ("Alexis", 0.99, True),
         ("Alexis", 0.5, False),
         ("Alexa", 0.5, True),
-        ("Alexa", 0.1, False),
+        ("Alexa", 0.05, False),
     ],
 )
 def test_the_transcript_must_bear_the_model_out(word, score, wakes):

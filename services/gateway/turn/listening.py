@@ -73,10 +73,6 @@ class Listening:
         return "" if words and self._attention.dismisses(words) else words
 
     @property
-    def has_speech(self) -> bool:
-        return bool(self._audio.speech.spans)
-
-    @property
     def draft(self) -> str | None:
         """What the transcript will be, unless the speaker goes on."""
         return self._words() if self._draft else None

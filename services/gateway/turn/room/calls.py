@@ -20,8 +20,6 @@ from services.gateway.turn.stopwatch import Stopwatch
 
 Verdict = ListeningCause | Literal["nothing"] | None  # None while it is not known
 
-MAY_BE_THE_WORD = 0.2  # under its model's own cutoff, the transcript must spell it exactly
-
 _MS = MIC_RATE // 1000
 _WORD_TAKES = 1_500 * _MS
 _WORD_RINGS_ON = 250 * _MS  # the model fires up to this long before Silero hears the word end
@@ -108,37 +106,43 @@ class WakeCall(Call):
         super().__init__(
             ears, modes, self._fired_at - _WORD_TAKES, within=_QUESTION_WITHIN, deaf_to=deaf_to
         )
-        self.ducks = True
         self._score = score
         self._cutoff = ears.stream.wake_cutoff or 1.0
-        self._word: bytes | None = None
+        self.ducks = self._is_sure
+        self._word: bytes | None = None  # its audio, once it is over
         self._check: int | None = None
         self._verdict: Verdict = None
+
+    def gives_way_to(self, score: float) -> bool:
+        """A later word, if this one was only a suspicion."""
+        return self._word is not None and not self._is_sure and score > self._score
 
     def on_window(self, window: Window) -> None:
         if self._word is None:
             self._score = max(self._score, window.wake)
+            self.ducks = self._is_sure
             if self._ears.stream.heard >= self._fired_at + _WORD_RINGS_ON:
                 self._word = self._ears.stream.since(self.start)
 
     def on_transcribed(self, result: Transcribed) -> None:
         if result.job != self._check:
-            return super().on_transcribed(result)
-        is_sure = self._score >= self._cutoff
-        likeness = words.ROUGHLY if is_sure else words.EXACTLY
-        is_named = words.after_name(result.text, self._modes.name, likeness) is not None
-        # Whisper often makes nothing of one word in noise, which says nothing against it.
-        is_lost = is_sure and not result.text and self.listening.has_speech
-        self._verdict, self._word = "wake" if is_named or is_lost else "nothing", b""
-        return None
+            super().on_transcribed(result)
+            return
+        likeness = words.ROUGHLY if self._is_sure else words.EXACTLY
+        rest = words.after_name(result.text, self._modes.name, likeness)
+        self._verdict = "nothing" if rest is None else "wake"
 
     def judge(self, *, is_best_placed: bool) -> Verdict:
-        if self._check is None and self._word is None and self.listening.closed:
-            self._word = self._ears.stream.since(self.start)  # the audio stopped with the word
-        if self._check is None and self._word is not None and is_best_placed:
+        if self._word is None and self.listening.closed:  # the audio stopped with the word
+            self._word = self._ears.stream.since(self.start)
+        if self._word is not None and is_best_placed and self._check is None:
             check = Transcribe(turn=NO_TURN, pcm=self._word, priority=Priority.URGENT)
             self._check = self._ears.orders.start(check)
         return self._verdict
+
+    @property
+    def _is_sure(self) -> bool:
+        return self._score >= self._cutoff
 
     def _sift(self, stretch: Stretch) -> str:
         has_the_word = self.start + stretch.start < self._fired_at

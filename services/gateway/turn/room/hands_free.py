@@ -1,6 +1,7 @@
 """Follows an open microphone, and tells the conversation when to begin a turn."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from common.audio import MIC_RATE, VAD_WINDOW
@@ -25,7 +26,9 @@ _MS = MIC_RATE // 1000
 _PRE_ROLL = 300 * _MS  # Silero is late for a soft first syllable
 _SPEECH_WINDOWS = 2
 _ECHO_EXCUSES = 400 * _MS  # speech with nothing over the echo for this long is that echo
-_ONE_WORD = 1_500 * _MS  # the model goes on firing for a while
+_ONE_WORD = 1_500 * _MS
+# Scores from here to the model's own cutoff wake it only if the transcript spells the word exactly.
+_MAY_BE_THE_WORD, _MAY_BE_THE_WORD_OVER_ECHO = 0.1, 0.4
 _LONGEST_DUCK_S = 4.0
 _STREAM_GAP_S = 1.0
 
@@ -57,9 +60,10 @@ class HandsFree:
         self._is_ducked = False
         self._false_ducks = self._follow_ups = 0
         self._audio_at = -math.inf
+        self._wake_score = 0.0
         # Moments in the stream.
         self._speech_from: int | None = None
-        self._over_echo_at = self._woke_at = -60 * MIC_RATE
+        self._over_echo_at = -60 * MIC_RATE
         self._dealt_with_to = 0
 
     @property
@@ -229,9 +233,9 @@ class HandsFree:
             self._over_echo_at = moment
         if self._call:
             self._call.on_window(window)
-        cutoff = min(calls.MAY_BE_THE_WORD, self._stream.wake_cutoff or 1.0)
-        if self.modes.wake and window.wake >= cutoff and moment - self._woke_at > _ONE_WORD:
-            self._woke_at = moment
+        faint = _MAY_BE_THE_WORD if window.over_echo is None else _MAY_BE_THE_WORD_OVER_ECHO
+        before, self._wake_score = self._wake_score, window.wake
+        if any(before < line <= window.wake for line in (faint, self._stream.wake_cutoff or 1.0)):
             self._on_wake_word(window.wake, turn)
         elif not self._call and moment > self._dealt_with_to and (is_onset or self._is_speech):
             self._on_sound(turn)
@@ -243,8 +247,14 @@ class HandsFree:
         return is_long_enough and moment - self._over_echo_at <= _ECHO_EXCUSES
 
     def _on_wake_word(self, score: float, turn: Turn | None) -> None:
+        if isinstance(self._call, SpeechCall) and score < (self._stream.wake_cutoff or 1.0):
+            # A mere suspicion must not cost the words that are being listened to.
+            self._call.wanted = replace(self._call.wanted, name=True)
+            return
+        if isinstance(self._call, WakeCall) and not self._call.gives_way_to(score):
+            return
         is_own = self._stream.heard - self._own.spoke_to <= GUARD
-        if isinstance(self._call, WakeCall) or (is_own and self._own.has_said(self.modes.name)):
+        if not self.modes.wake or (is_own and self._own.has_said(self.modes.name)):
             return
         if turn and turn.listening and not isinstance(self._question, FollowUp):
             self._contest.enter(self._orders.now, math.inf, has_won=True)

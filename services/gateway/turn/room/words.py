@@ -14,8 +14,8 @@ _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _LEADS_IN = re.compile(r"(?:^|[.!?,] )\W*(?:(?:hey|hi|hello|ok|okay|oh|so|um|uh)\W+)*$", re.I)
 _NAME_WITHIN = 8  # words, which is more than the audio before it can hold
 
-_MURMUR = r"m+|h+m+|m+h+m*|u+[hm]+|h+u+h|a+h+a*|o+h+|o{2,}|e+r+m*|(?:ha|he)+h?|ahem|coughs?|laughs?"
-_NODS = r"yeah|yes|yep|okay|right|sure|i see|wow|cool|nice|all right|alright|really|got it"
+_MURMUR = r"m+|h+m+|m+h+m*|u+[hm]+|h+u+h|a+h+a*|o+h+|o{2,}|o+w+|ouch|ugh|achoo|e+r+m*|(?:ha|he)+h?|ahem|coughs?|laughs?"
+_NODS = r"yeah|yep|okay|right|sure|i see|wow|cool|nice|all right|alright|got it"
 _ONLY_MURMURS = re.compile(rf"(?:(?:{_MURMUR}) )+")
 _ONLY_NODS = re.compile(rf"(?:(?:{_MURMUR}|{_NODS}) )+")
 _FAREWELL = (
@@ -76,9 +76,7 @@ def is_nod(text: str) -> bool:
 
 def is_farewell(text: str, *, was_asked: bool) -> bool:
     """After a question, "okay" and "no thanks" are answers."""
-    return _is(_CLOSES if was_asked else _SIGNS_OFF, text) and not (
-        not was_asked and plain(text).split()[0] in ("yes", "really")
-    )
+    return _is(_CLOSES if was_asked else _SIGNS_OFF, text)
 
 
 def is_hush(text: str) -> bool:
