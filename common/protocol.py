@@ -111,7 +111,7 @@ class Played(Frame):
 
 
 class Mic(Frame):
-    """A switch that is left out is the device's own, or in `tap` mode, off."""
+    """Left out, a switch is the device's own, but `tap` has neither and `open` interrupts."""
 
     type: Literal["mic"] = "mic"
     mode: MicMode

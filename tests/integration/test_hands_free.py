@@ -89,7 +89,7 @@ async def test_words_over_the_echo_are_the_next_turn_and_history_ends_there(kitc
             "which color is the sky",
         )
         assert [one.cause for one in device.all(Begin)] == ["interruption"]
-    heard = kitchen.llm.requests[-1]["messages"][-2]["content"]
+    heard = kitchen.llm.bodies[-1]["messages"][-2]["content"]
     assert heard.startswith("A fox lived by the sea")
     assert "rained" not in heard
 

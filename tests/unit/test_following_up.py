@@ -38,6 +38,7 @@ def test_it_closes_quietly(said, within_s):
     end = scene.finish()
     assert (end.outcome, end.samples) == ("unheard", 0)
     assert scene.now - began < within_s
+    assert [heard.text for heard in scene.all(Heard)] == ["The moon?"]
     assert not any(think.text == said and not think.held for think in scene.requests(Think))
     scene.say("What time is it?")
     scene.pause(2)

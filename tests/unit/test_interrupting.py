@@ -83,6 +83,19 @@ def test_it_does_not_answer_its_echo_when_playback_is_far_behind(mode, interrupt
     assert (scene.causes, scene.end.outcome) == ([], "answered")
 
 
+@pytest.mark.parametrize("mode", ["wake", "open"])
+def test_a_client_that_reports_no_playback_is_not_answered_its_own_words(mode):
+    scene = RoomScene(mode, paced=False)
+    scene.answers["Hi"] = answer = "Hello, I can set a timer."
+    scene.type("Hi")
+    scene.until(lambda: scene.end)
+    scene.say(answer)
+    scene.pause(1)
+    scene.say("Why is snow cold?")
+    scene.pause(2)
+    assert scene.heard[1:] == ["Why is snow cold?"]
+
+
 def test_with_interruption_off_only_the_wake_word_stops_a_reply():
     scene = replying(interrupt=False)
     scene.say("Stop it.")

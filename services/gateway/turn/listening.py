@@ -234,7 +234,7 @@ class Listening:
         return None if None in texts else _join([text or "" for text in texts])
 
     def _show(self, words: str | None) -> None:
-        if words and self.turn != NO_TURN:
+        if words and self.turn != NO_TURN and not self._attention.dismisses(words):
             self._orders.give(Heard(turn=self.turn, text=words, final=False))
 
 

@@ -111,6 +111,8 @@ class HandsFree:
     def on_sent(self, audio: ReplyAudio, is_paced: bool) -> None:
         if self.modes.is_on and is_paced:
             self._track.add(audio)
+        elif self.modes.is_on:
+            self._track.assume(audio, self._stream.received)
 
     def hear(self, event: MicAudio | RoomScores | Scored | PlayedAt) -> None:
         if not self.modes.is_on:
@@ -138,7 +140,7 @@ class HandsFree:
         if not self.modes.is_on:
             return
         if turn and turn.state == "speaking":
-            self._own.playback, self._own.spoke_to = turn.playback, self._stream.received
+            self._own.spoke_to = self._stream.received
         if turn and turn.listening:
             self._dealt_with_to = self._stream.received
         self._stream.publish(wake=self.modes.wake, cancel_echo=self.modes.cancel_echo)
@@ -181,6 +183,8 @@ class HandsFree:
             call.feed()
 
     def _follow(self, turn: Turn) -> None:
+        if turn.playback.sent:
+            self._own.playback = turn.playback
         if turn is not self._busy_turn and turn.state != "idle":
             self._busy_turn, self._false_ducks = turn, 0
             self._follow_ups *= turn.cause is not None

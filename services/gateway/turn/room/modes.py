@@ -23,7 +23,7 @@ class Modes:
             return cls()
         own, is_awake = mic.mode != "tap", not settings.get("wake_resting")
         follow_up = own and settings.get("follow_up") is not False
-        interrupt = own and bool(settings.get("interrupt"))
+        interrupt = mic.mode == "open" or (own and bool(settings.get("interrupt")))
         return cls(
             is_on=True,
             wake=own and is_awake,

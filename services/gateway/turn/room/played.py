@@ -44,6 +44,11 @@ class PlayedTrack:
         self._reported = min(self._reported, audio.offset)
         self._pcm += audio.pcm
 
+    def assume(self, audio: ReplyAudio, moment: int) -> None:
+        """A client that reports nothing is taken to play each frame as soon as it can."""
+        length = round(len(audio.pcm) / SAMPLE_BYTES / _RATIO)
+        self.sounded_to = (max(self.sounded_to, moment) if audio.offset else moment) + length
+
     def report(self, turn: int, samples: int, moment: int) -> None:
         if turn != self._turn or samples < self._first:
             self.sounded_to, self._reported = moment, min(self._reported, self._first - 1)

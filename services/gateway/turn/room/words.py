@@ -14,7 +14,10 @@ _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _LEADS_IN = re.compile(r"(?:^|[.!?,] )\W*(?:(?:hey|hi|hello|ok|okay|oh|so|um|uh)\W+)*$", re.I)
 _NAME_WITHIN = 8  # words, which is more than the audio before it can hold
 
-_MURMUR = r"m+|h+m+|m+h+m*|u+[hm]+|h+u+h|a+h+a*|o+h+|o{2,}|o+w+|ouch|ugh|achoo|e+r+m*|(?:ha|he)+h?|ahem|coughs?|laughs?"
+_MURMUR = (
+    r"m+|h+m+|m+h+m*|u+[hm]+|h+u+h|a+h+a*|o+h+|o{2,}|o+w+|e+r+m*|(?:ha|he)+h?"
+    r"|ouch|ugh|achoo|ahem|coughs?|laughs?"
+)
 _NODS = r"yeah|yep|okay|right|sure|i see|wow|cool|nice|all right|alright|got it"
 _ONLY_MURMURS = re.compile(rf"(?:(?:{_MURMUR}) )+")
 _ONLY_NODS = re.compile(rf"(?:(?:{_MURMUR}|{_NODS}) )+")
