@@ -99,10 +99,10 @@ async def waiting(home: Home, corpus: Corpus) -> None:
     noise = np.concatenate([sound for _, sound in corpus.clips("noise-household")] * 8)
     pcm = to_pcm(resample(at_level(noise, TALKER_DB - 15), MIC_RATE, _PAGE_RATE))
     questions = [from_pcm(await speak(home, text)) for text in _QUESTIONS]
-    name = at_level(speech_of(corpus.wake_words[0]), TALKER_DB)
+    name = np.pad(from_pcm(await speak(home, "Alexa,")), (0, MIC_RATE // 10))
     times: dict[str, list[float]] = {"alone": [], "beside_four": [], "woken_beside_four": []}
     percents = {"none": await _percent_of_a_core(processes)}
-    for round_ in range(6):
+    for round_ in range(5):
         times["alone"] += await _answer_times(home, questions)
         async with AsyncExitStack() as stack:
             for _ in range(4):
@@ -183,7 +183,7 @@ async def _percent_of_a_core(processes: list[psutil.Process]) -> float:
     await asyncio.sleep(5)
     for process in processes:
         process.cpu_percent()
-    await asyncio.sleep(40)
+    await asyncio.sleep(30)
     return round(sum(process.cpu_percent() for process in processes), 1)
 
 

@@ -14,6 +14,7 @@ from common.wake_word import WakeWord
 from services.vad.echo import EchoFilter
 from services.vad.wake import Spotter
 
+_BYTES = VAD_WINDOW * SAMPLE_BYTES
 _SECOND = MIC_RATE // VAD_WINDOW  # in windows
 _ECHO_LASTS = _SECOND
 _REFRESH_AFTER = _SECOND  # with no speech; Silero grows deaf in a long stretch of noise
@@ -52,29 +53,28 @@ class _Room:
         self._latest: deque[Samples] = deque(maxlen=_ROOM_TONE)
 
     def score(self, frame: RoomFrame, word: WakeWord | None) -> RoomScores:
-        size = len(frame.pcm) - len(frame.pcm) % (VAD_WINDOW * SAMPLE_BYTES)
+        size = len(frame.pcm) - len(frame.pcm) % _BYTES
         heard = from_pcm(frame.pcm[:size]).reshape(-1, VAD_WINDOW)
         played = from_pcm(frame.played[:size].ljust(size, b"\0")).reshape(-1, VAD_WINDOW)
         if not (word and word.model):
             self._spotter = None
         elif self._spotter is None or self._spotter.word != word:
             self._spotter = Spotter(word)
-        speech, pcm, over_echo = [], [], []
-        for window, reference in zip(heard, played, strict=True):
-            cleaned, is_over = self._without_echo(window, reference)
-            samples = cleaned if frame.cancel_echo else window
-            speech.append(self._score_speech(samples))
-            pcm.append(to_pcm(samples))
-            over_echo.append(is_over)
+        filtered = [self._without_echo(*both) for both in zip(heard, played, strict=True)]
+        over_echo = [is_over for _, is_over in filtered]
         has_echo = any(one is not None for one in over_echo)
+        is_cleaned = has_echo and frame.cancel_echo
+        samples = np.concatenate([one for one, _ in filtered]) if is_cleaned else heard.ravel()
+        pcm = to_pcm(samples) if is_cleaned else frame.pcm[:size]
+        windows = (pcm[at : at + _BYTES] for at in range(0, size, _BYTES))
         return RoomScores(
             stream=frame.stream,
             offset=frame.offset,
-            speech=tuple(speech),
-            wake=tuple(map(self._spotter.score, pcm)) if self._spotter else (),
+            speech=self._score_speech(samples),
+            wake=tuple(map(self._spotter.score, windows)) if self._spotter else (),
             wake_cutoff=word.cutoff if word else 1.0,
             over_echo=tuple(map(bool, over_echo)) if has_echo else (),
-            pcm=b"".join(pcm) if has_echo and frame.cancel_echo else b"",
+            pcm=pcm if is_cleaned else b"",
         )
 
     def _without_echo(self, heard: Samples, played: Samples) -> tuple[Samples, bool | None]:
@@ -90,9 +90,10 @@ class _Room:
             return self._filter.clean(heard, played)
         return heard, None
 
-    def _score_speech(self, window: Samples) -> float:
-        (score,) = self._speech.score(window)
-        self._no_speech_for = 0 if score >= STAY_SCORE else self._no_speech_for + 1
-        if self._no_speech_for and not self._no_speech_for % _REFRESH_AFTER:
+    def _score_speech(self, samples: Samples) -> tuple[float, ...]:
+        scores, refreshes = self._speech.score(samples), self._no_speech_for // _REFRESH_AFTER
+        for score in scores:
+            self._no_speech_for = 0 if score >= STAY_SCORE else self._no_speech_for + 1
+        if self._no_speech_for // _REFRESH_AFTER > refreshes:
             self._speech = self._scorer.stream()
-        return score
+        return tuple(scores)

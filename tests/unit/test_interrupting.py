@@ -88,7 +88,7 @@ def test_a_client_that_reports_no_playback_is_not_answered_its_own_words(mode):
     scene = RoomScene(mode, paced=False)
     scene.answers["Hi"] = answer = "Hello, I can set a timer."
     scene.type("Hi")
-    scene.until(lambda: scene.end)
+    scene.until(lambda: scene.end_of(1))
     scene.say(answer)
     scene.pause(1)
     scene.say("Why is snow cold?")

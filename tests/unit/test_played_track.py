@@ -53,6 +53,13 @@ def test_it_goes_silent_when_the_reports_stop(track):
     assert not track.during(6000, VAD_WINDOW)
 
 
+def test_audio_that_is_gathered_comes_whole_and_in_order():
+    microphone, frames = Microphone(MIC_RATE), [bytes([n, 0]) * 320 for n in range(20)]
+    given = [microphone.feed(one).pcm for one in frames if not microphone.gather(one)]
+    assert len(given) == 2
+    assert b"".join([*given, microphone.feed().pcm, microphone.flush().pcm]) == b"".join(frames)
+
+
 @pytest.mark.parametrize("rate", [8000, 16_000, 44_100, 48_000])
 def test_a_report_is_placed_to_the_sample_at_any_rate(rate):
     microphone = Microphone(rate)

@@ -30,6 +30,14 @@ def test_the_question_follows_the_word_at_once_or_after_a_pause(gap_s):
     assert not any("Alexa" in heard.text for heard in scene.all(Heard))
 
 
+def test_a_question_is_kept_when_the_transcript_stops_at_the_name():
+    scene = RoomScene(follow_up=False)
+    whole = scene._transcribe
+    scene._transcribe = lambda pcm: "Alexa." if "Alexa" in whole(pcm) else whole(pcm)
+    scene.say("Alexa Why is snow cold?")
+    assert asked(scene) == ["Why is snow cold?"]
+
+
 def test_speech_with_no_wake_word_is_never_transcribed():
     scene = RoomScene()
     scene.say("What time is it?")

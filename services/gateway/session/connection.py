@@ -110,12 +110,14 @@ class Connection:
             raise BadFrame("too_large", f"An audio frame holds at most {limit}. Split it.")
         if len(pcm) % SAMPLE_BYTES:
             raise BadFrame("bad_frame", "An audio frame is PCM16, so its size must be even.")
-        if session.wants_audio or session.is_hands_free:
-            session.feed(self._mic.feed(pcm))
-        else:
+        if not (session.wants_audio or session.is_hands_free):
             self._mic.skip(pcm)
+        elif session.is_busy or not self._mic.gather(pcm):
+            session.feed(self._mic.feed(pcm))
 
     def _on_frame(self, session: Session, frame: ClientFrame) -> None:
+        if self._mic.has_gathered:
+            session.feed(self._mic.feed())
         match frame:
             case Hello():
                 raise BadFrame("out_of_order", "Send hello only once on a socket.")

@@ -5,6 +5,8 @@ from common.protocol import Played
 from services.gateway.turn.events import MicAudio, PlayedAt
 
 _MOST_AHEAD_S = 1  # a `mic_offset` that is further out was counted from somewhere else
+# While nothing is going on, audio is dealt with this much at a time, which halves its cost.
+_GATHERED_S = 0.16
 
 
 class Microphone:
@@ -12,12 +14,25 @@ class Microphone:
         self.rate = rate
         self._resampler = MicResampler(rate)
         self._received = 0
+        self._gathered = bytearray()
         self._held_back = 0.0  # by the resampler, at MIC_RATE
 
     def skip(self, pcm: bytes) -> None:
         self._received += len(pcm) // SAMPLE_BYTES
 
-    def feed(self, pcm: bytes) -> MicAudio:
+    @property
+    def has_gathered(self) -> bool:
+        return bool(self._gathered)
+
+    def gather(self, pcm: bytes) -> bool:
+        """Keeps it for the next `feed`, unless there is enough."""
+        has_room = len(self._gathered) + len(pcm) < _GATHERED_S * self.rate * SAMPLE_BYTES
+        if has_room:
+            self._gathered += pcm
+        return has_room
+
+    def feed(self, pcm: bytes = b"") -> MicAudio:
+        pcm, self._gathered = bytes(self._gathered) + pcm, bytearray()
         self.skip(pcm)
         audio = self._resampler.feed(pcm)
         self._held_back += (len(pcm) * MIC_RATE / self.rate - len(audio)) / SAMPLE_BYTES

@@ -119,6 +119,10 @@ class Session:
         return self._conversation.has_deadline
 
     @property
+    def is_busy(self) -> bool:
+        return self.in_turn or self._conversation.hands_free.is_busy
+
+    @property
     def holds_place(self) -> bool:
         return self._admitted is not None and self.in_turn
 
@@ -190,7 +194,7 @@ class Session:
             self._choose_voice()
         for command in self._conversation.handle(event, time.monotonic()):
             self._carry_out(command)
-        if (self.in_turn or self._conversation.hands_free.is_busy) and self._next_tick is None:
+        if self.is_busy and self._next_tick is None:
             self._next_tick = asyncio.get_running_loop().call_later(_TICK_S, self._tick)
 
     def _choose_voice(self) -> None:

@@ -22,6 +22,7 @@ class Attention:
 
     give_up_after: int = 8 * MIC_RATE  # a small child may take a while to begin
     deaf_until: int = 0  # speech that is over by here is no part of the question
+    name_ends: int = 0
     caption_every_s: float = 0.7
     sift: Callable[[Stretch], str] = lambda stretch: stretch.words  # keeps what is asked
     dismisses: Callable[[str], bool] = lambda _: False  # the turn then ends with no answer

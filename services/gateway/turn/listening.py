@@ -117,8 +117,8 @@ class Listening:
             if part.job == result.job:
                 part.text = self._sift(result.text, start, part.end)
             start = part.end
-        if self._draft and self._draft.job == result.job and result.text and not self._draft.text:
-            self._pass_over(self._draft.end)
+        if self._draft and self._draft.job == result.job and not self._draft.text:
+            self._on_blank_draft(self._draft.end, had_words=bool(result.text))
         if self.draft is not None:
             self.stopwatch.mark("heard_ms")
         self.advance()
@@ -187,6 +187,14 @@ class Listening:
         self.stopwatch.mark("paused_ms")
         priority = Priority.NORMAL if self.turn == NO_TURN else Priority.URGENT
         self._draft = _Part(self._transcribe(end, priority), self._audio.speech.end)
+
+    def _on_blank_draft(self, end: int, *, had_words: bool) -> None:
+        if self._settled_to < self._attention.name_ends:
+            # Whisper may have stopped at the name, so it is given the rest by itself.
+            self._pass_over(self._attention.name_ends)
+            self._start_draft(end + _TAIL)
+        elif had_words:
+            self._pass_over(end)
 
     def _pass_over(self, end: int) -> None:
         """The speech up to there is no part of the question, and is not transcribed with it."""

@@ -50,6 +50,7 @@ class Call(ABC):
         *,
         within: int,
         deaf_to: int = 0,
+        name_ends: int = 0,
         caption_every_s: float = Attention.caption_every_s,
     ) -> None:
         self.start = self.fed_to = ears.stream.earliest(start)
@@ -61,6 +62,7 @@ class Call(ABC):
         manner = Attention(
             give_up_after=ears.stream.heard - self.start + within,
             deaf_until=deaf_to - self.start,
+            name_ends=name_ends - self.start,
             caption_every_s=caption_every_s,
             sift=self._sift,
             dismisses=self._dismisses,
@@ -102,9 +104,13 @@ class WakeCall(Call):
 
     def __init__(self, ears: Ears, modes: Modes, score: float) -> None:
         self._fired_at = ears.stream.heard
-        deaf_to = self._fired_at + _WORD_RINGS_ON
         super().__init__(
-            ears, modes, self._fired_at - _WORD_TAKES, within=_QUESTION_WITHIN, deaf_to=deaf_to
+            ears,
+            modes,
+            self._fired_at - _WORD_TAKES,
+            within=_QUESTION_WITHIN,
+            deaf_to=self._fired_at + _WORD_RINGS_ON,
+            name_ends=self._fired_at,
         )
         self._score = score
         self._cutoff = ears.stream.wake_cutoff or 1.0
