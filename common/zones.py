@@ -1,22 +1,13 @@
 """The IANA time zones, and the countries that they lie in."""
 
 import zoneinfo
-from datetime import tzinfo
 from functools import cache
 from importlib.resources import files
-
-import tzlocal
 
 
 def find_zone(name: str) -> str | None:
     """The IANA spelling of a zone's name, whatever its letter case."""
     return zone_names().get(name.lower().replace(" ", "_"))
-
-
-def zone_in_use(household: str, device: str | None) -> tzinfo:
-    """The household's if it is set, else the device's, else this machine's."""
-    name = household or find_zone(device or "")
-    return zoneinfo.ZoneInfo(name) if name else tzlocal.get_localzone()
 
 
 @cache

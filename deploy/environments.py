@@ -37,8 +37,11 @@ ENVIRONMENTS = {
     "rvc": Environment(("tts_rvc",), ("services.tts_rvc.engine",)),
     "kokoro": Environment(
         ("tts_kokoro", "vad"),
-        ("services.tts_kokoro.torch_engine", "services.vad.torch_engine"),
-        also=("faster-whisper", "onnx", "onnxruntime", "piper-tts"),  # to fall back on
+        ("services.tts_kokoro.torch_engine", "services.vad.torch_engine", "services.vad.rooms"),
+        also=(
+            *("faster-whisper", "onnx", "onnxruntime", "piper-tts"),  # to fall back on
+            *("pymicro-wakeword", "pywebrtc-audio"),
+        ),
     ),
 }
 

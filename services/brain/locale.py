@@ -5,7 +5,8 @@ from datetime import tzinfo
 from typing import Literal
 
 from common.config import HomeSection
-from common.zones import zone_countries, zone_in_use
+from common.local_time import zone_in_use
+from common.zones import zone_countries
 
 Units = Literal["us", "uk", "metric"]
 

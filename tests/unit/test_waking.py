@@ -229,6 +229,21 @@ def test_a_device_that_has_been_tapped_keeps_the_question():
     assert [scene.heard for scene in scenes] == [[], ["What time is it?"]]
 
 
+def test_an_open_microphone_answers_neither_the_rest_of_a_question_nor_another_device():
+    contest = Contest()
+    near, far = scenes = [RoomScene("open", contest=contest) for _ in range(2)]
+    question, answer = "Why is it that the snow is so very cold today?", "It is made of ice. " * 4
+    near.answers[question] = answer
+    in_one_room(scenes, (9000, 0), question)
+    assert (near.heard, far.heard) == ([question], [])
+    far._vocabulary += ["made", "of", "ice"]
+    for step in range(200):
+        near.pause(STEP_S)
+        far._stream(4997 + len(far._vocabulary) + step // 15 if step < 45 else 0, STEP_S)
+    assert "made of ice" in [far._transcribe(one.pcm) for one in far.requests(Transcribe)]
+    assert far.causes == []
+
+
 def test_a_clear_call_beats_a_louder_one_in_noise():
     def heard(voice, noise):
         levels = np.repeat([noise, voice], [512 * 90, 512 * 30])

@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from common.household import Household
+from common.local_time import zone_in_use
 from common.wake_word import usable_wake_word
-from common.zones import zone_in_use
 from services.gateway.auth.settings import DeviceSettings
 from services.gateway.build import build_mark
 

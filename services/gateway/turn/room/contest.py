@@ -1,4 +1,4 @@
-"""Of the devices that hear the same call, only the one that heard it best answers."""
+"""Devices in earshot of each other: only the one that heard a call best answers it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,12 +6,14 @@ from typing import Literal
 import numpy as np
 
 from common.audio import VAD_WINDOW, from_pcm
+from services.gateway.turn.playback import Playback
 
 Standing = Literal["leads", "won", "waits", "lost"]
 
 _SAME_CALL_S = 0.8
 _OPEN_FOR_S = 0.2  # for a slower tablet's audio to arrive
 _KEPT_S = 60.0
+_HEARD_FOR_S = 3.0  # another device's reply, until it has been transcribed here
 _QUIETEST_DB = -70.0
 
 
@@ -27,6 +29,18 @@ class Contest:
 
     def __init__(self) -> None:
         self._claims: list[Claim] = []
+        self._replies: list[tuple[Playback, float]] = []
+
+    def note_reply(self, playback: Playback, now: float) -> None:
+        self._replies = [*self._lately(now, playback), (playback, now)]
+
+    def other_replies(self, own: Playback, now: float) -> list[Playback]:
+        return [playback for playback, _ in self._lately(now, own)]
+
+    def _lately(self, now: float, but: Playback) -> list[tuple[Playback, float]]:
+        return [
+            (one, at) for one, at in self._replies if one is not but and now - at < _HEARD_FOR_S
+        ]
 
     def enter(self, now: float, strength: float, *, has_won: bool = False) -> Claim:
         claim = Claim(now, strength, has_won)

@@ -52,7 +52,7 @@ class HandsFree:
         self._mic = Mic(mode="tap")
         self._track = PlayedTrack()
         self._stream = RoomStream(orders, self._track)
-        self._own = OwnVoice(self._track)
+        self._own = OwnVoice(self._track, orders, contest)
         self._ears = Ears(orders, self._stream, self._own)
         self._call: Call | None = None  # that is yet to be judged
         self._question: Call | None = None  # that has become the turn
@@ -65,6 +65,7 @@ class HandsFree:
         self._speech_from: int | None = None
         self._over_echo_at = -60 * MIC_RATE
         self._dealt_with_to = 0
+        self._anothers_to = 0  # a question that another device has taken lasts until a long pause
 
     @property
     def is_busy(self) -> bool:
@@ -137,10 +138,11 @@ class HandsFree:
 
     def listen(self, turn: Turn | None) -> None:
         """Takes in the audio that the VAD has dealt with."""
-        if not self.modes.is_on:
-            return
         if turn and turn.state == "speaking":
             self._own.spoke_to = self._stream.received
+            self._contest.note_reply(turn.playback, self._orders.now)
+        if not self.modes.is_on:
+            return
         if turn and turn.listening:
             self._dealt_with_to = self._stream.received
         self._stream.publish(wake=self.modes.wake, cancel_echo=self.modes.cancel_echo)
@@ -187,7 +189,8 @@ class HandsFree:
             self._own.playback = turn.playback
         if turn is not self._busy_turn and turn.state != "idle":
             self._busy_turn, self._false_ducks = turn, 0
-            self._follow_ups *= turn.cause is not None
+            if turn.cause is None:  # a tap
+                self._follow_ups = 0
             if not turn.playback.sent:
                 self._track.stop()
         elif turn is self._busy_turn and turn.state == "idle":
@@ -217,8 +220,8 @@ class HandsFree:
         if standing == "lost" or verdict == "nothing":
             self._false_ducks += call.ducks
             self.dismiss()
-            if standing == "lost":  # the rest of that question is not for this device either
-                self._dealt_with_to += _ONE_WORD
+            if standing == "lost":
+                self._anothers_to = self._stream.heard + _ONE_WORD
             return None
         if not verdict or standing != "won":
             return None
@@ -232,6 +235,8 @@ class HandsFree:
             self._speech_from = None
         elif self._speech_from is None:
             self._speech_from = moment - VAD_WINDOW
+        if self._speech_from is not None and moment <= self._anothers_to:
+            self._anothers_to = moment + _ONE_WORD
         is_onset = bool(window.over_echo) and moment - self._over_echo_at > VAD_WINDOW
         if window.over_echo is not False:
             self._over_echo_at = moment
@@ -275,7 +280,8 @@ class HandsFree:
             modes.interrupt and turn and turn.state == "speaking" and self._track.knows(turn.number)
         )
         may_be_echo = not modes.interrupt and moment <= self._own.spoke_to + GUARD
-        is_free = modes.open and not may_be_echo and (turn is None or turn.state == "idle")
+        is_idle = (turn is None or turn.state == "idle") and moment > self._anothers_to
+        is_free = modes.open and not may_be_echo and is_idle
         wanted = Wanted(
             any_words="interruption" if interrupts else "speech" if is_free else None,
             name=modes.wake and self._stream.wake_cutoff is None,

@@ -1,8 +1,10 @@
-"""When the device last spoke and what it said, so that it never answers that."""
+"""When the device last spoke and what it and the others said, so that it never answers that."""
 
 from common.audio import MIC_RATE
+from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback
 from services.gateway.turn.room import words
+from services.gateway.turn.room.contest import Contest
 from services.gateway.turn.room.played import PlayedTrack
 
 GUARD = int(0.8 * MIC_RATE)  # after playback, in which its echo may still come
@@ -16,10 +18,12 @@ _SLACK_S = 1.0  # words are only taken to be evenly spaced
 class OwnVoice:
     """Moments are places in the microphone's stream."""
 
-    def __init__(self, track: PlayedTrack) -> None:
+    def __init__(self, track: PlayedTrack, orders: Orders, contest: Contest) -> None:
         self.playback = Playback(paced=True)  # the latest that had any sound
         self.spoke_to = track.sounded_to  # the last moment of that reply, its pauses included
         self._track = track
+        self._orders = orders
+        self._contest = contest
 
     @property
     def has_just_asked(self) -> bool:
@@ -32,8 +36,12 @@ class OwnVoice:
 
     def is_echo(self, text: str, start: int, end: int) -> bool:
         """Of words whose speech lay between those moments."""
-        late = end - self._track.sounded_to
+        late, before_s = end - self._track.sounded_to, _RECENT_S + (end - start) / MIC_RATE
+        for other in self._contest.other_replies(self.playback, self._orders.now):
+            theirs = other.words_around(before_s, _SLACK_S)
+            if " " in text and words.echoes(text, theirs, words.CLOSELY):
+                return True
         if late > (_SLOW_SPEAKER if len(text.split()) >= _LONG_MATCH else GUARD):
             return False
-        recent = self.playback.words_around(_RECENT_S + (end - start) / MIC_RATE, _SLACK_S)
+        recent = self.playback.words_around(before_s, _SLACK_S)
         return words.echoes(text, recent, words.ROUGHLY if late <= GUARD else 90)
