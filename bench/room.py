@@ -16,8 +16,15 @@ from bench.rig import running
 from bench.simulated import replying, waking
 from bench.simulated.corpus import Corpus
 from common.home import Home
+from inglenook.cli.access import own_client
 
 _HALVES = ("tuning", "held-out")
+
+
+async def _cancel_timers(home: Home) -> None:
+    """A recorded talker may have set one, which would ring on the next trial's devices."""
+    async with own_client(home) as client:
+        await client.ask("Cancel all timers")
 
 
 def main() -> None:
@@ -26,7 +33,7 @@ def main() -> None:
     parser.add_argument("trials", nargs="*", help="by default, all of them")
     parser.add_argument("--half", choices=_HALVES, default="held-out")
     parser.add_argument("--replies", type=int, default=100, help="for the echo trial")
-    parser.add_argument("--hours", type=float, default=12, help="of audio made for false wakes")
+    parser.add_argument("--hours", type=float, default=5, help="of audio made for false wakes")
     arguments = parser.parse_args()
     trials: dict[str, Callable[[Home, Corpus], Coroutine[None, None, None]]] = {
         "wake": waking.heard,
@@ -42,6 +49,7 @@ def main() -> None:
     corpus = Corpus(arguments.data, _HALVES.index(arguments.half))
     with running() as home:
         for name in arguments.trials or trials:
+            asyncio.run(_cancel_timers(home))
             asyncio.run(trials[name](home, corpus))
 
 

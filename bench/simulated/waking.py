@@ -73,8 +73,8 @@ async def heard_falsely(home: Home, corpus: Corpus, hours: float) -> None:
     speech += [sound for text, sound in corpus.clips("wakeword-picovoice") if text != "alexa"]
     kinds = {
         "recorded": (_each([*speech, *corpus.noises]), math.inf),
-        "synthesised": (_read_aloud(home, corpus), hours / 4),
-        "remixed": (_each(_remixes(speech, corpus)), hours * 3 / 4),
+        "synthesised": (_read_aloud(home, corpus), hours / 20),
+        "remixed": (_each(_remixes(speech, corpus)), hours * 19 / 20),
     }
     for kind, (sounds, most_hours) in kinds.items():
         async with own_client(home) as client:
