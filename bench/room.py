@@ -33,12 +33,15 @@ def main() -> None:
     parser.add_argument("trials", nargs="*", help="by default, all of them")
     parser.add_argument("--half", choices=_HALVES, default="held-out")
     parser.add_argument("--replies", type=int, default=100, help="for the echo trial")
-    parser.add_argument("--hours", type=float, default=5, help="of audio made for false wakes")
+    parser.add_argument("--at-once", type=int, default=1, help="rooms, in the echo trial")
+    parser.add_argument("--hours", type=float, default=4, help="of audio made for false wakes")
     arguments = parser.parse_args()
     trials: dict[str, Callable[[Home, Corpus], Coroutine[None, None, None]]] = {
         "wake": waking.heard,
         "breath": waking.one_breath,
-        "echo": partial(replying.answers_itself, replies=arguments.replies),
+        "echo": partial(
+            replying.answers_itself, replies=arguments.replies, at_once=arguments.at_once
+        ),
         "interrupt": replying.interruptions,
         "noise": replying.noisy_replies,
         "waiting": waking.waiting,

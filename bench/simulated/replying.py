@@ -64,20 +64,27 @@ def _ducked_at(tablet: Tablet) -> list[float]:
     return [at for at, frame in tablet.frames if isinstance(frame, Duck) and frame.on]
 
 
-async def answers_itself(home: Home, corpus: Corpus, replies: int) -> None:
+async def answers_itself(home: Home, corpus: Corpus, replies: int, at_once: int) -> None:
     """Half with the microphone open to any speech, and half with a follow-up."""
-    answered, ducks = [], 0
-    for number, requests in _in_fives(list(itertools.islice(_verses(corpus), replies))):
-        async with _room(home, corpus, number, "open" if number % 4 < 2 else "wake") as tablet:
-            for request in requests:
-                await _start_reply(tablet, request, _LONGEST_S)
-                await asyncio.sleep(2.5)
-                begun = [one.cause for one in tablet.all(Begin) if one.cause != "follow_up"]
-                if begun or tablet.questions:
-                    answered.append([number, *begun, *tablet.questions])
-                ducks += len(_ducked_at(tablet))
-                await tablet.cancel()
-    report(trial="its own echo", replies=replies, answered_itself=answered, needless_ducks=ducks)
+    answered, ducks = [], []
+    rooms = _in_fives(list(itertools.islice(_verses(corpus), replies)))
+
+    async def take_rooms() -> None:
+        for number, requests in rooms:
+            async with _room(home, corpus, number, "open" if number % 4 < 2 else "wake") as tablet:
+                for request in requests:
+                    await _start_reply(tablet, request, _LONGEST_S)
+                    await asyncio.sleep(2.5)
+                    begun = [one.cause for one in tablet.all(Begin) if one.cause != "follow_up"]
+                    if begun or tablet.questions:
+                        answered.append([number, *begun, *tablet.questions])
+                    ducks.append(len(_ducked_at(tablet)))
+                    await tablet.cancel()
+
+    await asyncio.gather(*(take_rooms() for _ in range(at_once)))
+    report(
+        trial="its own echo", replies=len(ducks), answered_itself=answered, false_ducks=sum(ducks)
+    )
 
 
 async def interruptions(home: Home, corpus: Corpus) -> None:

@@ -47,6 +47,12 @@ def test_a_pause_is_silent_and_the_rest_lines_up_afresh(track):
     assert window(track, 20_800) == pytest.approx(sweep(MIC_RATE)[3200:3712], abs=0.01)
 
 
+def test_a_brief_gap_in_playback_is_followed_if_the_reports_are_exact(track):
+    track.report(1, 2400, 1600, is_exact=True)
+    track.report(1, 4800, 3520, is_exact=True)
+    assert window(track, 3520) == pytest.approx(sweep(MIC_RATE)[3200:3712], abs=0.01)
+
+
 def test_it_goes_silent_when_the_reports_stop(track):
     track.report(1, 2400, 1600)
     assert track.during(3000, VAD_WINDOW)

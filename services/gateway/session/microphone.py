@@ -43,9 +43,7 @@ class Microphone:
         return MicAudio(self._resampler.flush())
 
     def place(self, report: Played) -> PlayedAt:
-        ahead = 0 if report.mic_offset is None else report.mic_offset - self._received
-        if abs(ahead) > _MOST_AHEAD_S * self.rate:
-            ahead = 0
-        return PlayedAt(
-            report.turn, report.samples, round(ahead * MIC_RATE / self.rate + self._held_back)
-        )
+        offset = report.mic_offset
+        is_exact = offset is not None and abs(offset - self._received) <= _MOST_AHEAD_S * self.rate
+        ahead = ((offset or 0) - self._received) * MIC_RATE / self.rate if is_exact else 0
+        return PlayedAt(report.turn, report.samples, round(ahead + self._held_back), is_exact)

@@ -68,6 +68,7 @@ class PlayedAt:
     turn: int
     samples: int
     ahead: int  # of the last `MicAudio`, in its samples
+    is_exact: bool = False  # by the client's own count, and not by the report's arrival
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,8 @@ class HandsFree:
         elif isinstance(event, RoomScores):
             self._stream.on_scores(event)
         elif isinstance(event, PlayedAt):
-            self._track.report(event.turn, event.samples, self._stream.received + event.ahead)
+            moment = self._stream.received + event.ahead
+            self._track.report(event.turn, event.samples, moment, is_exact=event.is_exact)
         elif self._call:
             self._call.listening.on_scores(event)
 

@@ -7,7 +7,8 @@ from common.protocol import ReplyAudio
 
 _RATIO = VOICE_RATE / MIC_RATE
 _MS = MIC_RATE // 1000
-_JITTER = 40 * _MS * _RATIO  # each move of the track would cost the canceller what it has learnt
+# A report this far out moves the track, which costs the canceller some of what it has learnt.
+_JITTER, _EXACT_JITTER = 40 * _MS * _RATIO, 4 * _MS * _RATIO
 _BELIEVED = 250 * _MS  # after a report; the next is due in 100 ms
 _PAUSE_TAKES = 40 * _MS
 _LAST_REPORTS = 200 * _MS  # after a duck, in which they tell only of where it stopped
@@ -49,16 +50,16 @@ class PlayedTrack:
         length = round(len(audio.pcm) / SAMPLE_BYTES / _RATIO)
         self.sounded_to = (max(self.sounded_to, moment) if audio.offset else moment) + length
 
-    def report(self, turn: int, samples: int, moment: int) -> None:
+    def report(self, turn: int, samples: int, moment: int, *, is_exact: bool = False) -> None:
         if turn != self._turn or samples < self._first:
             self.sounded_to, self._reported = moment, min(self._reported, self._first - 1)
             return
         if min(samples, self._end) <= self._reported:
             return
-        lead = samples - moment * _RATIO
+        lead, jitter = samples - moment * _RATIO, _EXACT_JITTER if is_exact else _JITTER
         if self._believed_to is None:
             self._lead, self._resumed_from = lead, self._reported
-        elif abs(lead - self._lead) > _JITTER and samples < self._end and not self._stops(moment):
+        elif abs(lead - self._lead) > jitter and samples < self._end and not self._stops(moment):
             self._lead = lead
         self._reported, self.sounded_to = min(samples, self._end), moment
         self._believed_to = moment + (_PAUSE_TAKES if self._stops(moment) else _BELIEVED)
