@@ -51,7 +51,7 @@ async def test_settings_take_effect_and_outlast_a_reload(house, new_page):
     page = await new_page()
     await sign_in(page, house)
     await page.click("#open-settings")
-    await page.get_by_role("button", name="Test").click()
+    await page.get_by_role("button", name="Test", exact=True).click()
     await page.wait_for_function("() => level.value > 0.2")
     await page.get_by_label("Theme").select_option("dark")
     await page.get_by_label("Volume").fill("0.1")
