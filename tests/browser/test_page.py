@@ -178,7 +178,8 @@ async def test_playback_has_no_seam_between_frames(stack, new_page):
             await context.audioWorklet.addModule("/kiosk/audio/playback-worklet.js");
             const tone = (rate, at) => Math.sin((2 * Math.PI * 1000 * at) / rate) / 2;
             const pcm = Int16Array.from({ length: 24000 }, (_, at) => 32768 * tone(24000, at));
-            const hub = { graph: { context, output: context.destination }, take() {} };
+            const graph = { context, output: context.destination };
+            const hub = Object.assign(new EventTarget(), { graph, take() {} });
             const speaker = new Speaker(hub, () => {});
             for (let at = 0; at < pcm.length; at += 997) {
                 speaker.add(new Int16Array(500).fill(30000)); // a torn piece, which must not sound
