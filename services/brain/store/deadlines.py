@@ -3,12 +3,11 @@
 import sqlite3
 from dataclasses import astuple, dataclass, replace
 from datetime import datetime, tzinfo
-from zoneinfo import ZoneInfo
 
-import tzlocal
 from dateutil.rrule import rrulestr
 
 from common.board import DeadlineKind
+from common.local_time import zone_in_use
 
 _COLUMNS = "id, kind, device, name, instant, seconds, paused_at, wall, zone, rule, rule_words, told"
 
@@ -29,8 +28,7 @@ class Entry:
     told: float | None = None  # when it was said to be due
 
     def clock(self, home_zone: str) -> tzinfo:
-        name = home_zone or self.zone
-        return ZoneInfo(name) if name else tzlocal.get_localzone()
+        return zone_in_use(home_zone or self.zone, None)
 
     def due(self, home_zone: str) -> float | None:
         """A time that the clocks skip comes an hour later, and one that they repeat comes first."""
