@@ -10,11 +10,13 @@ import httpx
 
 from common.config import Config
 from common.home import Home
+from common.hosts.fleet import Fleet
 from common.household import Household
 from services.brain.chat import Chat
 from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
+from services.brain.models import Models
 from services.brain.skill import Skill
 from services.brain.skills import SKILLS
 
@@ -26,4 +28,5 @@ def lone_brain(skills: tuple[Skill, ...] = SKILLS, name: str = "Inglenook") -> B
     home = Home.at(root, root)
     home.persona_file.write_text(f"Name: {name}")
     converser = Converser(Chat(httpx.AsyncClient(), config.llm), lambda: None)
-    return Brain(skills, converser, Ledger(home), Household(home, config))
+    household = Household(home, config)
+    return Brain(skills, Models(converser, Fleet(household), config.llm), Ledger(home), household)

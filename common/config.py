@@ -3,18 +3,32 @@
 import re
 from contextlib import suppress
 from datetime import time
-from ipaddress import ip_address, ip_network
 from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
+from common.config_integrations import (
+    BridgeSection,
+    HostEntry,
+    HostSection,
+    Label,
+    McpServer,
+)
+from common.config_types import (
+    Networks,
+    OwnAddress,
+    Port,
+    Section,
+    ServiceSection,
+    Texts,
+    list_from_text,
+)
 from common.errors import did_you_mean
 from common.zones import find_zone, zone_countries, zone_names
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
-Port = Annotated[int, Field(ge=0, le=65535)]
 EndOfSpeech = Annotated[int, Field(ge=300, le=900)]
 Words = Annotated[str, Field(min_length=1, max_length=100)]
 VoiceName = Literal["omni", "rvc", "kokoro", "piper"]
@@ -23,10 +37,6 @@ Engine = Literal["auto", "onnx", "torch"]
 # They speak in the family's own voice. Each has an environment of its own, and may be done without.
 OWN_VOICES = ("omni", "rvc")
 OPTIONAL_SERVICES = tuple(f"tts_{voice}" for voice in OWN_VOICES)
-
-
-def _list_from_text(value: object) -> object:
-    return re.findall(r"[^\s,\"'\[\]]+", value) if isinstance(value, str) else value
 
 
 def _time_of_day(value: object) -> str:
@@ -42,35 +52,7 @@ def _time_of_day(value: object) -> str:
     raise ValueError('give a time in quotes, such as "22:30" or "10:30 pm"')
 
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(_list_from_text)]
 TimeOfDay = Annotated[str, BeforeValidator(_time_of_day)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True
-    )
-
-
-class ServiceSection(Section):
-    python: str = ""
-    gpu: str = "auto"
-
-    @property
-    def on_gpu(self) -> bool:
-        """`up` replaces "auto" for the services that it starts."""
-        return self.gpu not in ("auto", "cpu")
-
-    @field_validator("gpu")
-    @classmethod
-    def _names_a_card(cls, gpu: str) -> str:
-        if gpu.lower() in ("auto", "cpu"):
-            return gpu.lower()
-        if re.fullmatch(r"[0-9]+", gpu):
-            return str(int(gpu))
-        if not re.fullmatch(r"(?i)(GPU|MIG)-[0-9a-f-]+", gpu):
-            raise ValueError('give one card\'s index or UUID, "cpu" or "auto"')
-        return gpu[:3].upper() + gpu[3:].lower()
 
 
 class ModelSection(ServiceSection):
@@ -78,23 +60,16 @@ class ModelSection(ServiceSection):
 
 
 class GatewaySection(ServiceSection):
-    host: str = "0.0.0.0"
+    host: OwnAddress = "0.0.0.0"
     http_port: Port = 8440
     https_port: Port = 8443
     names: Texts = ()
-    proxies: Texts = ()
+    proxies: Networks = ()
     certificate: str = ""
     key: str = ""
     end_of_speech_ms: EndOfSpeech = 450
     max_turns: Annotated[int, Field(ge=1, le=64)] = 4
     retry: bool = True
-
-    @field_validator("host")
-    @classmethod
-    def _is_an_address(cls, host: str) -> str:
-        with suppress(ValueError):
-            return "localhost" if host.lower() == "localhost" else str(ip_address(host))
-        raise ValueError("give 0.0.0.0 for the house, 127.0.0.1 for this machine, or its address")
 
     @field_validator("names")
     @classmethod
@@ -105,13 +80,6 @@ class GatewaySection(ServiceSection):
                 'give names with no https:// and no port, such as ["nook.example.org"]'
             )
         return plain
-
-    @field_validator("proxies")
-    @classmethod
-    def _are_networks(cls, proxies: tuple[str, ...]) -> tuple[str, ...]:
-        with suppress(ValueError):
-            return tuple(str(ip_network(one, strict=False)) for one in proxies)
-        raise ValueError('give addresses or networks, such as ["127.0.0.1"]')
 
 
 class LlmSection(ModelSection):
@@ -168,7 +136,7 @@ class WatchdogSection(ServiceSection):
 class VoiceSection(Section):
     name: str = ""
     chain: Annotated[
-        tuple[VoiceName, ...], Field(min_length=1), BeforeValidator(_list_from_text)
+        tuple[VoiceName, ...], Field(min_length=1), BeforeValidator(list_from_text)
     ] = get_args(VoiceName)
 
     @field_validator("chain")
@@ -188,7 +156,7 @@ class HomeSection(Section):
     sleep_from: TimeOfDay = "22:30"
     sleep_until: TimeOfDay = "06:30"
     wake_word: str = "Alexa"
-    pronounce: dict[Words, Words] = {}
+    pronounce: dict[Words, Words] = Field(default={})
 
     def is_asleep_at(self, now: time) -> bool:
         start, end, clock = self.sleep_from, self.sleep_until, f"{now:%H:%M}"
@@ -292,15 +260,24 @@ class Config(Section):
     kokoro_torch: WeightsSection = WeightsSection()
     tts_piper: ModelSection = ModelSection()
     watchdog: WatchdogSection = WatchdogSection()
+    bridge: BridgeSection = BridgeSection()
+    mcp: dict[Label, McpServer] = Field(default={})
+    hosts: dict[Label, HostEntry] = Field(default={})
+    host: HostSection = HostSection()
+
+    @property
+    def is_a_host(self) -> bool:
+        """Whether this home works for another, and has no gateway of its own."""
+        return bool(self.host.services)
 
     @property
     def chain(self) -> list[str]:
-        """Unless the owner has written it out, it has only the voices that are installed."""
+        """Unless the owner has written it out, it has only voices that some machine has."""
         is_written = "chain" in self.voice.model_fields_set
         return [
             voice
             for voice in dict.fromkeys(self.voice.chain)
-            if is_written or voice not in OWN_VOICES or getattr(self, f"tts_{voice}").python
+            if is_written or voice not in OWN_VOICES or self._is_installed(f"tts_{voice}")
         ]
 
     @property
@@ -311,10 +288,22 @@ class Config(Section):
     @property
     def services(self) -> dict[str, ServiceSection]:
         """The processes that this home runs, each with its own section."""
-        names = ["gateway", "vad", "stt", "brain", *self.voice_services, "watchdog"]
+        if self.is_a_host:
+            return {name: getattr(self, name) for name in ("host", *self.host.services, "watchdog")}
+        voices = [name for name in self.voice_services if not self._is_only_hosted(name)]
+        names = ["gateway", "vad", "stt", "brain", *voices, "watchdog"]
+        if self.bridge.is_on:
+            names.append("bridge")
         if not self.llm.url:
             names.append("llm")
         return {name: getattr(self, name) for name in names}
+
+    def _is_installed(self, service: str) -> bool:
+        return bool(getattr(self, service).python) or self._is_only_hosted(service)
+
+    def _is_only_hosted(self, service: str) -> bool:
+        is_hosted = any(service in host.services for host in self.hosts.values())
+        return is_hosted and service in OPTIONAL_SERVICES and not getattr(self, service).python
 
 
 def _api_root(url: str, endpoint: str, *, example: str, path: str = "") -> str:

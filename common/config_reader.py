@@ -7,11 +7,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from common.config import Config
+from common.config_integrations import HostEntry, McpServer
 from common.errors import UserError, did_you_mean
+
+_NAMED_TABLES: dict[str, type[BaseModel]] = {"mcp": McpServer, "hosts": HostEntry}
 
 
 def load_config(file: Path, env: Mapping[str, str] = os.environ) -> Config:
@@ -33,6 +36,13 @@ def load_config(file: Path, env: Mapping[str, str] = os.environ) -> Config:
         raise UserError(f"{origins.get(place, file)}: {explain(mistake)}") from None
 
 
+def check_values(values: Mapping[str, object]) -> None:
+    try:
+        Config.model_validate(values)
+    except ValidationError as error:
+        raise UserError(explain(error.errors()[0])) from None
+
+
 def _read(file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
@@ -48,16 +58,25 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def explain(mistake: ErrorDetails) -> str:
-    key = ".".join(map(str, mistake["loc"][:2]))
+    place = [str(part) for part in mistake["loc"] if isinstance(part, str) and part != "[key]"]
+    key = ".".join(place[: 3 if place[0] in _NAMED_TABLES else 2])
+    if mistake["type"] == "missing":
+        return f"{key} is missing. Add it."
     if mistake["type"] == "extra_forbidden":
-        near = did_you_mean(key, _known_keys())
+        near = did_you_mean(key, _known_keys(place))
         return f"{key} is not a setting{near}. Correct it or remove it."
+    if mistake["type"] == "model_type" and place[0] in _NAMED_TABLES:
+        return f"{key} must be in a section of its own, such as [{place[0]}.home]."
     if mistake["type"] == "model_type":
         return f"{key} is a section. Write [{key}] on a line of its own, with its keys below."
     reason = mistake["msg"].removeprefix("Value error, ")
-    return f"{key} cannot be {mistake['input']!r}: {reason[0].lower()}{reason[1:]}."
+    # Anything of an MCP server's may hold its secret.
+    what = "is wrong" if place[0] == "mcp" else f"cannot be {mistake['input']!r}"
+    return f"{key} {what}: {reason[0].lower()}{reason[1:]}."
 
 
-def _known_keys() -> list[str]:
+def _known_keys(place: list[str]) -> list[str]:
+    if table := _NAMED_TABLES.get(place[0]):
+        return [f"{place[0]}.{place[1]}.{key}" for key in table.model_fields]
     sections = Config().model_dump()
     return [*sections, *(f"{section}.{key}" for section in sections for key in sections[section])]

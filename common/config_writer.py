@@ -1,49 +1,58 @@
 """Changing keys in `config.toml`, and nothing else in it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import tomlkit
 from filelock import FileLock
-from pydantic import ValidationError
 
-from common.config import Config
-from common.config_reader import explain, load_config
+from common.config_reader import check_values, load_config
 from common.errors import UserError
 from common.files import write_atomically
 
 
-def set_keys(file: Path, changes: Mapping[str, str | bool]) -> None:
+def set_keys(file: Path, changes: Mapping[str, object]) -> None:
     """Each key is `section.name`. Comments, order and line endings are kept."""
-    _check(changes)
     for key, value in changes.items():
+        section, name = key.split(".")
+        check_values({section: {name: value}})
         variable = f"INGLENOOK_{key.replace('.', '__').upper()}"
         if os.environ.get(variable, value) != value:
             raise UserError(f"{variable} is set, and would override {key}. Unset it first.")
+
+    def change(text: str) -> str:
+        for key, value in changes.items():
+            text = _with_key(text, key, value)
+        return text
+
+    _rewrite(file, change)
+
+
+def remove_key(file: Path, key: str) -> None:
+    """`section.name`, or a whole section."""
+
+    def change(text: str) -> str:
+        document, (section, _, name) = tomlkit.parse(text), key.partition(".")
+        (document.get(section, {}) if name else document).pop(name or section, None)
+        return tomlkit.dumps(document)
+
+    _rewrite(file, change)
+
+
+def _rewrite(file: Path, change: Callable[[str], str]) -> None:
     file = file.resolve()  # a link to it stays a link
     file.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(file.with_name(f".{file.name}.lock")):
         load_config(file)  # names any mistake that it already has
         file.touch(mode=0o600)
         before = file.read_bytes().decode("utf-8-sig")
-        text = before.replace("\r\n", "\n")
-        for key, value in changes.items():
-            text = _with_key(text, key, value)
+        text = change(before.replace("\r\n", "\n"))
         ending = "\r\n" if "\r\n" in before else "\n"
         write_atomically(file, text.replace("\n", ending), mode=file.stat().st_mode, durable=True)
 
 
-def _check(changes: Mapping[str, str | bool]) -> None:
-    for key, value in changes.items():
-        section, name = key.split(".")
-        try:
-            Config.model_validate({section: {name: value}})
-        except ValidationError as error:
-            raise UserError(explain(error.errors()[0])) from None
-
-
-def _with_key(text: str, key: str, value: str | bool) -> str:
+def _with_key(text: str, key: str, value: object) -> str:
     document, (section, name) = tomlkit.parse(text), key.split(".")
     document.setdefault(section, tomlkit.table())[name] = value
     return tomlkit.dumps(document)

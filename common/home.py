@@ -77,6 +77,10 @@ class Home:
         return self.runtime / "llm.sock"
 
     @property
+    def bridge_socket(self) -> Path:
+        return self.runtime / "bridge.sock"
+
+    @property
     def journal(self) -> Path:
         """The gateway's conversations, which outlast any crash but not `down`."""
         return self.runtime / "journal"

@@ -24,7 +24,11 @@ def open_llm(home: Home, section: LlmSection) -> httpx.AsyncClient:
 
 async def bundled_llm_is_ready(home: Home) -> bool:
     async with open_llm(home, LlmSection()) as http:
-        try:
-            return (await http.get("http://localhost/health", timeout=2)).is_success
-        except httpx.TransportError:
-            return False
+        return await is_healthy(http)
+
+
+async def is_healthy(bundled: httpx.AsyncClient) -> bool:
+    try:
+        return (await bundled.get("http://localhost/health", timeout=2)).is_success
+    except httpx.TransportError:
+        return False

@@ -5,7 +5,7 @@ import logging
 from datetime import UTC, datetime
 
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "color_message"}
-_CHATTY_LIBRARIES = ("faster_whisper", "httpx", "uvicorn")
+_CHATTY_LIBRARIES = ("faster_whisper", "httpx", "httpx2", "mcp", "uvicorn")
 
 
 class JsonFormatter(logging.Formatter):

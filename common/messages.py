@@ -30,6 +30,7 @@ class Request(Message):
     priority: Priority = Priority.NORMAL
     deadline_s: float = 30.0  # counted from its arrival, since hosts share no clock
     held: bool = False  # until its `Release`, nothing changes and nothing leaves the machine
+    to: str = ""  # the service that a host is to hand it to
 
 
 class Reply(Message):

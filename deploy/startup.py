@@ -48,15 +48,16 @@ def start(
             waiting = _Waiting(home, config, process)
             status = waiting.until_ready(config.services.keys() - {*later, *optional})
             if not optional:
-                asyncio.run(_try_voices(home))
-            on_serving(status.url or "")
+                asyncio.run(_try_voices(home, config))
+            if not config.is_a_host:
+                on_serving(status.url or "")
             for role in later:
                 _fetch(role, fetcher)
                 supervisord.start(role)
                 waiting.until_ready([role])
             if optional:
                 waiting.until_ready(optional)
-                asyncio.run(_try_voices(home))
+                asyncio.run(_try_voices(home, config))
             for warning in _warnings(asyncio.run(read_status(home))):
                 warn(warning)
         except BaseException:
@@ -94,8 +95,10 @@ def _warnings(status: Status) -> list[str]:
     return [*status.warnings, *deaths]
 
 
-async def _try_voices(home: Home) -> None:
+async def _try_voices(home: Home, config: Config) -> None:
     """The gateway would do it anyway. Waiting here keeps that work from the first turn."""
+    if config.is_a_host:
+        return
     async with Requester(home, "gateway") as gateway:
         with suppress(RequestFailed):
             await gateway.call(TryVoice(deadline_s=_READY_S), VoiceTried)

@@ -6,7 +6,8 @@ import sys
 from collections.abc import Collection
 from pathlib import Path
 
-from common.config import OPTIONAL_SERVICES, Config, ServiceSection
+from common.config import OPTIONAL_SERVICES, Config
+from common.config_types import ServiceSection
 from common.errors import UserError
 from common.home import Home
 from deploy.environments import ENVIRONMENTS, runs_a_service

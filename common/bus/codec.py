@@ -2,12 +2,12 @@
 
 import msgpack
 
-from common import messages, mic_messages
+from common import bridge_messages, host_messages, messages, mic_messages
 from common.messages import Message
 
 MESSAGE_TYPES: dict[str, type[Message]] = {
     name: member
-    for module in (messages, mic_messages)
+    for module in (messages, mic_messages, host_messages, bridge_messages)
     for name, member in vars(module).items()
     if isinstance(member, type) and issubclass(member, Message)
 }

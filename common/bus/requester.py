@@ -4,14 +4,13 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import zmq
 from zmq.utils.monitor import parse_monitor_message
 
 from common.bus.codec import BadMessage, decode, encode
-from common.bus.sockets import open_socket
+from common.bus.sockets import Door, open_socket
 from common.errors import UserError
 from common.home import Home
 from common.messages import (
@@ -32,6 +31,7 @@ R = TypeVar("R", bound=Reply)
 
 # A new link comes up within two reconnect intervals if its worker is there.
 _CONNECT_S = 0.5
+_DIAL_S = 2.5
 
 
 class RequestFailed(UserError):
@@ -43,12 +43,33 @@ class RequestFailed(UserError):
         self.lost = lost
 
 
+class Provider(Protocol):
+    """A service, on however many machines."""
+
+    service: str
+
+    @property
+    def is_connected(self) -> bool: ...
+
+    async def call(
+        self,
+        request: Request,
+        expect: type[R],
+        on_chunk: Callable[[Reply], None] | None = None,
+        release: asyncio.Event | None = None,
+    ) -> R: ...
+
+    async def heartbeat(self, within_s: float) -> Heartbeat | None: ...
+
+
 class Requester:
     """Any number of requests at once to one service. Cancelling a call cancels its work."""
 
-    def __init__(self, home: Home, service: str) -> None:
+    def __init__(self, home: Home, service: str, door: Door | None = None) -> None:
+        """`door` leads to another machine."""
         self.service = service
-        self._address = home.request_address(service)
+        self._door = door or Door(home.request_address(service))
+        self._connect_s = _DIAL_S if door else _CONNECT_S
         self._inboxes: dict[str, asyncio.Queue[Reply]] = {}
         self._connected = asyncio.Event()
 
@@ -58,8 +79,9 @@ class Requester:
         self._monitor = self._socket.get_monitor_socket(
             zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED
         )
-        self._socket.connect(self._address)
-        self._connect_by = asyncio.get_running_loop().time() + _CONNECT_S
+        self._door.fit(self._socket)
+        self._socket.connect(self._door.address)
+        self._connect_by = asyncio.get_running_loop().time() + self._connect_s
         self._tasks = [asyncio.create_task(work) for work in (self._read(), self._watch_link())]
         return self
 
@@ -67,6 +89,7 @@ class Requester:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
+        self._lose_link()
         self._socket.disable_monitor()
         self._monitor.close(linger=0)
         self._socket.close()
@@ -110,6 +133,10 @@ class Requester:
             raise self._error("failed", f"sent {type(reply).__name__}, not {expect.__name__}")
         return reply
 
+    def tell(self, request: Request) -> bool:
+        """Waits neither for the link nor for a reply. Returns whether it was sent."""
+        return self._post(request.model_copy(update={"id": secrets.token_hex(8)}))
+
     async def heartbeat(self, within_s: float) -> Heartbeat | None:
         """None from a service that is away, loading or frozen."""
         try:
@@ -132,9 +159,16 @@ class Requester:
         await self._socket.send_multipart(_frames(Release(id=request.id)))
 
     def _withdraw(self, request: Request) -> None:
-        sending = self._socket.send_multipart(_frames(Cancel(id=request.id)), zmq.DONTWAIT)
-        with suppress(zmq.ZMQError):  # a worker that is gone has no work to stop
-            asyncio.ensure_future(sending).result()
+        self._post(Cancel(id=request.id))  # a worker that is gone has no work to stop
+
+    def _post(self, message: Message) -> bool:
+        try:
+            asyncio.ensure_future(
+                self._socket.send_multipart(_frames(message), zmq.DONTWAIT)
+            ).result()
+        except (zmq.ZMQError, asyncio.InvalidStateError):  # the last, if it is behind another
+            return False
+        return True
 
     async def _read(self) -> None:
         while True:
@@ -152,11 +186,14 @@ class Requester:
             event = parse_monitor_message(await self._monitor.recv_multipart())["event"]
             if event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
                 self._connected.set()
-                continue
-            self._connected.clear()
-            lost = self._error("unavailable", "stopped before it had answered")
-            for inbox in self._inboxes.values():
-                inbox.put_nowait(Failure(code=lost.code, message=str(lost), lost=self.service))
+            else:
+                self._lose_link()
+
+    def _lose_link(self) -> None:
+        self._connected.clear()
+        lost = self._error("unavailable", "stopped before it had answered")
+        for inbox in self._inboxes.values():
+            inbox.put_nowait(Failure(code=lost.code, message=str(lost), lost=self.service))
 
     def _error(self, code: FailureCode, what: str) -> RequestFailed:
         return RequestFailed(code, f"The {self.service} service {what}. See `inglenook status`.")

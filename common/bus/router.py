@@ -1,7 +1,7 @@
 """A worker's ROUTER socket, which also tells when a requester has gone."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
 import zmq
@@ -9,7 +9,8 @@ import zmq.asyncio
 from zmq.utils.monitor import parse_monitor_message
 
 from common.bus.codec import encode
-from common.bus.sockets import open_socket
+from common.bus.sockets import Door, open_socket
+from common.errors import UserError
 from common.messages import Reply
 
 
@@ -23,6 +24,7 @@ class Peer:
 class Arrival:
     peer: Peer
     payload: bytes
+    source: str  # over TCP, its address
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,21 @@ class Departure:
 
 
 class Router:
-    def __init__(self, address: str) -> None:
+    def __init__(self, *doors: Door) -> None:
         self._socket = open_socket(zmq.ROUTER)
         self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
-        self._socket.bind(address)
+        for door in doors:  # each keeps the options that the socket had when it was bound
+            door.fit(self._socket)
+            try:
+                self._socket.bind(door.address)
+            except zmq.ZMQError as error:
+                self.close()
+                raise UserError(
+                    f"Cannot listen at {door.address} ({zmq.strerror(error.errno or 0)}). "
+                    "Stop the program that has it, or choose another address or port."
+                ) from None
 
-    async def traffic(self) -> AsyncIterator[Arrival | Departure]:
+    async def traffic(self) -> AsyncGenerator[Arrival | Departure]:
         poller = zmq.asyncio.Poller()
         poller.register(self._socket, zmq.POLLIN)
         poller.register(self._monitor, zmq.POLLIN)
@@ -50,7 +61,7 @@ class Router:
             if frames:
                 *route, payload = frames
                 peer = Peer(tuple(frame.bytes for frame in route), int(payload.get(zmq.SRCFD)))
-                yield Arrival(peer, payload.bytes)
+                yield Arrival(peer, payload.bytes, _source(payload))
             await asyncio.sleep(0)  # with a backlog, recv alone never yields to other tasks
 
     def send(self, peer: Peer, reply: Reply) -> None:
@@ -62,3 +73,10 @@ class Router:
         self._socket.disable_monitor()
         self._monitor.close(linger=0)
         self._socket.close()
+
+
+def _source(frame: zmq.Frame) -> str:
+    try:
+        return str(frame.get("Peer-Address"))
+    except zmq.ZMQError:
+        return ""

@@ -1,10 +1,20 @@
 """The options that all of our ZeroMQ sockets share."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import zmq
 import zmq.asyncio
 
 # Ten minutes of microphone audio fit.
 MAX_MESSAGE_BYTES = 32 * 1024 * 1024
+
+
+class Door(NamedTuple):
+    """An address, and the options that a socket needs for it."""
+
+    address: str
+    fit: Callable[[zmq.asyncio.Socket], None] = lambda _: None
 
 
 def open_socket(kind: int) -> zmq.asyncio.Socket:

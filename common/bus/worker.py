@@ -13,6 +13,7 @@ from common.bus.events import Publisher
 from common.bus.jobs import Job, Lane
 from common.bus.requester import RequestFailed
 from common.bus.router import Departure, Peer, Router
+from common.bus.sockets import Door
 from common.cuda import fatal_fault
 from common.errors import UserError
 from common.home import Home
@@ -45,15 +46,20 @@ _PATIENCE_OF_DEADLINE = 2 / 3
 class Worker:
     """Make it once the engine is warm: a service that can be reached is a service that is ready."""
 
-    def __init__(self, home: Home, name: str, *, finishes_orphans: bool = False) -> None:
-        """Work whose requester has gone is dropped, unless the worker `finishes_orphans`."""
+    def __init__(
+        self, home: Home, name: str, *, finishes_orphans: bool = False, door: Door | None = None
+    ) -> None:
+        """Work whose requester has gone is dropped, unless the worker `finishes_orphans`.
+
+        `door` is a way in from another machine.
+        """
         self._finishes_orphans = finishes_orphans
         self.name = name
         self.problem: str | None = None  # for `status`
         self.list_warnings: Callable[[], list[str]] = list
         self.refusing = False
         self.count_loads: Callable[[], int] = lambda: 0
-        self._router = Router(home.request_address(name))
+        self._router = Router(Door(home.request_address(name)), *filter(None, [door]))
         self.events = Publisher(home.event_address(name))
         self._handlers: dict[type[Message], Callable[[Any, Job], Awaitable[Reply]]] = {}
         self._jobs: dict[tuple[Peer, str], tuple[Job, asyncio.Task[None]]] = {}

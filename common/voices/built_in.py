@@ -3,6 +3,12 @@
 from common.config import Config
 from common.home import Home
 from common.models import store
+from common.voices.library import DEFAULT, Library
+
+
+def voice_names(home: Home, config: Config) -> list[str]:
+    """With the family's own first."""
+    return [*Library(home).names(), DEFAULT, *kokoro_voices(home, config)]
 
 
 def kokoro_voices(home: Home, config: Config) -> list[str]:

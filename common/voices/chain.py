@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import Provider, RequestFailed
 from common.messages import Synthesise
 from common.speech.phrases import Voiced
 from common.voices.breakers import Breakers
@@ -22,7 +22,7 @@ _GRACE_S = 3.0
 _LONGEST_S = 12.0  # so that two of them leave Kokoro time within a turn's patience
 
 
-def links_for(chain: Sequence[str], services: Mapping[str, Requester]) -> list[Link]:
+def links_for(chain: Sequence[str], services: Mapping[str, Provider]) -> list[Link]:
     return [
         Conversion(services["tts_rvc"], Link(services["tts_kokoro"]))
         if name == "rvc"
@@ -67,7 +67,7 @@ class VoiceChain:
         try:
             for link in self._order(voice, request.not_above):
                 try:
-                    return await self._ask(link, request, voice, on_part, piece)
+                    return await self._ask_replicas(link, request, voice, on_part, piece)
                 except RequestFailed as fault:
                     faults.append(fault)
                     self._blame(link, voice, fault, piece)
@@ -90,6 +90,17 @@ class VoiceChain:
         lower = [link for link in allowed if link.name in below]
         stock = [link for link in self.links if not link.is_own]
         return list(dict.fromkeys([*lower, *reversed(allowed), *stock]))
+
+    async def _ask_replicas(
+        self, link: Link, request: Synthesise, voice: FamilyVoice, on_part: OnPart, piece: _Piece
+    ) -> Voiced:
+        """A link that has lost one machine in mid-piece may still be there on another."""
+        try:
+            return await self._ask(link, request, voice, on_part, piece)
+        except RequestFailed as fault:
+            if not (fault.lost and link.is_connected):
+                raise
+        return await self._ask(link, request, voice, on_part, piece)
 
     async def _ask(
         self, link: Link, request: Synthesise, voice: FamilyVoice, on_part: OnPart, piece: _Piece

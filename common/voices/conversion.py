@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from common.audio import SAMPLE_BYTES, VOICE_RATE, from_pcm
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import Provider, RequestFailed
 from common.messages import Convert, Speech, Synthesise
 from common.speech.phrases import Voiced
 from common.voices.lengths import seconds_of
@@ -25,12 +25,12 @@ class SourceFailed(RequestFailed):
 
 
 class Conversion(Link):
-    def __init__(self, service: Requester, source: Link) -> None:
+    def __init__(self, service: Provider, source: Link) -> None:
         super().__init__(service)
         self._source = source
 
     @property
-    def services(self) -> list[Requester]:
+    def services(self) -> list[Provider]:
         return [self.service, self._source.service]
 
     async def speak(self, request: Synthesise, voice: FamilyVoice, on_part: OnPart) -> Voiced:

@@ -4,7 +4,7 @@ import re
 import secrets
 import shutil
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
@@ -125,6 +125,16 @@ class Library:
     def remove(self, name: str) -> None:
         with self.lock:
             self._file(name).unlink()
+            self._sweep()
+
+    def replace_all(self, voices: Sequence[FamilyVoice]) -> None:
+        """For a host, whose voices are copies. Their folders must be there already."""
+        self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self.lock:
+            for voice in voices:
+                self.save(voice)
+            for name in set(self.names()) - {voice.name for voice in voices}:
+                self._file(name).unlink()
             self._sweep()
 
     def _sweep(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import Provider, RequestFailed
 from common.config import OWN_VOICES
 from common.messages import Reply, Speech, SpeechPart, Synthesise
 from common.speech.phrases import Voiced
@@ -13,13 +13,13 @@ OnPart = Callable[[Voiced], None]
 
 
 class Link:
-    def __init__(self, service: Requester) -> None:
+    def __init__(self, service: Provider) -> None:
         self.service = service
         self.name = service.service.removeprefix("tts_")
         self.is_own = self.name in OWN_VOICES
 
     @property
-    def services(self) -> list[Requester]:
+    def services(self) -> list[Provider]:
         return [self.service]
 
     @property

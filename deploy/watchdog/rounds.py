@@ -1,8 +1,10 @@
 """The watchdog's rounds of every service."""
 
 import asyncio
+import os
 import time
 from collections.abc import Coroutine, Iterable
+from contextlib import suppress
 from typing import Any
 
 from common.bus.events import subscribe
@@ -15,6 +17,7 @@ from deploy.watchdog.ward import PROVEN_S, TICK_S, Ward
 
 _QUIET_S = 10.0  # a follow-up question would have begun by now
 _UPKEEP_S = 1.0
+_REFRESH_S = 6 * 60 * 60
 
 
 class Rounds:
@@ -30,7 +33,14 @@ class Rounds:
 
     def work(self) -> list[Coroutine[Any, Any, None]]:
         each = [loop for ward in self._wards for loop in (ward.follow(), ward.listen())]
-        return [self._check(), self._keep_up(), self._note_answers(), self._prove_self(), *each]
+        return [
+            self._check(),
+            self._keep_up(),
+            self._note_answers(),
+            self._prove_self(),
+            self._keep_files(),
+            *each,
+        ]
 
     async def _check(self) -> None:
         while True:
@@ -64,6 +74,14 @@ class Rounds:
             for ward in self._wards:
                 ward.prove()
             streak_file(self._home, "watchdog").unlink(missing_ok=True)
+
+    async def _keep_files(self) -> None:
+        """Systems clear /tmp of what has gone unchanged for days. The times written must stay."""
+        while True:
+            await asyncio.sleep(_REFRESH_S)
+            for file in self._home.runtime.iterdir():
+                with suppress(OSError):
+                    os.utime(file, ns=(time.time_ns(), file.stat().st_mtime_ns))
 
     async def _prove_self(self) -> None:
         await asyncio.sleep(PROVEN_S)

@@ -16,7 +16,7 @@ DATABASES = {
     f"data/{schema.FILE}": len(schema.MIGRATIONS),
     f"data/{store.FILE}": len(store.MIGRATIONS),
 }
-FOLDERS = ("data/voices", "data/certificates")
+FOLDERS = ("data/voices", "data/certificates", "data/keys")
 CONFIG, PERSONA = "config.toml", "persona.txt"
 
 

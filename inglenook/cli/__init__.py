@@ -12,12 +12,15 @@ from inglenook.cli import (
     backup,
     board,
     devices,
+    doctor,
     gpu,
+    host,
     lifecycle,
     logs,
     models,
     output,
     probe,
+    service,
     talk,
     voice,
 )
@@ -44,10 +47,13 @@ app.command()(backup.restore)
 app.command()(logs.logs)
 app.command(context_settings={"ignore_unknown_options": True})(lifecycle.ctl)
 app.command()(gpu.gpu)
+app.command()(doctor.doctor)
 app.add_typer(devices.app, name="devices")
 app.add_typer(voice.app, name="voice")
 app.add_typer(models.app, name="models")
 app.add_typer(probe.app, name="probe")
+app.add_typer(host.app, name="host")
+app.add_typer(service.app, name="service")
 
 
 @app.callback()

@@ -11,13 +11,13 @@ import typer
 
 from common.audio import MIC_RATE
 from common.bus.requester import Requester, RequestFailed
+from common.client import Client
 from common.errors import UserError
 from common.home import Home
 from common.messages import Doorway, Review
 from common.record import Record
 from inglenook.cli import output
 from inglenook.cli.inputs import running_home
-from inglenook.client import Client
 from services.gateway.auth.codes import Codes
 from services.gateway.auth.devices import Devices
 from services.gateway.auth.owner import MAX_PASSWORD, Owner
@@ -104,6 +104,8 @@ def _fields(way: Doorway | None) -> dict[str, object]:
 def gateway_url(home: Home) -> str:
     if url := Record.read(home, "gateway").url:
         return url
+    if Record.read(home, "host").starts:
+        raise UserError("This machine is a host, and has no gateway. Run the command on the box.")
     raise UserError("The gateway has not started. See `inglenook status`.")
 
 

@@ -28,19 +28,19 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 def up(
     detach: Annotated[bool, typer.Option("--detach", "-d", help="Return once ready.")] = False,
+    link: Annotated[bool, typer.Option(help="Print an address that signs a browser in.")] = True,
     _: output.Json = False,
 ) -> None:
     """Fetch any missing model, start every service, and print the page's address."""
     home = Home.from_env()
     config = load_config(home.config_file)
     load_persona(home.persona_file)  # a running brain can only log a mistake in it
-    for stop_signal in _STOP_SIGNALS:
-        if signal.getsignal(stop_signal) != signal.SIG_IGN:  # as under nohup
-            signal.signal(stop_signal, _interrupt)
+    stop_on_signals()
     plan = plan_this_machine(home, config)
     config = plan.applied_to(config)
     fetcher = new_fetcher(home, config)
-    process = start(home, config, plan, fetcher, partial(show_sign_in, home), output.complain)
+    on_serving = partial(show_sign_in, home) if link else _show_url
+    process = start(home, config, plan, fetcher, on_serving, output.complain)
     if detach:
         output.complain("Inglenook is ready. `inglenook down` stops it.")
         return
@@ -76,6 +76,17 @@ def ctl(args: Annotated[list[str] | None, typer.Argument(show_default=False)] = 
     # -P keeps a folder of the owner's from shadowing a package.
     program = [sys.executable, "-P", "-m", "supervisor.supervisorctl"]
     os.execv(sys.executable, [*program, "-c", str(config_file(running_home())), *(args or [])])
+
+
+def stop_on_signals() -> None:
+    """Each then raises `KeyboardInterrupt`, so that what was started can be stopped."""
+    for stop_signal in _STOP_SIGNALS:
+        if signal.getsignal(stop_signal) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop_signal, _interrupt)
+
+
+def _show_url(url: str) -> None:
+    output.result({"url": url}, f"It is at {url}. `inglenook link` signs a browser in.")
 
 
 def _interrupt(*_: object) -> NoReturn:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from common.bus.requester import Requester
+from common.client import Reply
 from common.config import Config
 from common.config_reader import load_config
 from common.errors import UserError
@@ -17,7 +18,6 @@ from common.speech.pieces import cut
 from common.speech.rewrite import for_the_ear
 from inglenook.cli import inputs, output
 from inglenook.cli.access import own_client
-from inglenook.client import Reply
 from inglenook.wav import read_speech, write_speech
 
 _MAX_SAY = 20_000  # characters; about twenty minutes of speech

@@ -66,15 +66,18 @@ def put_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path |
 
 def draw_speaker(home: Home, config: Config, folder: Path, description: str) -> bytes:
     """`SAMPLE_WORDS`, from the voice's own checkpoint if it has one."""
-    if "tts_omni" not in config.services:
+    is_here = "tts_omni" in config.services
+    if "omni" not in config.chain:
         raise UserError(f"OmniVoice is not installed. {advice('omni')}")
     checkpoint = str(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else ""
+    if checkpoint and not is_here:
+        raise UserError(f"A checkpoint with no recording needs OmniVoice here. {advice('omni')}")
     request = Design(
         text=SAMPLE_WORDS, description=description, checkpoint=checkpoint, deadline_s=_DESIGN_S
     )
 
     async def ask() -> bytes:
-        async with Requester(home, "tts_omni") as omni:
+        async with Requester(home, "tts_omni" if is_here else "gateway") as omni:
             return (await omni.call(request, Speech)).pcm
 
     try:

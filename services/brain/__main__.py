@@ -3,6 +3,7 @@ import asyncio
 from common.bus.guard import guard_watchdog
 from common.bus.jobs import Job
 from common.bus.worker import Worker
+from common.hosts.fleet import Fleet
 from common.household import Household
 from common.llm import open_llm
 from common.messages import (
@@ -21,7 +22,6 @@ from common.messages import (
     ReadMemories,
     Think,
 )
-from common.models.catalogue import catalogue
 from common.record import Record
 from common.service import Service, run_service
 from services.brain.chat import Chat
@@ -29,6 +29,9 @@ from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.keeper import Keeper
 from services.brain.ledger import Ledger
+from services.brain.mcp.server import Server
+from services.brain.mcp.skills import skill_of
+from services.brain.models import Models, sentence_limit
 from services.brain.plugins import with_installed
 from services.brain.skills import SKILLS
 
@@ -40,14 +43,18 @@ async def serve(service: Service) -> None:
     home, config = service.home, service.config
     async with open_llm(home, config.llm) as http:
         chat = Chat(http, config.llm)
-        converser = Converser(chat, lambda: sentence_limit(service), lambda: llm_exists(service))
+        converser = Converser(chat, lambda: bundled_limit(service), lambda: llm_exists(service))
         ledger, household = Ledger(home), Household(home, config)
-        brain = Brain(with_installed(SKILLS), converser, ledger, household)
+        fleet = Fleet(household)
+        models = Models(converser, fleet, config.llm)
+        servers = [Server(home, name, section) for name, section in config.mcp.items()]
+        skills = [*with_installed(SKILLS), *map(skill_of, servers)]
+        brain = Brain(skills, models, ledger, household)
         keeper = Keeper(ledger, household)
         await keeper.tidy()
 
         async def check_llm(*_: object) -> LlmState:
-            return LlmState(ready=await chat.is_ready())
+            return LlmState(ready=models.has_host or await chat.is_ready())
 
         async def think(request: Think, job: Job) -> Answer:
             emit = job.emit if request.stream else lambda _: job.checkpoint()
@@ -62,6 +69,10 @@ async def serve(service: Service) -> None:
             await brain.think(Think(text=question), lambda _: None)
         service.report(model=None)
         worker = Worker(home, service.name)
+        worker.list_warnings = lambda: [
+            *filter(None, (server.problem for server in servers)),
+            *models.crowding,
+        ]
         worker.on(Think, think)
         worker.on(Prime, prime)
         worker.on(CheckLlm, check_llm)
@@ -69,6 +80,8 @@ async def serve(service: Service) -> None:
         serve_store(worker, keeper)
         await worker.serve(
             guard_watchdog(home),
+            fleet.follow(),
+            *(server.stay_connected() for server in servers),
             keeper.keep(worker.events.publish),
             *([] if config.llm.url else [brain.warm_up()]),
         )
@@ -95,12 +108,9 @@ def llm_exists(service: Service) -> bool:
     return bool(service.config.llm.url or Record.read(service.home, "llm").starts)
 
 
-def sentence_limit(service: Service) -> int | None:
-    """The catalogue's limit for the bundled model, which may start long after the brain does."""
-    running = Record.read(service.home, "llm").model
-    return next(
-        (entry.max_sentences for entry in catalogue()["llm"] if entry.name == running), None
-    )
+def bundled_limit(service: Service) -> int | None:
+    """The bundled model may start long after the brain does."""
+    return sentence_limit(Record.read(service.home, "llm").model)
 
 
 run_service("brain", lambda service: asyncio.run(serve(service)))

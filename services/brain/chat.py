@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from common.config import LlmSection
 from common.errors import UserError
 from services.brain.prompt import ChatMessage
-from services.brain.tools import ToolCall
+from services.brain.skill import ToolCall
 
 MAX_TOKENS = 300
 _TEMPERATURE = 0.5

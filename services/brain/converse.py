@@ -20,6 +20,7 @@ from services.brain.chat import (
     LlmLost,
     PromptTooLong,
     ToolsRefused,
+    Traits,
 )
 from services.brain.executor import Executor
 from services.brain.guards.claims import is_an_order
@@ -28,8 +29,9 @@ from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
 from services.brain.guards.numbered import FIRST_STEP, StepsFilter, is_a_how_to
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.prompt import ChatMessage
+from services.brain.skill import ToolCall
 from services.brain.skills.steps import how_to_go_on
-from services.brain.tools import BadCall, Toolbox, ToolCall
+from services.brain.tools import BadCall, Toolbox, as_tool_call
 
 ROUTE = "llm"
 MAX_ROUNDS = 3  # the last has no tools
@@ -59,6 +61,7 @@ class Converser:
         self._chat = chat
         self._max_sentences = max_sentences
         self._is_due_back = is_due_back
+        self.crowding: str | None = None  # for the owner
 
     async def warm_up(self, persona: Persona, toolbox: Toolbox) -> None:
         """Puts the persona and the tools in the server's prompt cache, once there is a server."""
@@ -85,10 +88,18 @@ class Converser:
         toolbox: Toolbox,
         executor: Executor,
         emit: Callable[[Chunk], None],
+        acted: Answer | None = None,
     ) -> Answer:
-        """What follows `request.said`. If the server is away or dies, the caller asks again."""
+        """What follows `request.said`. If the server is away or dies, the caller asks again.
+
+        `acted` is from a lookup that the executor has made already.
+        """
         sentences = self._max_sentences() or MAX_TOKENS
+        if toolbox.has_outside_tools:
+            self._note_crowding(toolbox, await self._chat.traits())
         reply = _Reply(self._chat, request, persona, toolbox, executor, emit, sentences)
+        if acted:
+            reply.take(acted)
         try:
             await reply.write()
         except LlmLost as error:
@@ -100,6 +111,13 @@ class Converser:
             reply.say(_NOT_READY if away else _LOST)
             return reply.answer().model_copy(update={"problem": str(error)})
         return reply.answer()
+
+    def _note_crowding(self, toolbox: Toolbox, traits: Traits) -> None:
+        left_out = ", ".join(toolbox.crowded_out(traits.context))
+        self.crowding = left_out and (
+            f"The language model's context of {traits.context:,} tokens has no room for "
+            f"{left_out}. Allow fewer tools, or raise llm.context if its server has more."
+        )
 
 
 class _Reply:
@@ -158,12 +176,20 @@ class _Reply:
                 replace(one, id=one.id or f"call{number}{at:04}") for at, one in enumerate(calls)
             ]
             said = " ".join(self._pieces[before:])
-            if not (replies := await self._run(named)):
+            if not await self._run(named, said):
                 return
-            self._rounds += prompt.tool_round(said, named, replies)
 
-    async def _run(self, calls: list[ToolCall]) -> list[str]:
-        """What the model is to be told of each call, or nothing if the turn is over."""
+    def take(self, acted: Answer, said: str = "") -> None:
+        """Says what the executor has done, and puts it in the model's next prompt."""
+        self._acted, done = acted, self._executor.done
+        if acted.text:
+            self.say(acted.text, is_whole=False)  # held until its effects apply
+        calls = [call.written or as_tool_call(call) for call, _ in done]
+        replies = [result.findings or f"Already said aloud: {result.say}" for _, result in done]
+        self._rounds += prompt.tool_round(said, calls, replies)
+
+    async def _run(self, calls: list[ToolCall], said: str) -> bool:
+        """Returns whether the model is to have another round."""
         checked, mistakes = [], {}
         for at, call in enumerate(calls):
             try:
@@ -172,14 +198,11 @@ class _Reply:
             except BadCall as mistake:
                 mistakes[at] = str(mistake)
         if mistakes:
-            return [mistakes.get(at, _NOT_RUN) for at in range(len(calls))]
-        self._acted = await self._executor.run(checked, ROUTE)
-        if self._acted.text:
-            self.say(self._acted.text, is_whole=False)  # held until its effects apply
-        results = self._executor.results
-        if not self._acted.ok or all(result.final for result in results):
-            return []
-        return [result.findings or f"Already said aloud: {result.say}" for result in results]
+            replies = [mistakes.get(at, _NOT_RUN) for at in range(len(calls))]
+            self._rounds += prompt.tool_round(said, calls, replies)
+            return True
+        self.take(await self._executor.run(checked, ROUTE), said)
+        return self._executor.has_findings
 
     async def _round(self, *, may_call: bool) -> tuple[list[ToolCall], str]:
         """The calls that may be run, and what to say if a guard stopped the model's words."""
@@ -227,6 +250,7 @@ class _Reply:
             is_first=not (said or self._pieces),
             ordered=is_an_order(self._request.text),
             searched=self._acted is not None,
+            informed=any(result.is_of_the_house for _, result in self._executor.done),
             how_to=how_to,
         )
         budget = max(MAX_TOKENS - len(said) // _CHARACTERS_PER_TOKEN, _FEWEST_TOKENS)

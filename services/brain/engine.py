@@ -12,9 +12,9 @@ from common.household import Household
 from common.messages import Answer, AnswerText, Checking, Chunk, Perform, Prime, Think
 from services.brain import converse
 from services.brain.chat import LlmFailed
-from services.brain.converse import Converser
 from services.brain.executor import Executor, Means
 from services.brain.ledger import Ledger
+from services.brain.models import Models
 from services.brain.router import route, route_each
 from services.brain.skill import Call, Skill
 from services.brain.tools import Toolbox, explain_arguments
@@ -25,30 +25,32 @@ class Brain:
     def __init__(
         self,
         skills: Sequence[Skill],
-        converser: Converser,
+        models: Models,
         ledger: Ledger,
         household: Household,
         clock: Callable[[tzinfo], datetime] = datetime.now,
         web: Web | None = None,
     ) -> None:
         self._means = Means(skills, ledger, web or Web(), clock, household.home)
-        self._converser = converser
+        self._models = models
         self._household = household
         self._priming: dict[str, asyncio.Event] = {}  # by session
 
     async def warm_up(self) -> None:
         toolbox = Toolbox(self._means.skills, self._household.config())
-        await self._converser.warm_up(self._household.persona(), toolbox)
+        await self._models.local.warm_up(self._household.persona(), toolbox)
 
     async def prime(self, request: Prime) -> None:
         """Only the bundled server, since another may charge for it or keep no cache."""
-        if self._household.at_start.llm.url or request.session in self._priming:
+        is_bundled = self._models.has_host or not self._household.at_start.llm.url
+        if not is_bundled or request.session in self._priming:
             return
         toolbox = Toolbox(self._means.skills, self._household.config())
         self._priming[request.session] = asyncio.Event()
         try:
-            with suppress(LlmFailed):  # the question will meet the same fault, and report it
-                await self._converser.prime(self._household.persona(), toolbox, request.history)
+            # The question will meet the same fault, and report it.
+            with suppress(LlmFailed), self._models.least_busy(request.priority) as converser:
+                await converser.prime(self._household.persona(), toolbox, request.history)
         finally:
             self._priming.pop(request.session).set()
 
@@ -98,14 +100,14 @@ class Brain:
     ) -> Answer:
         executor = self._executor(request, lambda: emit(Checking()), released)
         persona = self._household.persona()
-        answer = self._means.ledger.recall(request.context.device, request.key)
+        answer = await self._means.ledger.replay(request.context.device, request.key)
         if not answer and (calls := self._route(request, executor, persona.name)):
             owner = calls[0].skill.name
             if request.held and not all(call.action.repeatable for call in calls):
                 # It says nothing until the question is over, which its route helps to decide.
                 emit(AnswerText(route=owner, text=""))
             answer = await executor.run(calls, owner)
-        if answer:
+        if answer and not executor.has_findings:
             emit(AnswerText(route=answer.route, text=answer.text))
             return answer
         if not request.commit:
@@ -115,4 +117,5 @@ class Brain:
         if priming := self._priming.get(request.session):
             await priming.wait()  # or another of the server's slots would read it all again
         toolbox = Toolbox(self._means.skills, executor.config)
-        return await self._converser.answer(request, persona, toolbox, executor, emit)
+        with self._models.least_busy(request.priority) as converser:
+            return await converser.answer(request, persona, toolbox, executor, emit, answer)

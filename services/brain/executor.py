@@ -16,10 +16,11 @@ from services.brain.dialogue import Dialogue
 from services.brain.language.normalise import literal
 from services.brain.ledger import Ledger
 from services.brain.locale import find_locale
-from services.brain.skill import Call, Cannot, Result, Situation, Skill, Unclear
+from services.brain.skill import Call, Cannot, OutsideAction, Result, Situation, Skill, Unclear
 
 _DEADLINE_S = 10.0
 _NOT_SAVED = "Sorry, I couldn't save that, so I haven't done it. Please tell a grown-up."
+_ONE_AT_A_TIME = "I can only check one thing at a time, so ask me for the rest afterwards."
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Executor:
         self.released = released
         self.config = config
         self.dialogue = Dialogue.model_validate(request.context.dialogue)
-        self.results: list[Result] = []
+        self.done: list[tuple[Call, Result]] = []
         self._locale = find_locale(config.home, request.context.zone)
         self._means = means
         self._request = request
@@ -56,6 +57,12 @@ class Executor:
     @property
     def now(self) -> datetime:
         return self._means.clock(self._locale.zone)
+
+    @property
+    def has_findings(self) -> bool:
+        """Whether the model has something to answer from."""
+        results = [result for _, result in self.done]
+        return all(one.ok for one in results) and not all(one.final for one in results)
 
     async def run(self, calls: Sequence[Call], route: str) -> Answer:
         """A turn has one entry in the ledger, so this is called once a turn."""
@@ -67,27 +74,57 @@ class Executor:
             return await ledger.rehearse(act)
         await self.released()
         try:
+            if any(map(_going_out, calls)):
+                return await self._run_outside(calls, route)
             return await ledger.once(request.context.device, request.key, act)
         except CannotStore as error:
-            self.results = []
+            self.done = []
             return Answer(route=route, text=_NOT_SAVED, ok=False, problem=str(error))
 
     async def _run_all(self, calls: Sequence[Call], route: str) -> Answer:
+        return self._answer([(call, await self._run_one(call)) for call in calls], route)
+
+    async def _run_outside(self, calls: Sequence[Call], route: str) -> Answer:
+        going = [(call, action) for call in calls if (action := _going_out(call))]
+        own: list[tuple[Call, Result]] = []
+
+        async def prepare() -> Answer:
+            own.extend(
+                [(call, await self._run_one(call)) for call in calls if not _going_out(call)]
+            )
+            doubts = [(call, Result(action.unsure, ok=False)) for call, action in going]
+            return self._answer([*doubts, *own], route)
+
+        async def go() -> Answer:
+            runs = [action.run(self.situation(call.skill)) for call, action in going]
+            came = zip((call for call, _ in going), await asyncio.gather(*runs), strict=True)
+            return self._answer([*came, *own], route)
+
+        device, key = self._request.context.device, self._request.key
+        return await self._means.ledger.once_outside(device, key, prepare, go)
+
+    def _answer(self, done: Sequence[tuple[Call, Result]], route: str) -> Answer:
+        self.done, says = list(done), list[str]()
         is_asking = False  # a question must still be open when a later call has been answered
-        for call in calls:
-            self.results.append(result := await self._run_one(call))
+        for call, result in done:
+            asks = not result.ok and result.note is not None
             if not is_asking and (result.ends_subject or not call.skill.aside):
                 self.dialogue = self.dialogue.after(call.skill.name, result.note)
-            is_asking |= not result.ok and result.note is not None
-        text = " ".join(result.say for result in self.results if result.say)
+            is_outside = isinstance(call.action, OutsideAction)
+            if is_outside and asks and is_asking:  # one yes must not seem to answer two questions
+                says.insert(-1, _ONE_AT_A_TIME)
+            elif result.say and not (is_outside and result.say in says):
+                says.append(result.say)
+            is_asking |= asks
+        text, (first, _) = " ".join(says), done[0]
         return Answer(
             route=route,
-            action=calls[0].name,
-            args=calls[0].action.model_dump(mode="json"),
+            action=first.name,
+            args=first.action.model_dump(mode="json"),
             text=text,
-            ok=all(result.ok for result in self.results),
-            effects=[effect for result in self.results for effect in result.effects],
-            cards=[result.card for result in self.results if result.card],
+            ok=all(result.ok for _, result in done),
+            effects=[effect for _, result in done for effect in result.effects],
+            cards=[result.card for _, result in done if result.card],
             dialogue=self.dialogue.model_dump() | {"last_answer": text},
         )
 
@@ -149,3 +186,7 @@ class Executor:
             self._web_until = asyncio.get_running_loop().time() + web.DEADLINE_S
             self._on_wait()
         return self._web_until
+
+
+def _going_out(call: Call) -> OutsideAction | None:
+    return call.action if isinstance(call.action, OutsideAction) and call.action.goes_out else None

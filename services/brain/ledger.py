@@ -1,12 +1,13 @@
 """What was done under each turn's key, so that a turn that is sent again does nothing twice."""
 
 import asyncio
+import secrets
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
-from common.database import transaction
+from common.database import CannotStore, transaction
 from common.home import Home
 from common.messages import Answer
 from services.brain.store.schema import open_store
@@ -22,6 +23,44 @@ class Ledger:
         self.committed = asyncio.Event()  # set at each commit, for its one watcher to clear
         self._clock = clock
         self._one_at_a_time = asyncio.Lock()  # a connection has one transaction
+        self._going: dict[tuple[str, str], asyncio.Task[Answer]] = {}
+
+    async def replay(self, device: str, key: str) -> Answer | None:
+        """As `recall`, once any call that is out under this key has come back."""
+        if going := self._going.get((device, key)):
+            await asyncio.wait([going])
+        return self.recall(device, key)
+
+    async def once_outside(self, device: str, key: str, prepare: Act, go: Act) -> Answer:
+        """What `prepare` returns stands as the answer until `go` has returned a better one.
+
+        `go` holds up no other turn, is never run twice, and is seen through even if cancelled.
+        """
+        is_first = False
+
+        async def note() -> Answer:
+            nonlocal is_first
+            is_first = True
+            return await prepare()
+
+        async def see_through() -> Answer:
+            meanwhile = await self.once(device, key, note)
+            if not is_first:
+                return meanwhile
+            answer = await go()
+            if answer.text:  # findings are not kept, so for those the doubt must stand
+                with suppress(CannotStore):
+                    async with self.writing() as db:
+                        change = "UPDATE ledger SET answer = ? WHERE device = ? AND key = ?"
+                        db.execute(change, (answer.model_dump_json(), device, key))
+            return answer
+
+        if earlier := await self.replay(device, key):
+            return earlier
+        place = device, key or secrets.token_hex(8)
+        self._going[place] = task = asyncio.create_task(see_through())
+        task.add_done_callback(lambda _: self._going.pop(place, None))
+        return await asyncio.shield(task)
 
     def recall(self, device: str, key: str) -> Answer | None:
         query = "SELECT answer FROM ledger WHERE device = ? AND key = ?"

@@ -10,7 +10,7 @@ from common.messages import Exchange
 from common.persona import Persona
 from services.brain.guards.emotion import EMOTIONS
 from services.brain.language.wording import clock_time
-from services.brain.tools import ToolCall
+from services.brain.skill import ToolCall
 
 ChatMessage = dict[str, Any]
 

@@ -82,6 +82,7 @@ class Result:
     card: Card | None = None
     # Text for the model to answer from. It is never spoken as it is, and no action may follow it.
     findings: str = ""
+    is_of_the_house: bool = False  # the findings may truly say that a light is on
     ends_subject: bool = False  # a question that was waiting for its answer is dropped
 
     @property
@@ -104,6 +105,27 @@ class Action(BaseModel, ABC):
     async def run(self, situation: Situation) -> Result: ...
 
 
+class OutsideAction(Action):
+    """One that another program does. No transaction covers it, so it is tried at most once."""
+
+    parameters: ClassVar[dict[str, Any]]  # the JSON schema of `arguments`
+    arguments: dict[str, Any] = {}
+
+    @classmethod
+    @abstractmethod
+    def mistake_in(cls, arguments: Mapping[str, Any]) -> str | None: ...
+
+    @property
+    @abstractmethod
+    def goes_out(self) -> bool:
+        """If not, it only asks a question. If so, it keeps its own deadline."""
+
+    @property
+    @abstractmethod
+    def unsure(self) -> str:
+        """What is said if its result is lost."""
+
+
 @dataclass(frozen=True)
 class Skill:
     name: str
@@ -123,10 +145,20 @@ class Skill:
     joins: bool = False  # its order may share a breath with another's
 
 
+@dataclass
+class ToolCall:
+    """As the model wrote it."""
+
+    name: str = ""
+    arguments: str = ""  # JSON
+    id: str = ""
+
+
 @dataclass(frozen=True)
 class Call:
     skill: Skill
     action: Action
+    written: ToolCall | None = None
 
     @property
     def name(self) -> str:

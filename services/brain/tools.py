@@ -1,27 +1,22 @@
 """The skills' actions, as tools that a model can call."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from inspect import cleandoc
 from typing import Any
 
-from pydantic import ValidationError
+import msgpack
+from pydantic import JsonValue, TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
 from common.config import Config
-from services.brain.skill import Action, Call, Skill
+from services.brain import prompt
+from services.brain.skill import Action, Call, OutsideAction, Skill, ToolCall
 
 ROOMY_CONTEXT = 8_000  # tokens; in fewer, every tool would leave no room for the conversation
-
-
-@dataclass
-class ToolCall:
-    """As the model wrote it."""
-
-    name: str = ""
-    arguments: str = ""  # JSON
-    id: str = ""
+_FOR_THE_REST = 1_000  # tokens: the system prompt, a question and its answer
+_ARGUMENTS = TypeAdapter(dict[str, JsonValue])
 
 
 class BadCall(Exception):
@@ -42,13 +37,35 @@ class Toolbox:
     def names(self) -> list[str]:
         return list(self._tools)
 
+    @property
+    def has_outside_tools(self) -> bool:
+        return any(issubclass(action, OutsideAction) for _, action in self._tools.values())
+
     def schemas(self, context: int) -> list[dict[str, Any]]:
-        """For a model with a context of so many tokens."""
-        return [
+        """For a model with a context of so many tokens. Outside tools get the room that is left."""
+        actions = {name: action for name, (_, action) in self._tools.items()}
+        schemas = [
             _schema(name, action)
-            for name, (_, action) in self._tools.items()
+            for name, action in actions.items()
+            if not issubclass(action, OutsideAction)
             if context >= ROOMY_CONTEXT or not action.minor
         ]
+        outside = [
+            _function(name, action, action.parameters)
+            for name, action in actions.items()
+            if issubclass(action, OutsideAction)
+        ]
+        room = context - _FOR_THE_REST - prompt.tokens(schemas) if outside else 0
+        for schema in outside:
+            if (size := prompt.tokens([schema])) <= room:
+                schemas.append(schema)
+                room -= size
+        return schemas
+
+    def crowded_out(self, context: int) -> list[str]:
+        offered = {schema["function"]["name"] for schema in self.schemas(context)}
+        outside = [name for name, (_, one) in self._tools.items() if issubclass(one, OutsideAction)]
+        return [name for name in outside if name not in offered]
 
     def check(self, call: ToolCall, *, lookups_only: bool) -> Call:
         if not (tool := self._tools.get(call.name.replace(".", "_"))):
@@ -57,6 +74,8 @@ class Toolbox:
         if lookups_only and (skill.aside or action.has_effects or not action.repeatable):
             raise BadCall("That tool cannot be used now.")
         try:
+            if issubclass(action, OutsideAction):
+                return Call(skill, _checked_outside(action, call.arguments), call)
             checked = action.model_validate_json(call.arguments.strip() or "{}")
         except ValidationError as error:
             raise BadCall(explain_arguments(error)) from None
@@ -64,7 +83,25 @@ class Toolbox:
         offered = _schema(call.name, action)["function"]["parameters"]["properties"]
         if unknown := checked.model_fields_set - set(offered):
             raise BadCall(f"There is no argument called {', '.join(sorted(unknown))}.")
-        return Call(skill, checked)
+        return Call(skill, checked, call)
+
+
+def as_tool_call(call: Call) -> ToolCall:
+    """As the model would have written it."""
+    action = call.action
+    arguments = action.arguments if isinstance(action, OutsideAction) else action.model_dump()
+    return ToolCall(f"{call.skill.name}_{action.verb}", json.dumps(arguments), "call00000")
+
+
+def _checked_outside(action: type[OutsideAction], text: str) -> OutsideAction:
+    arguments = _ARGUMENTS.validate_json(text.strip() or "{}")
+    try:
+        msgpack.packb(arguments)
+    except OverflowError:
+        raise BadCall("A number in the arguments is too large.") from None
+    if mistake := action.mistake_in(arguments):
+        raise BadCall(f"The arguments are wrong. {mistake}"[:300])
+    return action(arguments=arguments)
 
 
 def explain_arguments(error: ValidationError) -> str:
@@ -88,9 +125,13 @@ class _Brief(GenerateJsonSchema):
 @cache
 def _schema(name: str, action: type[Action]) -> dict[str, Any]:
     full = action.model_json_schema(schema_generator=_Brief)
-    parameters = {
+    parameters: dict[str, Any] = {
         key: full[key] for key in ("type", "properties", "required", "$defs") if key in full
     }
+    return _function(name, action, parameters)
+
+
+def _function(name: str, action: type[Action], parameters: dict[str, Any]) -> dict[str, Any]:
     function = {
         "name": name,
         "description": cleandoc(action.__doc__ or name),

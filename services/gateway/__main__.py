@@ -1,20 +1,25 @@
 import asyncio
 from contextlib import AsyncExitStack
 
+from common.bridge_messages import Enrol, Enrolled
 from common.bus.events import subscribe
 from common.bus.guard import guard_watchdog
 from common.bus.jobs import Job
-from common.bus.requester import Requester
+from common.bus.requester import Provider, Requester
 from common.bus.worker import Worker
+from common.hosts.fleet import Fleet
+from common.hosts.replicas import Replicas
 from common.household import Household
-from common.messages import Announce, Doorway, Review, SpeechScores, Synthesise, TryVoice
+from common.messages import Announce, Design, Doorway, Review, Speech, SpeechScores, TryVoice
 from common.mic_messages import RoomScores
 from common.service import Service, run_service
+from common.voices.library import Library
 from services.gateway.auth.codes import Codes
 from services.gateway.auth.owner import Owner
 from services.gateway.auth.pairing import Pairings
 from services.gateway.board.desk import Desk
 from services.gateway.board.herald import Herald
+from services.gateway.errands import Errands
 from services.gateway.http.app import build_app
 from services.gateway.http.metrics import Metrics
 from services.gateway.http.parts import Parts
@@ -24,6 +29,7 @@ from services.gateway.session.needs import tell_needs
 from services.gateway.session.registry import Sessions
 from services.gateway.session.stages import Stages
 from services.gateway.voices.desk import Voices
+from services.gateway.voices.stocking import Stocking
 from services.gateway.voices.upkeep import Upkeep
 
 
@@ -33,13 +39,20 @@ async def serve(service: Service) -> None:
     doors = Doors(home, config.gateway, lambda: owner.has_password)
     service.report(model=None, url=doors.url)
     async with AsyncExitStack() as stack:
-        others = {
+        local = {
             name: await stack.enter_async_context(Requester(home, name))
             for name in ("vad", "stt", "brain", *config.voice_services)
         }
         worker, household = Worker(home, service.name), Household(home, config)
+        fleet, usual_voices = Fleet(household), {"tts_kokoro": config.tts_kokoro.voice}
+        replicas = {
+            name: Replicas(local[name], fleet, usual_voices.get(name, ""))
+            for name in ("stt", *config.voice_services)
+        }
+        others: dict[str, Provider] = {**local, **replicas}
         voices = Voices(home, household, devices, others)
-        stages = Stages(worker.events, others["stt"], others["brain"], voices)
+        stocking = Stocking(fleet, Library(home), voices.cast, config)
+        stages = Stages(worker.events, replicas["stt"], others["brain"], voices)
         journal, metrics = Journal(home), Metrics()
         sessions = Sessions(stages, journal, household, devices, metrics.count)
         upkeep = Upkeep(
@@ -51,11 +64,21 @@ async def serve(service: Service) -> None:
             await doors.look()
             return doors.doorway
 
-        worker.list_warnings = lambda: [*upkeep.warnings(), *doors.problems]
+        async def enrol(request: Enrol, _: Job) -> Enrolled:
+            devices.enrol(request.name, request.token)
+            return Enrolled(url=doors.url)
+
+        worker.list_warnings = lambda: [
+            *(*upkeep.warnings(), *doors.problems),
+            *(*fleet.warnings(), *stocking.warnings),
+        ]
         desk = Desk(others["brain"], sessions.noticeboard)
         worker.on(Review, review)
         worker.on(Announce, lambda request, _: desk.announce(request))
-        worker.on(Synthesise, voices.say)
+        worker.on(Enrol, enrol)
+        Errands(stages, sessions).serve_on(worker)
+        if omni := replicas.get("tts_omni"):
+            worker.on(Design, lambda request, _: omni.call(request, Speech))
         worker.on(TryVoice, lambda request, _: upkeep.on_request(request))
 
         async def relay_scores(kind: type[SpeechScores | RoomScores]) -> None:
@@ -70,6 +93,8 @@ async def serve(service: Service) -> None:
             relay_scores(SpeechScores),
             relay_scores(RoomScores),
             Herald(home, others["brain"], sessions).serve(),
+            fleet.follow(),
+            stocking.keep_stocked(),
             sessions.sweep(),
             sessions.keep_reviewing(),
             upkeep.keep_testing(),

@@ -4,6 +4,7 @@ import itertools
 from datetime import UTC, datetime, timedelta
 
 from common.config import Config
+from common.hosts.fleet import Fleet
 from common.household import Household
 from common.messages import AnswerText, Delivery, Exchange, Perform, Think
 from services.brain.chat import Chat
@@ -11,6 +12,7 @@ from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.keeper import Keeper
 from services.brain.ledger import Ledger
+from services.brain.models import Models
 from services.brain.skills import SKILLS
 from services.brain.web import Web
 from services.gateway.turn.backdrop import Backdrop
@@ -35,7 +37,8 @@ class Talk:
         """A new brain, which knows only what is on disk."""
         self.ledger, household = Ledger(self._home), Household(self._home, Config())
         clock = lambda zone: self.now.astimezone(zone)  # noqa: E731
-        self.brain = Brain(self.skills, self._converser, self.ledger, household, clock, self.web)
+        models = Models(self._converser, Fleet(household), household.at_start.llm)
+        self.brain = Brain(self.skills, models, self.ledger, household, clock, self.web)
         self.keeper = Keeper(self.ledger, household, lambda: self.now.timestamp())
 
     def wait(self, **length):

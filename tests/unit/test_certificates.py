@@ -12,7 +12,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from common.config import GatewaySection
 from common.errors import UserError
-from services.gateway.network.addresses import house_addresses
+from common.network.addresses import house_addresses
 from services.gateway.network.authority import Authority
 from services.gateway.network.tls import Tls
 

@@ -60,12 +60,14 @@ _ORDER = sentences(
     r"(?:turn|switch)\b.*\b(?:on|off|up|down)\b|(?:tell|ask) (?!me\b|us\b|an? |the )",
     r"remember (?:that|to|my)\b|(?:speak|talk)\b.*\b(?:slow|fast|quick|loud|quiet|soft)",
 )
-_CLAIM = sentences(
+_I_DID = sentences(
     # "I call it a nest" names a thing, and "I'll tell you about lights" only talks.
     rf"{_ALWAYS.by_me}(?! (?:it|them|this|that|myself) (?!for|now|to))",
     rf"{_SOMETIMES.by_me}(?! (?:you|me) (?:an?|about|some|more|how|why|what)\b)"
     rf"(?: \w+){{0,8}} {_THING}\b",
     rf"\bi have {_JUST}(?:set|saved|turned|switched|cancell?ed|deleted|done (?:it|that))\b",
+)
+_IT_IS_SO = sentences(
     rf"{_START}(?:[\w/]+ ){{0,4}}{_DEVICE} (?:{_IS} )?{_JUST}{_ANY.past}"
     r"(?: (?:off|on|up|down|now|successfully))*(?:$| (?:for|at|to) (?:\d|you|an? (?:hour|minute)))",
     rf"\byour (?:\w+ ){{0,3}}{_DEVICE}(?: \w+){{0,4}} (?:{_IS}|will) {_JUST}"
@@ -99,9 +101,15 @@ def is_an_order(question: str) -> bool:
     return bool(_ORDER.match(re.sub(lead_in, "", normalise(question))))
 
 
-def claims_an_action(sentence: str, *, ordered: bool, searched: bool) -> bool:
-    """`ordered`: the question asked for something to be done. `searched`: a search did run."""
-    patterns = [_CLAIM, *([_OBEYED] if ordered else []), *([] if searched else [_LOOKED])]
+def claims_an_action(
+    sentence: str, *, ordered: bool, searched: bool, informed: bool = False
+) -> bool:
+    """`ordered`: the question asked for something to be done. `searched`: a search did run.
+
+    `informed`: a tool has told it the state of the house, which it may pass on to one who asked.
+    """
+    patterns = [_I_DID, *([_OBEYED] if ordered else []), *([] if searched else [_LOOKED])]
+    patterns += [] if informed and not ordered else [_IT_IS_SO]
     # A story's characters may say anything.
     own_words = sentence if ordered else _QUOTED.sub(" ", sentence)
     for clause in map(normal_words, re.split(r"[,;:]? but |[;:] | [–—-] ", own_words)):

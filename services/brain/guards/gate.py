@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from common.cards import Emotion
 from common.speech.pieces import Cutter, ends_sentence
@@ -11,7 +12,7 @@ from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step, is_haza
 from services.brain.guards.numbered import StepsFilter
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.tool_text import ToolTextFilter
-from services.brain.tools import ToolCall
+from services.brain.skill import ToolCall
 
 _NOT_DONE = "Sorry, I can't do that."
 
@@ -29,6 +30,7 @@ class Gate:
         is_first: bool,
         ordered: bool,
         searched: bool,
+        informed: bool = False,
         how_to: StepsFilter | None = None,
     ) -> None:
         self._how_to = how_to
@@ -44,7 +46,10 @@ class Gate:
         self._code = re.compile(rf"\b[a-z]+[_.]\w+\(|\b(?:tool_calls?{names})\b|\"\w+\": |}}")
         self._sentences_left = sentences
         self._sentence = ""  # so far
-        self._ordered, self._searched = ordered, searched
+        self._searched = searched
+        self._claims = partial(
+            claims_an_action, ordered=ordered, searched=searched, informed=informed
+        )
 
     @property
     def is_full(self) -> bool:
@@ -93,7 +98,7 @@ class Gate:
             self._sentence = f"{self._sentence} {piece}"
             if self._is_unsafe(self._sentence):
                 self.refusal = NOT_SAFE
-            elif claims_an_action(self._sentence, ordered=self._ordered, searched=self._searched):
+            elif self._claims(self._sentence):
                 self.refusal = _NOT_DONE
             else:
                 self._say(piece, self._tags.emotion)

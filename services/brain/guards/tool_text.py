@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from services.brain.guards.reasoning import start_of_any
-from services.brain.tools import ToolCall
+from services.brain.skill import ToolCall
 
 # Each opener, and what closes it. A brace is closed by its partner, and "\0" never comes.
 _CLOSERS = {

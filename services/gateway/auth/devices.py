@@ -28,6 +28,13 @@ class Devices(Store):
             self._insert(name, hashed(token))
         return token
 
+    def enrol(self, name: str, token: str) -> None:
+        """For a satellite, whose token the bridge can always make again."""
+        if not self.identify(token):
+            with transaction(self._db):
+                self._db.execute("DELETE FROM devices WHERE token_hash = ?", (hashed(token),))
+                self._insert(name, hashed(token))
+
     def remove(self, token: str) -> None:
         with transaction(self._db):
             self._db.execute("DELETE FROM devices WHERE token_hash = ?", (hashed(token),))

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import Provider, RequestFailed
 from common.messages import Announce, Answer, Context, Perform
 from services.gateway.board.noticeboard import Noticeboard
 
@@ -12,7 +12,7 @@ PATIENCE_S = 15.0  # for a brain that is restarting
 _RETRY_S = 0.2
 
 
-async def perform(brain: Requester, request: Perform) -> Answer:
+async def perform(brain: Provider, request: Perform) -> Answer:
     """It is sent again if the brain dies, and its key keeps it from being done twice."""
     request = request.model_copy(update={"key": request.key or secrets.token_hex(16)})
     give_up_at = time.monotonic() + PATIENCE_S
@@ -26,7 +26,7 @@ async def perform(brain: Requester, request: Perform) -> Answer:
 
 
 class Desk:
-    def __init__(self, brain: Requester, noticeboard: Noticeboard) -> None:
+    def __init__(self, brain: Provider, noticeboard: Noticeboard) -> None:
         self._brain = brain
         self._noticeboard = noticeboard
 

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from common.bus.events import subscribe
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import Provider, RequestFailed
 from common.home import Home
 from common.messages import Board, MarkTold, Priority, ReadBoard, Request, Revised
 from services.gateway.board.noticeboard import AWAY_AFTER_S
@@ -19,7 +19,7 @@ _BRAIN_S = 5.0
 
 
 class Herald:
-    def __init__(self, home: Home, brain: Requester, sessions: Sessions) -> None:
+    def __init__(self, home: Home, brain: Provider, sessions: Sessions) -> None:
         self._home = home
         self._brain = brain
         self._sessions = sessions

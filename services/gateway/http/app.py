@@ -2,7 +2,7 @@
 
 from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
-from starlette.routing import Mount, WebSocketRoute
+from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
@@ -21,6 +21,7 @@ from services.gateway.http.api import (
 )
 from services.gateway.http.guard import Guard
 from services.gateway.http.parts import Parts
+from services.gateway.http.relay import Relay
 from services.gateway.http.socket import pump
 from services.gateway.session.connection import Connection
 
@@ -37,6 +38,7 @@ def build_app(parts: Parts) -> Guard:
     groups = (pages, device, voices, board, media, owner, devices, household, services)
     routes = [
         *(route for group in groups for route in group.routes(parts, access)),
+        Route("/v1/{path:path}", Relay(parts), methods=["GET", "POST"]),
         WebSocketRoute("/ws", talk),
         WebSocketRoute("/{path:path}", no_such_socket),
         Mount("/", StaticFiles(directory=WEB / "static")),

@@ -12,7 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from common.config import LOOPBACK_HOSTS, GatewaySection
-from services.gateway.network.addresses import as_address, own_names
+from common.network.addresses import as_address, own_names
+from common.network.openai_errors import ApiError
 
 SET_UP = "/setup"
 _SET_UP_FILES = re.compile(rf"{SET_UP}(/authority\.crt)?|/common/[\w-]+\.(css|svg|woff2)")
@@ -91,6 +92,8 @@ class Guard:
         if is_exposed and not (scope["type"] == "http" and _SET_UP_FILES.fullmatch(scope["path"])):
             refusal = refusal or f"Plain HTTP serves only {SET_UP}, which leads on to HTTPS."
         app = PlainTextResponse(refusal, status_code=403) if refusal else self.app
+        if refusal and scope["path"].startswith("/v1/"):
+            app = ApiError(403, refusal).response()
         await app(scope, receive, send)
 
     def _refusal(self, request: HTTPConnection) -> str | None:
@@ -120,6 +123,7 @@ def _forgery(request: HTTPConnection) -> str | None:
         return "Inglenook answers only its own page. Use the address that it printed."
     # Another site cannot send JSON without asking first, and it is never told that it may.
     is_json = headers.get("content-type", "").partition(";")[0].strip() == "application/json"
-    if request.scope.get("method", "GET") not in ("GET", "HEAD") and not is_json:
+    takes_cookies = not request.scope["path"].startswith("/v1/")
+    if request.scope.get("method", "GET") not in ("GET", "HEAD") and takes_cookies and not is_json:
         return "Send this request with Content-Type: application/json."
     return None

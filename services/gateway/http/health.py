@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import Provider, RequestFailed
 from common.home import Home
 from common.messages import CheckLlm, LlmState, Priority
 
@@ -18,7 +18,7 @@ class Health(BaseModel):
     disk_full: bool
 
 
-async def check_health(home: Home, services: Mapping[str, Requester]) -> Health:
+async def check_health(home: Home, services: Mapping[str, Provider]) -> Health:
     """The VAD is not needed, since energy can end a turn, and one stock voice is enough."""
     beats = asyncio.gather(*(service.heartbeat(_WITHIN_S) for service in services.values()))
     llm = await _llm_is_ready(services["brain"])
@@ -32,7 +32,7 @@ async def check_health(home: Home, services: Mapping[str, Requester]) -> Health:
     )
 
 
-async def _llm_is_ready(brain: Requester) -> bool:
+async def _llm_is_ready(brain: Provider) -> bool:
     request = CheckLlm(priority=Priority.BACKGROUND, deadline_s=_WITHIN_S)
     try:
         return (await brain.call(request, LlmState)).ready

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from common.bus.requester import Requester
+from common.bus.requester import Provider
 from common.home import Home
 from common.household import Household
 from services.gateway.auth.codes import Codes
@@ -26,4 +26,4 @@ class Parts:
     sessions: Sessions
     voices: Voices
     metrics: Metrics
-    services: Mapping[str, Requester]  # those that a turn uses
+    services: Mapping[str, Provider]  # those that a turn uses

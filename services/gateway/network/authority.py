@@ -11,7 +11,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from common.errors import UserError
 from common.files import write_atomically
-from services.gateway.network.addresses import LOCAL_DOMAINS, PRIVATE_NETWORKS, as_address
+from common.network.addresses import LOCAL_DOMAINS, PRIVATE_NETWORKS, as_address
 
 LIFETIME = timedelta(days=397)  # within every browser's limit
 RENEW_WITHIN = timedelta(days=60)

@@ -13,9 +13,9 @@ from common.errors import UserError
 from common.files import write_atomically
 from common.home import Home
 from common.messages import Doorway
+from common.network.addresses import house_addresses, is_private, own_names, url_of
+from common.network.server import Server, listen
 from common.record import Record
-from services.gateway.network.addresses import house_addresses, is_private, own_names, url_of
-from services.gateway.network.server import Server, listen
 from services.gateway.network.tls import Tls
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from common.config import GatewaySection
 from common.errors import UserError, one_line
 from common.home import Home
-from services.gateway.network.addresses import is_private, own_names
+from common.network.addresses import is_private, own_names
 
 if TYPE_CHECKING:
     from services.gateway.network.authority import Authority

@@ -237,6 +237,8 @@ class Session:
 
     def _send_to_vad(self, audio: ScoreAudio | RoomFrame) -> None:
         stream = f"{self.id}/{audio.stream}"
+        if isinstance(audio, ScoreAudio):
+            self._shared.stages.stt.send_ahead(audio.pcm)
         self._shared.stages.events.publish(
             audio.model_copy(update={"stream": stream})
             if isinstance(audio, RoomFrame)

@@ -7,7 +7,8 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 
 from common.bus.events import Publisher
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import Provider, RequestFailed
+from common.hosts.replicas import Replicas
 from common.messages import (
     Answer,
     AnswerText,
@@ -37,8 +38,8 @@ from services.gateway.voices.desk import Voices
 @dataclass(frozen=True)
 class Stages:
     events: Publisher
-    stt: Requester
-    brain: Requester
+    stt: Replicas
+    brain: Provider
     voices: Voices
     _suspects: dict[type, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 

@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import Provider, RequestFailed
 from common.messages import Context, Perform
 from common.protocol import Act, Acted
 from services.gateway.board.desk import perform
@@ -16,7 +16,7 @@ MAX_WAITING = 64
 class Touches:
     def __init__(
         self,
-        brain: Requester,
+        brain: Provider,
         context: Callable[[], Context],
         on_result: Callable[[Touched], None],
         send: Callable[[Acted], None],

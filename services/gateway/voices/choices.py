@@ -2,25 +2,25 @@
 
 from collections.abc import Mapping
 
-from common.bus.requester import Requester
+from common.bus.requester import Provider
 from common.config import Config
 from common.errors import UserError
 from common.home import Home
 from common.messages import PrepareVoice, VoicePrepared
-from common.voices.built_in import kokoro_voices
-from common.voices.library import DEFAULT, FamilyVoice, Library
+from common.voices.built_in import voice_names
+from common.voices.library import FamilyVoice, Library
 
 _PREPARE_S = 180.0
 
 
 class Choices:
-    def __init__(self, home: Home, config: Config, services: Mapping[str, Requester]) -> None:
+    def __init__(self, home: Home, config: Config, services: Mapping[str, Provider]) -> None:
         self._home = home
         self._config = config
         self._kokoro = services.get("tts_kokoro")
 
     def names(self) -> list[str]:
-        return [*Library(self._home).names(), DEFAULT, *kokoro_voices(self._home, self._config)]
+        return voice_names(self._home, self._config)
 
     async def prepare(self, name: str) -> FamilyVoice:
         voice = Library(self._home).get(name)

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from common.config import Config, LlmSection, OnlineSection
+from common.hosts.fleet import Fleet
 from common.household import Household
 from common.llm import open_llm
 from common.messages import Context, Exchange, Prime, Think
@@ -12,6 +13,7 @@ from services.brain.chat import Chat
 from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
+from services.brain.models import Models
 from services.brain.skills import SKILLS
 from tests.support import tally
 from tests.support.loopback import tool_call
@@ -35,7 +37,8 @@ async def brain(home, llm, outside, ledger):
         def brain(url=llm.url):
             household = Household(home, Config(llm=LlmSection(url=url), online=online))
             converser = Converser(Chat(http, section), lambda: None)
-            return Brain([tally.SKILL, *SKILLS], converser, ledger, household)
+            models = Models(converser, Fleet(household), household.at_start.llm)
+            return Brain([tally.SKILL, *SKILLS], models, ledger, household)
 
         yield brain
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from common import protocol
 from common.audio import SAMPLE_BYTES
 from common.cards import Card, Emotion
+from common.client.backlog import Incoming
+from common.client.link import ClientError
 from common.protocol import Outcome, Piece, ReplyAudio
-from inglenook.client.backlog import Incoming
-from inglenook.client.link import ClientError
 
 
 @dataclass

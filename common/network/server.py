@@ -31,7 +31,8 @@ def listen(host: str, port: int, setting: str, *, last_port: int | None = None) 
         if error.errno == errno.EADDRINUSE:
             problem = f"Port {port} is in use. Stop the program that has it, or set"
         elif error.errno == errno.EADDRNOTAVAIL:
-            raise UserError(f"This machine has no address {host}. Correct gateway.host.") from None
+            key = f"{setting.partition('.')[0]}.host"
+            raise UserError(f"This machine has no address {host}. Correct {key}.") from None
         else:
             problem = f"Cannot listen on port {port} of {host} ({error.strerror}). Set"
         raise UserError(f"{problem} {setting} to another (0 picks a free one).") from None

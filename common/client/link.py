@@ -10,9 +10,9 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from common import protocol
+from common.client.backlog import Backlog, Incoming, Outgoing
 from common.errors import UserError
 from common.protocol import Hello, Ping, Pong, Ready, ReplyAudio
-from inglenook.client.backlog import Backlog, Incoming, Outgoing
 
 # Seconds between pings, and of silence before the link is taken for dead.
 _IDLE_PULSE = 5, 15

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES
+from common.client.link import ClientError, Link
+from common.client.reply import Assembly, Reply
 from common.protocol import ClientFrame, ReplyAudio, Resume, ServerFrame
-from inglenook.client.link import ClientError, Link
-from inglenook.client.reply import Assembly, Reply
 
 _LIVE_FRAME_S = 0.02
 

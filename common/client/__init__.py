@@ -1,0 +1,7 @@
+"""A typed client for the socket at `/ws`, which outlives any one connection."""
+
+from common.client.client import Client
+from common.client.link import ClientError
+from common.client.reply import Reply
+
+__all__ = ["Client", "ClientError", "Reply"]

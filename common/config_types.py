@@ -1,0 +1,57 @@
+"""What the sections of the config are made of."""
+
+import re
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+
+def list_from_text(value: object) -> object:
+    return re.findall(r"[^\s,\"'\[\]]+", value) if isinstance(value, str) else value
+
+
+def _own_address(host: str) -> str:
+    with suppress(ValueError):
+        return "localhost" if host.lower() == "localhost" else str(ip_address(host))
+    raise ValueError("give 0.0.0.0 for the house, 127.0.0.1 for this machine, or its address")
+
+
+def _networks(typed: tuple[str, ...]) -> tuple[str, ...]:
+    with suppress(ValueError):
+        return tuple(str(ip_network(one, strict=False)) for one in typed)
+    raise ValueError('give addresses or networks, such as ["127.0.0.1"]')
+
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(list_from_text)]
+OwnAddress = Annotated[str, AfterValidator(_own_address)]
+Networks = Annotated[Texts, AfterValidator(_networks)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True
+    )
+
+
+class ServiceSection(Section):
+    python: str = ""
+    gpu: str = "auto"
+
+    @property
+    def on_gpu(self) -> bool:
+        """`up` replaces "auto" for the services that it starts."""
+        return self.gpu not in ("auto", "cpu")
+
+    @field_validator("gpu")
+    @classmethod
+    def _names_a_card(cls, gpu: str) -> str:
+        if gpu.lower() in ("auto", "cpu"):
+            return gpu.lower()
+        if re.fullmatch(r"[0-9]+", gpu):
+            return str(int(gpu))
+        if not re.fullmatch(r"(?i)(GPU|MIG)-[0-9a-f-]+", gpu):
+            raise ValueError('give one card\'s index or UUID, "cpu" or "auto"')
+        return gpu[:3].upper() + gpu[3:].lower()

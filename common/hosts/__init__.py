@@ -1,0 +1,1 @@
+"""Other machines that run model services for this one."""

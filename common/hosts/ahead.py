@@ -1,0 +1,64 @@
+"""A question's audio goes to the host while it is being asked, and is then named by digests.
+
+Sent all at once, it would take TCP several round trips, just when someone is waiting.
+"""
+
+import hashlib
+import time
+from collections.abc import Iterator
+
+from common.audio import SAMPLE_BYTES, VAD_WINDOW
+from common.errors import UserError
+from common.host_messages import TranscribeAhead
+from common.messages import Transcribe
+
+KEPT_S = 30.0
+TRUSTED_S = KEPT_S - 5  # by the box, which must forget first
+
+_WINDOW = VAD_WINDOW * SAMPLE_BYTES
+_DIGEST = 12
+_MOST_WINDOWS = 16_384
+
+
+class Windows:
+    def __init__(self, keep_s: float) -> None:
+        self._keep_s = keep_s
+        self._held: dict[bytes, tuple[float, bytes]] = {}  # oldest first
+
+    def add(self, pcm: bytes) -> None:
+        for digest, window in _windows(pcm):
+            self._held.pop(digest, None)
+            self._held[digest] = time.monotonic(), window
+        self.tidy()
+
+    def tidy(self) -> None:
+        cutoff = time.monotonic() - self._keep_s
+        while self._held:
+            oldest = next(iter(self._held))
+            if self._held[oldest][0] > cutoff and len(self._held) <= _MOST_WINDOWS:
+                return
+            del self._held[oldest]
+
+    def shorten(self, request: Transcribe) -> TranscribeAhead:
+        self.tidy()
+        known = []
+        for digest, _ in _windows(request.pcm):
+            if digest not in self._held:
+                break
+            known.append(digest)
+        rest = {"pcm": request.pcm[len(known) * _WINDOW :], "digests": b"".join(known)}
+        return TranscribeAhead(**request.model_dump() | rest)
+
+    def restore(self, request: TranscribeAhead) -> Transcribe:
+        starts = range(0, len(request.digests), _DIGEST)
+        try:
+            known = [self._held[request.digests[at : at + _DIGEST]][1] for at in starts]
+        except KeyError:
+            raise UserError("The host no longer has the start of the question.") from None
+        return Transcribe(**request.model_dump() | {"pcm": b"".join([*known, request.pcm])})
+
+
+def _windows(pcm: bytes) -> Iterator[tuple[bytes, bytes]]:
+    for start in range(0, len(pcm) - _WINDOW + 1, _WINDOW):
+        window = pcm[start : start + _WINDOW]
+        yield hashlib.blake2b(window, digest_size=_DIGEST).digest(), window

@@ -1,0 +1,103 @@
+"""The hosts in the config, and how each is doing. One that joins or leaves needs no restart."""
+
+import asyncio
+from contextlib import suppress
+
+from common.bus.requester import Requester, RequestFailed
+from common.config_integrations import Endpoint, HostEntry
+from common.home import Home
+from common.host_messages import AudioAhead, CheckHost, HostState
+from common.hosts.ahead import TRUSTED_S, Windows
+from common.hosts.keys import Key
+from common.household import Household
+from common.messages import Heartbeat, Priority
+
+_LOOK_S = 1.0
+_ANSWER_S = 3.0
+
+
+class Host:
+    def __init__(self, home: Home, name: str, entry: HostEntry) -> None:
+        self.name = name
+        self.entry = entry
+        door = Key.of(home).door_to(Endpoint.parse(entry.address), entry.key)
+        self.link = Requester(home, f"host {name}", door)
+        self.sent_ahead = Windows(TRUSTED_S)
+        self.voices: set[str] = set()  # the names of those that it is ready to speak in
+        self._state: HostState | None = None
+        self._has_looked = False
+
+    @property
+    def state(self) -> HostState | None:
+        return self._state if self.link.is_connected else None
+
+    def beat(self, service: str) -> Heartbeat | None:
+        listed = self.state and service in self.entry.services
+        return self.state.beats.get(service) if self.state and listed else None
+
+    def serves(self, service: str) -> bool:
+        beat = self.beat(service)
+        return beat is not None and not beat.refusing
+
+    def send_ahead(self, pcm: bytes) -> None:
+        if self.link.tell(AudioAhead(pcm=pcm, priority=Priority.BACKGROUND)):
+            self.sent_ahead.add(pcm)
+
+    def warnings(self) -> list[str]:
+        if not self.state:
+            away = (
+                f"The host {self.name} does not answer at {self.entry.address}. Run `inglenook up` "
+                "on it, and check that address and its firewall. If it has a new key, join again."
+            )
+            return [away] if self._has_looked else []
+        return [
+            f"{service} is not serving on the host {self.name}. See `inglenook status` there."
+            for service in self.entry.services
+            if not self.serves(service)
+        ]
+
+    async def look(self) -> None:
+        state = None
+        with suppress(RequestFailed):
+            check = CheckHost(deadline_s=_ANSWER_S, priority=Priority.BACKGROUND)
+            state = await self.link.call(check, HostState)
+        if not (state and self._state and state.pid == self._state.pid):
+            self.sent_ahead, self.voices = Windows(TRUSTED_S), set()
+        self.sent_ahead.tidy()
+        self._state, self._has_looked = state, True
+
+    async def follow(self) -> None:
+        async with self.link:
+            while True:
+                await self.look()
+                await asyncio.sleep(_LOOK_S)
+
+
+class Fleet:
+    def __init__(self, household: Household) -> None:
+        self._household = household
+        self._following: dict[Host, asyncio.Task[None]] = {}
+
+    @property
+    def hosts(self) -> list[Host]:
+        return list(self._following)
+
+    def serving(self, service: str) -> list[Host]:
+        return [host for host in self._following if host.serves(service)]
+
+    def warnings(self) -> list[str]:
+        return [warning for host in self._following for warning in host.warnings()]
+
+    async def follow(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            while True:
+                wanted = dict(self._household.config().hosts)
+                for host in self.hosts:
+                    if wanted.get(host.name) == host.entry:
+                        del wanted[host.name]
+                    else:
+                        self._following.pop(host).cancel()
+                for name, entry in wanted.items():
+                    host = Host(self._household.home, name, entry)
+                    self._following[host] = group.create_task(host.follow())
+                await asyncio.sleep(_LOOK_S)

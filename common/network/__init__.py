@@ -1,0 +1,1 @@
+"""What the services that listen on a port share."""

@@ -1,0 +1,20 @@
+"""A refusal on a route under `/v1`, in the shape that OpenAI's clients read."""
+
+from starlette.responses import JSONResponse
+
+from common.errors import UserError
+
+
+class ApiError(UserError):
+    def __init__(
+        self, status: int, message: str, code: str | None = None, param: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        kind = "server_error" if status >= 500 else "invalid_request_error"
+        kind = "rate_limit_error" if status == 429 else kind
+        self.body = {"error": {"message": message, "type": kind, "param": param, "code": code}}
+
+    def response(self) -> JSONResponse:
+        headers = {"Retry-After": "2"} if self.status in (429, 503) else {}
+        return JSONResponse(self.body, self.status, headers)

@@ -1,0 +1,26 @@
+"""A container's health check. It imports far less than the command line does.
+
+python -m deploy.healthcheck
+"""
+
+import asyncio
+import sys
+
+from common.config import OPTIONAL_SERVICES
+from common.errors import UserError
+from common.home import Home
+from deploy.status import read_status
+
+
+def main() -> str | None:
+    try:
+        services = asyncio.run(read_status(Home.from_env())).services
+    except UserError as error:
+        return str(error)
+    needed = services if "host" in services else services.keys() - set(OPTIONAL_SERVICES)
+    unready = sorted(name for name in needed if services[name].state != "ready")
+    return f"Not ready: {', '.join(unready)}." if unready else None
+
+
+if __name__ == "__main__":
+    sys.exit(main())

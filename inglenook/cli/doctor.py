@@ -1,0 +1,138 @@
+"""`doctor`."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from common.config import Config
+from common.config_reader import load_config
+from common.errors import UserError
+from common.home import Home
+from common.persona import load_persona
+from common.record import Record
+from deploy.gpu.plan import Plan, plan_this_machine
+from deploy.startup import start
+from deploy.supervisord import Supervisord
+from inglenook.cli import output
+from inglenook.cli.lifecycle import stop_on_signals
+from inglenook.cli.models import new_fetcher
+from inglenook.doctor.finding import Finding
+
+_REPORT = Path("inglenook-report.json")
+
+
+def doctor(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help=f"For --report. Default: {_REPORT}.")
+    ] = None,
+    report: Annotated[
+        bool, typer.Option("--report", help="Also write a file for a bug report.")
+    ] = False,
+    _: output.Json = False,
+) -> None:
+    """Check the machine and the set-up, and take one spoken turn. Each failure names its fix."""
+    from inglenook.doctor.report import write_report
+
+    file = file or (_REPORT if report else None)
+    if file and not report:
+        raise UserError(f"To write a report there, run `inglenook doctor --report {file}`.")
+    if file and (file.is_dir() or not file.parent.is_dir()):
+        raise UserError(f"Cannot write {file}. Give --report a file in a folder that exists.")
+    if file and file.exists() and file != _REPORT:
+        raise UserError(f"{file} is already there. Give another name, or remove it.")
+    visit = _Visit(Home.from_env())
+    visit.examine()
+    if file:
+        write_report(file, visit.home, visit.config, visit.findings)
+        output.complain(f"Wrote {file}. Read it before you share it.")
+    if failures := visit.count_failures():
+        raise UserError(f"{failures} of the checks failed. Each says what to do.")
+
+
+class _Visit:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.config = Config()
+        self.findings: list[Finding] = []
+
+    def count_failures(self, *checks: str) -> int:
+        failed = [one.check for one in self.findings if one.state == "failed"]
+        return sum(not checks or check in checks for check in failed)
+
+    def examine(self) -> None:
+        # Imported only here, so that no other command waits for their libraries.
+        from inglenook.doctor import files, machine
+
+        home, is_running = self.home, bool(Record.read(self.home, "supervisord").process())
+        self._note(self._read_config())
+        self._note(machine.check_python(home, self.config))
+        self._note(machine.check_disk(home))
+        self._note(machine.check_memory(is_running=is_running))
+        self._note(files.check_databases(home))
+        if self.count_failures("config"):
+            self._note([Finding.skipped("turn", "The rest needs the settings. Mend them first.")])
+            return
+        plan = plan_this_machine(home, self.config)
+        planned = plan.applied_to(self.config)
+        self._note(machine.check_ports(home, planned))
+        self._note(files.check_models(home, planned))
+        self._note(machine.check_cards(home, planned, plan))
+        self._note(files.check_certificates(home, planned))
+        if not is_running and self.count_failures("python", "disk", "data", "ports", "models"):
+            self._note([Finding.skipped("turn", "It cannot start until those are mended.")])
+            return
+        try:
+            with self._up(planned, None if is_running else plan):
+                asyncio.run(self._examine_services())
+        except UserError as error:
+            self._note([Finding.failed("services", str(error))])
+
+    def _read_config(self) -> Iterator[Finding]:
+        try:
+            self.config = load_config(self.home.config_file)
+            load_persona(self.home.persona_file)
+            yield Finding.ok("config", "The settings can be read.")
+        except UserError as error:
+            yield Finding.failed("config", str(error))
+
+    @contextmanager
+    def _up(self, config: Config, plan: Plan | None) -> Iterator[None]:
+        """With a `plan`, the home is started for the checks, and stopped after them."""
+        if plan is None:
+            yield
+            return
+        output.complain("Starting Inglenook for the last checks. It is stopped again afterwards.")
+        stop_on_signals()
+        start(
+            self.home, config, plan, new_fetcher(self.home, config), lambda _: None, lambda _: None
+        )
+        try:
+            yield
+        finally:
+            Supervisord(self.home).stop()
+
+    async def _examine_services(self) -> None:
+        from inglenook.doctor import running
+
+        home, config = self.home, self.config
+        if "llm" in config.services or not config.is_a_host:
+            await self._note_each(running.check_llm(home, config))
+        if config.is_a_host:
+            self._note([Finding.skipped("turn", "This is a host. Run `doctor` on the box too.")])
+        else:
+            await self._note_each(running.check_turn(home))
+        await self._note_each(running.check_services(home))
+
+    async def _note_each(self, findings: AsyncIterator[Finding]) -> None:
+        async for finding in findings:
+            self._note([finding])
+
+    def _note(self, findings: Iterable[Finding]) -> None:
+        for one in findings:
+            self.findings.append(one)
+            state = one.state.upper() if one.state == "failed" else one.state
+            output.result(one.model_dump(), f"{state:8}{one.check:14}{one.detail}")

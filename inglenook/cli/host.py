@@ -1,0 +1,177 @@
+"""`host`: lending a second computer's cores or card to the box."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from common.config import OPTIONAL_SERVICES
+from common.config_integrations import HOST_PORT, HOSTED_SERVICES, Endpoint, HostEntry, HostSection
+from common.config_reader import check_values, load_config
+from common.config_writer import remove_key, set_keys
+from common.errors import UserError, did_you_mean
+from common.home import Home
+from common.host_messages import Join
+from common.hosts.fleet import Host
+from common.hosts.invitation import LASTS_S, Invitation
+from common.hosts.keys import Key
+from common.network.addresses import house_addresses
+from common.record import Record
+from common.voices.library import Library
+from inglenook.cli import output
+
+app = typer.Typer(
+    help="Run model services on a second computer.", no_args_is_help=True, rich_markup_mode=None
+)
+
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+
+
+@app.command()
+def invite(
+    name: Annotated[str, typer.Argument(help="What to call the other computer.")],
+    port: Port = HOST_PORT,
+    _: output.Json = False,
+) -> None:
+    """On the box: print a command for the other computer, and wait until it has been run."""
+    home = Home.from_env()
+    before = load_config(home.config_file)
+    if before.is_a_host:
+        raise UserError("This machine is a host. Run `inglenook host invite` on the box.")
+    invitation, listen = Invitation.new(home), before.gateway.host.replace("localhost", "127.0.0.1")
+    check_values({"hosts": {name: {"address": "box", "key": invitation.box_key, "services": []}}})
+    addresses = [str(Endpoint(one, port)) for one in house_addresses(listen) or [listen]]
+
+    def show() -> None:
+        command = f"inglenook host join {addresses[0]} {invitation.code} --services stt,tts_kokoro"
+        others = f" This box is also at {', '.join(addresses[1:])}." if addresses[1:] else ""
+        text = f"On the other computer, run this within {LASTS_S // 60} minutes.{others}"
+        fields = {"address": addresses[0], "code": invitation.code}
+        output.result(fields, f"{text}\n\n    {command}\n\nWaiting for it. Ctrl+C gives up.")
+
+    def admit(join: Join, source: str) -> None:
+        at = Endpoint(source.removeprefix("::ffff:"), join.port)
+        entry = {"address": str(at), "key": join.key, "services": list(join.services)}
+        set_keys(home.config_file, {f"hosts.{name}": entry})
+
+    async def wait() -> None:
+        async with asyncio.timeout(LASTS_S):
+            await invitation.wait_for_guest(home, Endpoint(listen, port), show, admit)
+
+    try:
+        asyncio.run(wait())
+    except TimeoutError:
+        raise UserError("No computer joined in time. Run the command again.") from None
+    after = load_config(home.config_file)
+    entry = after.hosts[name]
+    again = " Run `down` and `up` here for its voices." if after.chain != before.chain else ""
+    output.result(
+        {"host": name, "address": entry.address, "services": entry.services},
+        f"{name} has joined, at {entry.address}. It is used as soon as it is up.{again}",
+    )
+
+
+@app.command()
+def join(
+    box: Annotated[str, typer.Argument(help="The address that `host invite` printed.")],
+    code: Annotated[str, typer.Argument(help="The code that it printed.")],
+    services: Annotated[
+        str, typer.Option(help=f"Any of {', '.join(HOSTED_SERVICES)}, with commas between.")
+    ] = "stt,tts_kokoro",
+    port: Port = HOST_PORT,
+    _: output.Json = False,
+) -> None:
+    """On the other computer: make this home a host for the box."""
+    home, invitation = Home.from_env(), Invitation.parse(code)
+    config = load_config(home.config_file)
+    _require_down(home)
+    chosen = _services(services)
+    if _keeps_voices(chosen) and Library(home).names() and not config.is_a_host:
+        raise UserError(
+            "This home has voices of its own, which the box's would replace. "
+            "Set INGLENOOK_HOME to a new folder, and run the command again."
+        )
+    if Key.of(home).public == invitation.box_key:
+        raise UserError("This is the box itself. Run the command on the other computer.")
+    try:
+        at = Endpoint.parse(box, HOST_PORT)
+    except ValueError as error:
+        raise UserError(f"{box} is not the box's address: {error}.") from None
+    request = Join(key=Key.of(home).public, port=port, services=chosen.services)
+    asyncio.run(invitation.accept(home, at, request))
+    keys = {"services": list(chosen.services), "allow": [invitation.box_key], "port": port}
+    set_keys(home.config_file, {f"host.{key}": value for key, value in keys.items()})
+    extras = [one.removeprefix("tts_") for one in chosen.services if one in OPTIONAL_SERVICES]
+    steps = [*(f"`inglenook voice install {one}`" for one in extras), "`inglenook up`"]
+    output.result({"services": chosen.services}, f"Joined. Now run {', then '.join(steps)}.")
+
+
+@app.command("list")
+def list_hosts(_: output.Json = False) -> None:
+    """On the box: show each host, and what is serving on it."""
+    home = Home.from_env()
+    hosts = load_config(home.config_file).hosts.items()
+    rows = [row for name, entry in hosts for row in asyncio.run(_describe(home, name, entry))]
+    if rows:
+        output.results(rows, output.table(rows))
+    else:
+        output.complain("There are no hosts. `inglenook host invite NAME` adds one.")
+
+
+@app.command()
+def remove(name: str, _: output.Json = False) -> None:
+    """On the box: stop using a host, at once."""
+    home = Home.from_env()
+    if name not in (hosts := load_config(home.config_file).hosts):
+        near = did_you_mean(name, hosts)
+        raise UserError(f"No host is called {name}{near}. See `inglenook host list`.")
+    remove_key(home.config_file, f"hosts.{name}")
+    output.result({"removed": name}, f"Removed {name}. `inglenook host leave` there tidies it up.")
+
+
+@app.command()
+def leave(_: output.Json = False) -> None:
+    """On a host: stop being one, and delete its copies of the family's voices."""
+    home = Home.from_env()
+    config = load_config(home.config_file)
+    if not config.is_a_host:
+        raise UserError("This home is not a host. On the box, use `inglenook host remove NAME`.")
+    _require_down(home)
+    if _keeps_voices(config.host):
+        Library(home).replace_all([])
+    remove_key(home.config_file, "host")
+    output.result({"left": True}, "This home is no longer a host.")
+
+
+async def _describe(home: Home, name: str, entry: HostEntry) -> list[dict[str, object]]:
+    host = Host(home, name, entry)
+    async with host.link:
+        await host.look()
+        return [
+            {
+                "host": name,
+                "address": entry.address,
+                "service": service,
+                "state": "ready" if host.serves(service) else "down" if host.state else "away",
+                "model": host.state and host.state.models.get(service),
+            }
+            for service in entry.services
+        ]
+
+
+def _services(typed: str) -> HostSection:
+    names = list(dict.fromkeys(typed.lower().replace(",", " ").split()))
+    if unknown := [name for name in names or [typed] if name not in HOSTED_SERVICES]:
+        near = did_you_mean(unknown[0], HOSTED_SERVICES)
+        choices = ", ".join(HOSTED_SERVICES)
+        raise UserError(f"A host cannot run {unknown[0]!r}{near}. Choose from {choices}.")
+    return HostSection.model_validate({"services": names})
+
+
+def _keeps_voices(section: HostSection) -> bool:
+    return bool(set(section.services) & set(OPTIONAL_SERVICES))
+
+
+def _require_down(home: Home) -> None:
+    if Record.read(home, "supervisord").process():
+        raise UserError("Inglenook is running in this home. Run `inglenook down` first.")

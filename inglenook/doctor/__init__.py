@@ -1,0 +1,1 @@
+"""`doctor`'s checks, and its report."""

@@ -1,0 +1,82 @@
+"""The checks of what is on disk: models, databases and certificates."""
+
+import sqlite3
+import ssl
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from cryptography import x509
+
+from common.config import Config
+from common.database import checked_version
+from common.errors import UserError, one_line
+from common.home import Home
+from common.models import store
+from common.models.catalogue import OPTIONAL_ROLES, candidates, roles
+from inglenook.backup.contents import DATABASES, places
+from inglenook.doctor.finding import Finding
+
+_SOON = timedelta(days=14)
+
+
+def check_models(home: Home, config: Config) -> Iterator[Finding]:
+    """Every byte is read."""
+    for role in roles(config):
+        try:
+            found = (store.find(home, one, thorough=True) for one in candidates(role, home, config))
+            model = next(filter(None, found), None) or store.require(role, home, config)
+            yield Finding.ok("models", f"{role} has {model.name}.")
+        except UserError as error:
+            yield (Finding.warning if role in OPTIONAL_ROLES else Finding.failed)(
+                "models", str(error)
+            )
+
+
+def check_databases(home: Home) -> Iterator[Finding]:
+    for name, newest in DATABASES.items():
+        if (file := places(home)[name]).exists():
+            try:
+                with closing(sqlite3.connect(file)) as db:
+                    checked_version(db, str(file), newest)
+                yield Finding.ok("data", f"{file.name} is whole.")
+            except UserError as error:
+                yield Finding.failed("data", str(error))
+            except sqlite3.DatabaseError as error:
+                fix = "Run `inglenook restore` with a backup, or move it away."
+                yield Finding.failed("data", f"{file} cannot be opened ({error}). {fix}")
+
+
+def check_certificates(home: Home, config: Config) -> Iterator[Finding]:
+    section, folder = config.gateway, home.data / "certificates"
+    if section.certificate:
+        files = [home.resolve(one) for one in (section.certificate, section.key) if one]
+        fix = (
+            "Give gateway.certificate and gateway.key a current PEM chain and its unencrypted key."
+        )
+        yield _check(files, fix, renews=False)
+    elif not (folder / "authority.pem").exists():
+        yield Finding.ok("certificates", "None is needed until `inglenook password` is run.")
+    else:
+        anew = f"Restore a backup, or delete {folder} and set each tablet up again."
+        yield _check([folder / "authority.pem"], anew, renews=False)
+        if (server := folder / "server.pem").exists():
+            yield _check([server], f"Delete {server}, and a new one is made.", renews=True)
+
+
+def _check(files: list[Path], fix: str, *, renews: bool) -> Finding:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(files[0], files[-1], password="")
+        certificate = x509.load_pem_x509_certificates(files[0].read_bytes())[0]
+    except (OSError, ValueError) as error:
+        return Finding.failed("certificates", f"{files[0]} is unusable ({one_line(error)}). {fix}")
+    now, ends = datetime.now(UTC), certificate.not_valid_after_utc
+    if now < certificate.not_valid_before_utc:
+        cause = f"{files[0].name} is not valid yet. Set this machine's clock right."
+        return Finding.failed("certificates", cause)
+    if ends - now > _SOON:
+        return Finding.ok("certificates", f"{files[0].name} is good until {ends:%Y-%m-%d}.")
+    found = Finding.failed if ends < now and not renews else Finding.warning
+    fix = "`inglenook up` renews it." if renews else fix
+    return found("certificates", f"{files[0].name} is good only until {ends:%Y-%m-%d}. {fix}")

@@ -1,0 +1,158 @@
+"""The checks of the machine: its Python, disks, memory, ports and cards."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+import psutil
+from packaging.requirements import Requirement
+
+from common.config import OPTIONAL_SERVICES, Config
+from common.errors import UserError, one_line
+from common.extras import advice
+from common.home import APP, Home
+from common.network.server import listen
+from common.record import Record
+from deploy.environments import runs_a_service
+from deploy.gpu.plan import Plan
+from inglenook.doctor.finding import Finding
+
+_GB = 1e9
+_LEAST_DISK_GB, _ROOMY_DISK_GB = 0.2, 2.0
+_LEAST_MEMORY_GB = 2.5  # the lightest models peak near 2
+_SPARE_MEMORY_GB = 0.3
+_TRIAL_S = 120
+_TORCH_TRIAL = "import torch; (torch.ones(8, 8).cuda() @ torch.ones(8, 8).cuda()).cpu()"
+_STT_TRIAL = (
+    "import ctypes, ctranslate2; from services.stt import cublas; cublas.preload(); "
+    "ctypes.CDLL('libcublas.so.12'); assert ctranslate2.get_cuda_device_count(), 'no CUDA device'"
+)
+
+
+def check_python(home: Home, config: Config) -> Iterator[Finding]:
+    needed = [one for one in map(Requirement, metadata.requires(APP) or []) if not one.marker]
+    if unmet := [str(one) for one in needed if not _is_met(one)]:
+        fix = "Run `make install`, or install Inglenook again."
+        yield Finding.failed("python", f"It lacks {', '.join(unmet)}. {fix}")
+    else:
+        yield Finding.ok("python", f"{platform.python_version()}, with every library.")
+    for name, section in config.services.items():
+        if section.python and not runs_a_service(home.resolve(section.python)):
+            is_extra = name in OPTIONAL_SERVICES
+            fix = (
+                advice(name.removeprefix("tts_")) if is_extra else "Correct that key, or remove it."
+            )
+            yield Finding.failed("python", f"{name}.python cannot run Inglenook. {fix}")
+
+
+def check_disk(home: Home) -> Iterator[Finding]:
+    folders = [_nearest(one) for one in (home.data, home.logs, home.models, home.runtime)]
+    for folder in dict.fromkeys(folders):
+        if not os.access(folder, os.W_OK):
+            yield Finding.failed("disk", f"{folder} cannot be written. Give it to this user.")
+    for folder in {one.stat().st_dev: one for one in reversed(folders)}.values():
+        free_gb = shutil.disk_usage(folder).free / _GB
+        detail = f"{free_gb:,.1f} GB is free at {folder}."
+        if free_gb >= _ROOMY_DISK_GB:
+            yield Finding.ok("disk", detail)
+        else:
+            found = Finding.failed if free_gb < _LEAST_DISK_GB else Finding.warning
+            yield found("disk", f"{detail} Free at least {_ROOMY_DISK_GB:g} GB.")
+
+
+def check_memory(*, is_running: bool) -> Iterator[Finding]:
+    memory = psutil.virtual_memory()
+    total_gb, free_gb = memory.total / _GB, memory.available / _GB
+    detail = f"{free_gb:.1f} of {total_gb:.1f} GB is available."
+    if total_gb < _LEAST_MEMORY_GB:
+        fix = f"It needs {_LEAST_MEMORY_GB} GB. Add memory, or use a larger machine."
+        yield Finding.failed("memory", f"{detail} {fix}")
+    elif free_gb < (_SPARE_MEMORY_GB if is_running else _LEAST_MEMORY_GB):
+        fix = 'Close other programs, or set llm.profile = "light".'
+        yield Finding.warning("memory", f"{detail} {fix}")
+    else:
+        yield Finding.ok("memory", detail)
+
+
+def check_ports(home: Home, config: Config) -> Iterator[Finding]:
+    """Those that a running service holds are left to that service's own report."""
+    ports = [
+        ("gateway", "gateway.http_port", "127.0.0.1", config.gateway.http_port),
+        ("gateway", "gateway.https_port", "127.0.0.1", config.gateway.https_port),
+        ("host", "host.port", "127.0.0.1", config.host.port),
+    ]
+    if config.bridge.wyoming:
+        ports.append(("bridge", "bridge.wyoming_port", "127.0.0.1", config.bridge.wyoming_port))
+    fine = []
+    for service, key, address, port in ports:
+        if service in config.services:
+            try:
+                if not (Record.read(home, service).process() and _has_started(home, service)):
+                    listen(address, port, key).close()
+                fine.append(f"{key} is {port}")
+            except UserError as error:
+                yield Finding.failed("ports", str(error))
+    if fine:
+        yield Finding.ok("ports", f"{', '.join(fine)}.")
+
+
+def check_cards(home: Home, config: Config, plan: Plan) -> Iterator[Finding]:
+    for card in plan.cards:
+        yield Finding.ok("gpu", f"Card {card.index} is {card.name}, with {card.total_mb:,} MB.")
+    if not plan.cards and _has_nvidia_hardware():
+        fix = "Install its driver, or reboot if that has just been upgraded."
+        yield Finding.warning("gpu", f"An NVIDIA card is fitted, but does not answer. {fix}")
+    elif not plan.cards:
+        yield Finding.ok("gpu", "There is no NVIDIA card, so everything runs on the CPU.")
+    yield from (Finding.warning("gpu", warning) for warning in plan.warnings)
+    for name, place in plan.places.items():
+        if place.on_gpu and name != "llm":  # the plan has already asked its server
+            yield _try_card(home, config, name, place.visible)
+
+
+def _try_card(home: Home, config: Config, name: str, card: str) -> Finding:
+    own = config.services[name].python
+    python = str(home.resolve(own)) if own else sys.executable
+    command = [python, "-P", "-c", _STT_TRIAL if name == "stt" else _TORCH_TRIAL]
+    env = os.environ | {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES": card}
+    try:
+        done = subprocess.run(
+            command, env=env, capture_output=True, text=True, timeout=_TRIAL_S, check=False
+        )
+        if not done.returncode:
+            return Finding.ok("gpu", f"{name} has its libraries for card {card}.")
+        cause = one_line(done.stderr.strip().rpartition("\n")[2])
+    except (OSError, subprocess.TimeoutExpired) as error:
+        cause = type(error).__name__
+    extra = name.removeprefix("tts_").replace("vad", "kokoro")
+    fix = 'Run `pip install ".[cuda]"` in the clone.' if name == "stt" else advice(extra)
+    other = f'Or upgrade the driver, or set {name}.gpu = "cpu".'
+    return Finding.failed("gpu", f"{name} cannot use card {card} ({cause}). {fix} {other}")
+
+
+def _has_started(home: Home, service: str) -> bool:
+    return (home.runtime / f"{service}.requests").exists()
+
+
+def _has_nvidia_hardware() -> bool:
+    vendors = Path("/sys/bus/pci/devices").glob("*/vendor")
+    return any(
+        one.read_text() == "0x10de\n" and one.with_name("class").read_text().startswith("0x03")
+        for one in vendors
+    )
+
+
+def _is_met(requirement: Requirement) -> bool:
+    try:
+        return requirement.specifier.contains(metadata.version(requirement.name), prereleases=True)
+    except metadata.PackageNotFoundError:
+        return False
+
+
+def _nearest(folder: Path) -> Path:
+    return next(one for one in (folder, *folder.parents) if one.exists())

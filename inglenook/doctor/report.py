@@ -1,0 +1,91 @@
+"""The file for a bug report. It holds no log, no text setting and nothing that was said."""
+
+import getpass
+import json
+import platform
+import re
+import socket
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+import psutil
+
+from common.config import Config
+from common.home import Home
+from common.record import Record
+from common.voices.library import Library
+from inglenook.doctor.finding import Finding
+
+_PLAIN_KEYS = ("gpu", "engine", "profile", "chain", "services", "units", "pitch_method")
+_HIDDEN = "[hidden]"
+# Whatever a person, a server or a library wrote is quoted, in brackets, or after a status.
+_FOREIGN = re.compile(
+    r"(?<=HTTP \d{3}: ).*|(?<=failed: ).*|(?<=crashed: ).*|(?<=cannot be ).*|\b\w+://\S+"
+    r"|\b\d+\.\d+\.\d+\.\d+\b|\[[0-9a-f:]+:[0-9a-f]*\]",
+    re.DOTALL,
+)
+
+
+def write_report(file: Path, home: Home, config: Config, findings: Sequence[Finding]) -> None:
+    private = sorted(set(_private_words(home, config)), key=len, reverse=True)
+    words = re.compile(
+        "|".join(rf"(?<!\w){re.escape(one)}(?!\w)" for one in private), re.IGNORECASE
+    )
+
+    def scrubbed(finding: Finding) -> dict[str, object]:
+        detail = words.sub(_HIDDEN, _FOREIGN.sub(_HIDDEN, finding.detail))
+        return finding.model_dump() | {"detail": detail}
+
+    report = {
+        "system": platform.platform(),
+        "python": platform.python_version(),
+        "cores": psutil.cpu_count(),
+        "findings": [scrubbed(one) for one in findings],
+        "settings": _settings(config),
+        "services": {
+            name: Record.read(home, name).model_dump(include={"starts", "device", "error_time"})
+            for name in config.services
+        },
+        "packages": sorted(f"{one.name}=={one.version}" for one in metadata.distributions()),
+    }
+    file.write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
+
+
+def _settings(config: Config) -> dict[str, object]:
+    """Only what the owner has changed. Of a text or a table, only that it is set."""
+    shown: dict[str, object] = {}
+    for section, values in config.model_dump(exclude_defaults=True).items():
+        if section in ("mcp", "hosts"):
+            shown[section] = len(values)
+            continue
+        for key, value in values.items():
+            is_plain = isinstance(value, bool | int | float) or key in _PLAIN_KEYS
+            shown[f"{section}.{key}"] = value if is_plain else _HIDDEN
+    return shown
+
+
+def _private_words(home: Home, config: Config) -> Iterator[str]:
+    """Those that a finding might quote."""
+    folders = (home.config_file.parent, home.data, home.logs, home.models, Path.home())
+    found = [*map(str, folders), socket.gethostname(), *Library(home).names()]
+    with suppress(OSError, KeyError):  # a container's user may have no name
+        found.append(getpass.getuser())
+    found += [*config.mcp, *config.hosts, *config.bridge.satellites]
+    found += _texts(config.model_dump(exclude_defaults=True))
+    yield from (one for one in found if len(one) > 2)
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping):
+        for key, one in value.items():
+            is_public = key in _PLAIN_KEYS or (
+                key == "model" and not str(one).startswith(("/", "~"))
+            )
+            yield from () if is_public else _texts(one)
+    elif isinstance(value, Sequence):
+        for one in value:
+            yield from _texts(one)

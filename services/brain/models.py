@@ -1,0 +1,61 @@
+"""The language models that can answer: this machine's, and any host's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import httpx
+
+from common.bus.requester import RequestFailed
+from common.config import LlmSection
+from common.hosts.fleet import Fleet, Host
+from common.hosts.load import Load, Place
+from common.messages import Priority
+from common.models.catalogue import catalogue
+from services.brain.chat import Chat
+from services.brain.converse import Converser
+from services.brain.tunnel import Tunnel
+
+
+def sentence_limit(model: str | None) -> int | None:
+    return next((entry.max_sentences for entry in catalogue()["llm"] if entry.name == model), None)
+
+
+class Models:
+    def __init__(self, local: Converser, fleet: Fleet, section: LlmSection) -> None:
+        self.local = local
+        self._fleet = fleet
+        self._section = LlmSection(tools=section.tools)  # a host's server is always the bundled one
+        self._hosted: dict[Host, tuple[str, Converser]] = {}
+        self._load = Load()
+        self._failed: set[Place] = set()
+
+    @property
+    def has_host(self) -> bool:
+        return bool(self._fleet.serving("llm"))
+
+    @property
+    def crowding(self) -> list[str]:
+        conversers = (self.local, *(converser for _, converser in self._hosted.values()))
+        return list(dict.fromkeys(one.crowding for one in conversers if one.crowding))
+
+    @contextmanager
+    def least_busy(self, priority: Priority) -> Iterator[Converser]:
+        """One that was away for a request is passed over for that request's next try."""
+        places = self._load.rank([*self._fleet.serving("llm"), None])
+        place = next((one for one in places if one not in self._failed), places[0])
+        try:
+            with self._load.working(place, priority):
+                yield self._converser_of(place) if place else self.local
+        except RequestFailed:
+            self._failed = {place}
+            raise
+        self._failed = set()
+
+    def _converser_of(self, host: Host) -> Converser:
+        model = host.state.models.get("llm", "") if host.state else ""
+        self._hosted = {one: kept for one, kept in self._hosted.items() if one in self._fleet.hosts}
+        if host not in self._hosted or self._hosted[host][0] != model:
+            http = httpx.AsyncClient(base_url="http://localhost/v1", transport=Tunnel(host.link))
+            chat = Chat(http, self._section)
+            self._hosted[host] = model, Converser(chat, lambda: sentence_limit(model))
+        return self._hosted[host][1]

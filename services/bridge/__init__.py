@@ -1,0 +1,1 @@
+"""Front doors for other programs: Wyoming, its satellites, and the OpenAI-compatible routes."""

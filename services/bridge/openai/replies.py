@@ -1,0 +1,74 @@
+"""Streams and errors, in OpenAI's shapes."""
+
+import json
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import TypeVar
+
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.responses import StreamingResponse
+
+from common.bus.requester import RequestFailed
+from common.errors import UserError
+from common.network.openai_errors import ApiError
+
+T = TypeVar("T")
+
+_ROUTES = (
+    "GET /v1/models, and POST /v1/chat/completions, /v1/audio/speech and /v1/audio/transcriptions"
+)
+
+
+def as_api_error(error: Exception) -> ApiError:
+    match error:
+        case ApiError():
+            return error
+        case ValidationError():
+            mistake = error.errors()[0]
+            place = ".".join(map(str, mistake["loc"]))
+            message = mistake["msg"].removeprefix("Value error, ")
+            return ApiError(400, f"{place or 'The body'}: {message}.", param=place or None)
+        case HTTPException():
+            return ApiError(error.status_code, f"The routes are {_ROUTES}.", "unknown_url")
+        case RequestFailed(code="expired"):
+            message = "The house stayed busy, or a service was slow. Try again, or see its status."
+            return ApiError(503, message, "busy")
+        case RequestFailed():
+            return ApiError(503, str(error), error.code)
+        case UserError() | ClientDisconnect():
+            return ApiError(400, str(error) or "The request was cut short.")
+    return ApiError(500, "The bridge failed. See `inglenook logs bridge`.")
+
+
+async def begun(items: AsyncGenerator[T]) -> AsyncGenerator[T]:
+    """The same items, once the first is there, so that an early fault still gets its status."""
+    ready = []
+    async for item in items:
+        ready.append(item)
+        break
+
+    async def whole() -> AsyncGenerator[T]:
+        async with aclosing(items):
+            for item in ready:
+                yield item
+            async for item in items:
+                yield item
+
+    return whole()
+
+
+async def event_stream(events: AsyncGenerator[dict[str, object]]) -> StreamingResponse:
+    started = await begun(events)
+
+    async def lines() -> AsyncGenerator[str]:
+        try:
+            async with aclosing(started):
+                async for event in started:
+                    yield f"data: {json.dumps(event)}\n\n"
+            yield "data: [DONE]\n\n"
+        except UserError as error:
+            yield f"data: {json.dumps(as_api_error(error).body)}\n\n"
+
+    return StreamingResponse(lines(), media_type="text/event-stream")

@@ -1,0 +1,1 @@
+"""A Wyoming satellite as one of the house's devices."""

@@ -1,0 +1,45 @@
+"""The board's timers, as the events by which a satellite shows its own."""
+
+import math
+
+from wyoming.event import Eventable
+from wyoming.timer import TimerCancelled, TimerFinished, TimerStarted, TimerUpdated
+
+from common.board import Deadline
+from common.protocol import Sync
+
+
+class Timers:
+    def __init__(self) -> None:
+        self.is_ringing = False  # for an alarm or a reminder too
+        self._known: dict[int, Deadline] = {}
+
+    def changes(self, sync: Sync) -> list[Eventable]:
+        if sync.timers is None:
+            return []
+        deadlines = [*sync.timers, *(sync.alarms or []), *(sync.reminders or [])]
+        self.is_ringing = any(one.ringing for one in deadlines)
+        before, self._known = self._known, {one.id: one for one in sync.timers if one.here}
+        gone = [one for one in before.values() if one.id not in self._known and not one.ringing]
+        return [
+            *(TimerCancelled(str(one.id)) for one in gone),
+            *(
+                event
+                for one in self._known.values()
+                for event in _changes(before.get(one.id), one, sync.now)
+            ),
+        ]
+
+
+def _changes(before: Deadline | None, timer: Deadline, now: float) -> list[Eventable]:
+    name, events = str(timer.id), list[Eventable]()
+    left = math.ceil(max((timer.left or 0) if timer.due is None else timer.due - now, 0))
+    is_new = before is None or (before.ringing and not timer.ringing)  # as when it is snoozed
+    if is_new:
+        events.append(TimerStarted(name, left, timer.name or None))
+    has_moved = before is not None and (before.due, before.left) != (timer.due, timer.left)
+    if timer.due is None if is_new else has_moved:
+        events.append(TimerUpdated(name, timer.due is not None, left))
+    if timer.ringing and not (before and before.ringing):
+        events.append(TimerFinished(name))
+    return events

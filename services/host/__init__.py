@@ -1,0 +1,1 @@
+"""On a second machine: the one door through which the box reaches its services."""

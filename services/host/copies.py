@@ -1,0 +1,42 @@
+"""The host's copies of the family's voices."""
+
+import re
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from common.errors import UserError
+from common.home import Home
+from common.host_messages import KeepVoices, PutVoiceFile, Taken
+from common.voices.library import FamilyVoice, Library, plain_name
+
+
+class Copies:
+    def __init__(self, home: Home) -> None:
+        self._library = Library(home)
+
+    def stamps(self) -> list[str]:
+        found = []
+        for name in self._library.names():
+            with suppress(UserError):  # the box sends it again
+                found.append(self._library.get(name).stamp)
+        return found
+
+    def put(self, request: PutVoiceFile) -> Taken:
+        path = PurePosixPath(request.path)
+        is_inside = bool(path.parts) and not path.is_absolute() and ".." not in path.parts
+        if not (is_inside and re.fullmatch(r"[0-9a-f]{16}", request.stamp)):
+            raise UserError("That is not a file of a voice's.")
+        file = self._library.folder(FamilyVoice(stamp=request.stamp)) / path
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("r+b" if request.offset else "wb") as stream:
+                stream.seek(request.offset)
+                stream.write(request.data)
+        except OSError as error:
+            raise UserError(f"It could not be saved ({error.strerror}).") from None
+        return Taken()
+
+    def keep(self, request: KeepVoices) -> Taken:
+        voices = [one.model_copy(update={"name": plain_name(one.name)}) for one in request.voices]
+        self._library.replace_all(voices)
+        return Taken()

@@ -1,0 +1,111 @@
+"""Hands the box's requests to this machine's services, and their replies back."""
+
+import asyncio
+import os
+from collections.abc import Mapping
+
+import httpx
+
+from common.bus.jobs import Job
+from common.bus.requester import Requester, RequestFailed
+from common.home import Home
+from common.host_messages import (
+    AudioAhead,
+    CallLlm,
+    CheckHost,
+    HostState,
+    LlmBytes,
+    Taken,
+    TranscribeAhead,
+)
+from common.hosts.ahead import KEPT_S, Windows
+from common.llm import is_healthy
+from common.messages import Heartbeat, Reply, Request, Speech, SpeechPart, Synthesise
+from common.record import Record
+from services.host.copies import Copies
+
+_HEALTH_S = 1.0
+# TCP sends about 14 KB before it waits to hear back. This much can be played while the rest comes.
+_FIRST_PART_BYTES = 9_600
+
+
+class Porter:
+    def __init__(
+        self,
+        home: Home,
+        services: Mapping[str, Requester],
+        llm: httpx.AsyncClient | None,
+        copies: Copies,
+    ) -> None:
+        self._home = home
+        self._services = services
+        self._llm = llm
+        self._copies = copies
+        self._ahead = Windows(KEPT_S)
+
+    async def check(self, _request: CheckHost, _: Job) -> HostState:
+        asked = [one.heartbeat(_HEALTH_S) for one in self._services.values()]
+        found = await asyncio.gather(*asked, self._llm_beat())
+        beats = {beat.service: beat for beat in found if beat}
+        models = {name: Record.read(self._home, name).model or "" for name in beats}
+        return HostState(pid=os.getpid(), beats=beats, models=models, voices=self._copies.stamps())
+
+    async def hold(self, request: AudioAhead, _: Job) -> Taken:
+        self._ahead.add(request.pcm)
+        return Taken()
+
+    async def keep_tidy(self) -> None:
+        while True:
+            await asyncio.sleep(_HEALTH_S)
+            self._ahead.tidy()
+
+    async def transcribe(self, request: TranscribeAhead, job: Job) -> Reply:
+        return await self.hand_on(self._ahead.restore(request), job)
+
+    async def hand_on(self, request: Request, _: Job) -> Reply:
+        return await self._service(request).call(request, Reply)
+
+    async def speak(self, request: Synthesise, job: Job) -> Speech:
+        has_begun = False
+
+        def less_first_part(pcm: bytes) -> bytes:
+            nonlocal has_begun
+            is_first, has_begun = not has_begun, True
+            if not (request.stream and is_first and len(pcm) > _FIRST_PART_BYTES):
+                return pcm
+            job.emit(SpeechPart(pcm=pcm[:_FIRST_PART_BYTES]))
+            return pcm[_FIRST_PART_BYTES:]
+
+        def forward(part: Reply) -> None:
+            if isinstance(part, SpeechPart):
+                job.emit(SpeechPart(pcm=less_first_part(part.pcm)))
+
+        rest = await self._service(request).call(request, Speech, forward)
+        return Speech(pcm=less_first_part(rest.pcm))
+
+    async def call_llm(self, request: CallLlm, job: Job) -> Taken:
+        if not self._llm:
+            raise RequestFailed("unavailable", "This host runs no llm.")
+        url = self._llm.base_url.copy_with(path=request.path)
+        headers = {"Content-Type": "application/json"}
+        try:
+            async with self._llm.stream(
+                request.method, url, content=request.body, headers=headers
+            ) as response:
+                job.emit(LlmBytes(status=response.status_code, data=b""))
+                async for data in response.aiter_bytes():
+                    job.emit(LlmBytes(status=response.status_code, data=data))
+        except httpx.HTTPError as error:
+            lost = None if isinstance(error, httpx.ConnectError) else "llm"
+            raise RequestFailed("unavailable", "The host's llm has stopped.", lost) from None
+        return Taken()
+
+    def _service(self, request: Request) -> Requester:
+        if request.to not in self._services:
+            raise RequestFailed("unavailable", f"This host runs no {request.to}.")
+        return self._services[request.to]
+
+    async def _llm_beat(self) -> Heartbeat | None:
+        if self._llm and await is_healthy(self._llm):
+            return Heartbeat(service="llm", pid=0, jobs=0, stalled_s=0)
+        return None
