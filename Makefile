@@ -6,8 +6,9 @@ IN_BENCH_HOME := INGLENOOK_HOME=build/bench-home INGLENOOK_GATEWAY__HTTP_PORT=0 
 IN_VOICES_HOME := INGLENOOK_HOME=build/voices-home INGLENOOK_GATEWAY__HTTP_PORT=0
 PAGE_TOOLS := node_modules/.installed
 ENVIRONMENTS := build/environments/.installed
+SATELLITE := build/satellite/.installed
 
-.PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak page full-house room
+.PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak page full-house room hosts capacity
 
 run: install
 	$(BIN)/inglenook up
@@ -31,7 +32,13 @@ test-models: install
 	INGLENOOK_HOME=build/test-home INGLENOOK_LLM__MODEL=HuggingFaceTB/SmolLM2-135M-Instruct \
 		$(BIN)/inglenook models pull --missing
 
-test: test-models $(PAGE_TOOLS)
+# It needs an older `wyoming` than ours, and so an environment of its own.
+$(SATELLITE):
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet wyoming-satellite==1.0.0
+	touch $@
+
+test: test-models $(PAGE_TOOLS) $(SATELLITE)
 	$(BIN)/pytest
 
 $(ENVIRONMENTS): pyproject.toml | install
@@ -72,6 +79,12 @@ page: install
 
 room: install
 	$(IN_BENCH_HOME) -m bench.room $(ARGS)
+
+hosts: install
+	$(BIN)/python -m bench.hosts $(ARGS)
+
+capacity: install
+	$(IN_BENCH_HOME) -m bench.capacity $(ARGS)
 
 full-house: install
 	$(IN_BENCH_HOME) -m bench.full_house $(ARGS)

@@ -29,8 +29,8 @@ _SPARE_MEMORY_GB = 0.3
 _TRIAL_S = 120
 _TORCH_TRIAL = "import torch; (torch.ones(8, 8).cuda() @ torch.ones(8, 8).cuda()).cpu()"
 _STT_TRIAL = (
-    "import ctypes, ctranslate2; from services.stt import cublas; cublas.preload(); "
-    "ctypes.CDLL('libcublas.so.12'); assert ctranslate2.get_cuda_device_count(), 'no CUDA device'"
+    "import ctranslate2; from services.stt.cublas import load_cublas; load_cublas(); "
+    "assert ctranslate2.get_cuda_device_count(), 'no CUDA device'"
 )
 
 

@@ -16,6 +16,7 @@ from tests.support.waiting import until
 
 OPEN, MEMBERS, OWNER = (200, 200, 200), (401, 200, 200), (401, 401, 200)
 REFUSED = (401, 401, 400)  # the owner is let through, and told that there is no such thing
+BY_TOKEN = (401, 401, 401)  # no cookie will do
 
 # The statuses for a stranger, a device and the owner. Then any body, and any filled-in path.
 ROUTES = {
@@ -41,6 +42,8 @@ ROUTES = {
     "GET /api/lists.csv": (MEMBERS,),
     "POST /api/media/ticket": ((401, 400, 401), {"session": "none"}),
     "GET /media/{ticket}": ((401, 404, 401), None, "/media/none"),
+    "GET /v1/{path}": (BY_TOKEN, None, "/v1/models"),
+    "POST /v1/{path}": (BY_TOKEN, {}, "/v1/chat/completions"),
     "GET /admin/api/memories": (OWNER,),
     "GET /admin/api/session": (OPEN,),
     "POST /admin/api/session": ((401, 401, 401), {"password": "wrong"}),

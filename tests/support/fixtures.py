@@ -1,6 +1,7 @@
 """The running stacks that the integration and browser tests share, and speech to put to it."""
 
 import asyncio
+import json
 import shlex
 import sys
 from contextlib import closing
@@ -15,7 +16,8 @@ from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample
 from common.bus.codec import decode, encode
 from common.messages import Synthesise
 from services.brain.store.schema import open_store
-from tests.support.loopback import LlmServer
+from tests.support import mcp_calls
+from tests.support.loopback import LlmServer, free_port
 from tests.support.page import add_config
 from tests.support.stack import PASSWORD, Stack
 from tests.support.waiting import synced
@@ -74,6 +76,45 @@ async def kitchen(house):
             db.execute(f"DELETE FROM {table}")
     async with house.client() as client:
         await synced(client, lambda sync: not any((sync.timers, sync.alarms, sync.lists)))
+
+
+@pytest.fixture(scope="session")
+def _bridged(tmp_path_factory):
+    root = tmp_path_factory.mktemp("bridged")
+    with LlmServer() as llm, Stack(root) as stack:
+        stack.llm, stack.mcp_log, stack.satellite_port = llm, root / "calls", free_port()
+        stack.configure(f'''
+            voice.chain = ["piper"]
+            home = {{zone = "UTC", sleep_from = "0:00", sleep_until = "0:00"}}
+            llm = {{url = "{llm.url}", context = 8192}}
+            [bridge]
+            wyoming = true
+            openai = true
+            host = "127.0.0.1"
+            wyoming_port = 0
+            allow = ["127.0.0.4"]
+            satellites.Shed = "127.0.0.1:{stack.satellite_port}"
+            [mcp.home]
+            command = {json.dumps(mcp_calls.command(stack.mcp_log))}
+            safe = {json.dumps(mcp_calls.TOOLS["safe"])}
+            allow = {json.dumps(mcp_calls.TOOLS["allow"])}
+        ''')
+        yield stack.up()
+
+
+@pytest.fixture
+async def bridged(_bridged):
+    """Piper and a scripted LLM, with all of the bridge on, and an MCP server."""
+    _bridged.llm.reset()
+    _bridged.mcp_log.unlink(missing_ok=True)
+    await asyncio.wait_for(all_ready(_bridged.home), 60)
+    for streak in _bridged.home.runtime.glob("*.streak"):
+        streak.unlink(missing_ok=True)
+    yield _bridged
+    await all_ready(_bridged.home)
+    with closing(open_store(_bridged.home)) as db, db:
+        for table in ("deadlines", "announcements", "items", "item_changes"):
+            db.execute(f"DELETE FROM {table}")
 
 
 @pytest.fixture

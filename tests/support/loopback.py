@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import socket
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -172,3 +173,8 @@ class HubServer(Server):
         }
         body = b"" if request.command == "HEAD" else self.spoil(content[start:])
         request.reply(206 if start else 200, body, headers)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
