@@ -17,13 +17,14 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from contextlib import closing
 
-from bench import actions
+from bench import actions, callers
 from bench.faults import PHASES, Blow, Fault, Phase, plan
 from bench.relay import Relay
 from bench.rig import report, running, speak
 from bench.trial import Question, Stage, Verdict, try_fault
 from common.config_reader import load_config
 from common.home import Home
+from common.record import Record
 from common.voices.library import Library
 from inglenook import Client
 from inglenook.cli.access import gateway_url
@@ -64,6 +65,7 @@ async def run(
             Client(relay.url, token, playback=True) as client,
         ):
             stage = Stage(home, relay, client, speed)
+            stage.bridge_token = token if Record.read(home, "bridge").starts else None
             for fault in batch:
                 _cast(home, token, fault)
                 is_open = _needs_llm(fault) if fault else next(control_is_open)
@@ -172,6 +174,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.no_retries:
         os.environ["INGLENOOK_GATEWAY__RETRY"] = "false"
+    os.environ.update(callers.SETTINGS)
     with running() as home:
         whole = asyncio.run(
             actions.measure(home, options.faults, options.seed)

@@ -1,4 +1,4 @@
-"""A loopback relay in front of the gateway, whose connections can be dropped or stalled."""
+"""A loopback relay in front of a port, whose connections can be dropped or stalled."""
 
 import asyncio
 from contextlib import suppress
@@ -19,7 +19,8 @@ class _Pair:
 
 
 class Relay:
-    def __init__(self, gateway_url: str) -> None:
+    def __init__(self, gateway_url: str, *, records: bool = False) -> None:
+        self.seen = bytearray() if records else None
         self.blackout = False  # while it is set, new connections are stalled from their start
         self._port = urlsplit(gateway_url).port
         self._pairs: set[_Pair] = set()
@@ -50,16 +51,19 @@ class Relay:
             return
         pair = _Pair(to_near, to_far, self.blackout)
         self._pairs.add(pair)
-        await asyncio.gather(_carry(pair, near, to_far), _carry(pair, far, to_near))
+        await asyncio.gather(self._carry(pair, near, to_far), self._carry(pair, far, to_near))
         pair.abort()
         self._pairs.remove(pair)
 
-
-async def _carry(pair: _Pair, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-    with suppress(OSError):
-        while data := await source.read(65536):
-            if not pair.stalled:
-                sink.write(data)
-                await sink.drain()
-    if not pair.stalled:
-        sink.close()
+    async def _carry(
+        self, pair: _Pair, source: asyncio.StreamReader, sink: asyncio.StreamWriter
+    ) -> None:
+        with suppress(OSError):
+            while data := await source.read(65536):
+                if self.seen is not None:
+                    self.seen += data
+                if not pair.stalled:
+                    sink.write(data)
+                    await sink.drain()
+        if not pair.stalled:
+            sink.close()

@@ -5,6 +5,7 @@ import re
 import time
 from dataclasses import dataclass, field
 
+from bench import callers
 from bench.faults import SUPERVISORD, Fault, deal
 from bench.relay import Relay
 from bench.witness import Witness
@@ -58,6 +59,7 @@ class Stage:
     client: Client
     speed: float = 1.0
     history: list[Exchange] = field(default_factory=list)
+    bridge_token: str | None = None  # if the bridge is to be used as well
 
 
 async def try_fault(stage: Stage, question: Question, fault: Fault | None) -> Verdict:
@@ -70,6 +72,8 @@ async def try_fault(stage: Stage, question: Question, fault: Fault | None) -> Ve
             async with asyncio.timeout(_TURN_S):
                 await _take_turn(stage, question, witness, verdict)
                 after = await all_ready(stage.home)
+                if stage.bridge_token:
+                    verdict.wrong += await callers.ask_by_wyoming(stage.home)
                 await _check_history(stage, witness, verdict)
             hit = {blow.target for blow in fault.blows} if fault else set()
             bystanders = [
@@ -108,12 +112,19 @@ async def _take_turn(stage: Stage, question: Question, witness: Witness, verdict
         await stage.client.send(protocol.Listen(turn=witness.turn))
         last_word_at = time.monotonic() + question.seconds
         speaking = group.create_task(stage.client.send_live(question.pcm))
+        if stage.bridge_token:
+            group.create_task(_add_a_batch_job(stage.home, stage.bridge_token, verdict))
         await witness.seen["end"].wait()
         speaking.cancel()
         for phase in ("heard", "answer"):
             witness.seen[phase].set()  # a turn that failed early must not hold its fault up
     if witness.answer_at:
         verdict.silence_s = witness.answer_at - last_word_at + witness.gaps_s
+
+
+async def _add_a_batch_job(home: Home, token: str, verdict: Verdict) -> None:
+    faults = await callers.ask_by_openai(home, token)
+    verdict.wrong += faults
 
 
 async def _strike(

@@ -24,6 +24,15 @@ async def test_no_turn_is_lost(stack):
     assert any(verdict.frozen_s for verdict in verdicts)
 
 
+async def test_a_blow_to_the_bridge_costs_no_turn_and_no_batch_job(bridged):
+    faults = [
+        Fault("listening", (Blow("bridge", "SIGKILL"),), 0.5),
+        Fault("thinking", (Blow("bridge", "SIGSTOP"), Blow("gateway", "SIGKILL")), 0.1),
+    ]
+    verdicts = [verdict async for verdict in chaos.run(bridged.home, faults, speed=8)]
+    assert [verdict.wrong for verdict in verdicts] == [[], []]
+
+
 async def test_with_retries_off_the_same_check_finds_a_lost_turn(fragile):
     fault = Fault("listening", (Blow("stt", "SIGKILL"),), moment=1)
     with fragile.setting("gateway", "gateway.retry = false"):

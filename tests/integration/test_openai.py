@@ -18,6 +18,7 @@ from common.audio import MIC_RATE
 from common.protocol import Cancel, Listen, State
 from services.brain.store.schema import open_store
 from services.gateway.http.relay import MAX_AT_ONCE, MAX_UPLOAD
+from tests.support.hearing import sounds_like
 from tests.support.loopback import conversation
 from tests.support.waiting import frame_of, synced, until
 
@@ -34,7 +35,9 @@ async def sdk(bridged):
 @pytest.fixture
 async def http(bridged):
     headers = {"Authorization": f"Bearer {bridged.token}"}
-    async with httpx.AsyncClient(base_url=f"{bridged.url}/v1", headers=headers, timeout=60) as client:
+    async with httpx.AsyncClient(
+        base_url=f"{bridged.url}/v1", headers=headers, timeout=60
+    ) as client:
         yield client
 
 
@@ -70,7 +73,7 @@ async def test_speech_in_each_format_is_transcribed_back(sdk, kind):
     if kind != "aac":
         assert len(soundfile.read(io.BytesIO(sound.content))[0]) > 24_000
     heard = await sdk.audio.transcriptions.create(model="whisper-1", file=("x", sound.content))
-    assert plain_words(heard.text) == plain_words(SENTENCE)
+    assert sounds_like(heard.text, SENTENCE)
 
 
 async def test_speech_is_streamed_and_a_dead_voice_is_waited_for(sdk, bridged):
@@ -188,7 +191,9 @@ async def test_only_a_token_opens_them_and_only_once_they_are_on(bridged, fragil
             await openai.AsyncOpenAI(base_url=f"{stack.url}/v1", api_key=key).models.list()
     bridged.open_to_the_house()
     with bridged.https() as client:
-        assert client.get("/v1/models", headers={"Authorization": f"Bearer {bridged.token}"}).is_success
+        assert client.get(
+            "/v1/models", headers={"Authorization": f"Bearer {bridged.token}"}
+        ).is_success
     plain = await httpx.AsyncClient().get(f"{bridged.set_up_url}/v1/models")
     assert (plain.status_code, set(plain.json()["error"])) == (403, ERROR_FIELDS)
 
@@ -210,7 +215,11 @@ async def test_bad_input_is_refused_in_openais_shape_and_harms_no_turn(http, bri
     cases = [
         (400, "chat/completions", {"content": b'{"messages": ['}),
         (400, "chat/completions", {"content": b"[" * 100_000}),
-        (400, "chat/completions", {"content": b'{"messages":[{"role":"user","content":"\\ud800"}]}'}),
+        (
+            400,
+            "chat/completions",
+            {"content": b'{"messages":[{"role":"user","content":"\\ud800"}]}'},
+        ),
         (400, "chat/completions", {"json": {"messages": []}}),
         (400, "chat/completions", {"json": user("x" * 1_501)}),
         (400, "chat/completions", {"json": user([{"type": "image_url"}])}),

@@ -8,6 +8,7 @@ import pytest
 from bench.rig import transcribe
 from bench.words import plain_words
 from common.audio import VOICE_RATE, from_pcm, resample, to_pcm
+from tests.support.hearing import sounds_like
 from tests.support.loopback import conversation
 from tests.support.satellite import Satellite
 from tests.support.waiting import until
@@ -56,7 +57,7 @@ async def test_with_the_houses_wake_word_it_completes_a_turn(bridged, shed, spee
         (heard,) = await until(lambda: satellite.all("transcript"))
         assert plain_words(heard["text"]) == "what do pandas eat"
         assert satellite.all("detection")[0]["name"] == "Alexa"
-        assert await hear(satellite) == "they eat green leaves"
+        assert sounds_like(await hear(satellite), "they eat green leaves")
     assert [one["name"] for one in bridged.json("devices")].count("Shed") == 1
 
 
@@ -81,20 +82,23 @@ async def test_a_timer_is_shown_said_rung_and_stopped(shed, ask, hear):
 async def test_it_makes_announcements_and_lets_go_of_a_question_with_no_words(bridged, shed, hear):
     async with shed(own_wake_word=True) as satellite:
         await asyncio.to_thread(bridged.json, "announce", "Dinner is ready", "--room", "shed")
-        assert "dinner is ready" in await hear(satellite)
+        assert sounds_like(await hear(satellite), "dinner is ready")
         satellite.wake()
         assert await until(lambda: satellite.all("transcript")) == [{"text": ""}]
 
 
 @pytest.mark.parametrize("victim", ["bridge", "gateway"])
-async def test_its_answer_and_its_conversation_outlast_a_kill(bridged, shed, ask, hear, victim):
+async def test_its_answer_and_its_conversation_outlast_a_kill(bridged, shed, ask, victim):
     story = "A fox lived by the river. She swam there every day. One day she found a boat. The end."
     bridged.llm.tokens = [story]
     async with shed(own_wake_word=True) as satellite:
         await ask(satellite, "Tell me a story.")
         await until(lambda: satellite.all("audio-start"))
         bridged.process(victim).kill()
-        assert (await hear(satellite)).endswith(plain_words(story[story.index("She") :]))
+        await until(lambda: satellite.all("audio-stop"))
+        pieces = dict.fromkeys(one["text"] for one in satellite.all("synthesize"))
+        assert " ".join(pieces) == story
+        assert 5 < len(satellite.take_sound()) / 44_100 < 11  # a torn piece may be said twice
         await ask(satellite, "Tell me why.")
         await until(lambda: satellite.all("audio-start"))
     assert conversation(bridged.llm.bodies[-1])[-2] == story

@@ -23,7 +23,9 @@ async def test_a_light_is_switched_and_a_door_asks_first(bridged, speech):
         bridged.llm.tokens = tool_call("mcp_home_turn_on", {"name": "kitchen"})
         assert await say("Turn on the kitchen lights.") == "Done."
         bridged.llm.tokens = tool_call("mcp_home_unlock_door", {"door": "back"})
-        assert await say("Unlock the back door.") == "Shall I ask home to unlock door, with door back?"
+        assert (
+            await say("Unlock the back door.") == "Shall I ask home to unlock door, with door back?"
+        )
         assert len(calls(bridged.mcp_log)) == 1
         assert await say("Yes, please.") == "Done. The back door is open."
     assert [call["tool"] for call in calls(bridged.mcp_log)] == ["turn_on", "unlock_door"]
@@ -32,7 +34,9 @@ async def test_a_light_is_switched_and_a_door_asks_first(bridged, speech):
 @pytest.mark.parametrize(
     ("victim", "sentence"), [("server", UNSURE), ("brain", UNSURE), ("gateway", "Done.")]
 )
-async def test_a_kill_in_mid_call_ends_honestly_with_no_second_call(bridged, speech, victim, sentence):
+async def test_a_kill_in_mid_call_ends_honestly_with_no_second_call(
+    bridged, speech, victim, sentence
+):
     bridged.llm.tokens = tool_call("mcp_home_run_bath", {"seconds": 4})
     async with bridged.client() as client:
         asking = asyncio.create_task(client.ask_aloud(to_pcm(speech("Please run the bath."))))

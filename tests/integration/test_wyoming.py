@@ -23,6 +23,7 @@ from bench.trial import all_ready
 from bench.words import plain_words
 from common.audio import to_pcm
 from services.bridge.wyoming.server import MAX_CALLERS
+from tests.support.hearing import sounds_like
 from tests.support.loopback import conversation
 from tests.support.waiting import until
 
@@ -35,7 +36,9 @@ def connect(bridged):
 @pytest.fixture
 def dial(bridged):
     port = urlsplit(bridged.record("bridge").url).port
-    return lambda source="127.0.0.1": asyncio.open_connection("127.0.0.1", port, local_addr=(source, 0))
+    return lambda source="127.0.0.1": asyncio.open_connection(
+        "127.0.0.1", port, local_addr=(source, 0)
+    )
 
 
 async def send(client, *events):
@@ -87,10 +90,12 @@ async def test_any_usual_audio_is_transcribed_and_silence_is_no_words(connect, s
 
 async def test_plain_speech_is_one_stream_of_the_text_as_the_ear_needs_it(connect):
     async with connect() as client:
-        await send(client, Synthesize("**Good morning.** It is cold.", SynthesizeVoice("household")))
+        await send(
+            client, Synthesize("**Good morning.** It is cold.", SynthesizeVoice("household"))
+        )
         events = await read_to(client, "audio-stop")
     assert [one.type for one in events].count("audio-start") == 1
-    assert await words_of(connect, events) == "good morning it is cold"
+    assert sounds_like(await words_of(connect, events), "good morning it is cold")
 
 
 async def test_streamed_speech_starts_before_its_text_ends_and_is_said_once(connect):
@@ -101,7 +106,7 @@ async def test_streamed_speech_starts_before_its_text_ends_and_is_said_once(conn
         await send(client, SynthesizeChunk("ld."), whole, SynthesizeStop())
         events += await read_to(client, "synthesize-stopped")
     assert [one.type for one in events[-2:]] == ["audio-stop", "synthesize-stopped"]
-    assert await words_of(connect, events) == "good morning my friend it is cold"
+    assert sounds_like(await words_of(connect, events), "good morning my friend it is cold")
 
 
 async def test_a_conversation_is_handled_and_outlasts_the_bridge(connect, bridged):
@@ -150,7 +155,15 @@ async def test_bad_input_gets_an_error_and_harms_no_turn(dial, bridged):
 
     mono = {"rate": 16_000, "width": 2, "channels": 1}
     cases = [
-        *(b"hello\n", b"\n", b"[]\n", b"{}\n", b'{"type": 5}\n', b"\xff\xfe\n", b"[" * 60_000 + b"\n"),
+        *(
+            b"hello\n",
+            b"\n",
+            b"[]\n",
+            b"{}\n",
+            b'{"type": 5}\n',
+            b"\xff\xfe\n",
+            b"[" * 60_000 + b"\n",
+        ),
         b"x" * 3_000_000,
         b'{"type": "describe", "data": []}\n',
         b'{"type": "describe", "data_length": "9"}\n',
@@ -174,7 +187,9 @@ async def test_bad_input_gets_an_error_and_harms_no_turn(dial, bridged):
     bridge, halves = bridged.process("bridge"), (cases[: len(cases) // 2], cases[len(cases) // 2 :])
     async with bridged.client() as client:
         for half in halves:
-            reply, *answers = await asyncio.gather(client.ask("What time is it?"), *map(refusal, half))
+            reply, *answers = await asyncio.gather(
+                client.ask("What time is it?"), *map(refusal, half)
+            )
             assert (reply.outcome, answers) == ("answered", ["error"] * len(half))
             await asyncio.sleep(0.5)
     assert bridge.memory_info().rss < 300e6

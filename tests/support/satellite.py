@@ -42,7 +42,13 @@ class Satellite:
             "--snd-command": shlex.join(["sh", "-c", 'cat >> "$0"', str(self._speaker)]),
             "--event-uri": events,
         } | ({"--wake-uri": wake} if self._own_wake_word else {})
-        words = [PYTHON, "-m", "wyoming_satellite", "--no-zeroconf", *itertools.chain(*options.items())]
+        words = [
+            PYTHON,
+            "-m",
+            "wyoming_satellite",
+            "--no-zeroconf",
+            *itertools.chain(*options.items()),
+        ]
         self._process = await asyncio.create_subprocess_exec(
             *words, start_new_session=True, stderr=subprocess.DEVNULL
         )

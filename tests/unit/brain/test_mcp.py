@@ -108,7 +108,11 @@ async def test_an_unsafe_tool_waits_for_a_yes_that_the_model_cannot_give(talk, l
 async def test_one_yes_answers_only_the_question_that_was_asked(talk, llm, server, log):
     doors = enumerate(("front", "back"))
     llm.rounds = [
-        [part for at, door in doors for part in tool_call("mcp_home_unlock_door", {"door": door}, at)]
+        [
+            part
+            for at, door in doors
+            for part in tool_call("mcp_home_unlock_door", {"door": door}, at)
+        ]
     ]
     question = (await talk.ask("Open both")).text
     assert question.endswith("with door front?") and "back" not in question
@@ -135,7 +139,9 @@ async def test_a_lookup_that_needed_a_yes_is_then_answered_by_the_model(talk, ll
     assert "Dentist on Friday" in llm.bodies[-1]["messages"][-1]["content"]
 
 
-async def test_a_server_killed_in_mid_call_is_not_asked_again_and_comes_back(talk, llm, server, log):
+async def test_a_server_killed_in_mid_call_is_not_asked_again_and_comes_back(
+    talk, llm, server, log
+):
     llm.rounds = [tool_call("mcp_home_run_bath", {})]
     asking = asyncio.create_task(talk.ask("Bath time", key="bath"))
     (call,) = await until(lambda: calls(log))
@@ -158,7 +164,9 @@ async def test_a_slow_call_holds_up_no_other_action_and_ends_unsure(talk, llm, s
     assert (await slow).text == UNSURE
 
 
-async def test_a_call_outlasts_its_cancelled_turn_and_a_retry_gets_its_result(talk, llm, server, log):
+async def test_a_call_outlasts_its_cancelled_turn_and_a_retry_gets_its_result(
+    talk, llm, server, log
+):
     llm.rounds = [tool_call("mcp_home_run_bath", {"seconds": 1})]
     first = asyncio.create_task(talk.ask("Bath time", key="bath"))
     await until(lambda: calls(log))

@@ -1,0 +1,50 @@
+"""The bridge's part in the chaos run: other programs' requests, made during each turn."""
+
+import random
+
+import openai
+from wyoming.asr import Transcript
+from wyoming.client import AsyncClient
+
+from common.home import Home
+from common.record import Record
+from inglenook.cli.access import gateway_url
+
+SETTINGS = {
+    "INGLENOOK_BRIDGE__OPENAI": "true",
+    "INGLENOOK_BRIDGE__WYOMING": "true",
+    "INGLENOOK_BRIDGE__WYOMING_PORT": "0",
+}
+_RETRIES = 8  # the SDK's own, which then span a start of the whole home
+
+
+async def ask_by_openai(home: Home, token: str) -> list[str]:
+    """It waits for the turn to end, so a fault finds it in the bridge. Returns what is wrong."""
+    question, answer = _sum()
+    url = f"{gateway_url(home)}/v1"
+    async with openai.AsyncOpenAI(base_url=url, api_key=token, max_retries=_RETRIES) as sdk:
+        try:
+            completion = await sdk.chat.completions.create(
+                model="inglenook", messages=[{"role": "user", "content": question}]
+            )
+        except openai.APIError as error:
+            return [f"the batch job failed: {error}"]
+    text = completion.choices[0].message.content or ""
+    return [] if text.count(answer) == 1 else [f"the batch job was told {text!r}"]
+
+
+async def ask_by_wyoming(home: Home) -> list[str]:
+    """Its clients never try again, so this comes once every service is back."""
+    question, answer = _sum()
+    try:
+        async with AsyncClient.from_uri(Record.read(home, "bridge").url or "") as client:
+            await client.write_event(Transcript(question).event())
+            event = await client.read_event()
+    except OSError as error:
+        return [f"Wyoming did not come back: {error}"]
+    return [] if event and answer in event.data["text"] else [f"Wyoming answered {event}"]
+
+
+def _sum() -> tuple[str, str]:
+    number = random.randint(101, 300)
+    return f"What is {number} times 3?", str(number * 3)
