@@ -4,24 +4,32 @@ python -m bench.capacity
 """
 
 import asyncio
+import io
 import os
 import statistics
-from contextlib import AsyncExitStack
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, closing
 
 import numpy as np
+import openai
 import psutil
+import soundfile
+from openai.types.chat import ChatCompletionUserMessageParam
 
 from bench.rig import report, running, speak
-from common.audio import to_pcm
+from common.audio import MIC_RATE, from_pcm, to_pcm
 from common.home import Home
 from common.protocol import Mic
 from common.record import Record
-from inglenook.cli.access import own_client
+from inglenook.cli.access import gateway_url, own_client
+from services.gateway.auth.devices import Devices
 
 _PAGE_RATE = 48_000
 _WAITING, _ASKING = (0, 8, 16, 32), (1, 2, 4, 8)
 _ROUNDS = 5
 _WATCH_S = 15
+_BETWEEN_S = 8
+_SENTENCE = "The kettle is on, and tea will soon be ready. "
 
 
 async def _ask_at_once(home: Home, pcm: bytes, devices: int) -> dict[str, object]:
@@ -32,7 +40,7 @@ async def _ask_at_once(home: Home, pcm: bytes, devices: int) -> dict[str, object
             for _ in range(_ROUNDS)
             for reply in await asyncio.gather(*(one.ask_aloud(pcm, live=True) for one in clients))
         ]
-    waits = [one.first_audio_ms or 0 for one in replies if one.route == "math"]
+    waits = [one.first_audio_ms or 0 for one in replies if one.route == "clock"]
     return {
         "answered": f"{len(waits)} of {len(replies)}",
         "median_ms": statistics.median(waits),
@@ -57,10 +65,39 @@ async def _beside_waiting(home: Home, pcm: bytes, devices: int) -> dict[str, obj
         return {"percent_of_a_core": percent} | await _ask_at_once(home, pcm, 1)
 
 
+async def _beside_batches(home: Home, pcm: bytes) -> dict[str, object]:
+    """Someone asks now and then, while a transcription, a speech and a chat are repeated."""
+    soundfile.write(file := io.BytesIO(), from_pcm(pcm * 20), MIC_RATE, format="WAV")
+    with closing(Devices(home)) as devices:
+        sdk = openai.AsyncOpenAI(base_url=f"{gateway_url(home)}/v1", api_key=devices.add("batch"))
+    story: ChatCompletionUserMessageParam = {"role": "user", "content": "Tell me a long story."}
+    jobs: list[Callable[[], Awaitable[object]]] = [
+        lambda: sdk.audio.transcriptions.create(model="any", file=("a.wav", file.getvalue())),
+        lambda: sdk.audio.speech.create(model="any", voice="alloy", input=_SENTENCE * 5),
+        lambda: sdk.chat.completions.create(model="any", messages=[story]),
+    ]
+    done, waits = [0] * len(jobs), []
+
+    async def repeat(at: int) -> None:
+        while True:
+            await jobs[at]()
+            done[at] += 1
+
+    async with sdk, own_client(home) as client, asyncio.TaskGroup() as group:
+        running_jobs = [group.create_task(repeat(at)) for at in range(len(jobs))]
+        for _ in range(2 * _ROUNDS):
+            await asyncio.sleep(_BETWEEN_S)
+            waits.append((await client.ask_aloud(pcm, live=True)).first_audio_ms or 0)
+        for job in running_jobs:
+            job.cancel()
+    return {"jobs_done": done, "median_ms": statistics.median(waits), "longest_ms": max(waits)}
+
+
 async def _measure(home: Home) -> None:
-    pcm = await speak(home, "What is seven times eight?")
+    pcm = await speak(home, "What time is it?")
     for devices in _ASKING:
         report(asking=devices, **await _ask_at_once(home, pcm, devices))
+    report(asking=1, batches=3, **await _beside_batches(home, pcm))
     for devices in _WAITING:
         report(waiting=devices, **await _beside_waiting(home, pcm, devices))
 
@@ -68,6 +105,7 @@ async def _measure(home: Home) -> None:
 def main() -> None:
     settings = {
         "INGLENOOK_VOICE__CHAIN": "piper",
+        "INGLENOOK_BRIDGE__OPENAI": "true",
         "INGLENOOK_GATEWAY__MAX_TURNS": str(max(_ASKING)),
     }
     with running(settings) as home:

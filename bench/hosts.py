@@ -78,8 +78,14 @@ async def _delays(home: Home, cable: Cable, questions: list[bytes], rounds: int)
             median_ms=np.median(ms),
             later_ms=np.median(later),
             interval_95=np.percentile(draws, [2.5, 97.5]).round().tolist(),
+            hearing_ms=_stage_ms(replies[delay], "paused_ms", "heard_ms"),
+            voicing_ms=_stage_ms(replies[delay], "first_text_ms", "first_voice_ms"),
         )
     return [reply for each in replies.values() for reply in each]
+
+
+def _stage_ms(replies: list[Reply], start: str, end: str) -> float:
+    return float(np.median([one.timings[end] - one.timings[start] for one in replies]))
 
 
 def _in_the_clear(cable: Cable, sounds: list[bytes], texts: list[str]) -> int:

@@ -119,7 +119,7 @@ class McpServer(Section):
         if self.url and not re.match(r"https?://[^/]", self.url):
             raise ValueError("give a url such as http://192.168.1.5:8123/api/mcp")
         if not (self.allow or self.safe):
-            raise ValueError('list the tools that may be used in allow, or write allow = ["*"]')
+            raise ValueError('list the tools that may be used, as in allow = ["*HassTurnOn"]')
         return self
 
 

@@ -85,6 +85,11 @@ class Home:
         """The gateway's conversations, which outlast any crash but not `down`."""
         return self.runtime / "journal"
 
+    @property
+    def notes(self) -> Path:
+        """The same for the bridge's."""
+        return self.runtime / "notes"
+
     def hold_file(self, service: str) -> Path:
         """While it is being touched, a restart of the service waits, and leaves the cores alone."""
         return self.runtime / f"{service}.hold"

@@ -26,6 +26,8 @@ Description=Inglenook, a family voice assistant
 Type=exec
 ExecStart={command}
 {environment}
+# 130 is `inglenook down` while it is still starting.
+SuccessExitStatus=130
 Restart=on-failure
 RestartSec=5
 # `up` stops the services itself. Whatever is left after that is killed.

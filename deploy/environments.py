@@ -13,6 +13,7 @@ from common.errors import UserError
 from common.home import APP, Home
 
 _NEEDS_BYTES = 8e9
+_IMPORT_S = 120
 # What every worker imports. The rest of the default install would only clash with torch's friends.
 _WORKER = (
     "filelock", "msgpack", "numpy", "platformdirs", "psutil", "pydantic", "pyzmq", "soundfile",
@@ -87,8 +88,11 @@ def build(home: Home, extra: str) -> Path:
 def runs_a_service(python: Path) -> bool:
     try:
         command = [str(python), "-P", "-c", "import common.extras"]
-        return subprocess.run(command, capture_output=True, check=False).returncode == 0
-    except OSError:
+        return (
+            subprocess.run(command, capture_output=True, timeout=_IMPORT_S, check=False).returncode
+            == 0
+        )
+    except (OSError, subprocess.TimeoutExpired):
         return False
 
 

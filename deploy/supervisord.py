@@ -58,7 +58,10 @@ class Supervisord:
             self._kill_services()
             # Open pages come back to the same port, and to their conversations.
             url = Record.read(self._home, "gateway").url
-            for leftover in set(self._home.runtime.iterdir()) - {self._home.journal}:
+            for leftover in set(self._home.runtime.iterdir()) - {
+                self._home.journal,
+                self._home.notes,
+            }:
                 leftover.unlink()
             Record.describe(self._home, "gateway", None, None, url)
             Record.begin(self._home, "up")

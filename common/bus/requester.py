@@ -69,19 +69,23 @@ class Requester:
         """`door` leads to another machine."""
         self.service = service
         self._door = door or Door(home.request_address(service))
-        self._connect_s = _DIAL_S if door else _CONNECT_S
+        self._is_far = door is not None
         self._inboxes: dict[str, asyncio.Queue[Reply]] = {}
         self._connected = asyncio.Event()
 
     async def __aenter__(self) -> Self:
-        self._socket = open_socket(zmq.DEALER)
+        # ZeroMQ looks a name up on the thread that carries all of its context's traffic.
+        self._context = zmq.asyncio.Context() if self._is_far else None
+        self._socket = open_socket(zmq.DEALER, self._context)
         self._socket.immediate = 1  # a restarted worker must not inherit stale work
         self._monitor = self._socket.get_monitor_socket(
             zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED
         )
         self._door.fit(self._socket)
         self._socket.connect(self._door.address)
-        self._connect_by = asyncio.get_running_loop().time() + self._connect_s
+        self._connect_by = asyncio.get_running_loop().time() + (
+            _DIAL_S if self._is_far else _CONNECT_S
+        )
         self._tasks = [asyncio.create_task(work) for work in (self._read(), self._watch_link())]
         return self
 
@@ -93,6 +97,8 @@ class Requester:
         self._socket.disable_monitor()
         self._monitor.close(linger=0)
         self._socket.close()
+        if self._context:
+            await asyncio.to_thread(self._context.term)
 
     @property
     def is_connected(self) -> bool:

@@ -17,8 +17,8 @@ class Door(NamedTuple):
     fit: Callable[[zmq.asyncio.Socket], None] = lambda _: None
 
 
-def open_socket(kind: int) -> zmq.asyncio.Socket:
-    socket = zmq.asyncio.Context.instance().socket(kind)
+def open_socket(kind: int, context: zmq.asyncio.Context | None = None) -> zmq.asyncio.Socket:
+    socket = (context or zmq.asyncio.Context.instance()).socket(kind)
     socket.linger = 0
     socket.reconnect_ivl = 50
     socket.maxmsgsize = MAX_MESSAGE_BYTES

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from common.bus.requester import Requester, RequestFailed
 from common.config_integrations import Endpoint, HostEntry
+from common.errors import UserError
 from common.home import Home
 from common.host_messages import AudioAhead, CheckHost, HostState
 from common.hosts.ahead import TRUSTED_S, Windows
@@ -77,6 +78,7 @@ class Fleet:
     def __init__(self, household: Household) -> None:
         self._household = household
         self._following: dict[Host, asyncio.Task[None]] = {}
+        self._fault: str | None = None
 
     @property
     def hosts(self) -> list[Host]:
@@ -86,7 +88,8 @@ class Fleet:
         return [host for host in self._following if host.serves(service)]
 
     def warnings(self) -> list[str]:
-        return [warning for host in self._following for warning in host.warnings()]
+        own = filter(None, [self._fault])
+        return [*own, *(warning for host in self._following for warning in host.warnings())]
 
     async def follow(self) -> None:
         async with asyncio.TaskGroup() as group:
@@ -97,7 +100,11 @@ class Fleet:
                         del wanted[host.name]
                     else:
                         self._following.pop(host).cancel()
-                for name, entry in wanted.items():
-                    host = Host(self._household.home, name, entry)
-                    self._following[host] = group.create_task(host.follow())
+                self._fault = None
+                try:
+                    for name, entry in wanted.items():
+                        host = Host(self._household.home, name, entry)
+                        self._following[host] = group.create_task(host.follow())
+                except (UserError, OSError) as error:  # this machine can do without them
+                    self._fault = f"No host is used, since this home's key is unusable. {error}"
                 await asyncio.sleep(_LOOK_S)

@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator
 
 from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
+from common.client import Reply
 from common.config import Config
 from common.errors import UserError
 from common.home import Home
@@ -15,7 +16,8 @@ from inglenook.cli.talk import voice_pieces
 from inglenook.doctor.finding import Finding
 from services.brain.chat import Chat, ToolsRefused
 
-_QUESTION, _ANSWER = "What is seven times eight?", "56"
+_QUESTION, _ROUTE = "What time is it?", "clock"
+_TRIES = 3  # a voice says it differently each time, and once may be too unclear
 _LLM_S = _TURN_S = 90
 _TOOL = {
     "type": "function",
@@ -69,21 +71,29 @@ async def check_turn(home: Home) -> AsyncIterator[Finding]:
     """The house's own voice asks, so that no one's recording is needed."""
     try:
         async with asyncio.timeout(_TURN_S):
-            sound, _ = await voice_pieces(home, [_QUESTION], "default")
-            async with own_client(home) as client:
-                pcm = to_pcm(resample(from_pcm(sound), VOICE_RATE, MIC_RATE))
-                reply = await client.ask_aloud(pcm)
+            for _ in range(_TRIES):
+                reply = await _ask_aloud(home)
+                if reply.route == _ROUTE or reply.outcome == "failed":
+                    break
     except (UserError, TimeoutError) as error:
         yield Finding.failed("turn", str(error) or "It never ended. See `inglenook logs`.")
         return
     if reply.outcome == "failed" or (reply.outcome == "answered" and not reply.pcm):
         yield Finding.failed("turn", reply.problem or "It made no sound. See `inglenook logs`.")
-    elif _ANSWER not in reply.text:
+    elif reply.route != _ROUTE:
         fix = "Run `inglenook models pull stt`, or choose a larger stt.model."
-        yield Finding.failed("turn", f"A spoken sum was misheard. {fix}")
+        yield Finding.failed("turn", f"A spoken question was misheard. {fix}")
     else:
         wait = f"{reply.first_audio_ms:,} ms"
-        yield Finding.ok("turn", f"A spoken sum was answered rightly by {reply.voice}, in {wait}.")
+        yield Finding.ok(
+            "turn", f"A spoken question was heard, and answered by {reply.voice}, in {wait}."
+        )
+
+
+async def _ask_aloud(home: Home) -> Reply:
+    sound, _ = await voice_pieces(home, [_QUESTION], "default")
+    async with own_client(home) as client:
+        return await client.ask_aloud(to_pcm(resample(from_pcm(sound), VOICE_RATE, MIC_RATE)))
 
 
 async def _calls_a_tool(chat: Chat) -> bool:

@@ -21,7 +21,7 @@ _TIDY_S = 60
 
 class Notes:
     def __init__(self, home: Home) -> None:
-        self._folder = home.runtime
+        self._folder = home.notes
 
     def read(self, name: str, kind: type[M], within_s: float = KEPT_S) -> M | None:
         with suppress(OSError, ValueError):
@@ -32,6 +32,7 @@ class Notes:
     def write(self, name: str, note: BaseModel) -> None:
         is_new = not (file := self._file(name)).exists()
         with suppress(OSError):  # a full disk costs only the note
+            self._folder.mkdir(exist_ok=True)
             write_atomically(file, note.model_dump_json())
         if is_new:
             self.tidy()

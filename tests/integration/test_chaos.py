@@ -27,7 +27,7 @@ async def test_no_turn_is_lost(stack):
 async def test_a_blow_to_the_bridge_costs_no_turn_and_no_batch_job(bridged):
     faults = [
         Fault("listening", (Blow("bridge", "SIGKILL"),), 0.5),
-        Fault("thinking", (Blow("bridge", "SIGSTOP"), Blow("gateway", "SIGKILL")), 0.1),
+        Fault("transcribing", (Blow("bridge", "SIGSTOP"), Blow("gateway", "SIGKILL")), 0.1),
     ]
     verdicts = [verdict async for verdict in chaos.run(bridged.home, faults, speed=8)]
     assert [verdict.wrong for verdict in verdicts] == [[], []]

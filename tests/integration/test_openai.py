@@ -164,7 +164,7 @@ async def test_the_sdks_retry_after_a_crash_has_the_same_key(sdk, bridged, victi
         await person.send(Listen(turn=person.new_turn()))
         await frame_of(person, State)
         asking = asyncio.create_task(said(sdk.with_options(max_retries=6), "Timer for 9 minutes"))
-        notes = lambda: [one.read_text() for one in bridged.home.runtime.glob("*.note")]  # noqa: E731
+        notes = lambda: [one.read_text() for one in bridged.home.notes.glob("*.note")]  # noqa: E731
         (first_try,) = await until(lambda: [one for one in notes() if one.startswith('{"key"')])
         bridged.process(victim).kill()
     assert "9 minutes" in await asking
@@ -173,10 +173,13 @@ async def test_the_sdks_retry_after_a_crash_has_the_same_key(sdk, bridged, victi
     assert key == json.loads(first_try)["key"]
 
 
-async def test_a_client_that_leaves_stops_the_work(sdk, bridged):
-    bridged.llm.tokens, bridged.llm.token_s = [""] * 600, 0.05
-    asking = asyncio.create_task(said(sdk, "Tell me of owls"))
+@pytest.mark.parametrize("streamed", [False, True])
+async def test_a_client_that_leaves_stops_the_work(sdk, bridged, streamed):
+    bridged.llm.tokens, bridged.llm.token_s = ["Owls hunt. ", "Then "] + [""] * 600, 0.05
+    asking = asyncio.create_task(chat(sdk, "Tell me of owls", stream=streamed))
     await until(lambda: bridged.llm.bodies)
+    if streamed:
+        await (await asking).close()
     asking.cancel()
     await until(bridged.llm.hung_up.is_set, 10)
     assert len(bridged.llm.bodies) == 1

@@ -34,7 +34,8 @@ def stack(tmp_path_factory):
 def _fragile(tmp_path_factory):
     root = tmp_path_factory.mktemp("fragile")
     brain = root / "brain-python"
-    brain.write_text(f"#!/bin/sh\nexec {shlex.quote(sys.executable)} -m tests.support.tally\n")
+    swap = '[ "$2" = services.brain ] && set -- -m tests.support.tally'
+    brain.write_text(f'#!/bin/sh\n{swap}\nexec {shlex.quote(sys.executable)} "$@"\n')
     brain.chmod(0o700)
     with LlmServer() as llm, Stack(root, PYTHONPATH=str(Path(__file__).parents[2])) as stack:
         stack.llm = llm

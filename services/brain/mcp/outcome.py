@@ -31,6 +31,7 @@ class Outcome:
             return Result(f"Sorry, I asked {server} to {tool.words}, but it couldn't.", ok=False)
         if tool.is_lookup:
             text = self.text[:_MOST_FINDINGS] or "It is empty."
+            text += "\nThe rest is cut off." if self.text[_MOST_FINDINGS:] else ""
             return Result("", findings=f"{_HEADING}\n{text}", is_of_the_house=True)
         if _SOME_FAILED.search(self.text):
             return Result(f"I asked {server} to {tool.words}, but only some of it worked.", False)

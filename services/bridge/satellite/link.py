@@ -4,7 +4,6 @@ import asyncio
 import logging
 from contextlib import closing
 
-from websockets.exceptions import WebSocketException
 from wyoming.info import Describe
 from wyoming.ping import Ping, Pong
 from wyoming.satellite import RunSatellite
@@ -12,7 +11,7 @@ from wyoming.satellite import RunSatellite
 from common.bridge_messages import Enrol, Enrolled
 from common.client import Client
 from common.config_integrations import Endpoint
-from common.errors import UserError, one_line
+from common.errors import one_line
 from common.hosts.keys import Key
 from common.protocol import Resume
 from services.bridge.house import House
@@ -40,7 +39,7 @@ class Satellite:
             began = asyncio.get_running_loop().time()
             try:
                 await self._visit()
-            except* (OSError, UserError, WebSocketException) as faults:
+            except* Exception as faults:  # one satellite's fault must not cost the others
                 self._note_fault(faults.exceptions[0])
             has_lasted = asyncio.get_running_loop().time() - began > 2 * _DEAD_S
             retry_s = _FIRST_RETRY_S if has_lasted else min(2 * retry_s, _LAST_RETRY_S)
