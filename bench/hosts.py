@@ -1,6 +1,6 @@
 """A box and a host in two network namespaces, with speech to text and a voice on both.
 
-    python -m bench.hosts [--rounds 30] [--voice piper]
+    python -m bench.hosts [--rounds 60] [--voice piper]
 
 It needs root and iproute2, and exits non-zero if anything leaks or a turn is lost.
 """
@@ -39,13 +39,14 @@ from deploy.status import read_status
 from inglenook.cli.access import own_client
 
 _QUESTIONS = (
-    "What is seven times eight?",
+    "What time is it?",
     "How many feet are there in a mile?",
     "What day of the week is it today?",
 )
 _LONG = "Read John chapter three, verses fourteen to seventeen."
-_DELAYS_MS = (0, 10, 20)
+_DELAYS_MS = (0, 20)
 _SLICE = 32
+_TAKES = 10
 
 
 def _cpu_s(home: Home, services: list[str]) -> float:
@@ -57,6 +58,17 @@ async def _settle(home: Home) -> None:
     while any("host" in one for one in (await read_status(home)).warnings):  # noqa: ASYNC110
         await asyncio.sleep(0.5)
     await asyncio.sleep(3)
+
+
+async def _said_clearly(home: Home, text: str) -> bytes:
+    """A misheard question would wait for more words, or for the model, and so hide any delay."""
+    async with own_client(home) as client:
+        route = (await client.ask(text)).route
+        for _ in range(_TAKES):
+            reply = await client.ask_aloud(pcm := await speak(home, text), live=True)
+            if reply.route == route and reply.heard[:7] == text[:7] and reply.heard[-1] == text[-1]:
+                return pcm
+    sys.exit(f"The voice could not say this clearly: {text}")
 
 
 async def _delays(home: Home, cable: Cable, questions: list[bytes], rounds: int) -> list[Reply]:
@@ -78,6 +90,8 @@ async def _delays(home: Home, cable: Cable, questions: list[bytes], rounds: int)
             median_ms=np.median(ms),
             later_ms=np.median(later),
             interval_95=np.percentile(draws, [2.5, 97.5]).round().tolist(),
+            for_a_skill=sum(one.route != "llm" for one in replies[delay]),
+            closed_ms=np.median([one.timings["closed_ms"] for one in replies[delay]]),
             hearing_ms=_stage_ms(replies[delay], "paused_ms", "heard_ms"),
             voicing_ms=_stage_ms(replies[delay], "first_text_ms", "first_voice_ms"),
         )
@@ -97,7 +111,7 @@ def _in_the_clear(cable: Cable, sounds: list[bytes], texts: list[str]) -> int:
 
 def _eavesdrop(cable: Cable, questions: list[bytes], replies: list[Reply]) -> bool:
     sounds = [*questions, *(one.pcm for one in replies[:6])]
-    texts = [*{one.heard for one in replies}, "fifty-six", "Transcribe", "Synthesise"]
+    texts = [*{one.heard for one in replies}, "thousand", "Transcribe", "Synthesise"]
     size, found = sum(map(len, cable.packets)), _in_the_clear(cable, sounds, texts)
     with socket.socket(type=socket.SOCK_DGRAM) as plain:  # to show that the search can find
         plain.sendto(texts[0].encode() + questions[0][8192:9192], (FAR, 9))
@@ -149,7 +163,7 @@ async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> Reply
 
 
 async def _measure(home: Home, far: Home, cable: Cable, services: list[str], rounds: int) -> bool:
-    *questions, long = [await speak(home, text) for text in (*_QUESTIONS, _LONG)]
+    *questions, long = [await _said_clearly(home, text) for text in (*_QUESTIONS, _LONG)]
     await _settle(home)
     before = [_cpu_s(one, services) for one in (home, far)]
     replies = await _delays(home, cable, questions, rounds)
@@ -196,7 +210,7 @@ def _as_the_box(namespace: str, root: Path, voice: str, rounds: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=60)
     parser.add_argument("--voice", choices=("piper", "kokoro"), default="piper")
     parser.add_argument("--far", help=argparse.SUPPRESS)
     options = parser.parse_args()

@@ -39,6 +39,8 @@ class Errands:
         self._stages = stages
         self._sessions = sessions
         self._for_people = 0
+        # Batches take turns, or the language model, which yields the CPU, would never get any.
+        self._one_step = asyncio.Lock()
 
     def serve_on(self, worker: Worker) -> None:
         worker.on(Transcribe, self.transcribe)
@@ -84,7 +86,8 @@ class Errands:
 
     async def _run(self, request: Request, work: Callable[[], Awaitable[T]]) -> T:
         if request.priority == Priority.BACKGROUND:
-            return await self._between_turns(work)
+            async with self._one_step:
+                return await self._between_turns(work)
         self._for_people += 1
         try:
             return await work()

@@ -20,13 +20,14 @@ from common.host_messages import (
 )
 from common.hosts.ahead import KEPT_S, Windows
 from common.llm import is_healthy
-from common.messages import Heartbeat, Reply, Request, Speech, SpeechPart, Synthesise
+from common.messages import Heartbeat, Priority, Reply, Request, Speech, SpeechPart, Synthesise
 from common.record import Record
 from services.host.copies import Copies
 
 _HEALTH_S = 1.0
-# TCP sends about 14 KB before it waits to hear back. This much can be played while the rest comes.
-_FIRST_PART_BYTES = 9_600
+# A quiet TCP link may send only four packets before it waits to hear back. A part that fits in
+# them can be played while the rest is on its way.
+_PART_BYTES = 4_800
 
 
 class Porter:
@@ -66,22 +67,20 @@ class Porter:
         return await self._service(request).call(request, Reply)
 
     async def speak(self, request: Synthesise, job: Job) -> Speech:
-        has_begun = False
+        is_awaited = request.stream and request.priority == Priority.URGENT
 
-        def less_first_part(pcm: bytes) -> bytes:
-            nonlocal has_begun
-            is_first, has_begun = not has_begun, True
-            if not (request.stream and is_first and len(pcm) > _FIRST_PART_BYTES):
-                return pcm
-            job.emit(SpeechPart(pcm=pcm[:_FIRST_PART_BYTES]))
-            return pcm[_FIRST_PART_BYTES:]
+        def all_but_the_last_part(pcm: bytes) -> bytes:
+            while is_awaited and len(pcm) > _PART_BYTES:
+                job.emit(SpeechPart(pcm=pcm[:_PART_BYTES]))
+                pcm = pcm[_PART_BYTES:]
+            return pcm
 
         def forward(part: Reply) -> None:
             if isinstance(part, SpeechPart):
-                job.emit(SpeechPart(pcm=less_first_part(part.pcm)))
+                job.emit(SpeechPart(pcm=all_but_the_last_part(part.pcm)))
 
         rest = await self._service(request).call(request, Speech, forward)
-        return Speech(pcm=less_first_part(rest.pcm))
+        return Speech(pcm=all_but_the_last_part(rest.pcm))
 
     async def call_llm(self, request: CallLlm, job: Job) -> Taken:
         if not self._llm:
