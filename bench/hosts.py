@@ -141,10 +141,8 @@ async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> Reply
     await _settle(home)
     async with own_client(home) as client:
         await client.send(protocol.Listen(turn=(turn := client.new_turn())))
-        asking, length_s = (
-            asyncio.create_task(client.send_live(pcm)),
-            len(pcm) / SAMPLE_BYTES / MIC_RATE,
-        )
+        asking = asyncio.create_task(client.send_live(pcm))
+        length_s = len(pcm) / SAMPLE_BYTES / MIC_RATE
         assembly = Assembly(turn, time.monotonic() + length_s)
         if after_s := {"listening": length_s / 2, "transcribing": length_s + 0.3}.get(phase or ""):
             asyncio.get_running_loop().call_later(after_s, setattr, cable, "is_cut", True)

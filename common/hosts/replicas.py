@@ -53,9 +53,8 @@ class Replicas:
                 on_chunk(chunk)
 
         async def ask(place: Place) -> R:
-            link, asked = (
-                (place.link, self._for(place, request)) if place else (self._local, request)
-            )
+            link = place.link if place else self._local
+            asked = self._for(place, request) if place else request
             with self._load.working(place, request.priority):
                 return await link.call(asked, expect, forward, release)
 

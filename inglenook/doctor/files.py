@@ -29,9 +29,8 @@ def check_models(home: Home, config: Config) -> Iterator[Finding]:
             model = next(filter(None, found), None) or store.require(role, home, config)
             yield Finding.ok("models", f"{role} has {model.name}.")
         except UserError as error:
-            yield (Finding.warning if role in OPTIONAL_ROLES else Finding.failed)(
-                "models", str(error)
-            )
+            finding = Finding.warning if role in OPTIONAL_ROLES else Finding.failed
+            yield finding("models", str(error))
 
 
 def check_databases(home: Home) -> Iterator[Finding]:

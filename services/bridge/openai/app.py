@@ -44,7 +44,9 @@ def _build(house: House) -> Starlette:
         Route("/v1/models/{name}", _show_model),
     ]
     refused = (UserError, ValidationError, HTTPException, ClientDisconnect, Exception)
-    return Starlette(routes=routes, exception_handlers=dict.fromkeys(refused, _refuse))
+    app = Starlette(routes=routes, exception_handlers=dict.fromkeys(refused, _refuse))
+    app.router.redirect_slashes = False  # it would name the bridge's own socket
+    return app
 
 
 async def _refuse(_: Request, error: Exception) -> Response:

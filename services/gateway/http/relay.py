@@ -35,10 +35,8 @@ class Relay:
     @cached_property
     def _bridge(self) -> httpx.AsyncHTTPTransport:
         # Each request has a connection of its own, so that none is sent to a bridge that has died.
-        path, limits = (
-            str(self._parts.home.bridge_socket),
-            httpx.Limits(max_keepalive_connections=0),
-        )
+        limits = httpx.Limits(max_keepalive_connections=0)
+        path = str(self._parts.home.bridge_socket)
         return httpx.AsyncHTTPTransport(uds=path, verify=False, limits=limits)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -58,9 +56,8 @@ class Relay:
     def _admit(self, request: Request) -> dict[str, str]:
         """Returns the headers for the bridge. No cookie counts, so no other site can ask."""
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not (
-            device := self._parts.devices.identify(token.strip())
-        ):
+        device = self._parts.devices.identify(token.strip()) if scheme.lower() == "bearer" else None
+        if not device:
             message = "Give a token from `inglenook token NAME` as the API key."
             raise ApiError(401, message, "invalid_api_key")
         if not self._parts.household.at_start.bridge.openai:
