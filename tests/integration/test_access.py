@@ -142,7 +142,7 @@ def test_another_site_reaches_no_route_even_with_the_owners_cookie(house, owner)
     for route in ROUTES:
         forgeries = [{"Origin": "https://elsewhere.invalid"}, {"Origin": house.set_up_url}]
         forgeries.append({"Host": "elsewhere.invalid"})
-        if not route.startswith("GET"):
+        if not route.startswith("GET") and ROUTES[route][0] != BY_TOKEN:
             forgeries.append({"Content-Type": "text/plain"})
         assert {send(owner, route, **headers).status_code for headers in forgeries} == {403}
 

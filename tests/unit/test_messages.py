@@ -25,6 +25,8 @@ def values(schema, definitions):
         return st.one_of([values(option, definitions) for option in schema["anyOf"]])
     if "const" in schema or "enum" in schema:
         return st.sampled_from(schema.get("enum") or [schema["const"]])
+    if "pattern" in schema:
+        return st.from_regex(schema["pattern"], fullmatch=True)
     if "properties" in schema:
         fields = schema["properties"].items()
         return st.fixed_dictionaries({name: values(one, definitions) for name, one in fields})

@@ -73,7 +73,8 @@ class House:
         return (await self.upkeep.on_request(TryVoice(**fields))).links
 
     async def link_for(self, text=SENTENCE, **fields):
-        return (await self.voices.say(Synthesise(text=text, **fields), None)).link
+        request = Synthesise(text=text, **fields)
+        return (await self.voices.chain.speak(request, self.voices.cast.named(request.voice))).voice
 
     def count(self, link):
         return sum(asked == link for asked, _ in self.asked)
