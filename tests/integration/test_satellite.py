@@ -99,6 +99,8 @@ async def test_its_answer_and_its_conversation_outlast_a_kill(bridged, shed, ask
         pieces = dict.fromkeys(one["text"] for one in satellite.all("synthesize"))
         assert " ".join(pieces) == story
         assert 5 < len(satellite.take_sound()) / 44_100 < 11  # a torn piece may be said twice
+        bridged.llm.tokens = ["Who knows."]
         await ask(satellite, "Tell me why.")
-        await until(lambda: satellite.all("audio-start"))
+        await until(lambda: satellite.all("audio-stop"))
+        await asyncio.sleep(2)  # or the next satellite would be given the rest of it
     assert conversation(bridged.llm.bodies[-1])[-2] == story

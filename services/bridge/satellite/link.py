@@ -21,7 +21,7 @@ from services.bridge.wyoming.wire import MAX_LINE, Wire
 log = logging.getLogger(__name__)
 
 _PULSE_S, _DEAD_S = 2.0, 8.0
-_GATEWAY_S = 30.0
+_GATEWAY_S = _ANSWER_KEEPS_S = 30.0
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.25, 5.0
 
 
@@ -55,7 +55,7 @@ class Satellite:
                 raise ConnectionError("it does not speak Wyoming")
             token = Key.of(house.household.home).derive(self._note)
             url = (await house.ask(lambda: Enrol(name=self._name, token=token), Enrolled)).url
-            place = house.notes.read(self._note, Resume)
+            place = self._last_place()
             async with (
                 Client(url, token, playback=True, resume=place, patience_s=_GATEWAY_S) as client,
                 asyncio.TaskGroup() as group,
@@ -64,6 +64,13 @@ class Satellite:
                 await wire.write(RunSatellite())
                 for work in (self._pulse(wire), self._listen(wire, device), *device.work()):
                     group.create_task(work)
+
+    def _last_place(self) -> Resume | None:
+        """After a long absence the conversation goes on, but an old answer would startle."""
+        notes = self._house.notes
+        if fresh := notes.read(self._note, Resume, _ANSWER_KEEPS_S):
+            return fresh
+        return (old := notes.read(self._note, Resume)) and Resume(session=old.session)
 
     async def _pulse(self, wire: Wire) -> None:
         while True:
