@@ -66,9 +66,7 @@ class Access:
         return response
 
     def device(self, request: HTTPConnection, token: str | None = None) -> Device | None:
-        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
-        token = token or (bearer if scheme.lower() == "bearer" else None)
-        return self._devices.identify(token or self.cookie(request, "device"))
+        return self._devices.identify(token or bearer_of(request) or self.cookie(request, "device"))
 
     def own_device(self, request: Request) -> Device:
         if device := self.device(request):
@@ -91,6 +89,11 @@ class Access:
         # Cookies take no notice of ports, so two homes on one machine need two names.
         name = f"inglenook-{self._home_id}{'-owner' if role == 'owner' else ''}"
         return f"__Host-{name}" if is_secure(request) else name  # which plain HTTP cannot set
+
+
+def bearer_of(request: HTTPConnection) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token if scheme.lower() == "bearer" else ""
 
 
 def as_response(result: object) -> Response:

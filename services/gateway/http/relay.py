@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 from common.bridge_messages import DEVICE_HEADER
 from common.network.leaving import unless_left
 from common.network.openai_errors import ApiError
+from services.gateway.http.access import bearer_of
 from services.gateway.http.parts import Parts
 
 MAX_UPLOAD = 25 * 1024 * 1024
@@ -55,9 +56,7 @@ class Relay:
 
     def _admit(self, request: Request) -> dict[str, str]:
         """Returns the headers for the bridge. No cookie counts, so no other site can ask."""
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        device = self._parts.devices.identify(token.strip()) if scheme.lower() == "bearer" else None
-        if not device:
+        if not (device := self._parts.devices.identify(bearer_of(request).strip())):
             message = "Give a token from `inglenook token NAME` as the API key."
             raise ApiError(401, message, "invalid_api_key")
         if not self._parts.household.at_start.bridge.openai:
