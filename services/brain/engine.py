@@ -42,8 +42,7 @@ class Brain:
 
     async def prime(self, request: Prime) -> None:
         """Only the bundled server, since another may charge for it or keep no cache."""
-        is_bundled = self._models.has_host or not self._household.at_start.llm.url
-        if not is_bundled or request.session in self._priming:
+        if not self._models.next_is_bundled or request.session in self._priming:
             return
         toolbox = Toolbox(self._means.skills, self._household.config())
         self._priming[request.session] = asyncio.Event()

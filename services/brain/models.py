@@ -24,6 +24,7 @@ class Models:
     def __init__(self, local: Converser, fleet: Fleet, section: LlmSection) -> None:
         self.local = local
         self._fleet = fleet
+        self._is_bundled_here = not section.url
         self._section = LlmSection(tools=section.tools)  # a host's server is always the bundled one
         self._hosted: dict[Host, tuple[str, Converser]] = {}
         self._load = Load()
@@ -34,15 +35,18 @@ class Models:
         return bool(self._fleet.serving("llm"))
 
     @property
+    def next_is_bundled(self) -> bool:
+        """Whether `least_busy` would now choose a server of our own, and not `llm.url`."""
+        return self._is_bundled_here or self._next_place() is not None
+
+    @property
     def crowding(self) -> list[str]:
         conversers = (self.local, *(converser for _, converser in self._hosted.values()))
         return list(dict.fromkeys(one.crowding for one in conversers if one.crowding))
 
     @contextmanager
     def least_busy(self, priority: Priority) -> Iterator[Converser]:
-        """One that was away for a request is passed over for that request's next try."""
-        places = self._load.rank([*self._fleet.serving("llm"), None])
-        place = next((one for one in places if one not in self._failed), places[0])
+        place = self._next_place()
         try:
             with self._load.working(place, priority):
                 yield self._converser_of(place) if place else self.local
@@ -50,6 +54,11 @@ class Models:
             self._failed = {place}
             raise
         self._failed = set()
+
+    def _next_place(self) -> Place:
+        """One that was away for a request is passed over for that request's next try."""
+        places = self._load.rank([*self._fleet.serving("llm"), None])
+        return next((one for one in places if one not in self._failed), places[0])
 
     def _converser_of(self, host: Host) -> Converser:
         model = host.state.models.get("llm", "") if host.state else ""

@@ -1,6 +1,7 @@
 """A question that may not be over: nothing changes, and nothing leaves the machine."""
 
 import asyncio
+from unittest.mock import Mock
 
 import pytest
 
@@ -34,10 +35,10 @@ async def brain(home, llm, outside, ledger):
     section = LlmSection(url=llm.url, context=8192)
     async with open_llm(home, section) as http:
 
-        def brain(url=llm.url):
+        def brain(url=llm.url, fleet=None):
             household = Household(home, Config(llm=LlmSection(url=url), online=online))
             converser = Converser(Chat(http, section), lambda: None)
-            models = Models(converser, Fleet(household), household.at_start.llm)
+            models = Models(converser, fleet or Fleet(household), household.at_start.llm)
             return Brain([tally.SKILL, *SKILLS], models, ledger, household)
 
         yield brain
@@ -95,3 +96,19 @@ async def test_only_the_bundled_model_is_primed_and_with_the_next_prompts_start(
     await bundled.think(Think(text="Dogs?", history=history, commit=True), lambda _: None)
     primed, asked = llm.bodies
     assert (primed["messages"][:-1], primed["tools"]) == (asked["messages"][:-1], asked["tools"])
+
+
+async def test_a_server_outside_is_not_primed_while_a_host_is_busy(brain, llm):
+    asked = asyncio.Event()
+
+    async def never_answer(*_):
+        asked.set()
+        await asyncio.Event().wait()
+
+    host = Mock(entry=Mock(speed=1), state=None, link=Mock(call=never_answer))
+    shared = brain(fleet=Mock(hosts=[host], serving=lambda _: [host]))
+    on_the_host = asyncio.create_task(shared.prime(Prime(session="kitchen")))
+    await asked.wait()
+    await shared.prime(Prime(session="hall", history=[Exchange(question="Cats?", answer="Yes.")]))
+    on_the_host.cancel()
+    assert llm.bodies == []
