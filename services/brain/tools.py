@@ -32,6 +32,12 @@ class Toolbox:
             for skill in offered
             for action in skill.tools
         }
+        self._outside = {
+            name: action
+            for name, (_, action) in self._tools.items()
+            if issubclass(action, OutsideAction)
+        }
+        self._schemas: dict[int, list[dict[str, Any]]] = {}  # by context
 
     @property
     def names(self) -> list[str]:
@@ -39,33 +45,17 @@ class Toolbox:
 
     @property
     def has_outside_tools(self) -> bool:
-        return any(issubclass(action, OutsideAction) for _, action in self._tools.values())
+        return bool(self._outside)
 
     def schemas(self, context: int) -> list[dict[str, Any]]:
-        """For a model with a context of so many tokens. Outside tools get the room that is left."""
-        actions = {name: action for name, (_, action) in self._tools.items()}
-        schemas = [
-            _schema(name, action)
-            for name, action in actions.items()
-            if not issubclass(action, OutsideAction)
-            if context >= ROOMY_CONTEXT or not action.minor
-        ]
-        outside = [
-            _function(name, action, action.parameters)
-            for name, action in actions.items()
-            if issubclass(action, OutsideAction)
-        ]
-        room = context - _FOR_THE_REST - prompt.tokens(schemas) if outside else 0
-        for schema in outside:
-            if (size := prompt.tokens([schema])) <= room:
-                schemas.append(schema)
-                room -= size
-        return schemas
+        """For a model with a context of so many tokens."""
+        if context not in self._schemas:
+            self._schemas[context] = self._fitted(context)
+        return self._schemas[context]
 
     def crowded_out(self, context: int) -> list[str]:
         offered = {schema["function"]["name"] for schema in self.schemas(context)}
-        outside = [name for name, (_, one) in self._tools.items() if issubclass(one, OutsideAction)]
-        return [name for name in outside if name not in offered]
+        return [name for name in self._outside if name not in offered]
 
     def check(self, call: ToolCall, *, lookups_only: bool) -> Call:
         if not (tool := self._tools.get(call.name.replace(".", "_"))):
@@ -84,6 +74,21 @@ class Toolbox:
         if unknown := checked.model_fields_set - set(offered):
             raise BadCall(f"There is no argument called {', '.join(sorted(unknown))}.")
         return Call(skill, checked, call)
+
+    def _fitted(self, context: int) -> list[dict[str, Any]]:
+        """Outside tools get the room that is left."""
+        schemas = [
+            _schema(name, action)
+            for name, (_, action) in self._tools.items()
+            if name not in self._outside and (context >= ROOMY_CONTEXT or not action.minor)
+        ]
+        room = context - _FOR_THE_REST - prompt.tokens(schemas) if self._outside else 0
+        for name, action in self._outside.items():
+            schema = _function(name, action, action.parameters)
+            if (size := prompt.tokens([schema])) <= room:
+                schemas.append(schema)
+                room -= size
+        return schemas
 
 
 def as_tool_call(call: Call) -> ToolCall:
