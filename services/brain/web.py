@@ -4,18 +4,33 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from common.streams import USER_AGENT, DeadStream, Streams
-from services.brain.skill import Cannot
+from services.brain.skill import Cannot, Situation
 
 log = logging.getLogger(__name__)
 
 DEADLINE_S = 6.0  # for all of a turn's requests together
 _MOST_BYTES = 2_000_000
+_UNREADABLE = "sent an answer that I can't read"
+
+T = TypeVar("T")
+
+
+async def fetch_as(
+    kind: type[T], situation: Situation, service: str, url: str, params: Mapping[str, str | float]
+) -> T:
+    """As `Situation.fetch`, for an answer that must be a `kind`."""
+    body = await situation.fetch(service, url, params)
+    try:
+        return TypeAdapter(kind).validate_python(body)
+    except ValidationError:
+        raise Cannot(f"Sorry, {service} {_UNREADABLE}.") from None
 
 
 class Web:
@@ -57,7 +72,7 @@ class Web:
         except httpx.HTTPError as error:
             fault, cause = "can't be reached just now", type(error).__name__
         except ValueError:
-            fault, cause = "sent an answer that I can't read", "not JSON, or too large"
+            fault, cause = _UNREADABLE, "not JSON, or too large"
         log.warning(f"{service} failed", extra={"reason": cause})
         raise Cannot(f"Sorry, {service} {fault}.")
 

@@ -1,22 +1,21 @@
 """Places and forecasts from Open-Meteo. Any value may be missing."""
 
 from datetime import date
-from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, NaiveDatetime, ValidationError
+from pydantic import BaseModel, ConfigDict, NaiveDatetime
 
 from services.brain.knowledge.places import fold, regions_after_a_town
 from services.brain.skill import Cannot, Situation
+from services.brain.web import fetch_as
 
-SERVICE = "the weather service"
 NO_FORECAST = "Sorry, the weather service has no forecast for that."
 MAX_DAYS = 16
 
+_SERVICE = "the weather service"
 _CANDIDATES = 30
 _LONGEST_REGION = 3  # words
 
 Numbers = list[float | None]
-M = TypeVar("M", bound=BaseModel)
 
 
 class _Data(BaseModel):
@@ -80,7 +79,7 @@ async def locate(name: str, situation: Situation) -> tuple[Spot, str]:
             "count": _CANDIDATES,
             "language": "en",
         }
-        found = _parse(_Spots, await situation.fetch(SERVICE, url, params)).results
+        found = (await fetch_as(_Spots, situation, _SERVICE, url, params)).results
         if spots := [spot for spot in found if _lies_in(spot, region)]:
             # The service also finds longer names that only start like this one.
             spot = next((one for one in spots if fold(one.name) == fold(town)), spots[0])
@@ -136,11 +135,4 @@ async def forecast(spot: Spot, situation: Situation, *, hourly: bool) -> Forecas
         },
     }
     url = f"{situation.config.online.forecast_url}/v1/forecast"
-    return _parse(Forecast, await situation.fetch(SERVICE, url, params))
-
-
-def _parse(kind: type[M], body: Any) -> M:
-    try:
-        return kind.model_validate(body)
-    except ValidationError:
-        raise Cannot(f"Sorry, {SERVICE} sent an answer that I can't read.") from None
+    return await fetch_as(Forecast, situation, _SERVICE, url, params)

@@ -3,9 +3,10 @@
 import textwrap
 from typing import NamedTuple
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel
 
-from services.brain.skill import Cannot, Situation
+from services.brain.skill import Situation
+from services.brain.web import fetch_as
 
 _SERVICE = "the radio directory"
 _MOST = 10
@@ -29,11 +30,8 @@ async def search_stations(query: str, situation: Situation) -> list[Station]:
     """By name, or else by genre. The most played come first."""
     url = f"{situation.config.online.radio_url}/json/stations/search"
     for field in ("name", "tag"):
-        try:
-            page = await situation.fetch(_SERVICE, url, {field: query.lower(), **_USUAL})
-            listings = TypeAdapter(list[_Listing]).validate_python(page)
-        except ValidationError:
-            raise Cannot(f"Sorry, {_SERVICE} sent an answer that I can't read.") from None
+        params = {field: query.lower(), **_USUAL}
+        listings = await fetch_as(list[_Listing], situation, _SERVICE, url, params)
         if playable := [one for one in listings[:_MOST] if not one.hls]:
             return [Station(_shortened(one.name), one.url_resolved or one.url) for one in playable]
     return []

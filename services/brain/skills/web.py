@@ -3,11 +3,12 @@
 import re
 from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from common.cards import Source, SourcesCard
 from services.brain.guards.hazards import is_hazardous
 from services.brain.skill import Action, Cannot, Result, Situation, Skill
+from services.brain.web import fetch_as
 
 MAX_RESULTS = 5
 MAX_CHARACTERS = 2_200
@@ -48,10 +49,7 @@ class Search(Action):
             "safesearch": _STRICT,
             "language": "en",
         }
-        try:
-            page = _Page.model_validate(await situation.fetch("the search service", url, params))
-        except ValidationError:
-            raise Cannot("Sorry, the search service sent an answer that I can't read.") from None
+        page = await fetch_as(_Page, situation, "the search service", url, params)
         hits = [hit for hit in page.results if _text(hit)][:MAX_RESULTS]
         if not hits:
             raise Cannot("I searched, but I found nothing.")
