@@ -11,10 +11,9 @@ from services.brain.skill import Action, Heard, Situation, Unclear
 
 _ANSWER_WITHIN_S = 120
 
+Id = Annotated[int, Field(ge=0, lt=2**53)]
 # For a touch or an answer to fill in. The model is not told of them.
-Ids = SkipJsonSchema[
-    Annotated[tuple[Annotated[int, Field(ge=0, lt=2**53)], ...], Field(max_length=1000)]
-]
+Ids = SkipJsonSchema[Annotated[tuple[Id, ...], Field(max_length=1000)]]
 
 YES = sentences(
     r"(?:(?:yes|yeah|yep|yup|sure|ok|okay|please|do it|go ahead|i am sure|clear it) ?)+"

@@ -70,12 +70,19 @@ class Chooser:
             )
         return entries[_PLACES[place[1]] :][:1] if place else entries
 
+    def found(self, action: OnChosen, situation: Situation) -> list[Entry]:
+        """As `fitting`, but there must be one."""
+        if entries := self.fitting(action, situation):
+            return entries
+        if self.all(situation):
+            raise Cannot(f"I can't find that {self.kind}.")
+        raise Cannot(f"You don't have any {self.kind}s.")
+
     def choose(
         self, action: OnChosen, situation: Situation, likely: Callable[[Entry], bool] = bool
     ) -> list[Entry]:
         """`likely` breaks a tie, as a paused timer does for "resume"."""
-        if not (entries := self.fitting(action, situation)):
-            raise Cannot(self.not_found(situation))
+        entries = self.found(action, situation)
         if _EVERY.search(normalise(action.which)):
             return entries
         entries = list(filter(likely, entries)) or entries
@@ -92,11 +99,6 @@ class Chooser:
             return None
         action: OnChosen = asked.action.model_copy(update={"which": heard.request})
         return action if self.fitting(action, heard.situation) else None
-
-    def not_found(self, situation: Situation) -> str:
-        if self.all(situation):
-            return f"I can't find that {self.kind}."
-        return f"You don't have any {self.kind}s."
 
     def _question(self, entries: Sequence[Entry], situation: Situation) -> str:
         if len(entries) > MOST_NAMED:

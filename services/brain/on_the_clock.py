@@ -104,8 +104,7 @@ class ListAll(OnChosen):
     chooser: ClassVar[Chooser]
 
     async def run(self, situation: Situation) -> Result:
-        if not (entries := self.chooser.fitting(self, situation)):
-            raise Cannot(self.chooser.not_found(situation))
+        entries = self.chooser.found(self, situation)
         entries.sort(key=lambda one: one.due(situation.config.home.zone) or 0)
         named = [f"the {self.chooser.describe(one, situation)}" for one in entries[:MOST_NAMED]]
         more = [f"{len(entries) - MOST_NAMED} more"] if len(entries) > MOST_NAMED else []

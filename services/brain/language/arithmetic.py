@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from services.brain.knowledge.sums import Operation, Tree, Value
-from services.brain.language.numerals import NUMBER
+from services.brain.language.numerals import NTH, NUMBER
 from services.brain.language.wording import as_written
 from services.brain.skill import Cannot
 
 MAX_TOKENS = 200
 _MAX_DEPTH = 40
 
-_NTH = r"(\d+)(?:st|nd|rd|th)"
 _PHRASES = [
     (re.compile(pattern), plain)
     for pattern, plain in (
@@ -24,7 +23,7 @@ _PHRASES = [
         # In 2^6/2 and 8/2/2 the strokes are divisions, and make no fraction.
         (r"(?<=\^ )\S+/\S+|\b\d[\d./]*(?= \^)|\b\d+(?:\.\d+/|/\d+[./]|/0+\b)\S*", None),
         (
-            rf"(?:raised )?to (?:{_NTH}(?: power)?|(?:power|exponent)(?: of)?(?: {_NTH})?)",
+            rf"(?:raised )?to (?:{NTH}(?: power)?|(?:power|exponent)(?: of)?(?: {NTH})?)",
             r"^ \1\2",
         ),
         (r"raised to", "^"),
@@ -171,7 +170,7 @@ class _Parser:
                 if word == "root":
                     return Operation("root", (degree, operand))
                 return _raised(operand, degree)
-        if self._tokens[-2:-1] == ["root"] and (nth := re.fullmatch(_NTH, self._tokens[-1])):
+        if self._tokens[-2:-1] == ["root"] and (nth := re.fullmatch(NTH, self._tokens[-1])):
             self.echo.append(f"the {'cube' if nth[1] == '3' else nth[0]} root of")
             del self._tokens[-2:]
             return Operation("root", (Value(Fraction(nth[1])), self._signed()))

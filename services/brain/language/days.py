@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from services.brain.knowledge.holidays import HOLIDAY, find_holiday
 from services.brain.language.normalise import normalise
+from services.brain.language.numerals import NTH
 from services.brain.skill import Cannot
 
 WEEKDAYS = [name.lower() for name in calendar.day_name]
@@ -19,14 +20,14 @@ _NEAR = {
     **{"day after tomorrow": 2, "next day": 1, "after today": 1},
 }
 _MONTH = "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)])
-_NTH = r"\d\d?(?:st|nd|rd|th)?|second"
+_OF_MONTH = r"\d\d?(?:st|nd|rd|th)?|second"
 _YEAR = r"(?:(?:in|of) )?(?:(?:the year )?(?:\d{4}|[12]\d \d\d)|(?:this|next|last) year)"
 _WHICH = r"(?:(?:this coming|this|next|last) )?"
 _SPAN = r"(?:\d{1,9}|a) (?:day|week|fortnight|month|year)s?"
 _NAMED = (
     rf"(?:the )?(?:{'|'.join(day for day in _NEAR if day != 'now')})"
-    rf"|{_WHICH}(?:(?:the )?(?:{HOLIDAY})|(?:{_MONTH}) (?:the )?(?:{_NTH})"
-    rf"|(?:the )?(?:{_NTH}) (?:of )?(?:{_MONTH}))(?: {_YEAR})?"
+    rf"|{_WHICH}(?:(?:the )?(?:{HOLIDAY})|(?:{_MONTH}) (?:the )?(?:{_OF_MONTH})"
+    rf"|(?:the )?(?:{_OF_MONTH}) (?:of )?(?:{_MONTH}))(?: {_YEAR})?"
     rf"|{_WHICH}(?:{'|'.join(WEEKDAYS)})|\d{{4}} - \d\d? - \d\d?|\d\d?/\d\d?(?:/\d{{4}})?"
     r"|the \d\d?(?:st|nd|rd|th)"
 )
@@ -35,6 +36,13 @@ DAY = re.compile(
     rf"|(?:in|after) {_SPAN}(?: time)?|{_NAMED})\b"
 )
 _OFFSET = re.compile(r"(?:in |after )?(\d+|a) (day|week|fortnight|month|year)s? ?(\w*) ?(.*)")
+_STEPS = {
+    "day": relativedelta(days=1),
+    "week": relativedelta(weeks=1),
+    "fortnight": relativedelta(weeks=2),
+    "month": relativedelta(months=1),
+    "year": relativedelta(years=1),
+}
 _LEAP_CYCLE = 8  # the longest wait for a 29th of February
 _NO_SUCH_DAY = "There's no such date."
 
@@ -57,12 +65,7 @@ def _resolve(phrase: str, today: date, country: str) -> date:
     if offset := _OFFSET.fullmatch(phrase):
         count, unit, way, start = offset.groups()
         steps = (1 if count == "a" else int(count)) * (-1 if way in ("ago", "before") else 1)
-        step = {
-            **{"day": relativedelta(days=1), "week": relativedelta(weeks=1)},
-            **{"fortnight": relativedelta(weeks=2), "month": relativedelta(months=1)},
-            "year": relativedelta(years=1),
-        }[unit]
-        return _resolve(start or "today", today, country) + step * steps
+        return _resolve(start or "today", today, country) + _STEPS[unit] * steps
     way = -1 if phrase.startswith("last ") else 1
     start = today + timedelta(way if phrase.startswith(("last ", "next ")) else 0)
     phrase = re.sub(rf"^{_WHICH}(?:the )?", "", phrase)
@@ -70,7 +73,7 @@ def _resolve(phrase: str, today: date, country: str) -> date:
         return start + timedelta(way * (way * (WEEKDAYS.index(phrase) - start.weekday()) % 7))
     if re.fullmatch(r"\d{4} - \d+ - \d+", phrase):
         return date(*map(int, phrase.split(" - ")))
-    if nth := re.fullmatch(r"(\d+)(?:st|nd|rd|th)", phrase):
+    if nth := re.fullmatch(NTH, phrase):
         days = (start + timedelta(way * ahead) for ahead in range(63))
         return _first([day for day in days if day.day == int(nth[1])])
     phrase, year = _split_year(phrase, today)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from num2words import num2words
 
 NUMBER = r"(?:\d+/0*[1-9]\d*|\d+(?:\.\d+)?)"
+NTH = r"(\d+)(?:st|nd|rd|th)"
 
 _SCALES = {num2words(10**power).split()[1]: 10**power for power in (2, 3, 6, 9, 12, 15)}
 _CARDINALS = {num2words(n): n for n in (*range(20), *range(20, 100, 10))} | {"nought": 0} | _SCALES

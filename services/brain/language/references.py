@@ -4,15 +4,15 @@ import re
 from typing import NamedTuple
 
 from services.brain.knowledge.scripture import APOCRYPHA, find_book, verse_counts
+from services.brain.language.numerals import NTH
 
 _THROUGH = r"(?:-|to|through(?: to)?|thru|till|until|and)"
 _VERSE = r"(?:verses?|versus|vs?)"
-_NTH = r"(\d+)(?:st|nd|rd|th)"
 _REWORDINGS = [
     (re.compile(pattern), plain)
     for pattern, plain in (
         (r"\bsecond (?=chapter|verse|psalm)", "2nd "),
-        (rf"(?:the )?{_NTH} (chapter|verse|psalm)\b", r"\2 \1"),
+        (rf"(?:the )?{NTH} (chapter|verse|psalm)\b", r"\2 \1"),
         (
             r"^(verses? [^a-z]+(?:[a-z]+ \d+)??) (?:of|in|from) (chapter \d+) (?:of|in|from) (.+)",
             r"\3 \2 \1",

@@ -56,8 +56,18 @@ def listed(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it keeps any later capitals."""
+    return text[:1].upper() + text[1:]
+
+
 def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
+    return f"{capitalised(text)}."
+
+
+def with_stop(text: str) -> str:
+    """For someone's own words, which may have their last mark already."""
+    return f"{text}." if text[-1:].isalnum() else text
 
 
 def clock_time(moment: datetime) -> str:

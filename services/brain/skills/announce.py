@@ -11,7 +11,7 @@ from common.messages import Room
 from common.protocol import MAX_QUESTION
 from services.brain.asking import NO, ask, waiting
 from services.brain.language.stems import stems
-from services.brain.language.wording import clock_time, listed
+from services.brain.language.wording import capitalised, clock_time, listed, with_stop
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
 from services.brain.store import announcements
 
@@ -50,7 +50,7 @@ class Send(Action):
         queued = [one.device for one in announcements.read(situation.db)]
         if any(queued.count(device) >= MAX_WAITING for device in devices):
             raise Cannot("Too many announcements are waiting. Please try again in a minute.")
-        said = f"{text[0].upper()}{text[1:]}{'.' * text[-1].isalnum()}"
+        said = with_stop(capitalised(text))
         announcements.add(situation.db, devices, said, situation.now.timestamp() + WORTH_SAYING_S)
         names = list(dict.fromkeys(room.name for room in rooms))
         return Result(

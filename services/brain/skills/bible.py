@@ -128,13 +128,9 @@ _GO_ON = sentences(
 
 def match(request: str) -> Action | None:
     if move := _MOVE.fullmatch(request):
-        return Move(
-            to="previous verse"
-            if move["back"]
-            else "chapter"
-            if move["unit"] == "chapter"
-            else "verse"
-        )
+        if move["back"]:
+            return Move(to="previous verse")
+        return Move(to="chapter" if move["unit"] == "chapter" else "verse")
     if len(request) > _LONGEST or not re.search(r"\d|second", request):
         return None
     source, rest = take(_SOURCE, request)

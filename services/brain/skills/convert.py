@@ -9,7 +9,7 @@ from pydantic import Field
 from common.cards import EquationCard
 from services.brain.knowledge.measures import GRAMS_IN_A_CUP, UNIT, Unit, convert, find_unit
 from services.brain.language.amounts import AMOUNT, SMALLER, Part, read_amount
-from services.brain.language.grammar import ASKING, is_made_of, take, unwrap, words
+from services.brain.language.grammar import ASKING, take, unwrap, words
 from services.brain.language.lead_in import after_any_remark
 from services.brain.language.normalise import normalise
 from services.brain.language.wording import decimal, mixed, rounded, sentence
@@ -182,7 +182,7 @@ def _ingredient(rest: str) -> str | None:
     name = unwrap(rest, _WORDS)
     if not name or name in GRAMS_IN_A_CUP:
         return name
-    is_one_thing = name.count(" ") < 3 and is_made_of(name, set(name.split()) - _WORDS)
+    is_one_thing = name.count(" ") < 3 and _WORDS.isdisjoint(name.split())
     nutrient = re.search(
         r"\b(?:protein|fat|carbs?|carbohydrates?|fib(?:er|re)|caffeine|sodium|calcium|iron)\b|\d",
         name,

@@ -20,9 +20,8 @@ _VOLUME_STEP = 2
 
 class _OnMedia(Action):
     repeatable = has_effects = True
-    stamp: SkipJsonSchema[Annotated[str, Field(max_length=64)]] = (
-        ""  # of what a touch was meant for
-    )
+    # Of what a touch was meant for.
+    stamp: SkipJsonSchema[Annotated[str, Field(max_length=64)]] = ""
 
     async def run(self, situation: Situation) -> Result:
         media = situation.context.ongoing.media

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from common.board import Memory
 from common.protocol import MAX_QUESTION
-from services.brain.asking import Ids
+from services.brain.asking import Id, Ids
 from services.brain.knowledge import recall
 from services.brain.language.grammar import sentences
 from services.brain.language.stems import stems
@@ -99,7 +99,7 @@ class Forget(Action):
 
 class Erase(Action):
     verb = "erase"
-    id: Annotated[int, Field(ge=0, lt=2**53)] | None  # None for all
+    id: Id | None  # None for all
 
     async def run(self, situation: Situation) -> Result:
         memories.erase(situation.db, self.id)

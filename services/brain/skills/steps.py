@@ -9,6 +9,7 @@ from common.messages import Effect
 from common.ongoing import Steps
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
 from services.brain.language.grammar import first_said, sentences
+from services.brain.language.wording import with_stop
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
 
 MAX_STEPS = 30
@@ -66,10 +67,7 @@ def how_to_go_on(steps: Steps) -> str:
 
 def _at(steps: Steps, at: int, more: str) -> Result:
     effect = Effect(kind="steps", steps=steps.model_copy(update={"at": at}))
-    text = steps.steps[at]
-    return Result(
-        f"Step {at + 1}. {text}{'.' * text[-1].isalnum()}{more}", effects=(effect,), note={}
-    )
+    return Result(f"Step {at + 1}. {with_stop(steps.steps[at])}{more}", effects=(effect,), note={})
 
 
 def _closed(said: str) -> Result:

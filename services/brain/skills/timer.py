@@ -14,7 +14,7 @@ from services.brain.language.deadline_words import timer_words
 from services.brain.language.lengths import LENGTH, cut_lengths
 from services.brain.language.normalise import normalise
 from services.brain.language.timer_requests import read_timer_request
-from services.brain.language.wording import counted
+from services.brain.language.wording import capitalised, counted
 from services.brain.ringing import Snooze, StopRinging, hear_ringing
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
 from services.brain.store import deadlines
@@ -51,7 +51,7 @@ class Start(Action):
         name = " ".join(self.name.split()).removesuffix("timer").strip()
         due = situation.now.timestamp() + _checked(self.seconds)
         entry = Entry(None, "timer", situation.device, name, due, self.seconds)
-        called = f"{name[:1].upper()}{name[1:]} timer" if name else "Timer"
+        called = capitalised(f"{name} timer".lstrip())
         return about(
             f"{called} set for {duration_words(self.seconds)}.",
             [deadlines.save(situation.db, entry)],
@@ -65,9 +65,7 @@ class Status(OnChosen):
     repeatable = True
 
     async def run(self, situation: Situation) -> Result:
-        if not (entries := _TIMERS.fitting(self, situation)):
-            raise Cannot(_TIMERS.not_found(situation))
-        now = situation.now.timestamp()
+        entries, now = _TIMERS.found(self, situation), situation.now.timestamp()
         soonest = sorted(entries, key=lambda one: one.left(now))[:MOST_NAMED]
         count = [f"You have {len(entries)} timers."] if len(entries) > 1 else []
         return about(" ".join([*count, *(_state(one, now) for one in soonest)]), entries)

@@ -1,8 +1,10 @@
 """Timers, alarms and reminders. Nothing has to fire: one is ringing if it is due and still here."""
 
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass, replace
 from datetime import datetime, tzinfo
+from itertools import takewhile
 
 from dateutil.rrule import rrulestr
 
@@ -47,26 +49,17 @@ class Entry:
 
     def following(self, now: float, home_zone: str) -> "Entry | None":
         """Its first time after this one and after `now`, if it repeats."""
-        if not self.rule:
-            return None
-        start = datetime.fromisoformat(self.wall)
-        later = (self._at(wall) for wall in rrulestr(self.rule, dtstart=start).xafter(start))
-        return next((one for one in later if not one.is_due(now, home_zone)), None)
+        return next((one for one in self._later() if not one.is_due(now, home_zone)), None)
 
     def caught_up(self, now: float, home_zone: str) -> "Entry":
         """Of several times that have passed, only the last is still worth ringing for."""
-        if not self.rule:
-            return self
-        start = datetime.fromisoformat(self.wall)
-        latest = self
-        for wall in rrulestr(self.rule, dtstart=start).xafter(start):
-            if not self._at(wall).is_due(now, home_zone):
-                break
-            latest = self._at(wall)
-        return latest
+        return [self, *takewhile(lambda one: one.is_due(now, home_zone), self._later())][-1]
 
-    def _at(self, wall: datetime) -> "Entry":
-        return replace(self, wall=wall.isoformat(), instant=None, told=None)
+    def _later(self) -> Iterator["Entry"]:
+        if self.rule:
+            start = datetime.fromisoformat(self.wall)
+            for wall in rrulestr(self.rule, dtstart=start).xafter(start):
+                yield replace(self, wall=wall.isoformat(), instant=None, told=None)
 
 
 def read(db: sqlite3.Connection, kind: DeadlineKind | None = None) -> list[Entry]:
