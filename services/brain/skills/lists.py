@@ -85,7 +85,8 @@ class _Mark(_OnList):
             raise Cannot(f"I can't find {thing[:LONGEST_ITEM]} on the {name} list.")
         if len(rows) > 1:
             options = " or ".join(row.text for row in rows[:4])
-            rest = self.model_copy(update={"items": tuple(set(self.items) - {thing})})
+            others = tuple(one for one in dict.fromkeys(self.items) if one != thing)
+            rest = self.model_copy(update={"items": others})
             raise ask(f"Which one: {options}?", f"which {thing}", rest, situation)
         return rows[0]
 

@@ -149,3 +149,10 @@ async def test_in_an_export_a_cell_stays_text(talk):
     assert [row[1] for row in rows[1:]] == [f"'{text}" for text in guarded] + plain
     assert {row[0] for row in rows[1:]} == {"'=x"}
     assert as_text(kept).startswith("=x\n[ ] =1+2\n")
+
+
+async def test_asking_which_thing_keeps_the_others_in_their_order(talk):
+    others = "figs, jam, ham, rice, tea, salt, soap"
+    await talk.ask(f"Add oat milk, whole milk, {others} to the shopping list")
+    answer = await talk.reply(f"Take milk, {others} off the shopping list | The oat one")
+    assert answer == f"Took {others} and oat milk off the shopping list."
