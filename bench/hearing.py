@@ -12,12 +12,12 @@ from pathlib import Path
 
 import jiwer
 
-from bench.words import plain_words
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES
 from inglenook import Client
 from inglenook.cli.access import own_client
 from inglenook.cli.inputs import running_home
+from inglenook.eval.words import plain_words
 from inglenook.wav import read_speech
 
 _FRAME = MIC_RATE // 50 * SAMPLE_BYTES

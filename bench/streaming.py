@@ -11,7 +11,6 @@ import jiwer
 import numpy as np
 
 from bench.rig import report
-from bench.words import words_and_digits
 from common.audio import MIC_RATE, VOICE_RATE, Samples, resample
 from common.bus.jobs import Job
 from common.config import KokoroSection
@@ -20,6 +19,7 @@ from common.home import Home
 from common.messages import Request
 from common.models import store
 from common.speech.voices import StreamingVoice
+from inglenook.eval.words import words_and_digits
 from services.stt import choice as stt
 from services.stt.engine import Whisper
 from services.tts_kokoro import choice as kokoro

@@ -9,7 +9,6 @@ from bench import callers
 from bench.faults import SUPERVISORD, Fault, deal
 from bench.relay import Relay
 from bench.witness import Witness
-from bench.words import plain_words
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES
 from common.bus.requester import Requester
@@ -17,6 +16,7 @@ from common.home import Home
 from common.messages import Exchange, TryVoice, VoiceTried
 from deploy.status import read_status
 from inglenook import Client
+from inglenook.eval.words import plain_words
 
 _TURN_S = 120
 _CLOCK_ANSWER = re.compile(r"It's \d+:\d\d [AP]M\.")

@@ -19,7 +19,7 @@ from pydantic_core import from_json
 
 from common.board import Deadline, ItemList
 from common.cards import Card, Emotion
-from common.messages import Exchange
+from common.messages import Answer, Exchange
 from common.ongoing import Playing, Steps
 
 MIN_RATE, MAX_RATE = 8_000, 96_000
@@ -217,6 +217,18 @@ class PieceEnd(Frame):
     offset: int
 
 
+class Deed(BaseModel):
+    """What a skill was asked to do. Of several orders in a breath, this is the first."""
+
+    action: str
+    args: dict[str, Any] = {}
+    ok: bool = True  # for all of them
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Deed | None":
+        return cls(action=answer.action, args=answer.args, ok=answer.ok) if answer.action else None
+
+
 class End(Frame):
     type: Literal["end"] = "end"
     turn: int
@@ -225,6 +237,7 @@ class End(Frame):
     text: str
     samples: int
     timings: dict[str, int]
+    deed: Deed | None = None
 
 
 class Error(Frame):

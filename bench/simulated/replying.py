@@ -14,11 +14,11 @@ from bench.rig import report, speak
 from bench.simulated.acoustics import Air, Echo, at_level, with_gain
 from bench.simulated.corpus import TALKER_DB, Clip, Corpus, speech_starts_s
 from bench.simulated.tablet import Tablet, tablet_in
-from bench.words import words_and_digits
 from common.audio import MIC_RATE, Samples, from_pcm
 from common.home import Home
 from common.protocol import Begin, Duck, End, Heard, Mic, MicMode
 from inglenook.cli.access import own_client
+from inglenook.eval.words import words_and_digits
 
 T = TypeVar("T")
 

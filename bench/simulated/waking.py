@@ -17,13 +17,13 @@ from bench.rig import report, speak
 from bench.simulated.acoustics import Air, at_level, through
 from bench.simulated.corpus import TALKER_DB, Corpus, speech_of
 from bench.simulated.tablet import Tablet, tablet_in
-from bench.words import words_and_digits
 from common.audio import MIC_RATE, Samples, from_pcm, level_db, resample, to_pcm
 from common.home import Home
 from common.protocol import Begin, Cancel, Mic, Piece, Ping, Pong
 from common.record import Record
 from inglenook import Client
 from inglenook.cli.access import own_client
+from inglenook.eval.words import words_and_digits
 
 _WAKE = Mic(mode="wake", follow_up=False)
 _NOISES_A_CLIP = 3

@@ -8,7 +8,7 @@ from common.audio import SAMPLE_BYTES
 from common.cards import Card, Emotion
 from common.client.backlog import Incoming
 from common.client.link import ClientError
-from common.protocol import Outcome, Piece, ReplyAudio
+from common.protocol import Deed, Outcome, Piece, ReplyAudio
 
 
 @dataclass
@@ -20,6 +20,7 @@ class Reply:
     heard: str = ""
     text: str = ""
     route: str | None = None
+    deed: Deed | None = None
     problem: str | None = None  # why it failed, or was cut short
     captions: list[str] = field(default_factory=list)  # the live ones, before `heard`
     pieces: list[Piece] = field(default_factory=list)
@@ -67,6 +68,7 @@ class Assembly:
                 self._rewind(frame.samples)
                 reply.outcome, reply.route, reply.text = frame.outcome, frame.route, frame.text
                 reply.timings, reply.pcm = frame.timings, bytes(self._audio)
+                reply.deed = frame.deed
                 return reply
         return None
 

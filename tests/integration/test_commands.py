@@ -4,7 +4,7 @@ import psutil
 import pytest
 import soundfile
 
-from bench.words import plain_words
+from inglenook.eval.words import plain_words
 from tests.support.stack import LLM
 
 

@@ -8,12 +8,12 @@ import jiwer
 import pytest
 
 from bench.rig import transcribe
-from bench.words import plain_words
 from common import protocol
 from common.audio import to_pcm
 from common.bus.requester import Requester
 from common.messages import CheckHealth, Heartbeat
 from inglenook import Client
+from inglenook.eval.words import plain_words
 from tests.support.stack import ZONE
 
 

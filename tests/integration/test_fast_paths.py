@@ -6,7 +6,6 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from bench.streaming import distance_db, join_steps
-from bench.words import plain_words
 from common.audio import from_pcm, to_pcm
 from common.bus.jobs import Job
 from common.bus.requester import Requester
@@ -15,6 +14,7 @@ from common.llm import open_llm
 from common.messages import Request, Speech, Synthesise
 from common.models import store
 from common.models.derived import Derived
+from inglenook.eval.words import plain_words
 from services.stt.plain import PlainRunner
 from services.stt.quick import QuickRunner
 from services.stt.runner import Frontend

@@ -9,9 +9,9 @@ import pytest
 from bench.simulated.acoustics import Air, Echo, at_level, with_gain
 from bench.simulated.tablet import tablet_in
 from bench.trial import all_ready
-from bench.words import plain_words
 from common.audio import MIC_RATE
 from common.protocol import Begin, Duck, End, Mic, Ready, Sync
+from inglenook.eval.words import plain_words
 from tests.support.page import STORY, STORY_TOKENS, add_config
 from tests.support.room import response
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from bench.hearing import hear
-from bench.words import plain_words
 from common import protocol
 from common.audio import MIC_RATE, to_pcm
 from common.bus.requester import Requester
 from common.messages import FindSpeech, SpeechFound
+from inglenook.eval.words import plain_words
 
 TIME = np.arange(3 * MIC_RATE) / MIC_RATE
 HISS = np.random.default_rng(0).normal(0, 0.05, len(TIME))

@@ -13,9 +13,9 @@ import openai
 import pytest
 import soundfile
 
-from bench.words import plain_words
 from common.audio import MIC_RATE
 from common.protocol import Cancel, Listen, State
+from inglenook.eval.words import plain_words
 from services.brain.store.schema import open_store
 from services.gateway.http.relay import MAX_AT_ONCE, MAX_UPLOAD
 from tests.support.hearing import sounds_like

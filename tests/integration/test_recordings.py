@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from bench.words import plain_words
 from common.audio import VOICE_RATE, level_db
 from common.errors import UserError
 from common.voices.library import CLIP, Library
+from inglenook.eval.words import plain_words
 from inglenook.voices.clip import choose_clip
 from inglenook.voices.decoding import decode
 from inglenook.voices.transcript import settle_words

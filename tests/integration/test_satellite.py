@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from bench.rig import transcribe
-from bench.words import plain_words
 from common.audio import VOICE_RATE, from_pcm, resample, to_pcm
+from inglenook.eval.words import plain_words
 from tests.support.hearing import sounds_like
 from tests.support.loopback import conversation
 from tests.support.satellite import Satellite

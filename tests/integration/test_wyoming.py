@@ -20,8 +20,8 @@ from wyoming.tts import (
 )
 
 from bench.trial import all_ready
-from bench.words import plain_words
 from common.audio import to_pcm
+from inglenook.eval.words import plain_words
 from services.bridge.wyoming.server import MAX_CALLERS
 from tests.support.hearing import sounds_like
 from tests.support.loopback import conversation

@@ -1,6 +1,6 @@
 from rapidfuzz import fuzz
 
-from bench.words import plain_words
+from inglenook.eval.words import plain_words
 
 
 def sounds_like(heard, said):

@@ -6,9 +6,9 @@ from unittest.mock import AsyncMock
 import pytest
 
 from bench.race.ours import OurLine
-from bench.words import words_and_digits
 from common.protocol import End, Piece, ReplyAudio
 from common.speech.phrases import PHRASES
+from inglenook.eval.words import words_and_digits
 
 
 @pytest.mark.parametrize(

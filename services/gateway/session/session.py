@@ -300,7 +300,7 @@ class Session:
     def _log(self, frame: Outgoing) -> None:
         where = {"session": self.id, "device": self.device.name}
         if isinstance(frame, End):
-            hidden = {"type"} if self._log_words else {"type", "text"}
+            hidden = {"type"} if self._log_words else {"type", "text", "deed"}
             log.info("turn ended", extra=where | frame.model_dump(exclude=hidden))
         elif isinstance(frame, Heard) and frame.final and self._log_words:
             log.info("heard", extra=where | {"turn": frame.turn, "text": frame.text})

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from common.messages import Delivery, Exchange
 from common.ongoing import Ongoing
-from common.protocol import FIRST_SERVER_TURN, Cause, End, Error, Show, TurnState
+from common.protocol import FIRST_SERVER_TURN, Cause, Deed, End, Error, Show, TurnState
 from services.gateway.turn.playback import Playback
 
 
@@ -33,6 +33,7 @@ class TurnSnapshot(BaseModel):
     asked_at: str = ""
     shown: Show | None = None
     cause: Cause | None = None
+    deed: Deed | None = None
 
 
 class Snapshot(BaseModel):

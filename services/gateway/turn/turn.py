@@ -10,6 +10,7 @@ from common.protocol import (
     TURN_FAILED,
     Begin,
     Cause,
+    Deed,
     End,
     Error,
     Heard,
@@ -74,7 +75,7 @@ class Turn:
         self.listening: Listening | None = None
         self.playback = playback
         self.cut_off = False  # its audio stopped coming, perhaps because the link had died
-        self.was_a_stop = False
+        self.deed: Deed | None = None
         self._backdrop = backdrop
         self._orders = orders
         self._history = history
@@ -115,12 +116,14 @@ class Turn:
             end=self._end,
             asked_at=self._asked_at,
             shown=self._screen.wanted,
+            deed=self.deed,
         )
 
     def restore(self, saved: TurnSnapshot, age_s: float) -> None:
         self.state, self._question, self._route = saved.state, saved.question, saved.route
         self._problem, self._memorable, self.cause = saved.problem, saved.memorable, saved.cause
         self._asked_at, self._screen.wanted = saved.asked_at, saved.shown or self._screen.wanted
+        self.deed = saved.deed
         self._stopwatch.timings, self._end, self._restored = saved.timings, saved.end, True
         if saved.waited_s is not None:
             self._stopwatch.start(saved.waited_s + age_s)
@@ -319,7 +322,7 @@ class Turn:
 
     def _on_answer(self, answer: Answer) -> None:
         self._route, self._asked_at = answer.route, answer.asked_at
-        self.was_a_stop = (answer.action or "").endswith((".stop", ".snooze"))
+        self.deed = Deed.of(answer)
         self._screen.take(answer)
         if answer.dialogue is not None:
             self._history.dialogue = answer.dialogue
@@ -383,6 +386,7 @@ class Turn:
             text=self.playback.sent_text,
             samples=self.playback.sent,
             timings=dict(self._stopwatch.timings),
+            deed=self.deed,
         )
         self._orders.give(self._end)
 

@@ -209,7 +209,8 @@ class HandsFree:
             return False
         if turn.playback.sent_text.endswith("?") and not turn.is_telling:
             return True
-        is_over = turn.is_telling or turn.was_a_stop or self._backdrop.has_music
+        was_a_stop = turn.deed is not None and turn.deed.action.endswith((".stop", ".snooze"))
+        is_over = turn.is_telling or was_a_stop or self._backdrop.has_music
         return self.modes.follow_up and not is_over
 
     def _judge(self, call: Call) -> ListeningCause | None:

@@ -1,0 +1,1 @@
+"""Whether the house is good, and whether it has got better or worse."""
