@@ -14,6 +14,8 @@ from common.config import Config
 from common.config_integrations import HostEntry, McpServer
 from common.errors import UserError, did_you_mean
 
+OVERRIDE = re.compile(r"inglenook_(\w+?)__(\w+)", re.IGNORECASE)
+
 _NAMED_TABLES: dict[str, type[BaseModel]] = {"mcp": McpServer, "hosts": HostEntry}
 
 
@@ -21,7 +23,7 @@ def load_config(file: Path, env: Mapping[str, str] = os.environ) -> Config:
     values = _read(file)
     origins: dict[tuple[str, ...], str] = {}
     for name, value in env.items():
-        if override := re.fullmatch(r"inglenook_(\w+?)__(\w+)", name.lower()):
+        if override := OVERRIDE.fullmatch(name.lower()):
             section, key = override.groups()
             if section not in values:
                 origins[(section,)] = name

@@ -9,9 +9,9 @@ class UserError(Exception):
     """A fault that the owner can put right. Its message names the cause and the fix."""
 
 
-def did_you_mean(typed: str, choices: Iterable[str]) -> str:
+def did_you_mean(typed: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     by_lower = {choice.lower(): choice for choice in choices}
-    near = difflib.get_close_matches(typed.lower(), by_lower, n=1)
+    near = difflib.get_close_matches(typed.lower(), by_lower, n=1, cutoff=cutoff)
     return f" (did you mean {by_lower[near[0]]}?)" if near else ""
 
 
