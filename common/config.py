@@ -18,10 +18,12 @@ from common.config_integrations import (
 from common.config_types import (
     Networks,
     OwnAddress,
+    PathText,
     Port,
     Section,
     ServiceSection,
     Texts,
+    Verbatim,
     list_from_text,
 )
 from common.errors import did_you_mean
@@ -56,7 +58,7 @@ TimeOfDay = Annotated[str, BeforeValidator(_time_of_day)]
 
 
 class ModelSection(ServiceSection):
-    model: str = ""
+    model: PathText = ""
 
 
 class GatewaySection(ServiceSection):
@@ -65,8 +67,8 @@ class GatewaySection(ServiceSection):
     https_port: Port = 8443
     names: Texts = ()
     proxies: Networks = ()
-    certificate: str = ""
-    key: str = ""
+    certificate: PathText = ""
+    key: PathText = ""
     end_of_speech_ms: EndOfSpeech = 450
     max_turns: Annotated[int, Field(ge=1, le=64)] = 4
     retry: bool = True
@@ -84,7 +86,7 @@ class GatewaySection(ServiceSection):
 
 class LlmSection(ModelSection):
     url: str = ""
-    api_key: str = Field(default="", repr=False)
+    api_key: Verbatim = Field(default="", repr=False)
     context: Annotated[int, Field(ge=1024)] = 4096
     tools: bool = True
     profile: Literal["auto", "light", "strong", "large"] = "auto"
@@ -112,7 +114,7 @@ class KokoroSection(ModelSection):
 
 
 class WeightsSection(Section):
-    model: str = ""
+    model: PathText = ""
 
 
 class OmniSection(ModelSection):
@@ -155,7 +157,7 @@ class HomeSection(Section):
     emergency_number: str = ""
     sleep_from: TimeOfDay = "22:30"
     sleep_until: TimeOfDay = "06:30"
-    wake_word: str = "Alexa"
+    wake_word: PathText = "Alexa"
     pronounce: dict[Words, Words] = Field(default={})
 
     def is_asleep_at(self, now: time) -> bool:
@@ -227,7 +229,7 @@ class OnlineSection(Section):
 
 class MediaSection(Section):
     enabled: bool = False
-    folder: str = ""
+    folder: PathText = ""
     stations: dict[Words, str] = Field(default={}, repr=False)
 
     @field_validator("stations")

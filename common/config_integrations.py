@@ -16,6 +16,7 @@ from common.config_types import (
     Section,
     ServiceSection,
     Texts,
+    Verbatim,
     list_from_text,
 )
 
@@ -55,9 +56,16 @@ def _public_key(key: str) -> str:
 
 
 def _words(command: object) -> object:
-    return shlex.split(command) if isinstance(command, str) else command
+    return shlex.split(command) if isinstance(command, str) else list_from_text(command)
 
 
+def _flags(command: tuple[str, ...]) -> tuple[str, ...]:
+    if any(re.match(r"[–—]\w", word) for word in command):
+        raise ValueError("an editor has made a long dash of a flag's --, so type it again")
+    return command
+
+
+Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_flags)]
 Label = Annotated[str, AfterValidator(_label)]
 PublicKey = Annotated[str, AfterValidator(_public_key)]
 Hosted = Annotated[tuple[HostedService, ...], BeforeValidator(list_from_text)]
@@ -91,8 +99,8 @@ class BridgeSection(ServiceSection):
 
 class McpServer(Section):
     url: str = Field(default="", repr=False)
-    token: str = Field(default="", repr=False)
-    command: Annotated[tuple[str, ...], BeforeValidator(_words)] = Field(default=(), repr=False)
+    token: Verbatim = Field(default="", repr=False)
+    command: Command = Field(default=(), repr=False)
     env: dict[str, str] = Field(default={}, repr=False)
     allow: Texts = ()
     safe: Texts = ()

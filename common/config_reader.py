@@ -12,11 +12,14 @@ from pydantic_core import ErrorDetails
 
 from common.config import Config
 from common.config_integrations import HostEntry, McpServer
+from common.config_text import read_toml_text
 from common.errors import UserError, did_you_mean
 
 OVERRIDE = re.compile(r"inglenook_(\w+?)__(\w+)", re.IGNORECASE)
 
 _NAMED_TABLES: dict[str, type[BaseModel]] = {"mcp": McpServer, "hosts": HostEntry}
+_SYNTAX_FIX = 'Write one key = "value" a line, with words in quotes, under its [section].'
+_BACKSLASH_FIX = "Write a path with forward slashes, and any other backslash twice."
 
 
 def load_config(file: Path, env: Mapping[str, str] = os.environ) -> Config:
@@ -47,16 +50,10 @@ def check_values(values: Mapping[str, object]) -> None:
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except UnicodeDecodeError:
-        raise UserError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+        return tomllib.loads(read_toml_text(file))
     except tomllib.TOMLDecodeError as error:
-        raise UserError(
-            f'{file} is not valid TOML: {error}. Write one key = "value" a line, '
-            "in straight quotes, under its [section]."
-        ) from None
+        fix = _BACKSLASH_FIX if re.search(r"\\'|hex value|Escaped", str(error)) else _SYNTAX_FIX
+        raise UserError(f"{file} is not valid TOML: {error}. {fix}") from None
 
 
 def explain(mistake: ErrorDetails) -> str:
@@ -73,7 +70,8 @@ def explain(mistake: ErrorDetails) -> str:
         return f"{key} is a section. Write [{key}] on a line of its own, with its keys below."
     reason = mistake["msg"].removeprefix("Value error, ")
     # Anything of an MCP server's may hold its secret.
-    what = "is wrong" if place[0] == "mcp" else f"cannot be {mistake['input']!r}"
+    is_secret = place[0] == "mcp" or key == "llm.api_key"
+    what = "is wrong" if is_secret else f"cannot be {mistake['input']!r}"
     return f"{key} {what}: {reason[0].lower()}{reason[1:]}."
 
 

@@ -3,12 +3,15 @@
 import re
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
+from pathlib import PureWindowsPath
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
 
 def list_from_text(value: object) -> object:
+    if isinstance(value, list) and any(re.search("[“”], *[“”]", str(item)) for item in value):
+        raise ValueError('it has curly quotes between its items, so put a straight " there')
     return re.findall(r"[^\s,\"'\[\]]+", value) if isinstance(value, str) else value
 
 
@@ -24,6 +27,24 @@ def _networks(typed: tuple[str, ...]) -> tuple[str, ...]:
     raise ValueError('give addresses or networks, such as ["127.0.0.1"]')
 
 
+def _path(path: str) -> str:
+    if re.match(r"[A-Za-z]:[\\/]", path):
+        windows = PureWindowsPath(path)
+        in_wsl = "/".join(("/mnt", path[0].lower(), *windows.parts[1:]))
+        raise ValueError(f'it is a Windows path, which under WSL2 is "{in_wsl}"')
+    if re.search(r"[\x00-\x1f]", path):
+        raise ValueError("a backslash in quotes is an escape, so write it with forward slashes")
+    return path
+
+
+def _verbatim(text: str) -> str:
+    if re.search("[–—]", text):
+        raise ValueError("an editor has put a long dash in it, so type its hyphens again")
+    return text
+
+
+PathText = Annotated[str, AfterValidator(_path)]
+Verbatim = Annotated[str, AfterValidator(_verbatim)]  # for another program, as a key or a flag is
 Port = Annotated[int, Field(ge=0, le=65535)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(list_from_text)]
 OwnAddress = Annotated[str, AfterValidator(_own_address)]
@@ -37,7 +58,7 @@ class Section(BaseModel):
 
 
 class ServiceSection(Section):
-    python: str = ""
+    python: PathText = ""
     gpu: str = "auto"
 
     @property

@@ -8,8 +8,9 @@ import tomlkit
 from filelock import FileLock
 
 from common.config_reader import check_values, load_config
+from common.config_text import read_toml_text
+from common.edited_files import write_edited
 from common.errors import UserError
-from common.files import write_atomically
 
 
 def set_keys(file: Path, changes: Mapping[str, object]) -> None:
@@ -41,15 +42,11 @@ def remove_key(file: Path, key: str) -> None:
 
 
 def _rewrite(file: Path, change: Callable[[str], str]) -> None:
-    file = file.resolve()  # a link to it stays a link
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(file.with_name(f".{file.name}.lock")):
+    target = file.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_name(f".{target.name}.lock")):
         load_config(file)  # names any mistake that it already has
-        file.touch(mode=0o600)
-        before = file.read_bytes().decode("utf-8-sig")
-        text = change(before.replace("\r\n", "\n"))
-        ending = "\r\n" if "\r\n" in before else "\n"
-        write_atomically(file, text.replace("\n", ending), mode=file.stat().st_mode, durable=True)
+        write_edited(file, change(read_toml_text(file)))
 
 
 def _with_key(text: str, key: str, value: object) -> str:

@@ -4,16 +4,17 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from common.edited_files import RICH_TEXT, read_edited, write_edited
 from common.errors import UserError
-from common.files import write_atomically
 
 MAX_PERSONA = 2_000
-_MOST_BYTES = 64 * 1024
-_RICH_TEXT = r"{\rtf"
+_MOST_CHARACTERS = 64 * 1024  # with any blank space
 
+_QUOTES = "\"“”'‘’"
 _NAME = re.compile(
-    r"(?i:\bname ?[:=] ?)[\"“]?([^\n.,;\"”]{1,40})"
-    r"|\b(?i:your name is|you are called|you are|you['’]re) ([A-Z][\w'’-]*(?: [A-Z][\w'’-]*){0,2})"
+    rf"(?i:\bname *[:=] *)[{_QUOTES}]?((?:(?! -+ |--)[^\n.,;\"“”–—]){{1,40}})"
+    rf"|\b(?i:your name is|you are called|you are|you['’]re) [{_QUOTES}]?"
+    r"([A-Z][\w'’-]*(?: [A-Z][\w'’-]*){0,2})"
 )
 
 
@@ -29,10 +30,9 @@ def load_persona(file: Path) -> Persona:
 
 def save_persona(file: Path, text: str) -> None:
     _parse(text, "The persona")
-    if len(text.encode()) > _MOST_BYTES or not _is_plain(text) or text.startswith(_RICH_TEXT):
+    if len(text) > _MOST_CHARACTERS or re.search("[\0\ufffd]", text) or text.startswith(RICH_TEXT):
         raise UserError("The persona must be plain text. Remove any strange characters.")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(file.resolve(), text, durable=True)
+    write_edited(file, text)
 
 
 def renamed(text: str, typed: str) -> str:
@@ -51,7 +51,7 @@ def renamed(text: str, typed: str) -> str:
 
 def _name_in(text: str) -> str | None:
     found = _NAME.search(text)
-    return (found[1] or found[2]).strip() if found else None
+    return (found[1] or found[2]).strip().rstrip(_QUOTES) if found else None
 
 
 def _parse(written: str, what: str) -> Persona:
@@ -65,19 +65,4 @@ def _parse(written: str, what: str) -> Persona:
 
 
 def read_persona(file: Path) -> str:
-    try:
-        with file.open(encoding="utf-8-sig", errors="replace") as stream:
-            text = stream.read(_MOST_BYTES)
-    except FileNotFoundError:
-        return ""
-    except OSError as error:
-        raise UserError(f"Cannot read {file} ({error.strerror}).") from None
-    if not _is_plain(text):
-        raise UserError(f"{file} is not UTF-8 text. Save it again as UTF-8.")
-    if text.startswith(_RICH_TEXT):
-        raise UserError(f"{file} is rich text. Save it again as plain text.")
-    return text
-
-
-def _is_plain(text: str) -> bool:
-    return "\0" not in text and "\N{REPLACEMENT CHARACTER}" not in text
+    return read_edited(file, _MOST_CHARACTERS)

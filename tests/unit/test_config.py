@@ -56,7 +56,7 @@ def test_the_environment_overrides_one_key(home):
         ("[home]\nsleep_from = 22.3", "a time in quotes"),
         ('[home]\nsleep_from = "25:00"', "a time in quotes"),
         ('[home]\nzone = "Europe/Londn"', "did you mean Europe/London"),
-        ("[home]\nzone = “UTC”", "line 2"),
+        ("[home]\nzone = UTC", "line 2"),
         ('llm = "big"', "llm is a section"),
         ('[llm]\nurl = "localhost:11434"', "such as http://"),
         ('[voice]\nchain = ["robot"]', "voice.chain cannot be 'robot'"),
