@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Final, Literal, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -32,8 +32,13 @@ FIRST_SERVER_TURN = 2**31
 CLOSE_REFUSED = 1008
 CLOSE_REPLACED = 4001  # the session was resumed on another socket: do not reconnect
 
-# The codes of errors that tell of a turn which goes on to its `end`. Any other refuses a frame.
-TURN_FAILED, BUSY, TOO_LONG = "turn_failed", "busy", "too_long"
+ErrorCode = Literal[
+    "unauthorized", "bad_frame", "too_large", "out_of_order", "busy", "too_long", "turn_failed"
+]
+TURN_FAILED: Final = "turn_failed"
+BUSY: Final = "busy"
+TOO_LONG: Final = "too_long"
+# These tell of a turn which goes on to its `end`. Any other code refuses a frame.
 TURN_NOTES = TURN_FAILED, BUSY, TOO_LONG
 
 TurnNumber = Annotated[int, Field(ge=0, lt=2**32)]
@@ -242,7 +247,7 @@ class End(Frame):
 
 class Error(Frame):
     type: Literal["error"] = "error"
-    code: str
+    code: ErrorCode
     message: str
     fatal: bool = False
     turn: int | None = None
@@ -287,7 +292,7 @@ F = TypeVar("F", bound=Frame)
 
 
 class BadFrame(Exception):
-    def __init__(self, code: str, message: str, turn: int | None = None) -> None:
+    def __init__(self, code: ErrorCode, message: str, turn: int | None = None) -> None:
         super().__init__(message)
         self.code = code
         self.turn = turn

@@ -13,6 +13,7 @@ from common.protocol import (
     Deed,
     End,
     Error,
+    ErrorCode,
     Heard,
     Outcome,
     Played,
@@ -356,7 +357,7 @@ class Turn:
             self._close()
         self._speaking.end_with("busy" if busy else "apology")
 
-    def _report(self, code: str, message: str) -> None:
+    def _report(self, code: ErrorCode, message: str) -> None:
         self._memorable = False
         if self._problem is None:  # the first is the cause
             self._problem = Error(code=code, message=message, turn=self.number)
