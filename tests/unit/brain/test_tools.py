@@ -192,7 +192,7 @@ async def test_a_search_that_fails_is_said_so_and_not_guessed(
 async def test_the_documented_skill_installs_and_a_broken_one_is_left_out(
     talk, llm, tmp_path, monkeypatch, pytestconfig, caplog
 ):
-    guide = (pytestconfig.rootpath / "docs/skills.md").read_text()
+    guide = (pytestconfig.rootpath / "CONTRIBUTING.md").read_text()
     (tmp_path / "pets.py").write_text(guide.split("```python\n")[1].split("```")[0])
     (info := tmp_path / "pets-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: pets\nVersion: 1")
