@@ -9,6 +9,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from common.config_types import ServiceSection
 from common.errors import UserError
 from common.home import APP, Home
 
@@ -51,6 +52,10 @@ def folder_of(home: Home, extra: str) -> Path:
     return home.data / "environments" / extra
 
 
+def python_of(home: Home, section: ServiceSection) -> Path:
+    return home.resolve(section.python) if section.python else Path(sys.executable)
+
+
 def requirements(extra: str) -> list[str]:
     """From this package's own metadata, so that `pyproject.toml` is the one list."""
     shared, found = (*_WORKER, *ENVIRONMENTS[extra].also), []
@@ -86,14 +91,12 @@ def build(home: Home, extra: str) -> Path:
 
 
 def runs_a_service(python: Path) -> bool:
+    command = [str(python), "-P", "-c", "import common.extras"]
     try:
-        command = [str(python), "-P", "-c", "import common.extras"]
-        return (
-            subprocess.run(command, capture_output=True, timeout=_IMPORT_S, check=False).returncode
-            == 0
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        subprocess.run(command, capture_output=True, timeout=_IMPORT_S, check=True)
+    except (OSError, subprocess.SubprocessError):
         return False
+    return True
 
 
 def _succeeds(command: list[str | Path], log: Path) -> bool:

@@ -24,7 +24,6 @@ class Status(BaseModel):
 
 async def read_status(home: Home) -> Status:
     programs, warnings = Supervisord(home).programs(), home.disk_warnings()
-
     with suppress(FileNotFoundError):
         warnings += home.plan_warnings_file.read_text(encoding="utf-8").splitlines()
 

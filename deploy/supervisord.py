@@ -39,6 +39,11 @@ class Supervisord:
     def __init__(self, home: Home) -> None:
         self._home = home
 
+    @property
+    def process(self) -> psutil.Process | None:
+        """Also while it is frozen, or has yet to open its socket."""
+        return Record.read(self._home, "supervisord").process()
+
     @contextmanager
     def claim(self) -> Iterator[int]:
         """Locks the runtime folder, and clears what a crash left in it.
@@ -58,10 +63,8 @@ class Supervisord:
             self._kill_services()
             # Open pages come back to the same port, and to their conversations.
             url = Record.read(self._home, "gateway").url
-            for leftover in set(self._home.runtime.iterdir()) - {
-                self._home.journal,
-                self._home.notes,
-            }:
+            kept = {self._home.journal, self._home.notes}
+            for leftover in set(self._home.runtime.iterdir()) - kept:
                 leftover.unlink()
             Record.describe(self._home, "gateway", None, None, url)
             Record.begin(self._home, "up")
@@ -109,9 +112,8 @@ class Supervisord:
 
     def thaw(self) -> None:
         """While it is frozen it restarts nothing, and to kill it would end every service."""
-        supervisord = Record.read(self._home, "supervisord").process()
         with suppress(psutil.NoSuchProcess):
-            if supervisord and supervisord.status() == psutil.STATUS_STOPPED:
+            if (supervisord := self.process) and supervisord.status() == psutil.STATUS_STOPPED:
                 supervisord.resume()
 
     def require_running(self) -> None:
@@ -119,8 +121,7 @@ class Supervisord:
 
     def stop(self) -> bool:
         """Leaves no process or socket behind. Returns whether anything was running."""
-        supervisord = Record.read(self._home, "supervisord").process()
-        starter = Record.read(self._home, "up").process()
+        supervisord, starter = self.process, Record.read(self._home, "up").process()
         if starter and starter.pid != os.getpid():
             _end([starter])  # it may still be fetching models, and would start things again
         if supervisord:

@@ -3,9 +3,9 @@
 import re
 import shutil
 import subprocess
-import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pynvml
 
@@ -55,12 +55,11 @@ def _read(index: int) -> Card:
     )
 
 
-def llm_has_cuda(python: str = "") -> bool:
+def llm_has_cuda(python: Path) -> bool:
     """A CPU build takes a request for the card without a word, and would get too large a model."""
     program = shutil.which("llama-server")
-    binding = [python or sys.executable, "-c", _LIST_DEVICES]
+    command = [program, "--list-devices"] if program else [str(python), "-c", _LIST_DEVICES]
     try:
-        command = [program, "--list-devices"] if program else binding
         listed = subprocess.run(command, capture_output=True, timeout=_ASK_S, check=False)
     except (OSError, subprocess.TimeoutExpired):
         return False

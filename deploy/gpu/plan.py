@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from common.config import Config
 from common.hardware import Profile
 from common.home import Home
+from deploy.environments import python_of
 from deploy.gpu import needs
 from deploy.gpu.cards import Card, find_cards, llm_has_cuda
 
@@ -69,7 +70,6 @@ class _Planner:
     def __init__(self, home: Home, config: Config) -> None:
         self._home = home
         self._config = config
-        self._llm_python = str(home.resolve(config.llm.python)) if config.llm.python else ""
         places = dict.fromkeys(config.services, Place())
         self._plan = Plan(find_cards(), places, config.llm.profile)
 
@@ -129,7 +129,7 @@ class _Planner:
         )
 
     def _can_use_a_card(self, name: str) -> bool:
-        if name == "llm" and not llm_has_cuda(self._llm_python):
+        if name == "llm" and not llm_has_cuda(python_of(self._home, self._config.llm)):
             self._plan.warnings.append(_NO_CUDA)
             return False
         engine = getattr(getattr(self._config, name), "engine", "")

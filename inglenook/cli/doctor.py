@@ -13,7 +13,6 @@ from common.config_reader import load_config
 from common.errors import UserError
 from common.home import Home
 from common.persona import load_persona
-from common.record import Record
 from deploy.gpu.plan import Plan, plan_this_machine
 from deploy.startup import start
 from deploy.supervisord import Supervisord
@@ -67,7 +66,7 @@ class _Visit:
         # Imported only here, so that no other command waits for their libraries.
         from inglenook.doctor import files, machine
 
-        home, is_running = self.home, bool(Record.read(self.home, "supervisord").process())
+        home, is_running = self.home, bool(Supervisord(self.home).process)
         self._note(self._read_config())
         self._note(machine.check_python(home, self.config))
         self._note(machine.check_disk(home))

@@ -16,8 +16,8 @@ from common.hosts.fleet import Host
 from common.hosts.invitation import LASTS_S, Invitation
 from common.hosts.keys import Key
 from common.network.addresses import house_addresses
-from common.record import Record
 from common.voices.library import Library
+from deploy.supervisord import Supervisord
 from inglenook.cli import output
 
 app = typer.Typer(
@@ -173,5 +173,5 @@ def _keeps_voices(section: HostSection) -> bool:
 
 
 def _require_down(home: Home) -> None:
-    if Record.read(home, "supervisord").process():
+    if Supervisord(home).process:
         raise UserError("Inglenook is running in this home. Run `inglenook down` first.")

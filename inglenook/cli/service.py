@@ -13,8 +13,8 @@ from common.config_reader import load_config
 from common.errors import UserError, one_line
 from common.files import write_atomically
 from common.home import Home
-from common.record import Record
 from deploy.boot import Command, boot_file
+from deploy.supervisord import Supervisord
 from inglenook.cli import output
 
 app = typer.Typer(help="Start at boot.", no_args_is_help=True, rich_markup_mode=None)
@@ -35,7 +35,7 @@ def install(
         raise UserError("With sudo, it would start root's home and not yours. Run it without.")
     file.path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(file.path, file.text, mode=0o644, durable=True)
-    is_running = bool(Record.read(home, "supervisord").process())
+    is_running = bool(Supervisord(home).process)
     try:
         _run([*file.enable, *(() if is_running else file.start)])
     except UserError as error:

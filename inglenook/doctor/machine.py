@@ -4,7 +4,6 @@ import os
 import platform
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
@@ -18,7 +17,7 @@ from common.extras import advice
 from common.home import APP, Home
 from common.network.server import listen
 from common.record import Record
-from deploy.environments import runs_a_service
+from deploy.environments import python_of, runs_a_service
 from deploy.gpu.plan import Plan
 from inglenook.doctor.finding import Finding
 
@@ -82,18 +81,18 @@ def check_memory(*, is_running: bool) -> Iterator[Finding]:
 def check_ports(home: Home, config: Config) -> Iterator[Finding]:
     """Those that a running service holds are left to that service's own report."""
     ports = [
-        ("gateway", "gateway.http_port", "127.0.0.1", config.gateway.http_port),
-        ("gateway", "gateway.https_port", "127.0.0.1", config.gateway.https_port),
-        ("host", "host.port", "127.0.0.1", config.host.port),
+        ("gateway", "gateway.http_port", config.gateway.http_port),
+        ("gateway", "gateway.https_port", config.gateway.https_port),
+        ("host", "host.port", config.host.port),
     ]
     if config.bridge.wyoming:
-        ports.append(("bridge", "bridge.wyoming_port", "127.0.0.1", config.bridge.wyoming_port))
+        ports.append(("bridge", "bridge.wyoming_port", config.bridge.wyoming_port))
     fine = []
-    for service, key, address, port in ports:
+    for service, key, port in ports:
         if service in config.services:
             try:
                 if not (Record.read(home, service).process() and _has_started(home, service)):
-                    listen(address, port, key).close()
+                    listen("127.0.0.1", port, key).close()
                 fine.append(f"{key} is {port}")
             except UserError as error:
                 yield Finding.failed("ports", str(error))
@@ -116,8 +115,7 @@ def check_cards(home: Home, config: Config, plan: Plan) -> Iterator[Finding]:
 
 
 def _try_card(home: Home, config: Config, name: str, card: str) -> Finding:
-    own = config.services[name].python
-    python = str(home.resolve(own)) if own else sys.executable
+    python = str(python_of(home, config.services[name]))
     command = [python, "-P", "-c", _STT_TRIAL if name == "stt" else _TORCH_TRIAL]
     env = os.environ | {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES": card}
     try:

@@ -3,7 +3,6 @@
 import asyncio
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 from common.bus.requester import Requester, RequestFailed
@@ -14,6 +13,7 @@ from common.home import Home
 from common.messages import Design, Speech
 from common.voices.lengths import length_fault
 from common.voices.library import CHECKPOINT, CLIP, RVC_INDEX, RVC_MODEL
+from deploy.environments import python_of
 from inglenook.voices.sources import CHECKPOINT_FILES
 from inglenook.wav import write_speech
 
@@ -40,10 +40,15 @@ def put_checkpoint(folder: Path, checkpoint: Path | None) -> None:
 
 
 def put_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path | None) -> None:
-    python = home.resolve(config.tts_rvc.python) if config.tts_rvc.python else sys.executable
     _emptied(folder / RVC_MODEL.parent)
     files = [model, folder / RVC_MODEL, *([index] if index else [])]
-    command = [python, "-P", "-m", "services.tts_rvc.admit", *files]
+    command: list[str | Path] = [
+        python_of(home, config.tts_rvc),
+        "-P",
+        "-m",
+        "services.tts_rvc.admit",
+        *files,
+    ]
     not_installed = UserError("RVC is not installed. Run `inglenook voice install rvc` first.")
     try:
         done = subprocess.run(

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pynvml
 import pytest
@@ -97,7 +98,7 @@ def test_the_servers_own_list_of_devices_is_read(tmp_path, monkeypatch, listed, 
     (tmp_path / "llama-server").write_text(f"#!/bin/sh\necho 'Available devices:\n{listed}'")
     (tmp_path / "llama-server").chmod(0o700)
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert cards.llm_has_cuda() == has_cuda
+    assert cards.llm_has_cuda(sys.executable) == has_cuda
 
 
 def test_with_no_driver_nothing_changes(home, monkeypatch):
