@@ -10,12 +10,13 @@ import segno
 import typer
 
 from common.audio import MIC_RATE
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import RequestFailed
 from common.client import Client
 from common.errors import UserError
 from common.home import Home
 from common.messages import Doorway, Review
 from common.record import Record
+from inglenook.calling import call
 from inglenook.cli import output
 from inglenook.cli.inputs import running_home
 from services.gateway.auth.codes import Codes
@@ -69,13 +70,8 @@ def show_sign_in(home: Home, url: str) -> None:
 
 def tell_gateway(home: Home) -> Doorway | None:
     """Has it act on a change at once. One that is down or restarting does so when it starts."""
-
-    async def ask() -> Doorway:
-        async with Requester(home, "gateway") as gateway:
-            return await gateway.call(Review(), Doorway)
-
     try:
-        return asyncio.run(ask())
+        return call(home, "gateway", Review(), Doorway)
     except RequestFailed:
         return None
 

@@ -1,19 +1,16 @@
 """`announce` and `lists`."""
 
-import asyncio
 import sys
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
-from common.bus.requester import Requester
 from common.errors import UserError
 from common.list_export import as_csv, as_text
-from common.messages import Announce, Answer, Lists, ReadLists, Reply, Request
+from common.messages import Announce, Answer, Lists, ReadLists
 from common.protocol import MAX_QUESTION
+from inglenook.calling import call
 from inglenook.cli import inputs, output
-
-R = TypeVar("R", bound=Reply)
 
 
 def announce(
@@ -25,7 +22,7 @@ def announce(
     """Say something on the devices that are connected."""
     room = room and inputs.checked(room, 100, "The room")
     request = Announce(text=inputs.checked(text, MAX_QUESTION), room=room, urgent=urgent)
-    answer = asyncio.run(_call("gateway", request, Answer))
+    answer = call(inputs.running_home(), "gateway", request, Answer)
     if not answer.ok:
         raise UserError(answer.problem or answer.text)
     output.result({"text": answer.text}, answer.text)
@@ -38,15 +35,10 @@ def lists(
 ) -> None:
     """Print the shopping list and the others."""
     name = name and inputs.checked(name, 100, "The name")
-    found = asyncio.run(_call("brain", ReadLists(name=name), Lists)).lists
+    found = call(inputs.running_home(), "brain", ReadLists(name=name), Lists).lists
     if csv:
         sys.stdout.buffer.write(as_csv(found).encode())
     elif found:
         output.results([one.model_dump() for one in found], as_text(found).rstrip())
     else:
         output.complain("There are no lists.")
-
-
-async def _call(service: str, request: Request, expect: type[R]) -> R:
-    async with Requester(inputs.running_home(), service) as requester:
-        return await requester.call(request, expect)

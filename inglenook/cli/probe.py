@@ -172,9 +172,8 @@ def _call(
 
     async def call() -> tuple[R, int]:
         async with Requester(home, service) as requester:
-            await requester.call(
-                messages.CheckHealth(), messages.Heartbeat
-            )  # the link is not timed
+            # So that making the link is not timed.
+            await requester.call(messages.CheckHealth(), messages.Heartbeat)
             began = time.monotonic()
             patient = request.model_copy(update={"deadline_s": _DEADLINE_S})
             reply = await requester.call(

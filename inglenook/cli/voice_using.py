@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import RequestFailed
 from common.config import Config
 from common.config_reader import load_config
 from common.config_writer import set_keys
@@ -26,6 +26,7 @@ from common.voices.library import (
     is_built_in,
     plain_name,
 )
+from inglenook.calling import call
 from inglenook.cli import inputs, output, talk
 from inglenook.cli.models import new_fetcher
 from inglenook.voices.users import HOUSEHOLD, users
@@ -90,7 +91,7 @@ def test(
     voice, words = Library(home).get(name or config.voice.name), inputs.checked(text, MAX_QUESTION)
     inputs.check_out(out)
     prepare_base(home, config, voice.base)
-    links = asyncio.run(_try(home, voice, every=True))
+    links = _try(home, voice, every=True)
     rows = [link.model_dump(exclude={"voice"}) for link in links]
     lines = [
         f"{link.link}: {link.problem or f'good; a second of speech takes {link.pace} s'}"
@@ -161,12 +162,11 @@ def settle_in(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) 
         output.complain(f"tts_{link} is not set up to speak it. {fix}")
     if is_used:
         with suppress(RequestFailed):  # a house that is down loads it at its next start
-            for report in asyncio.run(_try(home, voice, every=False)):
+            for report in _try(home, voice, every=False):
                 if report.problem and report.link not in missing:
                     output.complain(f"{report.link} is passed over. {report.problem}")
 
 
-async def _try(home: Home, voice: FamilyVoice, *, every: bool) -> list[LinkReport]:
-    async with Requester(home, "gateway") as gateway:
-        request = TryVoice(voice=voice.name, every=every, deadline_s=_TRY_S)
-        return (await gateway.call(request, VoiceTried)).links
+def _try(home: Home, voice: FamilyVoice, *, every: bool) -> list[LinkReport]:
+    request = TryVoice(voice=voice.name, every=every, deadline_s=_TRY_S)
+    return call(home, "gateway", request, VoiceTried).links

@@ -1,16 +1,15 @@
 """The words of a clip. OmniVoice takes its pace from them, so they must be the right ones."""
 
-import asyncio
-
 from common.audio import MIC_RATE, VOICE_RATE, Samples, resample, to_pcm
 from common.bus.jobs import Job
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import RequestFailed
 from common.config import Config
 from common.errors import UserError
 from common.home import Home
 from common.messages import Request, Transcribe, Transcript
 from common.models.fetch import Fetcher
 from common.speech.rewrite import for_the_ear
+from inglenook.calling import call
 
 # In letters a second, pauses included. Reading aloud is about 12.
 _SLOWEST, _FASTEST = 5.0, 22.0
@@ -21,8 +20,9 @@ _DEADLINE_S = 120.0
 def hear(home: Home, config: Config, fetcher: Fetcher, clip: Samples) -> str:
     """By the running service, or else by the same model in this process."""
     samples = resample(clip, VOICE_RATE, MIC_RATE)
+    request = Transcribe(pcm=to_pcm(samples), deadline_s=_DEADLINE_S)
     try:
-        return asyncio.run(_ask_service(home, samples))
+        return call(home, "stt", request, Transcript).text
     except RequestFailed as error:
         if error.code != "unavailable":
             raise
@@ -55,9 +55,3 @@ def settle_words(heard: str, typed: str, clip: Samples, name: str) -> str:
 
 def _letters(text: str) -> int:
     return max(sum(map(str.isalpha, text)), 1)
-
-
-async def _ask_service(home: Home, samples: Samples) -> str:
-    async with Requester(home, "stt") as stt:
-        request = Transcribe(pcm=to_pcm(samples), deadline_s=_DEADLINE_S)
-        return (await stt.call(request, Transcript)).text

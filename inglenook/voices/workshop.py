@@ -1,11 +1,10 @@
 """Putting a voice's parts into its folder."""
 
-import asyncio
 import shutil
 import subprocess
 from pathlib import Path
 
-from common.bus.requester import Requester, RequestFailed
+from common.bus.requester import RequestFailed
 from common.config import Config
 from common.errors import UserError, one_line
 from common.extras import advice
@@ -14,6 +13,7 @@ from common.messages import Design, Speech
 from common.voices.lengths import length_fault
 from common.voices.library import CHECKPOINT, CLIP, RVC_INDEX, RVC_MODEL
 from deploy.environments import python_of
+from inglenook.calling import call
 from inglenook.voices.sources import CHECKPOINT_FILES
 from inglenook.wav import write_speech
 
@@ -80,13 +80,8 @@ def draw_speaker(home: Home, config: Config, folder: Path, description: str) -> 
     request = Design(
         text=SAMPLE_WORDS, description=description, checkpoint=checkpoint, deadline_s=_DESIGN_S
     )
-
-    async def ask() -> bytes:
-        async with Requester(home, "tts_omni" if is_here else "gateway") as omni:
-            return (await omni.call(request, Speech)).pcm
-
     try:
-        pcm = asyncio.run(ask())
+        pcm = call(home, "tts_omni" if is_here else "gateway", request, Speech).pcm
     except RequestFailed as error:
         if error.code == "unavailable" and not error.lost:
             raise UserError("This needs tts_omni. Run `inglenook up`, and wait for it.") from None
