@@ -10,12 +10,13 @@ from typing import Annotated
 import typer
 
 from common.config_reader import load_config
-from common.errors import UserError, one_line
+from common.errors import UserError
 from common.files import write_atomically
 from common.home import Home
 from deploy.boot import Command, boot_file
 from deploy.supervisord import Supervisord
 from inglenook.cli import output
+from inglenook.failures import cause_of
 
 app = typer.Typer(help="Start at boot.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -63,7 +64,7 @@ def _run(commands: Sequence[Command]) -> None:
     for at, command in enumerate(commands):
         try:
             done = subprocess.run(command, capture_output=True, text=True, check=False)
-            cause = one_line(done.stderr) if done.returncode else None
+            cause = cause_of(done, is_python=False) if done.returncode else None
         except OSError as error:
             cause = error.strerror
         if cause:

@@ -12,7 +12,7 @@ import psutil
 from packaging.requirements import Requirement
 
 from common.config import OPTIONAL_SERVICES, Config
-from common.errors import UserError, one_line
+from common.errors import UserError
 from common.extras import advice
 from common.home import APP, Home
 from common.network.server import listen
@@ -20,6 +20,7 @@ from common.record import Record
 from deploy.environments import python_of, runs_a_service
 from deploy.gpu.plan import Plan
 from inglenook.doctor.finding import Finding
+from inglenook.failures import cause_of
 
 _GB = 1e9
 _LEAST_DISK_GB, _ROOMY_DISK_GB = 0.2, 2.0
@@ -124,7 +125,7 @@ def _try_card(home: Home, config: Config, name: str, card: str) -> Finding:
         )
         if not done.returncode:
             return Finding.ok("gpu", f"{name} has its libraries for card {card}.")
-        cause = one_line(done.stderr.strip().rpartition("\n")[2])
+        cause = cause_of(done, is_python=True)
     except (OSError, subprocess.TimeoutExpired) as error:
         cause = type(error).__name__
     extra = name.removeprefix("tts_").replace("vad", "kokoro")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from common.bus.requester import RequestFailed
 from common.config import Config
-from common.errors import UserError, one_line
+from common.errors import UserError
 from common.extras import advice
 from common.home import Home
 from common.messages import Design, Speech
@@ -14,6 +14,7 @@ from common.voices.lengths import length_fault
 from common.voices.library import CHECKPOINT, CLIP, RVC_INDEX, RVC_MODEL
 from deploy.environments import python_of
 from inglenook.calling import call
+from inglenook.failures import cause_of
 from inglenook.voices.sources import CHECKPOINT_FILES
 from inglenook.wav import write_speech
 
@@ -56,12 +57,12 @@ def put_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path |
         )
     except OSError:
         raise not_installed from None
-    if done.returncode == _REFUSED:
+    if done.returncode == _REFUSED and done.stdout:  # Python itself ends so on an unknown option
         raise UserError(done.stdout.splitlines()[-1])
     if "ModuleNotFoundError" in done.stderr:
         raise not_installed
     if done.returncode:
-        cause = one_line(done.stderr.strip().rpartition("\n")[2])
+        cause = cause_of(done, is_python=True)
         raise UserError(
             f"{model} could not be read and kept ({cause}). Check the file and the disk."
         )

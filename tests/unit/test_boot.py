@@ -89,6 +89,12 @@ def test_install_says_what_is_left_to_run_and_keeps_a_key_out_of_the_unit(
         service.install()
 
 
+def test_install_names_the_status_of_a_program_that_fails_silently(as_a_user, tmp_path):
+    (tmp_path / "loginctl").write_text("#!/bin/sh\nexit 4\n")
+    with pytest.raises(UserError, match=r"loginctl failed \(exit status 4\)"):
+        service.install()
+
+
 def test_the_agent_starts_this_home_and_again_after_a_failure(awkward):
     agent = plistlib.loads(boot.launchd_agent(awkward).text.encode())
     assert agent["EnvironmentVariables"]["INGLENOOK_HOME"] == str(awkward.config_file.parent)
