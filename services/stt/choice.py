@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from common.config import Config
+from common.errors import one_line
 from common.home import Home
 from common.memory import is_out_of_memory
 from common.models.derived import Derived
@@ -59,8 +60,7 @@ def load(home: Home, config: Config, model: Model) -> tuple[Whisper, str | None]
         except Exception as error:
             if is_out_of_memory(error):
                 raise
-            cause = " ".join(str(error).split())
-            problem = f"{_SLOWER}: {cause}. Run `inglenook models pull stt`."
+            problem = f"{_SLOWER}: {one_line(error)}. Run `inglenook models pull stt`."
     with model.loading():
         plain = load_plain()
         (whisper := Whisper(frontend, plain, lambda: plain)).warm_up()

@@ -50,7 +50,7 @@ class Frontend:
         known = inspect.signature(FeatureExtractor).parameters.keys() & settings.keys()
         self._extract = FeatureExtractor(**{name: settings[name] for name in known})
 
-    def features(self, clip: Samples, frames: int = FULL_WINDOW) -> Samples:
+    def features(self, clip: Samples, frames: int) -> Samples:
         """Of `clip` and then silence, for that many frames of the encoder."""
         padded = np.pad(clip, (0, frames * FRAME - len(clip)))
         return np.ascontiguousarray(self._extract(padded)[:, : 2 * frames], np.float32)

@@ -32,10 +32,8 @@ def load_on_torch(service: Service, onnx: store.Model) -> Voice:
 
 
 def main(service: Service) -> None:
-    model, section = (
-        store.require(service.name, service.home, service.config),
-        service.config.tts_kokoro,
-    )
+    model = store.require(service.name, service.home, service.config)
+    section = service.config.tts_kokoro
     voice, problem = None, None
     # After a card has failed, ONNX Runtime is the quicker of the two.
     if section.wants_torch and (service.on_gpu or section.engine == "torch"):

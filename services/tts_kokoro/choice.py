@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 
 from common.config import Config
+from common.errors import one_line
 from common.home import Home
 from common.memory import is_out_of_memory
 from common.models.derived import Derived
@@ -59,8 +60,7 @@ def load(home: Home, config: Config, model: Model) -> tuple[Voice, str | None]:
         except Exception as error:
             if is_out_of_memory(error):
                 raise
-            cause = " ".join(str(error).split())
-            problem = f"{_SLOWER}: {cause}. Run `inglenook models pull tts_kokoro`."
+            problem = f"{_SLOWER}: {one_line(error)}. Run `inglenook models pull tts_kokoro`."
     with model.loading():
         warm_up(voice := Kokoro(model.weights, Reader(model.folder, section.voice)))
     return voice, problem

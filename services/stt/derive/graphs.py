@@ -1,5 +1,7 @@
 """Whisper's encoder, and one step of its decoder, with eight-bit matrices."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 from onnx import TensorProto
 
@@ -10,7 +12,7 @@ _ATTENTION = "com.microsoft.MultiHeadAttention"
 _BLOCK = 128
 
 
-class _Side:
+class _Side(ABC):
     def __init__(self, weights: Weights, side: str) -> None:
         self.graph = Graph()
         self._weights = weights
@@ -18,8 +20,8 @@ class _Side:
         self._width = len(weights[f"{side}/layer_norm/gamma"])
         self._bias = self.graph.input("bias", [1, 1, None, None])  # added to each frame's score
 
-    def _product(self, x: str, matrix: str) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def _product(self, x: str, matrix: str) -> str: ...
 
     def _linear(self, x: str, name: str) -> str:
         return self.graph.op(

@@ -23,9 +23,8 @@ class Weights:
                 name = _text(stream)
                 shape = [_number(stream, "I") for _ in range(_number(stream, "B"))]
                 kind = _TYPES[_number(stream, "B")]
-                self._arrays[name] = np.frombuffer(stream.read(_number(stream, "I")), kind).reshape(
-                    shape
-                )
+                data = stream.read(_number(stream, "I"))
+                self._arrays[name] = np.frombuffer(data, kind).reshape(shape)
             for _ in range(_number(stream, "I")):
                 alias, name = _text(stream), _text(stream)
                 self._arrays[alias] = self._arrays[name]
@@ -45,10 +44,8 @@ class Weights:
         return np.rint(matrix / steps[:, None]).astype(np.int8), steps
 
     def layers(self, side: str) -> list[str]:
-        count = len(
-            {name.split("/")[1] for name in self._arrays if name.startswith(f"{side}/layer_")}
-        )
-        return [f"{side}/layer_{at}" for at in range(count - 1)]  # less `layer_norm`
+        found = {name.split("/")[1] for name in self._arrays if name.startswith(f"{side}/layer_")}
+        return [f"{side}/layer_{at}" for at in range(len(found) - 1)]  # less `layer_norm`
 
 
 def _number(stream: BinaryIO, kind: str) -> int:
