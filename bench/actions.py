@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from bench.rig import inglenook, report
+from bench.rig import inglenook, new_token, report
 from bench.trial import all_ready
 from common import protocol
 from common.bus.requester import Requester
@@ -21,7 +21,6 @@ from common.record import Record
 from inglenook import Client
 from inglenook.cli.access import gateway_url
 from services.brain.store.schema import open_store
-from services.gateway.auth.devices import Devices
 
 _VICTIMS = (("brain",), ("gateway",), ("brain", "gateway"))
 _CONTROLS = 10
@@ -122,8 +121,7 @@ async def _board(home: Home) -> dict[str, object]:
 
 
 async def measure(home: Home, kills: int, seed: int) -> bool:
-    with closing(Devices(home)) as devices:
-        token = devices.add("chaos")
+    token = new_token(home, "chaos")
     outcomes, wrong = [], 0
     async with Client(gateway_url(home), token) as client:
         await _clear(client)

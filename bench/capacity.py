@@ -8,21 +8,18 @@ import io
 import os
 import statistics
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 
 import numpy as np
 import openai
-import psutil
 import soundfile
 from openai.types.chat import ChatCompletionUserMessageParam
 
-from bench.rig import report, running, speak
+from bench.rig import new_token, percent_of_a_core, processes_of, report, running, speak
 from common.audio import MIC_RATE, from_pcm, to_pcm
 from common.home import Home
 from common.protocol import Mic
-from common.record import Record
 from inglenook.cli.access import gateway_url, own_client
-from services.gateway.auth.devices import Devices
 
 _PAGE_RATE = 48_000
 _WAITING, _ASKING = (0, 8, 16, 32), (1, 2, 4, 8)
@@ -49,8 +46,6 @@ async def _ask_at_once(home: Home, pcm: bytes, devices: int) -> dict[str, object
 
 
 async def _beside_waiting(home: Home, pcm: bytes, devices: int) -> dict[str, object]:
-    supervisord = psutil.Process(Record.read(home, "supervisord").pid)
-    processes = [supervisord, *supervisord.children(recursive=True)]
     hiss = to_pcm(np.random.default_rng(1).normal(0, 0.01, 120 * _PAGE_RATE).astype(np.float32))
     async with AsyncExitStack() as stack:
         for _ in range(devices):
@@ -58,18 +53,14 @@ async def _beside_waiting(home: Home, pcm: bytes, devices: int) -> dict[str, obj
             await client.send(Mic(mode="wake"))
             stack.callback(asyncio.create_task(client.send_live(hiss)).cancel)
         await asyncio.sleep(2)
-        for process in processes:
-            process.cpu_percent()
-        await asyncio.sleep(_WATCH_S)
-        percent = round(sum(process.cpu_percent() for process in processes))
+        percent = round(await percent_of_a_core(processes_of(home), _WATCH_S))
         return {"percent_of_a_core": percent} | await _ask_at_once(home, pcm, 1)
 
 
 async def _beside_batches(home: Home, pcm: bytes) -> dict[str, object]:
     """Someone asks now and then, while a transcription, a speech and a chat are repeated."""
     soundfile.write(file := io.BytesIO(), from_pcm(pcm * 20), MIC_RATE, format="WAV")
-    with closing(Devices(home)) as devices:
-        sdk = openai.AsyncOpenAI(base_url=f"{gateway_url(home)}/v1", api_key=devices.add("batch"))
+    sdk = openai.AsyncOpenAI(base_url=f"{gateway_url(home)}/v1", api_key=new_token(home, "batch"))
     story: ChatCompletionUserMessageParam = {"role": "user", "content": "Tell me a long story."}
     jobs: list[Callable[[], Awaitable[object]]] = [
         lambda: sdk.audio.transcriptions.create(model="any", file=("a.wav", file.getvalue())),

@@ -20,7 +20,7 @@ from contextlib import closing
 from bench import actions, callers
 from bench.faults import PHASES, Blow, Fault, Phase, plan
 from bench.relay import Relay
-from bench.rig import report, running, speak
+from bench.rig import new_token, report, running, speak
 from bench.trial import Question, Stage, Verdict, try_fault
 from common.config_reader import load_config
 from common.home import Home
@@ -56,8 +56,7 @@ async def run(
     clock = Question(_CLOCK, "clock", await speak(home, _CLOCK))
     open_ones = itertools.cycle([Question(one, "llm", await speak(home, one)) for one in _OPEN])
     control_is_open = itertools.cycle([False, True])
-    with closing(Devices(home)) as devices:
-        token = devices.add("chaos")
+    token = new_token(home, "chaos")
     waiting = iter(faults)
     while batch := list(itertools.islice(waiting, _TURNS_A_CONVERSATION)):
         async with (

@@ -14,12 +14,11 @@ import random
 import statistics
 import sys
 import time
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
-from bench.rig import report, running, speak
+from bench.rig import new_token, report, running, speak
 from bench.trial import all_ready, restore_voices
 from bench.witness import Witness
 from common import protocol
@@ -28,7 +27,6 @@ from common.home import Home
 from common.record import Record
 from inglenook import Client
 from inglenook.cli.access import gateway_url
-from services.gateway.auth.devices import Devices
 
 LINKS = ["omni", "rvc", "kokoro", "piper"]
 _QUESTION = "Read Psalm twenty three."
@@ -47,8 +45,7 @@ async def hear_reply(
 ) -> tuple[Witness, list[Switch]]:
     await all_ready(home)
     await restore_voices(home)
-    with closing(Devices(home)) as devices:
-        token = devices.add("fallback")
+    token = new_token(home, "fallback")
     question, switches = await speak(home, _QUESTION), []
     async with Client(gateway_url(home), token, playback=True) as client:
         witness = Witness(client)

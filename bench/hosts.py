@@ -23,9 +23,8 @@ from pathlib import Path
 import numpy as np
 
 from bench.cable import FAR, NEAR, Cable, ip
-from bench.rig import inglenook, report, running, speak
+from bench.rig import inglenook, report, running, seconds_of, speak
 from common import protocol
-from common.audio import MIC_RATE, SAMPLE_BYTES
 from common.bus.requester import Requester
 from common.bus.sockets import Door
 from common.client import Reply
@@ -142,7 +141,7 @@ async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> Reply
     async with own_client(home) as client:
         await client.send(protocol.Listen(turn=(turn := client.new_turn())))
         asking = asyncio.create_task(client.send_live(pcm))
-        length_s = len(pcm) / SAMPLE_BYTES / MIC_RATE
+        length_s = seconds_of(pcm)
         assembly = Assembly(turn, time.monotonic() + length_s)
         if after_s := {"listening": length_s / 2, "transcribing": length_s + 0.3}.get(phase or ""):
             asyncio.get_running_loop().call_later(after_s, setattr, cable, "is_cut", True)

@@ -15,7 +15,7 @@ import psutil
 from playwright.async_api import Browser, CDPSession, Page, async_playwright
 
 from bench.browser import as_microphone, launch
-from bench.rig import report, running, speak
+from bench.rig import percent_of_a_core, report, running, speak
 from common.audio import MIC_RATE, from_pcm
 from common.home import Home
 from inglenook.cli.access import gateway_url
@@ -78,11 +78,7 @@ async def _is_level(browser: Browser, page: Page, turns: int) -> bool:
 async def _idle_percent(browser: Browser, page: Page) -> float:
     """Of all the browser's processes."""
     await page.locator("[data-scene=clock]").wait_for(timeout=60_000)
-    processes = await _processes(browser)
-    for process in processes:
-        process.cpu_percent()
-    await asyncio.sleep(_IDLE_S)
-    percent = sum(process.cpu_percent() for process in processes)
+    percent = await percent_of_a_core(await _processes(browser), _IDLE_S)
     report(idle_percent_of_a_core=round(percent, 1))
     return percent
 

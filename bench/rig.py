@@ -1,26 +1,29 @@
 """What the benchmarks share: a home of their own, questions to put to it, and their output."""
 
+import asyncio
 import json
 import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
 import psutil
 
-from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, resample, to_pcm
+from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, Samples, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
 from common.config import OPTIONAL_SERVICES
 from common.config_reader import load_config
 from common.home import Home
 from common.messages import Speech, Synthesise, Transcribe, Transcript
 from common.protocol import MAX_UTTERANCE_S
+from common.record import Record
 from inglenook.wav import read_speech
+from services.gateway.auth.devices import Devices
 
-SOUNDING = 0.005  # of full scale
+_SOUNDING = 0.005  # of full scale
 
 
 def inglenook(*arguments: str, overrides: Mapping[str, str] | None = None) -> None:
@@ -43,6 +46,23 @@ def read_clips(folder: Path) -> list[tuple[str, Samples]]:
     ]
 
 
+def new_token(home: Home, name: str) -> str:
+    with closing(Devices(home)) as devices:
+        return devices.add(name)
+
+
+def processes_of(home: Home) -> list[psutil.Process]:
+    supervisord = psutil.Process(Record.read(home, "supervisord").pid)
+    return [supervisord, *supervisord.children(recursive=True)]
+
+
+async def percent_of_a_core(processes: list[psutil.Process], over_s: float) -> float:
+    for process in processes:
+        process.cpu_percent()
+    await asyncio.sleep(over_s)
+    return sum(process.cpu_percent() for process in processes)
+
+
 def resident_mb(processes: list[psutil.Process]) -> int:
     """Pages that the processes share are counted once for each of them."""
     return round(sum(process.memory_info().rss for process in processes) / 1e6)
@@ -61,13 +81,21 @@ def running(overrides: Mapping[str, str] | None = None) -> Iterator[Home]:
 
 
 async def speak(home: Home, text: str, *, which_voice: int = 0) -> bytes:
-    """The question in one of the home's stock voices. It ends on its last sounding sample."""
+    """The question in one of the home's stock voices."""
     services = load_config(home.config_file).voice_services
     service = [name for name in services if name not in OPTIONAL_SERVICES][which_voice]
     async with Requester(home, service) as voice:
-        samples = from_pcm((await voice.call(Synthesise(text=text), Speech)).pcm)
-    last = np.flatnonzero(np.abs(samples) > SOUNDING)[-1]
-    return to_pcm(resample(samples[:last], VOICE_RATE, MIC_RATE))
+        return as_question(from_pcm((await voice.call(Synthesise(text=text), Speech)).pcm))
+
+
+def as_question(voiced: Samples) -> bytes:
+    """As a microphone would send it. It ends on its last sounding sample."""
+    last = np.flatnonzero(np.abs(voiced) > _SOUNDING)[-1]
+    return to_pcm(resample(voiced[:last], VOICE_RATE, MIC_RATE))
+
+
+def seconds_of(question: bytes) -> float:
+    return len(question) / SAMPLE_BYTES / MIC_RATE
 
 
 async def transcribe(home: Home, sound: bytes) -> str:

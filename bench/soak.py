@@ -10,19 +10,17 @@ import asyncio
 import random
 import sys
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 
 from bench.levels import Levels
 from bench.relay import Relay
-from bench.rig import report, running, speak
+from bench.rig import new_token, report, running, speak
 from common import protocol
 from common.config_reader import load_config
 from common.home import Home
 from common.record import Record
 from inglenook import Client
 from inglenook.cli.access import gateway_url
-from services.gateway.auth.devices import Devices
 
 _ANIMALS = "cat owl whale ant horse frog bee camel otter crab goose spider fox".split()  # noqa: SIM905
 _DEEDS = ("sleep", "eat", "hide", "sing", "swim", "travel", "keep warm", "find its way home")
@@ -109,8 +107,7 @@ async def _reconnect(relay: Relay, client: Client, blackout_s: float) -> None:
 
 async def _measure(home: Home, turns: int, seed: int, plot: Path) -> bool:
     names = ["supervisord", *load_config(home.config_file).services]
-    with closing(Devices(home)) as devices:
-        token = devices.add("soak")
+    token = new_token(home, "soak")
     soak, levels = Soak(home, token, seed), Levels()
     async with Relay(gateway_url(home)) as relay, Client(relay.url, token) as client:
         await client.ask("What day is it?")  # for each reconnection to find in the history

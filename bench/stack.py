@@ -8,9 +8,8 @@ import time
 
 import psutil
 
-from bench.rig import inglenook, report, resident_mb, running
+from bench.rig import inglenook, percent_of_a_core, processes_of, report, resident_mb, running
 from common.home import Home
-from common.record import Record
 from inglenook.cli.access import own_client
 
 # Each loads one of the brain's libraries, or wakes the LLM, so that the memory counts them all.
@@ -24,12 +23,9 @@ async def converse(home: Home) -> None:
             await client.ask(text)
 
 
-def idle(processes: list[psutil.Process]) -> None:
-    time.sleep(5)
-    for process in processes:
-        process.cpu_percent()
-    time.sleep(_IDLE_S)
-    percent = sum(process.cpu_percent() for process in processes)
+async def idle(processes: list[psutil.Process]) -> None:
+    await asyncio.sleep(5)
+    percent = await percent_of_a_core(processes, _IDLE_S)
     report(idle_percent_of_a_core=round(percent, 1), idle_resident_mb=resident_mb(processes))
 
 
@@ -38,9 +34,8 @@ def main() -> None:
     began = time.monotonic()
     with running() as home:
         report(ready_s=round(time.monotonic() - began, 1))
-        supervisord = psutil.Process(Record.read(home, "supervisord").pid)
         asyncio.run(converse(home))
-        idle([supervisord, *supervisord.children(recursive=True)])
+        asyncio.run(idle(processes_of(home)))
 
 
 if __name__ == "__main__":

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from bench import callers
 from bench.faults import SUPERVISORD, Fault, deal
 from bench.relay import Relay
+from bench.rig import seconds_of
 from bench.witness import Witness
 from common import protocol
-from common.audio import MIC_RATE, SAMPLE_BYTES
 from common.bus.requester import Requester
 from common.home import Home
 from common.messages import Exchange, TryVoice, VoiceTried
@@ -35,7 +35,7 @@ class Question:
 
     @property
     def seconds(self) -> float:
-        return len(self.pcm) / SAMPLE_BYTES / MIC_RATE
+        return seconds_of(self.pcm)
 
 
 @dataclass

@@ -19,9 +19,9 @@ from bench.race.figures import Turn
 from bench.race.interrupting import interrupt
 from bench.race.ours import start_inglenook
 from bench.race.questions import Question
-from bench.race.tablet import Line, ask, seconds_of
+from bench.race.tablet import Line, ask
 from bench.race.theirs import FOLDER, ROLES, Pipecat
-from bench.rig import inglenook, report
+from bench.rig import inglenook, report, seconds_of
 from common.config_reader import load_config
 from common.home import Home
 from common.models import store

@@ -3,12 +3,9 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-import psutil
-
 from bench.race.contender import Running
-from bench.rig import running
+from bench.rig import processes_of, running
 from common import protocol
-from common.record import Record
 from common.speech.phrases import PHRASES
 from inglenook import Client
 from inglenook.cli.access import own_client
@@ -60,5 +57,4 @@ async def start_inglenook(
         async with AsyncExitStack() as stack:
             clients = [own_client(home, playback=True) for _ in range(devices)]
             lines = [OurLine(await stack.enter_async_context(one)) for one in clients]
-            supervisord = psutil.Process(Record.read(home, "supervisord").pid)
-            yield Running(lines, [supervisord, *supervisord.children(recursive=True)])
+            yield Running(lines, processes_of(home))

@@ -13,9 +13,9 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from bench.race.ours import start_inglenook
-from bench.race.tablet import Line, seconds_of, speak
+from bench.race.tablet import Line, speak
 from bench.race.theirs import FOLDER, Pipecat
-from bench.rig import read_clips, report
+from bench.rig import read_clips, report, seconds_of
 from common.audio import to_pcm
 from common.home import Home
 from common.silero import Silero

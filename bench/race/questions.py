@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from bench.rig import SOUNDING
-from common.audio import MIC_RATE, VOICE_RATE, resample, to_pcm
+from bench.rig import as_question
 from common.bus.jobs import Job
 from common.messages import Request
 from common.models.store import Model
@@ -69,7 +66,5 @@ def _spoken(kokoro: Model, listed: str, for_skill: bool) -> list[Question]:
     for at, name in enumerate(_VOICES):
         voice = Kokoro(kokoro.weights, Reader(kokoro.folder, name))
         for text in texts[at :: len(_VOICES)]:
-            sound = voice.synthesise(text, Job(Request()))
-            last = np.flatnonzero(np.abs(sound) > SOUNDING)[-1]
-            sounds[text] = to_pcm(resample(sound[:last], VOICE_RATE, MIC_RATE))
+            sounds[text] = as_question(voice.synthesise(text, Job(Request())))
     return [Question(text, for_skill, sounds[text]) for text in texts]

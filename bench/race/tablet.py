@@ -9,9 +9,10 @@ from typing import Protocol
 
 import numpy as np
 
+from bench.rig import seconds_of
 from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, from_pcm
 
-AUDIBLE = 0.01  # of full scale
+_AUDIBLE = 0.01  # of full scale
 _FRAME_S = 0.02
 _REPORT_S = 0.1
 _PATIENCE_S = 120
@@ -60,7 +61,7 @@ class _Speaker:
     def play(self, pcm: bytes, is_filler: bool) -> None:
         heard, samples = self.heard, from_pcm(pcm)
         start = max(time.monotonic(), self._dry_at)
-        audible = np.flatnonzero(np.abs(samples) > AUDIBLE)
+        audible = np.flatnonzero(np.abs(samples) > _AUDIBLE)
         if heard.wait_s is not None:
             heard.longest_gap_s = max(heard.longest_gap_s, start - self._dry_at)
         elif len(audible) and not is_filler:
@@ -91,10 +92,6 @@ async def ask(line: Line, question: bytes, *, after_s: float = 0.0) -> Heard:
             task.cancel()
     speaker.heard.route, speaker.heard.timings = line.route, line.timings
     return speaker.heard
-
-
-def seconds_of(question: bytes) -> float:
-    return len(question) / SAMPLE_BYTES / MIC_RATE
 
 
 async def speak(line: Line, question: bytes, began: float) -> None:

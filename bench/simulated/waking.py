@@ -13,14 +13,13 @@ import jiwer
 import numpy as np
 import psutil
 
-from bench.rig import report, speak
+from bench.rig import percent_of_a_core, processes_of, report, speak
 from bench.simulated.acoustics import Air, at_level, through
 from bench.simulated.corpus import TALKER_DB, Corpus, speech_of
 from bench.simulated.tablet import Tablet, tablet_in
 from common.audio import MIC_RATE, Samples, from_pcm, level_db, resample, to_pcm
 from common.home import Home
 from common.protocol import Begin, Cancel, Mic, Piece, Ping, Pong
-from common.record import Record
 from inglenook import Client
 from inglenook.cli.access import own_client
 from inglenook.eval.words import words_and_digits
@@ -94,14 +93,13 @@ async def heard_falsely(home: Home, corpus: Corpus, hours: float) -> None:
 
 async def waiting(home: Home, corpus: Corpus) -> None:
     """Four devices send a page's 48 kHz of household noise, while a fifth asks."""
-    supervisord = psutil.Process(Record.read(home, "supervisord").pid)
-    processes = [supervisord, *supervisord.children(recursive=True)]
+    processes = processes_of(home)
     noise = np.concatenate([sound for _, sound in corpus.clips("noise-household")] * 8)
     pcm = to_pcm(resample(at_level(noise, TALKER_DB - 15), MIC_RATE, _PAGE_RATE))
     questions = [from_pcm(await speak(home, text)) for text in _QUESTIONS]
     name = np.pad(from_pcm(await speak(home, "Alexa,")), (0, MIC_RATE // 10))
     times: dict[str, list[float]] = {"alone": [], "beside_four": [], "woken_beside_four": []}
-    percents = {"none": await _percent_of_a_core(processes)}
+    percents = {"none": await _settled_percent(processes)}
     for round_ in range(5):
         times["alone"] += await _answer_times(home, questions)
         async with AsyncExitStack() as stack:
@@ -110,7 +108,7 @@ async def waiting(home: Home, corpus: Corpus) -> None:
                 await client.send(_WAKE)
                 stack.callback(asyncio.create_task(client.send_live(pcm)).cancel)
             if not round_:
-                percents["four"] = await _percent_of_a_core(processes)
+                percents["four"] = await _settled_percent(processes)
             times["beside_four"] += await _answer_times(home, questions)
             times["woken_beside_four"] += await _answer_times(home, questions, name)
     medians = {kind: round(statistics.median(ms)) for kind, ms in times.items()}
@@ -179,12 +177,9 @@ def _at_another_pitch(sound: Samples, random: np.random.Generator) -> Samples:
     return resample(sound, MIC_RATE, 100 * int(random.integers(130, 200)))
 
 
-async def _percent_of_a_core(processes: list[psutil.Process]) -> float:
+async def _settled_percent(processes: list[psutil.Process]) -> float:
     await asyncio.sleep(5)
-    for process in processes:
-        process.cpu_percent()
-    await asyncio.sleep(30)
-    return round(sum(process.cpu_percent() for process in processes), 1)
+    return round(await percent_of_a_core(processes, 30), 1)
 
 
 async def _answer_times(
