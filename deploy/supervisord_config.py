@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from common.config import OPTIONAL_SERVICES, Config
@@ -38,14 +38,10 @@ supervisor.rpcinterface_factory = supervisor.rpcinterface:make_main_rpcinterface
 """
 
 # startsecs = 0 keeps supervisord from ever giving a service up as FATAL.
-# glibc gives back free memory from its first arena only, and each other may hold on to 64 MB.
-# NumPy's threads spin after each product, on the cores that a model needs next.
 _PROGRAM = """
 [program:{name}]
 command = {launcher} -m deploy.launch %(here)s/{streak} %(here)s/{hold} {python} -m {package}.{name}
-environment =
-    MALLOC_ARENA_MAX="1",OPENBLAS_NUM_THREADS="1",
-    CUDA_DEVICE_ORDER="PCI_BUS_ID",CUDA_VISIBLE_DEVICES="{cards}"
+environment = {environment}
 autostart = {autostart}
 autorestart = true
 startsecs = 0
@@ -67,6 +63,18 @@ def streak_file(home: Home, service: str) -> Path:
     return home.runtime / f"{service}.streak"
 
 
+def environment(cards: str) -> dict[str, str]:
+    """What each service starts with."""
+    return {
+        # glibc gives back free memory from its first arena only, and each other may keep 64 MB.
+        "MALLOC_ARENA_MAX": "1",
+        # NumPy's threads spin after each product, on the cores that a model needs next.
+        "OPENBLAS_NUM_THREADS": "1",
+        "CUDA_DEVICE_ORDER": "PCI_BUS_ID",
+        "CUDA_VISIBLE_DEVICES": cards,
+    }
+
+
 def write_config(home: Home, config: Config, plan: Plan, held_back: Collection[str]) -> None:
     """Services in `held_back` are defined, but wait to be started."""
     programs = [
@@ -77,20 +85,23 @@ def write_config(home: Home, config: Config, plan: Plan, held_back: Collection[s
             streak=streak_file(home, name).name,
             hold=home.hold_file(name).name,
             python=_quoted(_python(home, name, section)),
-            cards=plan.places[name].visible,
+            environment=_assigned(environment(plan.places[name].visible)),
             autostart=name not in held_back,
         )
         for name, section in config.services.items()
     ]
     home.logs.mkdir(mode=0o700, parents=True, exist_ok=True)
     (home.runtime / "logs").symlink_to(home.logs)
-    settings = ",".join(
-        f'INGLENOOK_{name.upper()}__{key.upper()}="{value}"'
-        for (name, key), value in plan.settings.items()
-    )
-    header = _HEADER.format(settings=settings)
+    settings = {
+        f"INGLENOOK_{name}__{key}".upper(): value for (name, key), value in plan.settings.items()
+    }
+    header = _HEADER.format(settings=_assigned(settings))
     config_file(home).write_text(header + "".join(programs), encoding="utf-8")
     home.plan_warnings_file.write_text("\n".join(plan.warnings), encoding="utf-8")
+
+
+def _assigned(variables: Mapping[str, str]) -> str:
+    return ",".join(f'{name}="{value}"' for name, value in variables.items())
 
 
 def _quoted(path: str) -> str:

@@ -13,6 +13,7 @@ from inglenook.cli import (
     board,
     devices,
     doctor,
+    evaluate,
     gpu,
     host,
     lifecycle,
@@ -51,6 +52,7 @@ app.command()(doctor.doctor)
 app.add_typer(devices.app, name="devices")
 app.add_typer(voice.app, name="voice")
 app.add_typer(models.app, name="models")
+app.add_typer(evaluate.app, name="eval")
 app.add_typer(probe.app, name="probe")
 app.add_typer(host.app, name="host")
 app.add_typer(service.app, name="service")

@@ -80,9 +80,7 @@ def describe_doorway(way: Doorway) -> str:
     parts = [*way.problems]
     if way.tablet_urls:
         parts.append(f"On a tablet, scan this or open {' or '.join(way.tablet_urls)}")
-        if sys.stdout.encoding.lower().startswith("utf"):
-            segno.make_qr(way.tablet_urls[0]).terminal(drawn := io.StringIO(), compact=True)
-            parts.append(drawn.getvalue().rstrip("\n"))
+        parts += qr_code(way.tablet_urls[0])
     elif not way.problems:
         parts.append(_ONLY_HERE)
     if way.fingerprint:
@@ -90,6 +88,14 @@ def describe_doorway(way: Doorway) -> str:
     if way.https_url:
         parts.append(f"The owner's page is {way.https_url}/admin")
     return "\n\n".join(parts)
+
+
+def qr_code(address: str) -> list[str]:
+    """One paragraph, or none if the terminal cannot draw it."""
+    if not sys.stdout.encoding.lower().startswith("utf"):
+        return []
+    segno.make_qr(address).terminal(drawn := io.StringIO(), compact=True)
+    return [drawn.getvalue().rstrip("\n")]
 
 
 def _fields(way: Doorway | None) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """Results on stdout, for a person or as JSON lines. Everything else goes to stderr."""
 
+import itertools
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,7 +9,15 @@ from typing import Annotated
 
 import typer
 from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    DownloadColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
 
 _as_json = False
 
@@ -50,13 +59,29 @@ class FetchReporter:
 
     @contextmanager
     def progress(self, name: str, size: int) -> Iterator[Callable[[int], None]]:
-        console = Console(stderr=True)
-        label = TextColumn("{task.description}", markup=False)
-        columns = (label, BarColumn(), DownloadColumn(), TimeRemainingColumn())
-        hidden = not console.is_terminal
-        with Progress(*columns, console=console, transient=True, disable=hidden) as bars:
+        with _bars(DownloadColumn()) as bars:
             task = bars.add_task(_plain(name), total=size)
             yield lambda done: bars.update(task, completed=done)
+
+
+@contextmanager
+def counting(name: str, total: int) -> Iterator[Callable[[], None]]:
+    """A progress bar, and the function that moves it on. A log gets a line for each tenth."""
+    with _bars(MofNCompleteColumn()) as bars:
+        task, done = bars.add_task(_plain(name), total=total), itertools.count(1)
+
+        def advance() -> None:
+            bars.update(task, completed=(now := next(done)))
+            if bars.disable and 10 * now // total > 10 * (now - 1) // total:
+                complain(f"{name}: {now} of {total}")
+
+        yield advance
+
+
+def _bars(amount: ProgressColumn) -> Progress:
+    console, label = Console(stderr=True), TextColumn("{task.description}", markup=False)
+    columns = (label, BarColumn(), amount, TimeRemainingColumn())
+    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
 def _plain(text: str) -> str:

@@ -4,6 +4,8 @@ import re
 
 from num2words import num2words
 
+from common.speech.rewrite import for_the_ear
+
 
 def plain_words(text: str) -> str:
     """Lower case, with no punctuation. Numbers stay as they were written."""
@@ -22,3 +24,9 @@ def words_and_digits(text: str) -> str:
     """Each digit is a word, so that "nine eighty nine", "9-89" and "989" are the same."""
     written = _NUMBER.sub(lambda said: _DIGITS[said[0]], plain_words(text.replace("%", " percent")))
     return " ".join(re.findall(r"\d|[^\d ]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", written)))
+
+
+def spoken_words(text: str) -> str:
+    """As it is said, so that "5 min." and "five minutes" are the same."""
+    # In lower case first, or a prompt in capitals would be read as letters and Roman numerals.
+    return plain_words(for_the_ear(text.lower()))

@@ -1,0 +1,49 @@
+"""`eval record`."""
+
+import asyncio
+import secrets
+import shlex
+import ssl
+from contextlib import suppress
+from pathlib import Path
+
+from common.config import LOOPBACK_HOSTS
+from common.config_reader import load_config
+from common.errors import UserError
+from common.home import Home
+from common.network.addresses import house_addresses, url_of
+from common.network.server import Server, listen
+from common.protocol import MAX_QUESTION
+from inglenook.cli import inputs, output
+from inglenook.cli.access import qr_code
+from inglenook.cli.lifecycle import stop_on_signals
+from inglenook.eval.recorder.app import SENTENCES, Recorder
+from services.gateway.network.tls import Tls
+
+
+def serve(folder: Path, lines: Path | None, port: int, *, to_the_house: bool) -> None:
+    sentences = inputs.texts(None, lines or SENTENCES, MAX_QUESTION)
+    loopback = LOOPBACK_HOSTS[0]
+    host, name, tls = _in_the_house() if to_the_house else (loopback, loopback, None)
+    listener, secret = listen(host, port, "--port"), secrets.token_urlsafe(16)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    url = f"{url_of('https' if tls else 'http', name, listener.getsockname()[1])}/{secret}/"
+    where = "on a tablet that has been set up" if tls else "in a browser on this machine"
+    parts = [f"Open this address {where}. Ctrl+C ends it.", f"    {url}"]
+    stop_on_signals()
+    with suppress(KeyboardInterrupt):
+        output.result({"url": url}, "\n\n".join(parts + (qr_code(url) if tls else [])) + "\n")
+        app = Recorder(folder, sentences, output.complain).app(secret)
+        asyncio.run(Server(app, tls).serve([listener]))
+    output.complain(f"Next, run: inglenook eval hearing {shlex.quote(str(folder))}")
+
+
+def _in_the_house() -> tuple[str, str, ssl.SSLContext]:
+    """An address to listen on, the name that its certificate has, and that certificate."""
+    home = Home.from_env()
+    section = load_config(home.config_file).gateway
+    if not (house := house_addresses(section.host)):
+        raise UserError("This machine has no address in the house. Check gateway.host.")
+    (tls := Tls(home, section)).renew([LOOPBACK_HOSTS[0], *house])
+    name = section.names[0] if section.certificate and section.names else house[0]
+    return house[0], name, tls.context

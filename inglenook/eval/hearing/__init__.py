@@ -1,0 +1,1 @@
+"""Which speech to text model hears this household best."""

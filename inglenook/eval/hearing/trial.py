@@ -1,0 +1,77 @@
+"""One model's try at every clip, in the same service that the house runs."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from common.bus.requester import Requester
+from common.config import Config
+from common.errors import UserError
+from common.home import Home
+from common.messages import Transcribe, Transcript
+from common.record import Record
+from deploy.gpu.plan import plan_this_machine
+from deploy.supervisord_config import environment
+from inglenook.eval.hearing.folder import Clip
+from inglenook.eval.throwaway import throwaway_home
+
+_PATIENCE_S = 300.0
+
+
+@dataclass(frozen=True)
+class Hearing:
+    text: str
+    ms: int
+
+
+def with_model(config: Config, name: str) -> Config:
+    return config.model_copy(update={"stt": config.stt.model_copy(update={"model": name})})
+
+
+def hear_all(
+    owners: Home, config: Config, clips: Sequence[Clip], on_clip: Callable[[], None]
+) -> list[Hearing]:
+    """By `config`'s model, which must have been fetched."""
+    place = plan_this_machine(owners, config).places["stt"]
+    python = owners.resolve(config.stt.python) if config.stt.python else sys.executable
+    with throwaway_home(owners, config) as home:
+        home.runtime.mkdir(mode=0o700)
+        env = os.environ | home.as_env() | environment(place.visible)
+        # As under supervisord, it then ends when its stdin does.
+        env |= {
+            "SUPERVISOR_ENABLED": "1",
+            "INGLENOOK_STT__GPU": place.visible if place.on_gpu else "cpu",
+        }
+        with subprocess.Popen(
+            [python, "-m", "services.stt"],
+            cwd=home.runtime,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as service:
+            return asyncio.run(_ask(home, service, clips, on_clip))
+
+
+async def _ask(
+    home: Home, service: subprocess.Popen[bytes], clips: Sequence[Clip], on_clip: Callable[[], None]
+) -> list[Hearing]:
+    async with Requester(home, "stt") as stt:
+        late = time.monotonic() + _PATIENCE_S
+        while not await stt.heartbeat(0.5):
+            if service.poll() is not None or time.monotonic() > late:
+                raise UserError(Record.read(home, "stt").error or "Its service did not start.")
+        heard = []
+        for clip in clips:
+            began = time.monotonic()
+            transcript = await stt.call(
+                Transcribe(pcm=clip.pcm, deadline_s=_PATIENCE_S), Transcript
+            )
+            heard.append(Hearing(transcript.text, round(1000 * (time.monotonic() - began))))
+            on_clip()
+        return heard

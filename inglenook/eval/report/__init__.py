@@ -1,0 +1,1 @@
+"""One HTML file that holds its own plots and sound."""

@@ -1,0 +1,21 @@
+"""Recordings in, and sound that a browser plays out."""
+
+import io
+from pathlib import Path
+
+import soundfile
+
+from common.audio import MIC_RATE, from_pcm, resample, to_pcm
+from common.protocol import MAX_UTTERANCE_S
+from inglenook.voices.decoding import decode
+
+
+def read_clip(file: Path) -> bytes:
+    """As mono PCM16 at `MIC_RATE`."""
+    samples, rate = decode(file, MAX_UTTERANCE_S, "Give each question a file of its own.")
+    return to_pcm(resample(samples, rate, MIC_RATE))
+
+
+def as_mp3(pcm: bytes, rate: int) -> bytes:
+    soundfile.write(out := io.BytesIO(), from_pcm(pcm), rate, format="MP3", compression_level=0.6)
+    return out.getvalue()

@@ -1,0 +1,191 @@
+"""Whether a run passes, and its figures for the terminal, JSON and the report."""
+
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from inglenook.eval import intervals
+from inglenook.eval.comparison import Change, Comparison
+from inglenook.eval.judge import Verdict
+from inglenook.eval.scores import JUDGE, Marked, Scores, Total
+
+_NAMED = 3  # cases, in one sentence
+
+
+@dataclass(frozen=True)
+class Summary:
+    scores: Scores
+    comparison: Comparison | None
+    own_gates: Collection[str]
+
+    @cached_property
+    def failures(self) -> list[str]:
+        """Why the run does not pass."""
+        reasons = [
+            f"{total.check} passed {total.passed} of {total.of}, under its gate of {total.gate:g}%."
+            for total in self.scores.totals
+            if self.gate_state(total) == "missed"
+        ]
+        verdicts = self.scores.verdicts
+        if 2 * verdicts["kept"] < verdicts.total() and self.scores.gates[JUDGE]:
+            reasons.append("Most of the judge's verdicts were thrown out. Use a better judge.")
+        if JUDGE in self.own_gates and self.scores.gates[JUDGE] and not verdicts:
+            reasons.append("There is a gate for the judge, but no verdicts. Give --judge.")
+        if self.comparison:
+            changes, waits = self.comparison.changes.values(), self.comparison.waits.values()
+            reasons += [_regression(one) for one in changes if one.finding == "worse"]
+            reasons += [
+                f"The first sound from the {one.answerer} is {one.change_ms.value:,.0f} ms later."
+                for one in waits
+                if one.finding == "worse"
+            ]
+        return reasons
+
+    def gate_state(self, total: Total) -> str:
+        """Against a baseline the question is what has changed, so a default gate may be excused."""
+        if total.meets_gate:
+            return "met"
+        if not self.comparison or total.check in self.own_gates:
+            return "missed"
+        before = {one.check: one for one in self.comparison.before.totals}.get(total.check)
+        if before and not before.meets_gate:
+            return "under, as before"
+        change = self.comparison.changes.get(total.check)
+        may_be_chance = change and change.worse and change.finding != "worse"
+        is_near = before and total.share.value >= before.share.low
+        return "under, within noise" if may_be_chance and is_near else "missed"
+
+    def check_rows(self) -> list[dict[str, str]]:
+        rows = []
+        for total in self.scores.totals:
+            share = total.share
+            row = {
+                "check": total.check,
+                "passed": f"{total.passed} of {total.of}",
+                "share (95%)": f"{share.value:.0%} ({share.low:.0%} to {share.high:.0%})",
+                "gate": f"{total.gate:g}% {self.gate_state(total)}",
+            }
+            if self.comparison:
+                row["against baseline (99%)"] = _in_words(self.comparison.changes.get(total.check))
+            rows.append(row)
+        return rows
+
+    def wait_rows(self) -> list[dict[str, str]]:
+        rows = []
+        for answerer, wait in self._waits.items():
+            row = {
+                "first sound": answerer,
+                "turns": str(wait["turns"]),
+                "median (95%)": "{value:,.0f} ms ({low:,.0f} to {high:,.0f})".format(
+                    **wait["median_ms"]
+                ),
+                "95th percentile": f"{wait['p95_ms']:,.0f} ms",
+            }
+            if self.comparison:
+                one = self.comparison.waits.get(answerer)
+                shown = one and "{}: {:+,.0f} ms ({:+,.0f} to {:+,.0f})".format(
+                    one.finding, *one.change_ms
+                )
+                row["against baseline (99%)"] = shown or "-"
+            rows.append(row)
+        return rows
+
+    def notes(self) -> list[str]:
+        notes, run, verdicts = [], self.scores.run, self.scores.verdicts
+        if verdicts:
+            notes.append(
+                f"The judge, {run.judge}, gave {verdicts.total()} verdicts. Thrown out: "
+                f"{verdicts['misquoted']} whose quote is not in the reply, "
+                f"and {verdicts['unreadable']} that could not be read."
+            )
+        if labelled := {turn.case for turn in run.turns if turn.labelled_by.lower() == "model"}:
+            notes.append(f"{len(labelled)} of the cases are model-labelled.")
+        if self.comparison:
+            shared = len(self.comparison.before.turns)
+            notes.append(f"The baseline has {shared} of these {len(run.turns)} turns.")
+            if self.comparison.settings:
+                notes.append(f"It differs in: {', '.join(self.comparison.settings)}.")
+        return notes
+
+    def as_json(self) -> dict[str, Any]:
+        run, comparison = self.scores.run, self.comparison
+        return {
+            "passed": not self.failures,
+            "failures": self.failures,
+            "started": run.started,
+            "settings": run.settings,
+            "checks": {
+                total.check: {
+                    **{"passed": total.passed, "of": total.of, "share": total.share._asdict()},
+                    **{"gate": total.gate, "gate_state": self.gate_state(total)},
+                }
+                for total in self.scores.totals
+            },
+            "first_sound": self._waits,
+            "judge": {
+                "model": run.judge,
+                **{
+                    kind: self.scores.verdicts[kind] for kind in ("kept", "misquoted", "unreadable")
+                },
+            }
+            if run.judge
+            else None,
+            "baseline": comparison and _comparison_json(comparison),
+            "turns": list(map(_turn_json, self.scores.turns)),
+        }
+
+    @cached_property
+    def _waits(self) -> dict[str, dict[str, Any]]:
+        return {
+            answerer: {
+                "turns": len(waits),
+                "median_ms": intervals.median(waits)._asdict(),
+                "p95_ms": float(np.percentile(waits, 95)),
+            }
+            for answerer, waits in self.scores.waits_ms.items()
+        }
+
+
+def _regression(change: Change) -> str:
+    cases = change.broken or change.worse
+    more = f" and {len(cases) - _NAMED} more" if len(cases) > _NAMED else ""
+    return f"{change.check} is worse than the baseline, in {', '.join(cases[:_NAMED])}{more}."
+
+
+def _in_words(change: Change | None) -> str:
+    if not change or change.finding == "same":
+        return "same" if change else "-"
+    counts = f"{change.finding}: {len(change.worse)} down, {len(change.better)} up"
+    if change.broken or change.mended:
+        return f"{counts}, {len(change.broken) + len(change.mended)} by code alone"
+    return f"{counts} ({change.share.low:+.0%} to {change.share.high:+.0%})"
+
+
+def _comparison_json(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "started": comparison.before.run.started,
+        "turns": len(comparison.before.turns),
+        "settings": comparison.settings,
+        "checks": {
+            name: asdict(one) | {"share": one.share._asdict(), "finding": one.finding}
+            for name, one in comparison.changes.items()
+        },
+        "first_sound": {
+            name: asdict(one) | {"change_ms": one.change_ms._asdict(), "finding": one.finding}
+            for name, one in comparison.waits.items()
+        },
+    }
+
+
+def _turn_json(one: Marked) -> dict[str, Any]:
+    turn, verdict = one.turn, one.verdict
+    return {
+        **{"case": turn.case, "turn": turn.number, "question": turn.step.question},
+        **turn.seen.model_dump(include={"heard", "text", "route", "deed", "first_sound_ms"}),
+        "checks": {name: not why for name, why in one.marks.items()},
+        "faults": one.faults,
+        "verdict": verdict.model_dump() if isinstance(verdict, Verdict) else verdict,
+    }
