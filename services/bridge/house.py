@@ -1,12 +1,12 @@
 """The bridge's way to the rest: requests to the gateway, which outlast any one crash."""
 
 import asyncio
-import time
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from common.bus.requester import Provider, RequestFailed
+from common.bus.requester import Provider
+from common.bus.retry import through_restarts
 from common.household import Household
 from common.messages import Priority, Reply, Request
 from services.bridge.notes import Notes
@@ -14,8 +14,7 @@ from services.bridge.notes import Notes
 R = TypeVar("R", bound=Reply)
 
 _PATIENCE_S = 30.0
-BATCH_PATIENCE_S = 180.0  # for the family to finish talking
-_RETRY_S = 0.2
+_BATCH_PATIENCE_S = 180.0  # for the family to finish talking
 
 
 @dataclass(frozen=True)
@@ -30,22 +29,14 @@ class House:
         expect: type[R],
         on_chunk: Callable[[Reply], None] | None = None,
     ) -> R:
-        """`make` is called for each try. A service that dies twice on it is not given it again."""
-        began, killed = time.monotonic(), set()
-        while True:
-            request = make()
-            patience_s = (
-                BATCH_PATIENCE_S if request.priority == Priority.BACKGROUND else _PATIENCE_S
-            )
-            timed = request.model_copy(update={"deadline_s": BATCH_PATIENCE_S})
-            try:
-                return await self.gateway.call(timed, expect, on_chunk)
-            except RequestFailed as error:
-                is_late = time.monotonic() - began >= patience_s
-                if error.code != "unavailable" or is_late or error.lost in killed:
-                    raise
-                killed |= {error.lost} - {None}
-            await asyncio.sleep(_RETRY_S)
+        """`make` is called anew for each try."""
+
+        async def attempt() -> R:
+            request = make().model_copy(update={"deadline_s": _BATCH_PATIENCE_S})
+            return await self.gateway.call(request, expect, on_chunk)
+
+        is_batch = make().priority == Priority.BACKGROUND
+        return await through_restarts(attempt, _BATCH_PATIENCE_S if is_batch else _PATIENCE_S)
 
     async def stream(
         self,

@@ -1,28 +1,19 @@
 """Actions that come from a route or the command line, and so belong to no conversation."""
 
-import asyncio
 import secrets
-import time
 
-from common.bus.requester import Provider, RequestFailed
+from common.bus.requester import Provider
+from common.bus.retry import through_restarts
 from common.messages import Announce, Answer, Context, Perform
 from services.gateway.board.noticeboard import Noticeboard
 
-PATIENCE_S = 15.0  # for a brain that is restarting
-_RETRY_S = 0.2
+_PATIENCE_S = 15.0  # for a brain that is restarting
 
 
 async def perform(brain: Provider, request: Perform) -> Answer:
     """It is sent again if the brain dies, and its key keeps it from being done twice."""
     request = request.model_copy(update={"key": request.key or secrets.token_hex(16)})
-    give_up_at = time.monotonic() + PATIENCE_S
-    while True:
-        try:
-            return await brain.call(request, Answer)
-        except RequestFailed as error:
-            if error.code != "unavailable" or time.monotonic() >= give_up_at:
-                raise
-        await asyncio.sleep(_RETRY_S)
+    return await through_restarts(lambda: brain.call(request, Answer), _PATIENCE_S)
 
 
 class Desk:
