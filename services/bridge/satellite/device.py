@@ -23,8 +23,10 @@ _RING_EVERY_S = 3.0
 
 
 class Device:
-    def __init__(self, wire: Wire, client: Client, keep: Callable[[Resume], None]) -> None:
-        """`keep` is given the place from which a later bridge would go on."""
+    def __init__(
+        self, wire: Wire, client: Client, place: Resume | None, keep: Callable[[Resume], None]
+    ) -> None:
+        """`client` has resumed from `place`. `keep` is given each later one, for a later bridge."""
         self._wire = wire
         self._client = client
         self._keep = keep
@@ -35,7 +37,7 @@ class Device:
         self._asking: int | None = None  # the turn whose transcript the satellite waits for
         self._busy_with: int | None = None
         self._is_ducked = False
-        self._place: Resume | None = None
+        self._place = place
 
     def work(self) -> list[Coroutine[Any, Any, None]]:
         return [self._follow(), self._player.play(), self._ring()]

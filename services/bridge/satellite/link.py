@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import closing
+from functools import partial
 
 from wyoming.info import Describe
 from wyoming.ping import Ping, Pong
@@ -60,7 +61,7 @@ class Satellite:
                 Client(url, token, playback=True, resume=place, patience_s=_GATEWAY_S) as client,
                 asyncio.TaskGroup() as group,
             ):
-                device = Device(wire, client, lambda place: house.notes.write(self._note, place))
+                device = Device(wire, client, place, partial(house.notes.write, self._note))
                 await wire.write(RunSatellite())
                 for work in (self._pulse(wire), self._listen(wire, device), *device.work()):
                     group.create_task(work)

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -79,11 +80,9 @@ class Player:
             self._has_news.clear()
             if reply := self._reply:
                 await self._advance(reply)
-            try:
+            with suppress(TimeoutError):
                 async with asyncio.timeout(_STEP_S if self._reply else None):
                     await self._has_news.wait()
-            except TimeoutError:
-                continue
 
     async def stop(self) -> None:
         if reply := self._reply:
