@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -44,17 +45,17 @@ class ChosenWord:
     def __init__(self, household: Household) -> None:
         self._household = household
         self._looked_at = -math.inf
-        self._read: tuple[WakeWord, str | None] | None = None
+        self._tried: object = None
         self._word, self._problems = WakeWord(""), list[str]()
 
     def word(self) -> WakeWord:
         if time.monotonic() - self._looked_at >= _LOOK_EVERY_S:
             self._looked_at = time.monotonic()
             setting = self._household.config().home.wake_word
-            read = usable_wake_word(self._household.home, setting)
-            if read != self._read or self._problems:
-                self._read = read
-                self._try(*read)
+            word, problem = usable_wake_word(self._household.home, setting)
+            if (found := (word, problem, _version(word.model))) != self._tried:
+                self._tried = found
+                self._try(word, problem)
         return self._word
 
     def problems(self) -> list[str]:
@@ -87,6 +88,15 @@ class _CheckedModel(MicroWakeWord):
         if not fits:
             raise UserError(f"{self.tflite_model} is not a microWakeWord model, or is damaged.")
         super()._load_model()
+
+
+def _version(model: Path | None) -> tuple[int, int] | None:
+    """It changes when a damaged model is replaced."""
+    with suppress(OSError):
+        if model:
+            status = model.stat()
+            return status.st_size, status.st_ctime_ns
+    return None
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from common.household import Household
 from common.mic_messages import RoomFrame
 from common.silero import Silero
 from common.wake_word import find_wake_word, package_file
+from services.vad import wake
 from services.vad.rooms import Rooms
 from services.vad.wake import ChosenWord
 from tests.support.recordings import WORDS, spoken
@@ -139,3 +141,16 @@ def test_a_bad_manifest_names_its_fault(home, faults, cause):
         find_wake_word(home, "own.json")
     assert chosen.word().phrase == "Alexa"
     assert cause in chosen.problems()[0]
+
+
+@pytest.mark.parametrize("spoilt", ["own.json", "own.tflite"])
+def test_a_faulty_word_is_loaded_again_only_once_it_is_mended(home, monkeypatch, spoilt):
+    monkeypatch.setattr(wake, "_LOOK_EVERY_S", 0)
+    monkeypatch.setattr(wake, "Spotter", loads := Mock(wraps=wake.Spotter))
+    chosen, file = own_model(home), home.resolve(spoilt)
+    whole = file.read_bytes()
+    file.write_bytes(whole[:20])
+    assert all(chosen.problems() for _ in range(3))
+    assert loads.call_count == 1
+    file.write_bytes(whole)
+    assert (chosen.problems(), chosen.word().model) == ([], home.resolve("own.tflite"))
