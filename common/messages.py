@@ -1,4 +1,4 @@
-"""Everything that travels on the bus. A message's `type` on the wire is its class name."""
+"""The services' requests and replies. A message's `type` on the wire is its class name."""
 
 from enum import IntEnum
 from typing import Annotated, Any, ClassVar, Literal
@@ -161,20 +161,6 @@ class ServicesState(Reply):
 
 
 # vad
-
-
-class MicFrame(Message):
-    """Whole VAD windows of one utterance."""
-
-    stream: str
-    offset: int
-    pcm: bytes
-
-
-class SpeechScores(Message):
-    stream: str
-    offset: int
-    scores: list[float]
 
 
 class FindSpeech(Request):

@@ -1,10 +1,24 @@
-"""What the gateway and the VAD exchange about a microphone that stays open."""
+"""What the gateway and the VAD exchange about a question's audio, and an open microphone's."""
 
 from common.messages import Message
 
 
+class MicFrame(Message):
+    """Whole VAD windows of one utterance."""
+
+    stream: str
+    offset: int
+    pcm: bytes
+
+
+class SpeechScores(Message):
+    stream: str
+    offset: int
+    scores: list[float]
+
+
 class RoomFrame(Message):
-    """Whole VAD windows."""
+    """Whole VAD windows of a microphone that stays open."""
 
     stream: str
     offset: int

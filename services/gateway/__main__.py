@@ -10,8 +10,8 @@ from common.bus.worker import Worker
 from common.hosts.fleet import Fleet
 from common.hosts.replicas import Replicas
 from common.household import Household
-from common.messages import Announce, Design, Doorway, Review, Speech, SpeechScores, TryVoice
-from common.mic_messages import RoomScores
+from common.messages import Announce, Design, Doorway, Review, Speech, TryVoice
+from common.mic_messages import RoomScores, SpeechScores
 from common.service import Service, run_service
 from common.voices.library import Library
 from services.gateway.auth.codes import Codes

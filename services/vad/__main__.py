@@ -1,5 +1,7 @@
 import asyncio
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from common import extras, silero
 from common.audio import MIC_RATE
@@ -7,12 +9,14 @@ from common.bus.events import subscribe
 from common.bus.jobs import Job
 from common.bus.worker import Worker
 from common.household import Household
-from common.messages import FindSpeech, MicFrame, Request, SpeechFound
-from common.mic_messages import RoomFrame
+from common.messages import FindSpeech, Message, Request, SpeechFound
+from common.mic_messages import MicFrame, RoomFrame
 from common.service import Service, run_service
 from services.vad.engine import Vad
 from services.vad.rooms import Rooms
 from services.vad.wake import ChosenWord
+
+M = TypeVar("M", bound=Message)
 
 
 async def serve(service: Service, vad: Vad) -> None:
@@ -25,17 +29,12 @@ async def serve(service: Service, vad: Vad) -> None:
     worker.list_warnings = chosen.problems
     rooms = Rooms(vad.scorer, chosen.word)
 
-    async def score_microphones() -> None:
+    async def keep_scoring(kind: type[M], score: Callable[[M], Message]) -> None:
         lane = worker.new_lane()
-        async for frame in subscribe(service.home.event_address("gateway"), MicFrame):
-            worker.events.publish(await lane.run(Job(Request()), partial(vad.score, frame)))
+        async for frame in subscribe(service.home.event_address("gateway"), kind):
+            worker.events.publish(await lane.run(Job(Request()), partial(score, frame)))
 
-    async def score_rooms() -> None:
-        lane = worker.new_lane()
-        async for frame in subscribe(service.home.event_address("gateway"), RoomFrame):
-            worker.events.publish(await lane.run(Job(Request()), partial(rooms.score, frame)))
-
-    await worker.serve(score_microphones(), score_rooms())
+    await worker.serve(keep_scoring(MicFrame, vad.score), keep_scoring(RoomFrame, rooms.score))
 
 
 def main(service: Service) -> None:

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, from_pcm
-from common.messages import MicFrame, SpeechScores
+from common.mic_messages import MicFrame, SpeechScores
 from common.silero import Scorer, Silero, Stream
 
 # No message says that a stream has ended, so the longest unused is dropped.

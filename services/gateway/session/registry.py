@@ -6,8 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from common.household import Household
-from common.messages import SpeechScores
-from common.mic_messages import RoomScores
+from common.mic_messages import RoomScores, SpeechScores
 from common.protocol import BUSY, BadFrame, End, Hello, Reset
 from services.gateway.auth.devices import Device, Devices
 from services.gateway.board.noticeboard import Noticeboard

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from common.household import Household
-from common.messages import Context, MicFrame, Prime, Priority, Synthesise, Think, TurnAnswered
-from common.mic_messages import RoomFrame
+from common.messages import Context, Prime, Priority, Synthesise, Think, TurnAnswered
+from common.mic_messages import MicFrame, RoomFrame
 from common.ongoing import Media
 from common.protocol import (
     CLOSE_REFUSED,
