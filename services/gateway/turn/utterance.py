@@ -5,9 +5,7 @@ from collections import deque
 from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, from_pcm, level_db
 from common.protocol import MAX_UTTERANCE_S
 from common.speech_spans import START_SCORE, SpeechSpans
-
-# A missing score is never silence: after this long, the window is judged by its energy.
-_SCORE_PATIENCE_S = 0.3
+from services.gateway.turn.vad_wait import VadWait
 
 _QUIETEST_FLOOR_DB, _LOUDEST_FLOOR_DB = -60.0, -25.0
 _FIRST_FLOOR_DB = -50.0
@@ -25,8 +23,7 @@ class Utterance:
         self._scores: list[float] = []
         self._unscored: deque[tuple[float, bool]] = deque()  # arrival, and whether it is loud
         self._floor_db = _FIRST_FLOOR_DB
-        self._vad_heard_at = float("-inf")
-        self._vad_is_away = False
+        self._vad = VadWait()
 
     @property
     def samples(self) -> int:
@@ -53,20 +50,17 @@ class Utterance:
         return start, end
 
     def take_scores(self, offset: int, scores: list[float], now: float) -> None:
-        self._vad_is_away = False
+        self._vad.note_heard()
         while self._unscored and len(self._scores) < offset // VAD_WINDOW:
             self._judge_by_energy()  # these were lost, as when the VAD restarts
         already_judged = len(self._scores) - offset // VAD_WINDOW
         for score in scores[already_judged:][: len(self._unscored)]:
-            self._vad_heard_at = now
+            self._vad.note_score(now)
             self._judge(score)
 
     def judge_overdue(self, now: float) -> None:
-        # A VAD that is working through a burst of audio is behind, not away.
-        # One that is away is not waited for again until it is heard from.
-        cutoff = now if self._vad_is_away else now - _SCORE_PATIENCE_S
-        while self._unscored and max(self._unscored[0][0], self._vad_heard_at) <= cutoff:
-            self._vad_is_away = True
+        """A missing score is never silence, so the window is judged by its energy."""
+        while self._unscored and self._vad.gives_up_on(self._unscored[0][0], now):
             self._judge_by_energy()
 
     def quietest(self, start: int, end: int) -> int:

@@ -8,13 +8,13 @@ from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW
 from common.mic_messages import RoomFrame, RoomScores
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.room.played import PlayedTrack
+from services.gateway.turn.vad_wait import VadWait
 
 BATCH = MIC_RATE // VAD_WINDOW  # windows
 HELD_S = 4
 
 _BYTES = VAD_WINDOW * SAMPLE_BYTES
 _AWAIT_REPORT = 6  # windows; the first `played` tells when a reply began to sound
-_PATIENCE_S = 0.3
 
 
 class Window(NamedTuple):
@@ -38,8 +38,7 @@ class RoomStream:
         self._awaited: deque[tuple[float, bytes]] = deque()  # with the time that each was sent
         self._scored: deque[Window] = deque()
         self._held: deque[bytes] = deque(maxlen=HELD_S * BATCH)
-        self._vad_heard_at = float("-inf")
-        self._vad_is_away = False
+        self._vad = VadWait()
 
     @property
     def untaken(self) -> bytes:
@@ -71,14 +70,14 @@ class RoomStream:
     def on_scores(self, scores: RoomScores) -> None:
         if scores.stream != self._id:
             return
-        self._vad_is_away = False
+        self._vad.note_heard()
         self.wake_cutoff = scores.wake_cutoff if scores.wake else None
         while self._awaited and self._next_offset < scores.offset:
             self._pass_unscored()  # these were lost, as when the VAD restarts
         cleaned = _windows(scores.pcm)
         for at in range((self._next_offset - scores.offset) // VAD_WINDOW, len(scores.speech)):
             if self._awaited:
-                self._vad_heard_at = self._orders.now
+                self._vad.note_score(self._orders.now)
                 _, raw = self._awaited.popleft()
                 wake = scores.wake[at] if scores.wake else 0.0
                 over_echo = scores.over_echo[at] if scores.over_echo else None
@@ -87,9 +86,7 @@ class RoomStream:
 
     def pass_overdue(self) -> None:
         """A question that is under way goes on, with no VAD, from the audio as it came."""
-        cutoff = self._orders.now - (0 if self._vad_is_away else _PATIENCE_S)
-        while self._awaited and max(self._awaited[0][0], self._vad_heard_at) <= cutoff:
-            self._vad_is_away = True
+        while self._awaited and self._vad.gives_up_on(self._awaited[0][0], self._orders.now):
             self._pass_unscored()
 
     def take(self) -> Window | None:
