@@ -10,6 +10,8 @@ MIC_RATE = 16_000  # what Silero and Whisper take
 VOICE_RATE = 24_000  # what every voice gives, and the page plays
 SAMPLE_BYTES = 2
 VAD_WINDOW = 512  # the only size that Silero scores at 16 kHz
+WINDOW_BYTES = VAD_WINDOW * SAMPLE_BYTES
+MIC_MS = MIC_RATE // 1000  # the samples in a millisecond
 
 _FULL_SCALE = 32768
 
@@ -21,6 +23,15 @@ def from_pcm(pcm: bytes) -> Samples:
 def to_pcm(samples: Samples) -> bytes:
     scaled = np.clip(np.rint(samples * _FULL_SCALE), -_FULL_SCALE, _FULL_SCALE - 1)
     return bytes(scaled.astype("<i2").tobytes())
+
+
+def split_pcm(pcm: bytes, size: int) -> list[bytes]:
+    """Into parts of `size` bytes. The last may be shorter."""
+    return [pcm[at : at + size] for at in range(0, len(pcm), size)]
+
+
+def whole_windows(pcm: bytes) -> bytes:
+    return pcm[: len(pcm) - len(pcm) % WINDOW_BYTES]
 
 
 def resample(samples: Samples, rate: int, new_rate: int) -> Samples:

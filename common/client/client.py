@@ -10,7 +10,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from common import protocol
-from common.audio import MIC_RATE, SAMPLE_BYTES
+from common.audio import MIC_RATE, SAMPLE_BYTES, split_pcm
 from common.client.link import ClientError, Link
 from common.client.reply import Assembly, Reply
 from common.protocol import ClientFrame, ReplyAudio, Resume, ServerFrame
@@ -79,8 +79,8 @@ class Client:
             await self.send(protocol.Listen(turn=turn))
             if live:
                 return await self._speak_live(turn, pcm)
-            for start in range(0, len(pcm), protocol.MAX_AUDIO_FRAME):
-                await self.send(pcm[start : start + protocol.MAX_AUDIO_FRAME])
+            for frame in split_pcm(pcm, protocol.MAX_AUDIO_FRAME):
+                await self.send(frame)
             await self.send(protocol.Done(turn=turn))
             return await self.reply_to(turn)
 

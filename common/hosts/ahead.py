@@ -7,7 +7,7 @@ import hashlib
 import time
 from collections.abc import Iterator
 
-from common.audio import SAMPLE_BYTES, VAD_WINDOW
+from common.audio import WINDOW_BYTES, split_pcm, whole_windows
 from common.errors import UserError
 from common.host_messages import TranscribeAhead
 from common.messages import Transcribe
@@ -15,7 +15,6 @@ from common.messages import Transcribe
 KEPT_S = 30.0
 TRUSTED_S = KEPT_S - 5  # by the box, which must forget first
 
-_WINDOW = VAD_WINDOW * SAMPLE_BYTES
 _DIGEST = 12
 _MOST_WINDOWS = 16_384
 
@@ -46,7 +45,7 @@ class Windows:
             if digest not in self._held:
                 break
             known.append(digest)
-        rest = {"pcm": request.pcm[len(known) * _WINDOW :], "digests": b"".join(known)}
+        rest = {"pcm": request.pcm[len(known) * WINDOW_BYTES :], "digests": b"".join(known)}
         return TranscribeAhead(**request.model_dump() | rest)
 
     def restore(self, request: TranscribeAhead) -> Transcribe:
@@ -59,6 +58,5 @@ class Windows:
 
 
 def _windows(pcm: bytes) -> Iterator[tuple[bytes, bytes]]:
-    for start in range(0, len(pcm) - _WINDOW + 1, _WINDOW):
-        window = pcm[start : start + _WINDOW]
+    for window in split_pcm(whole_windows(pcm), WINDOW_BYTES):
         yield hashlib.blake2b(window, digest_size=_DIGEST).digest(), window

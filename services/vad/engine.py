@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 
-from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, from_pcm
+from common.audio import MIC_RATE, from_pcm, whole_windows
 from common.mic_messages import MicFrame, SpeechScores
 from common.silero import Scorer, Silero, Stream
 
@@ -19,8 +19,7 @@ class Vad:
         stream, expected_offset = self._streams.pop(frame.stream, (None, 0))
         if stream is None or frame.offset != expected_offset:
             stream = self.scorer.stream()  # after a lost frame, the old state would mislead
-        whole = len(frame.pcm) - len(frame.pcm) % (VAD_WINDOW * SAMPLE_BYTES)
-        samples = from_pcm(frame.pcm[:whole])
+        samples = from_pcm(whole_windows(frame.pcm))
         self._streams[frame.stream] = stream, frame.offset + len(samples)
         if len(self._streams) > _MAX_STREAMS:
             self._streams.popitem(last=False)

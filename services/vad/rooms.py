@@ -6,7 +6,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, Samples, from_pcm, to_pcm
+from common.audio import (
+    MIC_RATE,
+    VAD_WINDOW,
+    WINDOW_BYTES,
+    Samples,
+    from_pcm,
+    split_pcm,
+    to_pcm,
+    whole_windows,
+)
 from common.mic_messages import RoomFrame, RoomScores
 from common.silero import Scorer
 from common.speech_spans import STAY_SCORE
@@ -14,7 +23,6 @@ from common.wake_word import WakeWord
 from services.vad.echo import EchoFilter
 from services.vad.wake import Spotter
 
-_BYTES = VAD_WINDOW * SAMPLE_BYTES
 _SECOND = MIC_RATE // VAD_WINDOW  # in windows
 _ECHO_LASTS = _SECOND
 _REFRESH_AFTER = _SECOND  # with no speech; Silero grows deaf in a long stretch of noise
@@ -53,8 +61,8 @@ class _Room:
         self._latest: deque[Samples] = deque(maxlen=_ROOM_TONE)
 
     def score(self, frame: RoomFrame, word: WakeWord | None) -> RoomScores:
-        size = len(frame.pcm) - len(frame.pcm) % _BYTES
-        heard = from_pcm(frame.pcm[:size]).reshape(-1, VAD_WINDOW)
+        size = len(whole := whole_windows(frame.pcm))
+        heard = from_pcm(whole).reshape(-1, VAD_WINDOW)
         played = from_pcm(frame.played[:size].ljust(size, b"\0")).reshape(-1, VAD_WINDOW)
         if not (word and word.model):
             self._spotter = None
@@ -65,8 +73,8 @@ class _Room:
         has_echo = any(one is not None for one in over_echo)
         is_cleaned = has_echo and frame.cancel_echo
         samples = np.concatenate([one for one, _ in filtered]) if is_cleaned else heard.ravel()
-        pcm = to_pcm(samples) if is_cleaned else frame.pcm[:size]
-        windows = (pcm[at : at + _BYTES] for at in range(0, size, _BYTES))
+        pcm = to_pcm(samples) if is_cleaned else whole
+        windows = split_pcm(pcm, WINDOW_BYTES)
         return RoomScores(
             stream=frame.stream,
             offset=frame.offset,

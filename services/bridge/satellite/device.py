@@ -13,6 +13,7 @@ from wyoming.vad import VoiceStarted, VoiceStopped
 from wyoming.wake import Detection
 
 from common import protocol
+from common.audio import split_pcm
 from common.client import Client
 from common.protocol import Resume
 from services.bridge.satellite.player import Player
@@ -44,9 +45,8 @@ class Device:
 
     async def on_event(self, event: Event) -> None:
         if event.type == "audio-chunk":
-            pcm = self._microphone.feed(event)
-            for start in range(0, len(pcm), protocol.MAX_AUDIO_FRAME):
-                await self._client.send(pcm[start : start + protocol.MAX_AUDIO_FRAME])
+            for frame in split_pcm(self._microphone.feed(event), protocol.MAX_AUDIO_FRAME):
+                await self._client.send(frame)
         elif event.type == "audio-stop" and self._asking is not None:
             await self._client.send(protocol.Done(turn=self._asking))
         elif event.type == "run-pipeline" and event.data.get("start_stage") == "wake":

@@ -13,7 +13,7 @@ from wyoming.handle import Handled, NotHandled
 from wyoming.ping import Pong
 from wyoming.tts import SynthesizeStopped
 
-from common.audio import MIC_RATE, SAMPLE_BYTES
+from common.audio import MIC_RATE, SAMPLE_BYTES, split_pcm
 from common.errors import UserError
 from common.messages import Priority
 from common.protocol import MAX_UTTERANCE_S
@@ -81,8 +81,7 @@ class Caller:
         self._reading = None if is_last else reading
         async with aclosing(reading.say(text, is_last=is_last)) as sounds:
             async for pcm in sounds:
-                starts = range(0, len(pcm), _CHUNK_BYTES)
-                chunks = (AudioChunk(*VOICE_FORMAT, pcm[at : at + _CHUNK_BYTES]) for at in starts)
+                chunks = (AudioChunk(*VOICE_FORMAT, one) for one in split_pcm(pcm, _CHUNK_BYTES))
                 await self._wire.write(*chunks)
         if is_last:
             await self._wire.write(AudioStop(), *([] if is_whole else [SynthesizeStopped()]))

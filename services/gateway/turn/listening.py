@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from common.audio import MIC_RATE
+from common.audio import MIC_MS
 from common.messages import Priority, Transcribe
 from common.protocol import MAX_UTTERANCE_S, TOO_LONG, Error, Heard
 from services.gateway.turn import endpoint
@@ -13,14 +13,12 @@ from services.gateway.turn.orders import NO_TURN, Orders
 from services.gateway.turn.stopwatch import Stopwatch
 from services.gateway.turn.utterance import Utterance
 
-_MS = MIC_RATE // 1000
-
 # In samples, so that audio may arrive at any pace.
-_DRAFT_AFTER = 96 * _MS  # transcription runs during the rest of the wait
-_TAIL = 300 * _MS  # a soft last sound scores as silence
-_PART = 20_000 * _MS  # well inside Whisper's 30 s
-_PART_SEARCH = 5_000 * _MS
-_BACKLOG = 500 * _MS  # with more than this unscored, a silence may already be over
+_DRAFT_AFTER = 96 * MIC_MS  # transcription runs during the rest of the wait
+_TAIL = 300 * MIC_MS  # a soft last sound scores as silence
+_PART = 20_000 * MIC_MS  # well inside Whisper's 30 s
+_PART_SEARCH = 5_000 * MIC_MS
+_BACKLOG = 500 * MIC_MS  # with more than this unscored, a silence may already be over
 
 # On the clock.
 _FIRST_AUDIO_S = 8.0
@@ -155,10 +153,10 @@ class Listening:
         self._start_draft(speech.end + _TAIL)
         words = self._words()
         if words is None:
-            self.closed = speech.silence >= endpoint.UNFINISHED_MS * _MS
+            self.closed = speech.silence >= endpoint.UNFINISHED_MS * MIC_MS
         elif words or self._audio.samples >= self._give_up_after:  # a cough alone ends nothing
             wait_ms = endpoint.wait_ms(words, self._usual_wait_ms, for_a_skill=for_a_skill)
-            self.closed = speech.silence >= wait_ms * _MS
+            self.closed = speech.silence >= wait_ms * MIC_MS
 
     @property
     def _settled_to(self) -> int:

@@ -160,7 +160,7 @@ class Speaking:
             speed=self._manner.speed,
             stream=True,
             not_above=self._link,
-            lead_s=self._playback.unplayed / VOICE_RATE,
+            lead_s=self._playback.unplayed_s,
             paced=self._playback.paced,
             priority=Priority.NORMAL if self._playback.sent_text else Priority.URGENT,
             deadline_s=_VOICE_DEADLINE_S,

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
-from common.audio import MIC_RATE
+from common.audio import MIC_MS
 from common.messages import Priority, Transcribe
 from common.protocol import ListeningCause
 from services.gateway.turn.attention import Attention, Stretch
@@ -20,13 +20,12 @@ from services.gateway.turn.stopwatch import Stopwatch
 
 Verdict = ListeningCause | Literal["nothing"] | None  # None while it is not known
 
-_MS = MIC_RATE // 1000
-_WORD_TAKES = 1_500 * _MS
-_WORD_RINGS_ON = 250 * _MS  # the model fires up to this long before Silero hears the word end
+_WORD_TAKES = 1_500 * MIC_MS
+_WORD_RINGS_ON = 250 * MIC_MS  # the model fires up to this long before Silero hears the word end
 _QUESTION_WITHIN = Attention.give_up_after  # as after a tap
-_FOLLOW_UP_WITHIN = 5_000 * _MS
-_SPEECH_WITHIN = 500 * _MS  # of a sound that ducked the reply
-_WORDS_WITHIN = 4_000 * _MS
+_FOLLOW_UP_WITHIN = 5_000 * MIC_MS
+_SPEECH_WITHIN = 500 * MIC_MS  # of a sound that ducked the reply
+_WORDS_WITHIN = 4_000 * MIC_MS
 _SLOW_CAPTIONS_S = 2.0  # each costs a transcription, and a television never stops
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from common.audio import MIC_RATE, VAD_WINDOW
+from common.audio import MIC_MS, MIC_RATE, VAD_WINDOW
 from common.mic_messages import RoomScores
 from common.protocol import Duck, ListeningCause, Mic, ReplyAudio
 from common.speech_spans import START_SCORE, STAY_SCORE
@@ -22,11 +22,10 @@ from services.gateway.turn.room.played import PlayedTrack
 from services.gateway.turn.room.stream import BATCH, HELD_S, RoomStream, Window
 from services.gateway.turn.turn import Turn
 
-_MS = MIC_RATE // 1000
-_PRE_ROLL = 300 * _MS  # Silero is late for a soft first syllable
+_PRE_ROLL = 300 * MIC_MS  # Silero is late for a soft first syllable
 _SPEECH_WINDOWS = 2
-_ECHO_EXCUSES = 400 * _MS  # speech with nothing over the echo for this long is that echo
-_ONE_WORD = 1_500 * _MS
+_ECHO_EXCUSES = 400 * MIC_MS  # speech with nothing over the echo for this long is that echo
+_ONE_WORD = 1_500 * MIC_MS
 # Scores from here to the model's own cutoff wake it only if the transcript spells the word exactly.
 _MAY_BE_THE_WORD, _MAY_BE_THE_WORD_OVER_ECHO = 0.1, 0.4
 _LONGEST_DUCK_S = 4.0
@@ -168,7 +167,7 @@ class HandsFree:
             return None
         self._call, self._question = None, call
         self._follow_ups = self._follow_ups + 1 if cause == "follow_up" else 0
-        return Opening(cause, call.listening, (self._stream.received - call.start) // _MS)
+        return Opening(cause, call.listening, (self._stream.received - call.start) // MIC_MS)
 
     def duck(self) -> None:
         call = self._call

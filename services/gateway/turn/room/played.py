@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, from_pcm, resample, to_pcm
+from common.audio import MIC_MS, MIC_RATE, SAMPLE_BYTES, VOICE_RATE, from_pcm, resample, to_pcm
 from common.protocol import ReplyAudio
 
 _RATIO = VOICE_RATE / MIC_RATE
-_MS = MIC_RATE // 1000
 # A report this far out moves the track, which costs the canceller some of what it has learnt.
-_JITTER, _EXACT_JITTER = 40 * _MS * _RATIO, 4 * _MS * _RATIO
-_BELIEVED = 250 * _MS  # after a report; the next is due in 100 ms
-_PAUSE_TAKES = 40 * _MS
-_LAST_REPORTS = 200 * _MS  # after a duck, in which they tell only of where it stopped
+_JITTER, _EXACT_JITTER = 40 * MIC_MS * _RATIO, 4 * MIC_MS * _RATIO
+_BELIEVED = 250 * MIC_MS  # after a report; the next is due in 100 ms
+_PAUSE_TAKES = 40 * MIC_MS
+_LAST_REPORTS = 200 * MIC_MS  # after a duck, in which they tell only of where it stopped
 _EDGE = 64  # samples that the resampler needs on either side
 
 

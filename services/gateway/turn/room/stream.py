@@ -4,7 +4,7 @@ from collections import deque
 from itertools import islice
 from typing import NamedTuple
 
-from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW
+from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, WINDOW_BYTES, split_pcm
 from common.mic_messages import RoomFrame, RoomScores
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.room.played import PlayedTrack
@@ -13,7 +13,6 @@ from services.gateway.turn.vad_wait import VadWait
 BATCH = MIC_RATE // VAD_WINDOW  # windows
 HELD_S = 4
 
-_BYTES = VAD_WINDOW * SAMPLE_BYTES
 _AWAIT_REPORT = 6  # windows; the first `played` tells when a reply began to sound
 
 
@@ -50,12 +49,14 @@ class RoomStream:
         self.received += len(pcm) // SAMPLE_BYTES
 
     def publish(self, *, wake: bool, cancel_echo: bool) -> None:
-        ready = len(self._unsent) // _BYTES - (_AWAIT_REPORT if self._played.is_starting else 0)
+        ready = len(self._unsent) // WINDOW_BYTES - (
+            _AWAIT_REPORT if self._played.is_starting else 0
+        )
         for left in range(ready, 0, -BATCH):
             offset, size = self.received - len(self._unsent) // SAMPLE_BYTES, min(left, BATCH)
-            pcm = bytes(self._unsent[: size * _BYTES])
-            del self._unsent[: size * _BYTES]
-            self._awaited += ((self._orders.now, one) for one in _windows(pcm))
+            pcm = bytes(self._unsent[: size * WINDOW_BYTES])
+            del self._unsent[: size * WINDOW_BYTES]
+            self._awaited += ((self._orders.now, one) for one in split_pcm(pcm, WINDOW_BYTES))
             played = self._played.during(offset, size * VAD_WINDOW)
             frame = RoomFrame(
                 stream=self._id,
@@ -74,7 +75,7 @@ class RoomStream:
         self.wake_cutoff = scores.wake_cutoff if scores.wake else None
         while self._awaited and self._next_offset < scores.offset:
             self._pass_unscored()  # these were lost, as when the VAD restarts
-        cleaned = _windows(scores.pcm)
+        cleaned = split_pcm(scores.pcm, WINDOW_BYTES)
         for at in range((self._next_offset - scores.offset) // VAD_WINDOW, len(scores.speech)):
             if self._awaited:
                 self._vad.note_score(self._orders.now)
@@ -116,7 +117,3 @@ class RoomStream:
 
     def _pass_unscored(self) -> None:
         self._scored.append(Window(self._awaited.popleft()[1]))
-
-
-def _windows(pcm: bytes) -> list[bytes]:
-    return [pcm[at : at + _BYTES] for at in range(0, len(pcm), _BYTES)]
