@@ -1,17 +1,14 @@
 """PUB/SUB, by message type. An event may be lost, so nothing may depend on one alone."""
 
 import asyncio
-import logging
 from collections.abc import AsyncGenerator
 from typing import TypeVar
 
 import zmq
 
-from common.bus.codec import BadMessage, decode, encode
-from common.bus.sockets import open_socket
+from common.bus.codec import encode
+from common.bus.sockets import next_message, open_socket
 from common.messages import Message
-
-log = logging.getLogger(__name__)
 
 M = TypeVar("M", bound=Message)
 
@@ -34,12 +31,7 @@ async def subscribe(address: str, kind: type[M]) -> AsyncGenerator[M]:
         socket.subscribe(kind.__name__)
         socket.connect(address)
         while True:
-            *_, payload = await socket.recv_multipart()
-            try:
-                message = decode(payload)
-            except BadMessage as error:
-                log.warning(str(error))
-                continue
+            message = await next_message(socket)
             if isinstance(message, kind):
                 yield message
             await asyncio.sleep(0)  # with a backlog, recv alone never yields to other tasks

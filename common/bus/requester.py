@@ -1,7 +1,6 @@
 """The asking side of the bus."""
 
 import asyncio
-import logging
 import secrets
 from collections.abc import Callable
 from typing import Protocol, Self, TypeVar
@@ -9,8 +8,8 @@ from typing import Protocol, Self, TypeVar
 import zmq
 from zmq.utils.monitor import parse_monitor_message
 
-from common.bus.codec import BadMessage, decode, encode
-from common.bus.sockets import Door, open_socket
+from common.bus.codec import encode
+from common.bus.sockets import Door, next_message, open_socket
 from common.errors import UserError
 from common.home import Home
 from common.messages import (
@@ -24,8 +23,6 @@ from common.messages import (
     Reply,
     Request,
 )
-
-log = logging.getLogger(__name__)
 
 R = TypeVar("R", bound=Reply)
 
@@ -178,12 +175,7 @@ class Requester:
 
     async def _read(self) -> None:
         while True:
-            *_, payload = await self._socket.recv_multipart()
-            try:
-                reply = decode(payload)
-            except BadMessage as error:
-                log.warning(str(error))
-                continue
+            reply = await next_message(self._socket)
             if isinstance(reply, Reply) and reply.id in self._inboxes:
                 self._inboxes[reply.id].put_nowait(reply)
 

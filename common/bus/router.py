@@ -23,8 +23,16 @@ class Peer:
 @dataclass(frozen=True)
 class Arrival:
     peer: Peer
-    payload: bytes
-    source: str  # over TCP, its address
+    frame: zmq.Frame
+
+    @property
+    def payload(self) -> bytes:
+        return self.frame.bytes
+
+    @property
+    def source(self) -> str:
+        """The sender's address. Only for one that came over TCP."""
+        return str(self.frame.get("Peer-Address"))
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,7 @@ class Router:
             if frames:
                 *route, payload = frames
                 peer = Peer(tuple(frame.bytes for frame in route), int(payload.get(zmq.SRCFD)))
-                yield Arrival(peer, payload.bytes, _source(payload))
+                yield Arrival(peer, payload)
             await asyncio.sleep(0)  # with a backlog, recv alone never yields to other tasks
 
     def send(self, peer: Peer, reply: Reply) -> None:
@@ -73,10 +81,3 @@ class Router:
         self._socket.disable_monitor()
         self._monitor.close(linger=0)
         self._socket.close()
-
-
-def _source(frame: zmq.Frame) -> str:
-    try:
-        return str(frame.get("Peer-Address"))
-    except zmq.ZMQError:
-        return ""

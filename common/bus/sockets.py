@@ -1,10 +1,16 @@
-"""The options that all of our ZeroMQ sockets share."""
+"""What all of our ZeroMQ sockets share."""
 
+import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
 import zmq
 import zmq.asyncio
+
+from common.bus.codec import BadMessage, decode
+from common.messages import Message
+
+log = logging.getLogger(__name__)
 
 # Ten minutes of microphone audio fit.
 MAX_MESSAGE_BYTES = 32 * 1024 * 1024
@@ -23,3 +29,13 @@ def open_socket(kind: int, context: zmq.asyncio.Context | None = None) -> zmq.as
     socket.reconnect_ivl = 50
     socket.maxmsgsize = MAX_MESSAGE_BYTES
     return socket
+
+
+async def next_message(socket: zmq.asyncio.Socket) -> Message:
+    """Anything else that comes is logged and passed over."""
+    while True:
+        *_, payload = await socket.recv_multipart()
+        try:
+            return decode(payload)
+        except BadMessage as error:
+            log.warning(str(error))
