@@ -11,10 +11,10 @@ from pydantic import BaseModel
 
 from common.files import write_atomically
 from common.home import Home
+from common.recollection import FORGET_AFTER_S
 
 M = TypeVar("M", bound=BaseModel)
 
-KEPT_S = 30 * 60
 MOST_NOTES = 256
 _TIDY_S = 60
 
@@ -23,7 +23,7 @@ class Notes:
     def __init__(self, home: Home) -> None:
         self._folder = home.notes
 
-    def read(self, name: str, kind: type[M], within_s: float = KEPT_S) -> M | None:
+    def read(self, name: str, kind: type[M], within_s: float = FORGET_AFTER_S) -> M | None:
         with suppress(OSError, ValueError):
             if time.time() - (file := self._file(name)).stat().st_mtime < within_s:
                 return kind.model_validate_json(file.read_bytes())
@@ -43,7 +43,7 @@ class Notes:
     def tidy(self) -> None:
         ages = [(time.time() - file.stat().st_mtime, file) for file in self._folder.glob("*.note")]
         for number, (age_s, file) in enumerate(sorted(ages)):
-            if age_s >= KEPT_S or number >= MOST_NOTES:
+            if age_s >= FORGET_AFTER_S or number >= MOST_NOTES:
                 file.unlink()
 
     async def keep_tidy(self) -> None:

@@ -11,9 +11,9 @@ from common.errors import UserError
 from common.messages import Answer, AnswerText, Context, Exchange, Priority, Reply, Think
 from common.ongoing import Ongoing, Steps
 from common.protocol import MAX_QUESTION
+from common.recollection import MAX_TURNS
 from services.bridge.house import House
 
-MAX_TURNS = 24
 _NO_PLAYER = "I can play music only on a tablet."
 
 

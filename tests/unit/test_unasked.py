@@ -6,9 +6,9 @@ from common.board import Deadline
 from common.messages import Answer, Board, Effect, Synthesise, Think
 from common.ongoing import Media, Steps
 from common.protocol import FIRST_SERVER_TURN, Begin, Cancel, End, Error, Piece, Sync
+from common.recollection import FORGET_AFTER_S
 from services.gateway.board.noticeboard import AWAY_AFTER_S, UNHEARD_AFTER_S, Noticeboard
 from services.gateway.turn.events import Posted, Telling, Touched
-from services.gateway.turn.history import FORGET_AFTER_S
 from tests.support.scene import Scene
 
 DINNER = Telling("announcement:1", "announcement", "Dinner is ready. Wash your hands.")

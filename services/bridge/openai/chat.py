@@ -17,9 +17,10 @@ from common.bridge_messages import DEVICE_HEADER
 from common.messages import Exchange, Priority
 from common.network.openai_errors import ApiError
 from common.protocol import MAX_QUESTION
+from common.recollection import MAX_TURNS
 from services.bridge.house import House
 from services.bridge.openai.replies import event_stream
-from services.bridge.thread import MAX_TURNS, Thread
+from services.bridge.thread import Thread
 
 _RETRY_WITHIN_S = 120
 _NOT_COUNTED = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}

@@ -13,8 +13,8 @@ from pydantic import BaseModel, ValidationError
 
 from common.files import write_atomically
 from common.home import Home
+from common.recollection import FORGET_AFTER_S
 from services.gateway.auth.devices import Device
-from services.gateway.turn.history import FORGET_AFTER_S
 from services.gateway.turn.snapshot import Snapshot
 
 log = logging.getLogger(__name__)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from common.household import Household
 from common.mic_messages import RoomScores, SpeechScores
 from common.protocol import BUSY, BadFrame, End, Hello, Reset
+from common.recollection import FORGET_AFTER_S
 from services.gateway.auth.devices import Device, Devices
 from services.gateway.board.noticeboard import Noticeboard
 from services.gateway.session.journal import Journal
@@ -15,7 +16,6 @@ from services.gateway.session.session import Session, Shared
 from services.gateway.session.stages import Stages
 from services.gateway.session.synced import synced_settings
 from services.gateway.turn.events import Scored, Tick
-from services.gateway.turn.history import FORGET_AFTER_S
 
 MAX_SESSIONS = 64
 _SWEEP_S = 60

@@ -27,6 +27,7 @@ from common.protocol import (
     State,
     Sync,
 )
+from common.recollection import FORGET_AFTER_S
 from services.gateway.turn import endpoint
 from services.gateway.turn.backdrop import Backdrop
 from services.gateway.turn.commands import Command, Keep, StartJob
@@ -47,7 +48,7 @@ from services.gateway.turn.events import (
     Telling,
     Touched,
 )
-from services.gateway.turn.history import FORGET_AFTER_S, History
+from services.gateway.turn.history import History
 from services.gateway.turn.link import Link
 from services.gateway.turn.listening import Listening
 from services.gateway.turn.manner import Manner

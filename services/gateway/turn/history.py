@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from common.messages import Exchange
+from common.recollection import MAX_TURNS
 from services.gateway.turn.playback import Playback, Said
-
-MAX_TURNS = 24
-FORGET_AFTER_S = 30 * 60
 
 # To drop the oldest turn every time would change the prompt's start, and defeat its cache.
 _DROPPED_AT_ONCE = 8
