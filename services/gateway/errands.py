@@ -24,12 +24,12 @@ from common.messages import (
     VoicePrepared,
 )
 from common.speech.phrases import Voiced
+from services.gateway.giving_way import GaveWay, giving_way
 from services.gateway.session.registry import Sessions
 from services.gateway.session.stages import Stages
 
 T = TypeVar("T")
 
-_GLANCE_S = 0.02
 _WAIT_S = 0.1
 _STEP_S = 60.0  # for a worker, whose patience with a hung engine goes by it
 
@@ -95,17 +95,12 @@ class Errands:
             self._for_people -= 1
 
     async def _between_turns(self, work: Callable[[], Awaitable[T]]) -> T:
-        """It is stopped, and not merely queued, since it would still be using the cores."""
         while self._someone_waits():  # noqa: ASYNC110 - turns end in many ways
             await asyncio.sleep(_WAIT_S)
-        working = asyncio.ensure_future(work())
         try:
-            while not (await asyncio.wait([working], timeout=_GLANCE_S))[0]:
-                if self._someone_waits():
-                    raise RequestFailed("unavailable", "The house is busy. Try again in a while.")
-            return working.result()
-        finally:
-            working.cancel()
+            return await giving_way(work(), self._someone_waits)
+        except GaveWay:
+            raise RequestFailed("unavailable", "The house is busy. Try again in a while.") from None
 
     def _someone_waits(self) -> bool:
         return bool(self._for_people) or any(session.in_turn for session in self._sessions)

@@ -13,6 +13,7 @@ from common.voices.chain import VoiceChain
 from common.voices.lengths import seconds_of
 from common.voices.library import FamilyVoice
 from common.voices.links import Link
+from services.gateway.giving_way import GaveWay, giving_way
 from services.gateway.voices.cast import Cast
 from services.gateway.voices.fillers import Fillers
 
@@ -22,7 +23,6 @@ _TEST_DEADLINE_S = 120.0
 _HOPELESS_PACE = 4.0
 _HEALTH_S = 1.0
 _ROUND_S, _STARTING_ROUND_S = 1.0, 0.2
-_GLANCE_S = 0.05
 _LOADING_S = 15.0  # after this, fillers in any voice are better than none
 _FAULT_RETRY_S = 30.0
 
@@ -133,14 +133,8 @@ class Upkeep:
                 if self._is_busy():
                     await asyncio.sleep(_ROUND_S / 4)
                     continue
-                attempt = asyncio.create_task(self._attempt(link, voice))
-                try:
-                    while not attempt.done() and not self._is_busy():
-                        await asyncio.wait([attempt], timeout=_GLANCE_S)
-                    if attempt.done():
-                        return attempt.result()
-                finally:
-                    attempt.cancel()
+                with suppress(GaveWay):
+                    return await giving_way(self._attempt(link, voice), self._is_busy)
         return self._breakers.of(link, voice).fault
 
     async def _attempt(self, link: Link, voice: FamilyVoice) -> str | None:
