@@ -3,6 +3,12 @@
 import difflib
 import textwrap
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+_LONGEST_QUOTE = 300
 
 
 class UserError(Exception):
@@ -15,6 +21,13 @@ def did_you_mean(typed: str, choices: Iterable[str], cutoff: float = 0.6) -> str
     return f" (did you mean {by_lower[near[0]]}?)" if near else ""
 
 
-def one_line(error: BaseException | str, limit: int = 300) -> str:
+def one_line(error: BaseException | str) -> str:
     """What a library raised, fit to be quoted inside a message."""
-    return textwrap.shorten(str(error), limit, placeholder="…").rstrip(".") or type(error).__name__
+    line = textwrap.shorten(str(error), _LONGEST_QUOTE, placeholder="…")
+    return line.rstrip(".") or type(error).__name__
+
+
+def first_mistake(error: "ValidationError") -> tuple[str, str]:
+    """Where it is, and what. The error's own text quotes the input, which may be a password."""
+    mistake = error.errors()[0]
+    return ".".join(map(str, mistake["loc"])), mistake["msg"].removeprefix("Value error, ")

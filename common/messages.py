@@ -364,6 +364,7 @@ class PrepareVoice(Request):
     """Makes one of Kokoro's voices ready to stream, which is slow the first time."""
 
     voice: str
+    deadline_s: float = 180.0
 
 
 class VoicePrepared(Reply):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 from filelock import FileLock, Timeout
@@ -77,6 +78,10 @@ class Record(BaseModel):
 
         _change(home, service, change)
         return is_first
+
+    @property
+    def port(self) -> int | None:
+        return urlsplit(self.url or "").port
 
     def process(self) -> psutil.Process | None:
         with suppress(psutil.NoSuchProcess):

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
-from common.errors import UserError
+from common.errors import UserError, first_mistake
 from common.home import Home
 
 BUNDLED = ("alexa", "hey jarvis", "hey mycroft", "okay nabu")
@@ -66,8 +66,7 @@ def _read(file: Path) -> WakeWord:
     except UnicodeDecodeError:
         raise UserError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
     except ValidationError as error:
-        mistake = error.errors()[0]
-        cause = f"{'.'.join(map(str, mistake['loc']))} {mistake['msg']}".strip()
+        cause = " ".join(first_mistake(error)).strip()
         raise UserError(f"{file} is not a microWakeWord manifest ({cause}).") from None
     if not (model := file.parent / manifest.model).is_file():
         raise UserError(f"{file} names {manifest.model}, which is not there. Put it beside it.")

@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import StreamingResponse
 
 from common.bus.requester import RequestFailed
-from common.errors import UserError
+from common.errors import UserError, first_mistake
 from common.network.openai_errors import ApiError
 
 T = TypeVar("T")
@@ -26,9 +26,7 @@ def as_api_error(error: Exception) -> ApiError:
         case ApiError():
             return error
         case ValidationError():
-            mistake = error.errors()[0]
-            place = ".".join(map(str, mistake["loc"]))
-            message = mistake["msg"].removeprefix("Value error, ")
+            place, message = first_mistake(error)
             return ApiError(400, f"{place or 'The body'}: {message}.", param=place or None)
         case HTTPException():
             return ApiError(error.status_code, f"The routes are {_ROUTES}.", "unknown_url")

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
-from urllib.parse import urlsplit
 
 from wyoming.error import Error
 
@@ -39,7 +38,7 @@ class WyomingServer:
         self._refused = ""
 
     async def open(self) -> None:
-        last_port = urlsplit(Record.read(self._house.household.home, "bridge").url or "").port
+        last_port = Record.read(self._house.household.home, "bridge").port
         port = self._section.wyoming_port
         listener = listen(self._host, port, "bridge.wyoming_port", last_port=last_port)
         host, self._port = listener.getsockname()[:2]

@@ -7,20 +7,20 @@ from services.gateway.auth.store import Store, hashed, new_secret
 
 CODE_LIFETIME_S = 24 * 60 * 60
 
-Purpose = Literal["device", "owner"]
+Role = Literal["device", "owner"]
 
 
 class Codes(Store):
-    def new(self, purpose: Purpose) -> str:
+    def new(self, role: Role) -> str:
         code, now = new_secret(), self._clock()
         with transaction(self._db):
             self._db.execute("DELETE FROM sign_in_codes WHERE expires <= ?", (now,))
-            values = (hashed(purpose + code), now + CODE_LIFETIME_S)
+            values = (hashed(role + code), now + CODE_LIFETIME_S)
             self._db.execute("INSERT INTO sign_in_codes VALUES (?, ?)", values)
         return code
 
-    def redeem(self, purpose: Purpose, code: str) -> bool:
+    def redeem(self, role: Role, code: str) -> bool:
         """Uses up a code. Returns whether it was good."""
         with transaction(self._db):
             query = "DELETE FROM sign_in_codes WHERE code_hash = ? AND expires > ?"
-            return self._db.execute(query, (hashed(purpose + code), self._clock())).rowcount == 1
+            return self._db.execute(query, (hashed(role + code), self._clock())).rowcount == 1

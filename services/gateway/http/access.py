@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel
 from pydantic_core import to_json
@@ -11,6 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from common.home import Home
+from services.gateway.auth.codes import Role
 from services.gateway.auth.devices import Device, Devices
 from services.gateway.auth.owner import SESSION_S, Owner
 from services.gateway.auth.refusals import PAIR_IT, NotSignedIn
@@ -18,7 +19,6 @@ from services.gateway.http.guard import is_from_this_machine, is_secure
 
 MAX_BODY = 32 * 1024
 
-Role = Literal["device", "owner"]
 M = TypeVar("M", bound=BaseModel)
 
 # The gateway ends a device's sign-in, so its cookie lasts the longest that browsers allow.

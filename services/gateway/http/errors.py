@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 
 from common.bus.requester import RequestFailed
 from common.database import CannotStore
-from common.errors import UserError
+from common.errors import UserError, first_mistake
 from services.gateway.auth.refusals import NotSaved, NotSignedIn, TryLater
 
 _STATUSES = {
@@ -31,9 +31,9 @@ async def _refuse(_: Request, error: Exception) -> Response:
 
 
 def _message(error: Exception) -> str:
-    if isinstance(error, ValidationError):  # its own text quotes the input, which may be a password
-        mistake = error.errors()[0]
-        return f"{'.'.join(map(str, mistake['loc'])) or 'The request'}: {mistake['msg']}."
+    if isinstance(error, ValidationError):
+        place, message = first_mistake(error)
+        return f"{place or 'The request'}: {message}."
     if isinstance(error, OSError):
         return f"Nothing was saved ({error.strerror}). Check the disk, and the file's permissions."
     return str(error)

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from common.config import LOOPBACK_HOSTS, GatewaySection
-from common.network.addresses import as_address, own_names
+from common.network.addresses import Address, as_address, own_names
 from common.network.openai_errors import ApiError
 
 SET_UP = "/setup"
@@ -45,14 +45,14 @@ def host_of(request: HTTPConnection) -> str:
 
 
 def is_from_this_machine(request: HTTPConnection) -> bool:
-    peer = as_address(request.client.host) if request.client else None
+    peer = _peer(request)
     is_direct = not _is_forwarded(request) and host_of(request) in LOOPBACK_HOSTS
     return bool(peer and peer.is_loopback) and is_direct
 
 
 def source_of(request: HTTPConnection) -> str:
     """Who is counted. One machine has all of loopback, and any address of its IPv6 network."""
-    if not (request.client and (address := as_address(request.client.host))):
+    if not (address := _peer(request)):
         return "unknown"
     if address.is_loopback:
         return "this machine"
@@ -77,7 +77,7 @@ class Guard:
             await send(message)
 
         request, app = HTTPConnection(scope), self._unwrapped
-        peer = as_address(request.client.host) if request.client else None
+        peer = _peer(request)
         if _is_forwarded(request) and not any(peer and peer in one for one in self._proxies):
             refusal = f"This came through a proxy at {peer}. Add that to gateway.proxies."
             app = PlainTextResponse(refusal, status_code=403)
@@ -109,6 +109,10 @@ class Guard:
         if not self._is_open():
             return "Only the box itself is served until `inglenook password` has been run on it."
         return None
+
+
+def _peer(request: HTTPConnection) -> Address | None:
+    return as_address(request.client.host) if request.client else None
 
 
 def _is_forwarded(request: HTTPConnection) -> bool:

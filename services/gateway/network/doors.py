@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 from starlette.types import ASGIApp
 
@@ -31,7 +30,7 @@ class Doors:
         self.problems: list[str] = []
         self._section = section
         self._may_open = may_open
-        last_port = urlsplit(Record.read(home, "gateway").url or "").port
+        last_port = Record.read(home, "gateway").port
         host = section.host if section.host in LOOPBACK_HOSTS else LOOPBACK_HOSTS[0]
         self._first = listen(host, section.http_port, "gateway.http_port", last_port=last_port)
         self._loopback, port = self._first.getsockname()[:2]

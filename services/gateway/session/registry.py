@@ -32,7 +32,7 @@ class Sessions:
         on_end: Callable[[End], None],
     ) -> None:
         self._devices = devices
-        self.noticeboard = Noticeboard(devices, self._connected_devices)
+        self.noticeboard = Noticeboard(devices, self.connected_devices)
         self._shared = Shared(stages, journal, household, self.noticeboard, self._has_room, on_end)
         self._sessions: dict[str, Session] = {}
         for entry, age_s in journal.read():
@@ -43,6 +43,9 @@ class Sessions:
 
     def get(self, name: str) -> Session | None:
         return self._sessions.get(name)
+
+    def connected_devices(self) -> set[str]:
+        return {str(session.device.id) for session in self if not session.detached_at}
 
     def open(self, device: Device, hello: Hello) -> Session:
         """The session to resume if it is this device's, and otherwise a new one."""
@@ -90,9 +93,6 @@ class Sessions:
                 session.feed(Tick())
                 if session.detached_at and time.monotonic() - session.detached_at >= FORGET_AFTER_S:
                     self._drop(session)
-
-    def _connected_devices(self) -> set[str]:
-        return {str(session.device.id) for session in self if not session.detached_at}
 
     def _configure(self, session: Session) -> None:
         own = self._devices.settings_of(session.device.id)

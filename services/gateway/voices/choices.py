@@ -10,8 +10,6 @@ from common.messages import PrepareVoice, VoicePrepared
 from common.voices.built_in import voice_names
 from common.voices.library import FamilyVoice, Library
 
-_PREPARE_S = 180.0
-
 
 class Choices:
     def __init__(self, home: Home, config: Config, services: Mapping[str, Provider]) -> None:
@@ -27,6 +25,6 @@ class Choices:
         if voice.name not in self.names():
             raise UserError(f"There is no voice called {voice.name}. Choose one from the list.")
         if voice.base and self._kokoro:
-            request = PrepareVoice(voice=voice.base, deadline_s=_PREPARE_S)
+            request = PrepareVoice(voice=voice.base)
             await self._kokoro.call(request, VoicePrepared)
         return voice

@@ -14,7 +14,6 @@ from services.gateway.voices.cast import Cast
 
 _ROUND_S = 0.5
 _AFTER_A_FAULT_S = 30.0
-_PREPARE_S = 180.0
 _BLOCK_BYTES = 128 * 1024  # a turn's request waits behind at most this much
 
 
@@ -46,7 +45,7 @@ class Stocking:
     async def _prepare_bases(self, host: Host) -> None:
         bases = {voice.base or self._usual_base for voice in self._cast.in_use()[0]}
         for base in bases - host.voices:
-            request = PrepareVoice(voice=base, to="tts_kokoro", deadline_s=_PREPARE_S)
+            request = PrepareVoice(voice=base, to="tts_kokoro")
             await host.link.call(request, VoicePrepared)
             host.voices.add(base)
 

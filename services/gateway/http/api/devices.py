@@ -23,9 +23,10 @@ def routes(parts: Parts, access: Access) -> list[Route]:
     devices = parts.devices
 
     async def listing(_: Request) -> object:
-        connected = {session.device.id for session in parts.sessions if not session.detached_at}
+        connected = parts.sessions.connected_devices()
         rows = [
-            vars(one) | {"last_used": devices.last_used(one.id), "connected": one.id in connected}
+            vars(one)
+            | {"last_used": devices.last_used(one.id), "connected": str(one.id) in connected}
             for one in devices.all()
         ]
         return {"devices": rows, "doorway": parts.doors.doorway.model_dump(exclude={"id"})}
