@@ -2,24 +2,31 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import TypeVar
 
-from common.bus.requester import RequestFailed
+from common.bus.requester import Provider, RequestFailed
+from common.messages import Reply, Request
 
-T = TypeVar("T")
+R = TypeVar("R", bound=Reply)
 
 _RETRY_S = 0.2  # also lets a dying process close its sockets, so that it is not blamed twice
 
 
-async def through_restarts(attempt: Callable[[], Awaitable[T]], patience_s: float) -> T:
-    """A service that dies twice with it is not given it again."""
-    give_up_at, killed = time.monotonic() + patience_s, set[str]()
+async def through_restarts(
+    service: Provider,
+    make: Callable[[], Request],
+    expect: type[R],
+    patience_s: Callable[[Request], float],
+    on_chunk: Callable[[Reply], None] | None = None,
+) -> R:
+    """`make` is called for each try. A service that dies twice on it is not given it again."""
+    began, killed = time.monotonic(), set[str]()
     while True:
         try:
-            return await attempt()
+            return await service.call(request := make(), expect, on_chunk)
         except RequestFailed as error:
-            is_late = time.monotonic() >= give_up_at
+            is_late = time.monotonic() - began >= patience_s(request)
             if error.code != "unavailable" or is_late or error.lost in killed:
                 raise
             if error.lost:

@@ -29,14 +29,12 @@ class House:
         expect: type[R],
         on_chunk: Callable[[Reply], None] | None = None,
     ) -> R:
-        """`make` is called anew for each try."""
+        """`make` is called for each try."""
 
-        async def attempt() -> R:
-            request = make().model_copy(update={"deadline_s": _BATCH_PATIENCE_S})
-            return await self.gateway.call(request, expect, on_chunk)
+        def timed() -> Request:
+            return make().model_copy(update={"deadline_s": _BATCH_PATIENCE_S})
 
-        is_batch = make().priority == Priority.BACKGROUND
-        return await through_restarts(attempt, _BATCH_PATIENCE_S if is_batch else _PATIENCE_S)
+        return await through_restarts(self.gateway, timed, expect, _patience_s, on_chunk)
 
     async def stream(
         self,
@@ -60,3 +58,7 @@ class House:
         finally:
             if not asking.cancel() and not asking.cancelled():
                 asking.exception()  # so that it is not logged as unnoticed
+
+
+def _patience_s(request: Request) -> float:
+    return _BATCH_PATIENCE_S if request.priority == Priority.BACKGROUND else _PATIENCE_S

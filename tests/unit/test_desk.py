@@ -15,7 +15,7 @@ class Brain:
     def __init__(self, *faults):
         self.faults, self.keys = list(faults), []
 
-    async def call(self, request, _expect):
+    async def call(self, request, *_):
         self.keys.append(request.key)
         if self.faults:
             raise self.faults.pop(0)

@@ -13,7 +13,7 @@ _PATIENCE_S = 15.0  # for a brain that is restarting
 async def perform(brain: Provider, request: Perform) -> Answer:
     """It is sent again if the brain dies, and its key keeps it from being done twice."""
     request = request.model_copy(update={"key": request.key or secrets.token_hex(16)})
-    return await through_restarts(lambda: brain.call(request, Answer), _PATIENCE_S)
+    return await through_restarts(brain, lambda: request, Answer, lambda _: _PATIENCE_S)
 
 
 class Desk:
