@@ -32,18 +32,13 @@ def run(session: onnxruntime.InferenceSession, inputs: Tensors, job: Job) -> Sam
 
 
 def run_for_all(
-    session: onnxruntime.InferenceSession,
-    inputs: Tensors,
-    job: Job,
-    *,
-    starting: str = "",
-    gives_back: bool = True,
+    session: onnxruntime.InferenceSession, inputs: Tensors, job: Job, *, gives_back: bool = True
 ) -> Tensors:
-    """The outputs with names `starting` so. Cancelling `job` stops it at once.
+    """The outputs, by name. Cancelling `job` stops it at once.
 
     Unless it `gives_back`, the session keeps its scratch memory for the next run.
     """
-    names = [one.name for one in session.get_outputs() if one.name.startswith(starting)]
+    names = [one.name for one in session.get_outputs()]
     options = onnxruntime.RunOptions()
     if gives_back:
         options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
