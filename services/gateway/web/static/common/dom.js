@@ -44,3 +44,11 @@ export function icon(name) {
   const symbol = draw("use", { href: `/common/icons.svg#${name}` });
   return draw("svg", { class: "icon", "aria-hidden": "true" }, symbol);
 }
+
+/** @param {HTMLElement} button @param {() => void} action */
+export function onPress(button, action) {
+  button.addEventListener("click", ({ detail }) => {
+    if (detail) button.blur(); // after a tap, the kiosk's space bar still means Ask
+    action();
+  });
+}

@@ -1,11 +1,10 @@
 // The voices to choose from, and their samples.
 
 import { request } from "./api.js";
+import { FULL_SCALE, VOICE_RATE } from "./pcm.js";
 
-export const VOICE_RATE = 24000;
 export const PREPARING = "Getting the voice ready. The first time can take a minute.";
 
-const FULL_SCALE = 32768;
 const KOKORO = /^([ab])([fm])_(.)(.*)$/;
 
 /** @param {string} name */

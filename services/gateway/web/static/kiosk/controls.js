@@ -1,6 +1,6 @@
 // The buttons, the keys and the typed question.
 
-import { byId } from "../common/dom.js";
+import { byId, onPress } from "../common/dom.js";
 
 const MAX_QUESTION = 1500;
 
@@ -23,12 +23,7 @@ export function joinControls(conversation, settings, audio) {
     "open-recent": () => byId("recent", HTMLDialogElement).showModal(),
     "open-settings": () => settings.open(),
   };
-  for (const [id, action] of Object.entries(clicks)) {
-    byId(id).addEventListener("click", ({ detail }) => {
-      if (detail) byId(id).blur(); // after a tap, the space bar still means Ask
-      action();
-    });
-  }
+  for (const [id, action] of Object.entries(clicks)) onPress(byId(id), action);
   for (const dialog of document.querySelectorAll("dialog")) {
     dialog.querySelector(".close")?.addEventListener("click", () => dialog.close());
     dialog.addEventListener("pointerdown", ({ target }) => target === dialog && dialog.close());

@@ -1,11 +1,11 @@
 // Plays some speech with the microphone open, and measures how much of it comes back.
 
-import { VOICE_RATE } from "../../common/voices.js";
+import { VOICE_RATE } from "../../common/pcm.js";
+import { powerOf } from "./loudness.js";
 import { Microphone } from "./microphone.js";
 import { Speaker } from "./speaker.js";
 
 const BLOCK_S = 0.02; // as the microphone gives them
-const FULL_SCALE = 32768;
 const QUIET_BLOCKS = 50;
 const LATEST_BLOCKS = 40;
 const LONGEST_MS = 30_000;
@@ -34,7 +34,7 @@ export async function measureEcho(audio, speech, signal) {
       if (signal.aborted) throw new Error("");
       /** @param {Int16Array} pcm @param {number} frame */
       const onAudio = (pcm, frame) => {
-        heard.push({ power: powers(pcm, pcm.length)[0], frame });
+        heard.push({ power: powerOf(pcm), frame });
         if (heard.length === QUIET_BLOCKS) {
           speaker = new Speaker(audio, () => {});
           for (const _ of [1, 2]) speaker.add(speech);
@@ -76,10 +76,9 @@ function compare(played, heard, room) {
 
 /** @param {Int16Array} pcm @param {number} size */
 function powers(pcm, size) {
-  return Array.from({ length: Math.floor(pcm.length / size) }, (_, block) => {
-    const samples = pcm.subarray(block * size, (block + 1) * size);
-    return samples.reduce((sum, sample) => sum + (sample / FULL_SCALE) ** 2, 0) / size;
-  });
+  return Array.from({ length: Math.floor(pcm.length / size) }, (_, block) =>
+    powerOf(pcm.subarray(block * size, (block + 1) * size)),
+  );
 }
 
 /** @param {number[]} values */

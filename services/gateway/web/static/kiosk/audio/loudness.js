@@ -1,6 +1,7 @@
 // How loud a sound is, and whether someone is speaking, for when no gateway is there to tell.
 
-const FULL_SCALE = 32768;
+import { FULL_SCALE } from "../../common/pcm.js";
+
 const QUIETEST_FLOOR = 30; // about -60 dBFS
 const FLOOR_RISE_PER_S = 1.4; // 3 dB: it follows a fan, but not a word
 const SPEECH_ABOVE_FLOOR = 3; // about 10 dB
@@ -13,9 +14,14 @@ function rms(samples) {
   return Math.sqrt(sum / (samples.length || 1));
 }
 
+/** Relative to full scale. @param {Int16Array | Float32Array} samples */
+export function powerOf(samples) {
+  return (rms(samples) / (samples instanceof Int16Array ? FULL_SCALE : 1)) ** 2;
+}
+
 /** From 0 to 1, as a meter shows it. @param {Int16Array | Float32Array} samples */
 export function levelOf(samples) {
-  const db = 20 * Math.log10(rms(samples) / (samples instanceof Int16Array ? FULL_SCALE : 1));
+  const db = 10 * Math.log10(powerOf(samples));
   return Math.min(Math.max((db - SILENT_DB) / (LOUD_DB - SILENT_DB), 0), 1);
 }
 

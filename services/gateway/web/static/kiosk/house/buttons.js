@@ -1,6 +1,6 @@
 // The buttons on a card.
 
-import { icon, make } from "../../common/dom.js";
+import { icon, make, onPress } from "../../common/dom.js";
 
 /** @param {string} name of its icon @param {string} label @param {() => void} onClick */
 export function iconButton(name, label, onClick) {
@@ -15,9 +15,6 @@ export function wordButton(word, of, onClick) {
 /** @param {HTMLButtonElement} button @param {string} label @param {() => void} onClick */
 function joined(button, label, onClick) {
   button.setAttribute("aria-label", label);
-  button.onclick = ({ detail }) => {
-    if (detail) button.blur(); // after a tap, the space bar still means Ask
-    onClick();
-  };
+  onPress(button, onClick);
   return button;
 }

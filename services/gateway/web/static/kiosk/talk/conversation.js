@@ -77,8 +77,7 @@ export class Conversation {
   ask(question = "") {
     this.#link.wake();
     this.cancel();
-    this.#lastReport = this.#turn?.report ?? this.#lastReport;
-    this.#turn = new Turn(this.#parts, { question });
+    this.#startTurn({ question });
   }
 
   /** It takes the ring, then the speech, then the music. */
@@ -99,6 +98,12 @@ export class Conversation {
     this.#view.forget();
     this.#owesReset = !this.#link.ready;
     this.#link.send({ type: "reset" });
+  }
+
+  /** @param {Partial<import("./turn.js").Bookmark>} known */
+  #startTurn(known) {
+    this.#lastReport = this.#turn?.report ?? this.#lastReport;
+    this.#turn = new Turn(this.#parts, known);
   }
 
   get #inTurn() {
@@ -139,8 +144,7 @@ export class Conversation {
       return this.#link.send({ type: "cancel", turn: number });
     if (cause === "wake") chime(this.#parts.audio.graph);
     const known = listens ? { cause, preRollMs } : { question: `(${cause})` };
-    this.#lastReport = this.#turn?.report ?? this.#lastReport;
-    this.#turn = new Turn(this.#parts, { number, key, ...known });
+    this.#startTurn({ number, key, ...known });
   }
 
   /** @param {Sync} sync */

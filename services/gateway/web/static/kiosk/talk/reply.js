@@ -1,6 +1,6 @@
 // The pieces of one answer, their sound, and how far through their words it has got.
 
-import { VOICE_RATE } from "../../common/voices.js";
+import { VOICE_RATE } from "../../common/pcm.js";
 import { Speaker } from "../audio/speaker.js";
 
 const SAMPLES_PER_CHARACTER = VOICE_RATE / 16; // at the usual pace
