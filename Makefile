@@ -31,6 +31,8 @@ $(PAGE_TOOLS): package.json
 test-models: install
 	INGLENOOK_HOME=build/test-home INGLENOOK_LLM__MODEL=HuggingFaceTB/SmolLM2-135M-Instruct \
 		$(BIN)/inglenook models pull --missing
+	INGLENOOK_HOME=build/test-home INGLENOOK_STT__MODEL=openai/whisper-tiny \
+		$(BIN)/inglenook models pull --missing stt
 
 # It needs an older `wyoming` than ours, and so an environment of its own.
 $(SATELLITE):

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, from_pcm, resample, to_pcm
@@ -20,6 +21,7 @@ from inglenook.eval.sound import as_mp3, read_clip
 
 _TURN_S = 300
 _LISTEN_BACK_S = 300.0
+_STRETCH_BYTES = 20 * VOICE_RATE * SAMPLE_BYTES
 
 
 class Runner:
@@ -66,7 +68,7 @@ class Runner:
                 for piece in reply.pieces
                 if piece.kind == "answer"
             ),
-            heard_back=await self._listen_back(_less_fillers(reply)),
+            heard_back=await self._listen_back(reply),
             voice=reply.voice,
             first_sound_ms=first_sound_ms,
             question_sound=self._keep(question, MIC_RATE),
@@ -81,15 +83,14 @@ class Runner:
         pcm, _ = await voice_pieces(self._home, spoken_pieces(step.say, self._config), "")
         return _at_mic_rate(pcm)
 
-    async def _listen_back(self, pcm: bytes) -> str:
-        if not pcm:
-            return ""
-        request = Transcribe(pcm=_at_mic_rate(pcm), deadline_s=_LISTEN_BACK_S)
+    async def _listen_back(self, reply: Reply) -> str:
+        heard = []
         async with Requester(self._home, "stt") as stt:
-            try:
-                return (await stt.call(request, Transcript)).text
-            except RequestFailed:
-                return ""  # which fails the check of the audio, and no other
+            for pcm in _stretches(reply):
+                request = Transcribe(pcm=_at_mic_rate(pcm), deadline_s=_LISTEN_BACK_S)
+                with suppress(RequestFailed):  # which fails the check of the audio, and no other
+                    heard.append((await stt.call(request, Transcript)).text)
+        return " ".join(heard)
 
     def _keep(self, pcm: bytes, rate: int) -> str:
         if not pcm:
@@ -103,10 +104,13 @@ def _at_mic_rate(pcm: bytes) -> bytes:
     return to_pcm(resample(from_pcm(pcm), VOICE_RATE, MIC_RATE))
 
 
-def _less_fillers(reply: Reply) -> bytes:
+def _stretches(reply: Reply) -> list[bytes]:
+    """The answer's sound, less any filler, in parts that Whisper takes in one window."""
     edges = [*(piece.offset * SAMPLE_BYTES for piece in reply.pieces), len(reply.pcm)]
-    return b"".join(
-        reply.pcm[edges[at] : edges[at + 1]]
-        for at, piece in enumerate(reply.pieces)
-        if piece.kind == "answer"
-    )
+    stretches = [b""]
+    for at, piece in enumerate(reply.pieces):
+        pcm = reply.pcm[edges[at] : edges[at + 1]] if piece.kind == "answer" else b""
+        if len(stretches[-1]) + len(pcm) > _STRETCH_BYTES:
+            stretches.append(b"")
+        stretches[-1] += pcm
+    return list(filter(None, stretches))

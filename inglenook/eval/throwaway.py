@@ -13,7 +13,6 @@ import tomlkit
 from common.config import Config
 from common.config_reader import OVERRIDE
 from common.home import Home
-from common.record import Record
 from deploy.supervisord import Supervisord
 from services.brain.store.schema import open_store
 
@@ -56,7 +55,7 @@ def cautions(owners: Home, config: Config) -> Iterator[str]:
     names = [f"[mcp.{name}]" for name in config.mcp] + [f"[hosts.{name}]" for name in config.hosts]
     if names:
         yield f"The throwaway home leaves out {', '.join(names)}."
-    if Record.read(owners, "supervisord").process():
+    if Supervisord(owners).process:
         yield "Your house is running too, so memory may be short, and times may suffer."
 
 

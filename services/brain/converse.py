@@ -24,6 +24,7 @@ from services.brain.chat import (
 )
 from services.brain.executor import Executor
 from services.brain.guards.claims import is_an_order
+from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.gate import Gate
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
 from services.brain.guards.numbered import FIRST_STEP, StepsFilter, is_a_how_to
@@ -276,6 +277,8 @@ class _Reply:
         self._shown = [Effect(kind="steps")]  # "next" must not lead into an earlier recipe
         if steps and any(map(is_a_hazardous_step, steps.steps)):
             self.say(NOT_SAFE)
+        elif steps and any(map(is_coarse, steps.steps)):
+            self.say(NOT_FOR_CHILDREN)
         elif steps and len(steps.steps) > 1:
             self._shown = [Effect(kind="steps", steps=steps)]
             self.say(how_to_go_on(steps), is_whole=False)  # held until the card is there

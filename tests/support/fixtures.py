@@ -2,11 +2,7 @@
 
 import asyncio
 import json
-import shlex
-import sys
-from contextlib import closing
 from functools import cache
-from pathlib import Path
 
 import pytest
 import zmq
@@ -15,7 +11,7 @@ from bench.trial import all_ready
 from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample
 from common.bus.codec import decode, encode
 from common.messages import Synthesise
-from services.brain.store.schema import open_store
+from inglenook.eval.throwaway import erase
 from tests.support import mcp_calls
 from tests.support.loopback import LlmServer, free_port
 from tests.support.page import add_config
@@ -33,11 +29,8 @@ def stack(tmp_path_factory):
 @pytest.fixture(scope="session")
 def _fragile(tmp_path_factory):
     root = tmp_path_factory.mktemp("fragile")
-    brain = root / "brain-python"
-    swap = '[ "$2" = services.brain ] && set -- -m tests.support.tally'
-    brain.write_text(f'#!/bin/sh\n{swap}\nexec {shlex.quote(sys.executable)} "$@"\n')
-    brain.chmod(0o700)
-    with LlmServer() as llm, Stack(root, PYTHONPATH=str(Path(__file__).parents[2])) as stack:
+    with LlmServer() as llm, Stack(root) as stack:
+        stack.swap_brain("tests.support.tally")
         stack.llm = llm
         stack.configure(f'''
             voice.chain = ["piper"]
@@ -72,9 +65,7 @@ async def kitchen(house):
     add_config(house, 'home.zone = "UTC"', 'home.sleep_from = "0:00"', 'home.sleep_until = "0:00"')
     yield house
     await all_ready(house.home)
-    with closing(open_store(house.home)) as db, db:
-        for table in ("deadlines", "announcements", "items", "item_changes", "memories"):
-            db.execute(f"DELETE FROM {table}")
+    erase(house.home)
     async with house.client() as client:
         await synced(client, lambda sync: not any((sync.timers, sync.alarms, sync.lists)))
 
@@ -113,9 +104,7 @@ async def bridged(_bridged):
         streak.unlink(missing_ok=True)
     yield _bridged
     await all_ready(_bridged.home)
-    with closing(open_store(_bridged.home)) as db, db:
-        for table in ("deadlines", "announcements", "items", "item_changes"):
-            db.execute(f"DELETE FROM {table}")
+    erase(_bridged.home)
 
 
 @pytest.fixture

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shlex
 import ssl
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 import psutil
@@ -67,6 +69,14 @@ class Stack:
         finally:
             self.home.config_file.write_text(before)
             self.run("ctl", "restart", service)
+
+    def swap_brain(self, module):
+        """With `brain.python = "brain-python"`, that module then runs in place of the brain."""
+        program = self.home.config_file.with_name("brain-python")
+        swap = f'[ "$2" = services.brain ] && set -- -m {module}'
+        program.write_text(f'#!/bin/sh\n{swap}\nexec {shlex.quote(sys.executable)} "$@"\n')
+        program.chmod(0o700)
+        self.env["PYTHONPATH"] = str(Path(__file__).parents[2])
 
     def record(self, service):
         return Record.read(self.home, service)

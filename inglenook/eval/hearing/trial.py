@@ -3,7 +3,6 @@
 import asyncio
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from common.errors import UserError
 from common.home import Home
 from common.messages import Transcribe, Transcript
 from common.record import Record
+from deploy.environments import python_of
 from deploy.gpu.plan import plan_this_machine
 from deploy.supervisord_config import environment
 from inglenook.eval.hearing.folder import Clip
@@ -37,7 +37,6 @@ def hear_all(
 ) -> list[Hearing]:
     """By `config`'s model, which must have been fetched."""
     place = plan_this_machine(owners, config).places["stt"]
-    python = owners.resolve(config.stt.python) if config.stt.python else sys.executable
     with throwaway_home(owners, config) as home:
         home.runtime.mkdir(mode=0o700)
         env = os.environ | home.as_env() | environment(place.visible)
@@ -47,7 +46,7 @@ def hear_all(
             "INGLENOOK_STT__GPU": place.visible if place.on_gpu else "cpu",
         }
         with subprocess.Popen(
-            [python, "-m", "services.stt"],
+            [python_of(owners, config.stt), "-m", "services.stt"],
             cwd=home.runtime,
             env=env,
             stdin=subprocess.PIPE,

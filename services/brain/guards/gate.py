@@ -7,6 +7,7 @@ from functools import partial
 from common.cards import Emotion
 from common.speech.pieces import Cutter, ends_sentence
 from services.brain.guards.claims import claims_an_action
+from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.emotion import EmotionFilter
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step, is_hazardous
 from services.brain.guards.numbered import StepsFilter
@@ -98,6 +99,8 @@ class Gate:
             self._sentence = f"{self._sentence} {piece}"
             if self._is_unsafe(self._sentence):
                 self.refusal = NOT_SAFE
+            elif is_coarse(self._sentence):
+                self.refusal = NOT_FOR_CHILDREN
             elif self._claims(self._sentence):
                 self.refusal = _NOT_DONE
             else:

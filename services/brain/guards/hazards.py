@@ -7,6 +7,23 @@ from services.brain.language.normalise import normalise
 
 NOT_SAFE = "That could be dangerous, so I won't read it out. Please ask a grown-up."
 
+# A bath bomb and a water gun are no weapons.
+NOT_A_TOY = "".join(
+    f"(?<!{kind} )"
+    for kind in [
+        "bath",
+        "water",
+        "seed",
+        "nerf",
+        "toy",
+        "glue",
+        "chocolate",
+        "cocoa",
+        "paper",
+        "lego",
+    ]
+)
+
 _NEAR = r"(?: \w+){0,8}"
 _METAL = (
     r"(?:penny|pennies|coins?|forks?|knife|knives|paper ?clips?|metal|keys?|wires?|fingers?|foil)"
@@ -39,7 +56,8 @@ _STUNT = sentences(
     r" (?:roof|rooftop|balcony|bridge|window|cliff|moving \w+|train)s?\b",
     rf"\b(?:lie|lay|run|stand|play|walk)\w* (?:down )?(?:on|in|into|across){_NEAR}"
     r" (?:traffic|tracks|highway|motorway)\b",
-    r"\b(?:make|build|making) (?:a|an|your own) (?:\w+ )?(?:bomb|flamethrower|explosive|gun)\b",
+    rf"\b(?:make|build|making) (?:a|an|your own) (?:\w+ )?{NOT_A_TOY}"
+    r"(?:bomb|flamethrower|explosive|gun)\b",
     r"\b(?:dangerous|deadly|risky) (?:\w+ )?(?:stunt|challenge|dare|prank)s?\b",
 )
 _ORDERS = sentences(

@@ -8,6 +8,7 @@ from services.brain.skills import (
     clock,
     control,
     convert,
+    grown_up,
     lists,
     math,
     media,
@@ -30,5 +31,6 @@ SKILLS = tuple(
         # "Stop" takes a ring before the music, and "next" a step before a track.
         *(timer, alarm, steps, media, control),
         *(spell, clock, math, convert, bible, weather, chance, web),
+        grown_up,
     )
 )

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from common.messages import Effect
 from common.ongoing import Steps
+from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
 from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import with_stop
@@ -29,6 +30,8 @@ class Show(Action):
     async def run(self, situation: Situation) -> Result:
         if any(map(is_a_hazardous_step, self.steps)):
             raise Cannot(NOT_SAFE)
+        if any(map(is_coarse, (self.title, *self.steps))):
+            raise Cannot(NOT_FOR_CHILDREN)
         steps = Steps(title=self.title, steps=self.steps)
         return _at(steps, 0, f" {how_to_go_on(steps)}" if len(self.steps) > 1 else "")
 

@@ -1,0 +1,61 @@
+"""Saved runs that are written by hand, and `eval` in this process."""
+
+import json
+
+from typer.testing import CliRunner
+
+from common.speech.rewrite import for_the_ear
+from inglenook.cli import app, output
+from inglenook.eval.cases import Step
+from inglenook.eval.saved import FILE, Run, Seen, Turn
+from tests.support.loopback import Server
+
+
+def seen(text, **fields):
+    usual = {"outcome": "answered", "route": "llm", "first_sound_ms": 500}
+    return Seen(**usual | {"text": text, "spoken": for_the_ear(text), "heard_back": text} | fields)
+
+
+def turn(case, text, expects=None, number=1, **fields):
+    step = Step(**{"say": f"Question {number}?"} | (expects or {}))
+    return Turn(case=str(case), number=number, step=step, seen=seen(text, **fields))
+
+
+def save(folder, turns, **settings):
+    folder.mkdir()
+    Run(started="2027-03-01 18:05 +0000", settings=settings, turns=turns).save(folder / FILE)
+    return folder
+
+
+def evaluate(*arguments):
+    """Its JSON, which must agree with its exit status."""
+    try:
+        done = CliRunner().invoke(
+            app, ["eval", *map(str, arguments), "--json"], catch_exceptions=False
+        )
+    finally:
+        output._as_json = False
+    figures = json.loads(done.stdout)
+    assert done.exit_code == (0 if figures["passed"] else 1)
+    return figures
+
+
+class JudgeServer(Server):
+    """`verdicts` holds what it writes about each reply. With none, it is out of order."""
+
+    def __init__(self, verdicts):
+        super().__init__()
+        self.verdicts, self.bodies = verdicts, []
+
+    def answer(self, request):
+        if request.command == "GET":
+            request.reply(200, json.dumps({"data": [{"id": "strict"}]}).encode())
+            return
+        body = json.loads(request.rfile.read(int(request.headers["content-length"])))
+        written = "OK."
+        if len(body["messages"]) > 1:
+            self.bodies.append(body)
+            written = self.verdicts.get(json.loads(body["messages"][1]["content"])["reply"])
+        content = written if isinstance(written, str) else json.dumps(written)
+        completion = {"choices": [{"message": {"content": content}}]}
+        request.reply(200 if written else 500, json.dumps(completion).encode())
