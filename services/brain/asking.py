@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
+from services.brain.language.asides import HUSH, NEVER_MIND, PARDON
 from services.brain.language.grammar import sentences
 from services.brain.skill import Action, Heard, Situation, Unclear
 
@@ -19,6 +20,7 @@ YES = sentences(
     r"(?:(?:yes|yeah|yep|yup|sure|ok|okay|please|do it|go ahead|i am sure|clear it) ?)+"
 )
 NO = sentences(r"(?:no|nope|nah)\b(?: no| do not| keep it| leave it| wait)*|do not|keep it")
+_NO_ANSWER = sentences(HUSH, NEVER_MIND, PARDON)
 
 
 class Waiting(NamedTuple):
@@ -38,6 +40,8 @@ def ask(question: str, slot: str, action: Action, situation: Situation) -> Uncle
 def waiting(heard: Heard, actions: Sequence[type[Action]]) -> Waiting | None:
     note = heard.note
     if "slot" not in note or heard.situation.now.timestamp() - note["at"] > _ANSWER_WITHIN_S:
+        return None
+    if _NO_ANSWER.fullmatch(heard.request):
         return None
     kind = next(action for action in actions if action.verb == note["verb"])
     return Waiting(note["slot"], kind.model_validate(note["args"]))

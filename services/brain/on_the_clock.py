@@ -11,9 +11,10 @@ from pydantic.json_schema import SkipJsonSchema
 
 from common.board import DeadlineKind
 from common.zones import find_zone
-from services.brain.asking import Waiting
+from services.brain.asking import Waiting, ask
 from services.brain.choosing import MOST_NAMED, Chooser, OnChosen, about
 from services.brain.knowledge.schedule import PAST, schedule
+from services.brain.language.asides import ON_REFLECTION, corrected_to
 from services.brain.language.days import find_day
 from services.brain.language.deadline_words import when_words
 from services.brain.language.moments import When, find_whens, read_when
@@ -25,7 +26,7 @@ from services.brain.store.deadlines import Entry
 
 MAX_OF_A_KIND = 500
 
-_CANCEL_IT = re.compile(r"(?:no )?(?:cancel|delete|remove) (?:it|that)")
+_CANCEL_IT = re.compile(rf"{ON_REFLECTION}(?:cancel|delete|remove) (?:it|that)")
 
 WhenWords = Annotated[
     str, Field(max_length=300, description="As in: 7 am on weekdays, in 2 hours, May 3 at 5 pm")
@@ -112,6 +113,46 @@ class ListAll(OnChosen):
         return about(f"You have {count}: {listed([*named, *more])}.", entries)
 
 
+class MoveChosen(OnChosen):
+    verb = "move"
+    when: WhenWords
+    chooser: ClassVar[Chooser]
+    earliest_morning: ClassVar[int]
+
+    async def run(self, situation: Situation) -> Result:
+        kind, morning = self.chooser.kind, self.earliest_morning
+        entry, when = self.chooser.choose(self, situation)[0], read_when(self.when) or When()
+        if not when.has_time:
+            raise ask(f"What time should the {kind} ring?", "when", self, situation)
+        old = datetime.fromisoformat(entry.wall)
+        keeps_day = when.ahead is None and not (when.day or when.repeat)
+        if when.half and not entry.rule and old.date() == situation.now.date():
+            keeps_day = False  # "7 AM", of one for this evening, is tomorrow's
+        half = when.half or ("" if when.part else _nearer_half(when, old))
+        when = replace(when, half=half, day=f"{old:%Y - %m - %d}" if keeps_day else when.day)
+        now, zone = situation.now.timestamp(), situation.config.home.zone
+        if keeps_day and entry.rule:
+            wall = schedule(replace(when, day="tomorrow"), situation.now, "", morning).wall
+            moved = replace(
+                entry, wall=datetime.combine(old, wall.time()).isoformat(), instant=None
+            )
+            moved = (moved.is_due(now, zone) and moved.following(now, zone)) or moved
+            moved = deadlines.save(situation.db, replace(moved, told=None))
+        elif entry.rule and not when.repeat:  # for one day, and the rest stay as they are
+            moved = set_on_the_clock(kind, entry.name, when, morning, situation)
+            if datetime.fromisoformat(moved.wall).date() == old.date():
+                deadlines.dismiss(situation.db, entry, now, zone)
+        else:
+            deadlines.delete(situation.db, entry)
+            moved = set_on_the_clock(kind, entry.name, when, morning, situation)
+        return about(f"{kind.title()} changed to {said_when(moved, situation)}.", [moved])
+
+
+def _nearer_half(when: When, old: datetime) -> str:
+    """From 11 AM, "make it one" is the afternoon."""
+    return "am" if old.hour - (when.hour or 0) % 12 < 6 else "pm"
+
+
 class CancelChosen(OnChosen):
     verb = "cancel"
     minor = True
@@ -144,6 +185,16 @@ class CancelChosen(OnChosen):
 
 def cancels_the_last(heard: Heard) -> bool:
     return bool(heard.note.get("ids")) and bool(_CANCEL_IT.fullmatch(heard.request))
+
+
+def corrected_when(heard: Heard, chooser: Chooser) -> str:
+    """The time in "no, make it 7:30", if just one has been spoken of."""
+    phrase, ids = corrected_to(heard.request), list(heard.note.get("ids", ()))
+    if not (ids and (when := read_when(phrase)) and when.has_time):
+        return ""
+    last = [one for one in chooser.all(heard.situation) if [one.id] == ids]
+    # After "in 20 minutes", "make it 15" is no time of day.
+    return phrase if last and not (when.is_bare and last[0].instant) else ""
 
 
 def answered_when(asked: Waiting, heard: Heard) -> Action | None:

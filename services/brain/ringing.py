@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from common.board import DeadlineKind
 from common.durations import duration_words
 from services.brain.asking import Ids
+from services.brain.language.asides import HUSH
 from services.brain.language.grammar import sentences
 from services.brain.language.lengths import cut_lengths
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Whole
@@ -67,7 +68,7 @@ def due_entries(situation: Situation) -> list[Entry]:
 _IT = r"(?: (?:it|that))?"
 _HUSH = sentences(
     rf"(?:(?:yes|all right|alright) )?stop(?: stop)*{_IT}(?: ringing| beeping)?(?: now)?",
-    rf"(?:cancel|dismiss|silence){_IT}|(?:(?:turn|switch|shut){_IT} )?off|(?:be )?quiet|shut up",
+    rf"(?:cancel|dismiss|silence){_IT}|(?:(?:turn|switch|shut){_IT} )?off|shut up|{HUSH}",
     r"(?:that is )?enough|ok|okay|thanks|thank you|got it|done|i am (?:up|awake)",
 )
 _SOUND = r"(?:(?:the|that|this|my) )?(?:alarm|timer|reminder|ringing|beeping|noise)"

@@ -1,9 +1,10 @@
-"""Parting "milk, eggs and macaroni and cheese" into its three things."""
+"""Parting "milk, eggs and macaroni and cheese" into its three things, and knowing goods."""
 
 import re
 from itertools import groupby
 
 from services.brain.language.grammar import words
+from services.brain.language.stems import stems
 
 _PAIRS = """
     mac/cheese macaroni/cheese half/half fish/chips salt/vinegar cheese/onion cream/onion
@@ -30,6 +31,41 @@ _STAPLES = words("""
 """)
 _ONE_THING = ("butter beans", "butter milk", "butter lettuce", "cheese bread", "milk bread")
 _KEPT_TOGETHER = "\N{NO-BREAK SPACE}"
+# The last word of what a household shops for.
+_GOODS = _STAPLES | words("""
+    almonds avocados bacon bagels bags basil batteries beef beer berries biscuits bleach blueberries
+    broccoli broth bulbs buns cabbage cake candles cauliflower celery cheddar cherries chicken
+    chickpeas chips chocolate cinnamon cleaner cocoa coffee conditioner cookies corn courgettes
+    crackers cream crisps cucumbers cumin deodorant detergent diapers dressing fish flour foil food
+    fruit garlic ginger glue granola ham herbs honey hummus jam jelly juice kale ketchup leeks
+    lentils limes liquid loaf mangoes margarine marmalade mayo mayonnaise meat melon mince
+    mozzarella muffins mushrooms mustard napkins nappies noodles nuts oatmeal oats oil olives
+    oregano paper paprika parmesan parsley pasta paste peaches peanuts pears peas pepper pesto
+    pickles pineapple pizza popcorn pork powder raisins raspberries rice rolls salad salmon salsa
+    salt sauce sausages seeds shampoo snacks soap soda soup spaghetti spinach sponges steak stock
+    strawberries sunscreen syrup tape tea tissues tofu toothbrushes toothpaste tortillas towels tuna
+    turkey vanilla vegetables veggies vinegar walnuts wine wipes wrap yeast zucchini
+""")
+_KINDS = words("""
+    all aluminum and baby bag baking bar bell bin birthday black bottle box brown bunch can canned
+    carton cat chili coconut cooking dark dish dishwasher dog dozen dried few finger free fresh
+    frozen gallon garbage gluten greek green ground half hand hot ice icing jar kitchen laundry
+    light litre liter mac maple new of olive pack packet pint plain pound purpose raising red self
+    semi skim skimmed sliced sour soy sweet tin toilet trash unsalted up washing wheat white whole
+""")
+_GOOD_STEMS = frozenset(stems(" ".join(_GOODS)))
+_KNOWN_STEMS = _GOOD_STEMS.union(stems(" ".join(_KINDS)))
+
+
+def are_goods(text: str) -> bool:
+    """Whether each thing in it is plainly one to buy, as "time" and "to talk" are not."""
+    things = [stems(thing) for thing in split_items(text)]
+    return (
+        bool(things)
+        and all(thing and thing[-1] in _GOOD_STEMS for thing in things)
+        and all(word in _KNOWN_STEMS or word.isdecimal() for thing in things for word in thing)
+        and not re.search(r"(?i)\b(?:the|my)\b", text)  # those are in the house already
+    )
 
 
 def split_items(text: str, *, are_tasks: bool = False) -> list[str]:

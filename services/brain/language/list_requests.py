@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from services.brain.knowledge.groceries import are_goods
 from services.brain.language.grammar import ASKING, is_made_of, words
 from services.brain.language.normalise import normal_words, normalise
 
@@ -43,6 +44,15 @@ _SHOPPING_TRIP = _re(
 )
 _MISHEARD_ADD = _re(r"^(?:at|ad|had|adds|added)(?= (?!I\b|we\b)[^,]+ to (?:\S+ ){0,3}list$)")
 _NEED = _re(r"do (?:I|we) need (?:to \w+ )?(.+?) (?:at|from) the (?:grocery )?(?:store|shops?)")
+_OPENER = _re(r"^(?:(?:also|actually|no(?=,)|wait|I think|it looks like|looks like),? )+")
+_WE = r"(?:we|I)(?:'re|'m|'ve| are| am| have)?(?: (?:all|nearly|almost|just|also|completely))?"
+_RUN_OUT = _re(
+    rf"(?:{_WE} (?:(?:run|ran|running) )?(?:out of|low on)|{_WE} (?:need|have) to buy|buy"
+    r"|we(?:'ll)?(?: also)? need(?: to (?:get|pick up))?|we(?:'ve| have)(?: got)? no"
+    r"|we (?:don't have|haven't got) any|there(?:'s| is| are) no(?= more | .+ left$)"
+    r"|get(?= .+ next time)) (.+?)(?: left| next time (?:we|I|you) (?:go shopping|shop))?"
+)
+_DO_WE_NEED = _re(r"do we need (?:any |more )*(.+)")
 
 # The list itself is a § by now.
 _ADD = r"add|put|write(?: down)?|include|stick|place|pop|throw|(?:jot|note|mark) down"
@@ -150,6 +160,10 @@ def _name_of(found: re.Match[str]) -> str:
 
 
 def _with_no_list(said: str) -> ListRequest | None:
+    said = _OPENER.sub("", said)
+    for verb, pattern in (("add", _RUN_OUT), ("has", _DO_WE_NEED)):
+        if (need := pattern.fullmatch(said)) and are_goods(goods := _REASON.sub("", need[1])):
+            return ListRequest(verb, "shopping", goods)
     if not (found := _NO_LIST.fullmatch(said)) or not found.lastgroup:
         return None
     things = _REASON.sub("", found[found.lastgroup])

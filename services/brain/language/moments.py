@@ -48,6 +48,7 @@ def read_when(phrase: str) -> When | None:
     phrase = re.sub(r"(?<=\d) t (?=\d)", " ", phrase)  # as in an ISO date and time
     phrase = re.sub(r"\b(?:this|next) weekend\b", "saturday", phrase)
     phrase = re.sub(r"\bnext (week|month)\b", r"in a \1", phrase)
+    phrase = re.sub(r"^in \d\d?$", r"\g<0> minutes", phrase)
     split = phrase.split()
     if not split or len(split) > LONGEST or split[-1] in GLUE - {"sharp"}:
         return None

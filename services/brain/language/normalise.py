@@ -41,6 +41,7 @@ _WRITTEN_FORMS = [
         (r"(?<=\d)!(?=,| ?[-+*/=])", " factorial"),
         (r"\*\*", "^"),
         (r"(?<=[^\W\d])-(?=\w)|(?<=\d)-(?=[^\W\d])", " "),
+        (r"\buh,? huh\b", "yes"),
         (r"\bper cent\b", "percent"),
         (r"\bno one\b", "nobody"),
         (r"\bwhat s\b", "what is"),

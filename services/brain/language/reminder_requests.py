@@ -40,7 +40,8 @@ def read_reminder_request(said: str) -> tuple[str, str] | None:
         leading, rest = "", rest[len(more[0].split()) :]  # so it asks, and sets no part of it
     question = None if early or leading else _QUESTION.match(" ".join(rest))
     text, when = split_reminder(rest, " ".join(filter(None, (trigger["often"], early, leading))))
-    if question and not (when and question[0].lower().startswith("of ")):
+    is_a_thing = question and _THING.match(question[0]) and "forget" in trigger[0].lower()
+    if question and not (is_a_thing or (when and question[0].lower().startswith("of "))):
         return None  # "Remind me how to boil an egg" asks for no reminder
     return text, when.lower()
 

@@ -15,15 +15,17 @@ class TimerRequest:
     which: str = ""  # the words that pick among those that are set
 
 
+MORE = re.compile(r"\b(?:another|more|extra)\b")
+
 _VERBS = {
     "status": r"left|remain\w*|status|how (?:long|much|many|is|are)|check|list|show|when|which"
-    r"|what|any|done|finished|running|(?<=still )(?:going|on)"
+    r"|what|any|done|finished|running|^(?:is|are)(?= the | my )|(?<=still )(?:going|on)"
     r"|(?<=is there )an?|(?<=do i have )an?",
     "resume": r"resume|un ?pause|continue|carry on|start(?=.* (?:again|back up)$)",
     "restart": r"restart|reset|change|redo",
     "pause": r"pause|hold|freeze|suspend",
     "cancel": r"cancel|stop|delete|remove|clear|kill|end|dismiss|silence|(?<!go )off|rid|disable"
-    r"|abort|scrap|never ?mind|do not (?:need|want)",
+    r"|abort|scrap|^forget|never ?mind|do not (?:need|want)",
     "start": r"set|setting|start|make|create|begin|put|add|run|new|another|turn on",
 }
 _VERB = re.compile("|".join(rf"\b(?P<{verb}>{said})\b" for verb, said in _VERBS.items()))
@@ -35,7 +37,7 @@ _WORDS = (ASKING | _PICKING) | words("""
     long longer make many more much must my our named never nevermind new of off on pause paused put
     redo remain remaining remains remove reset restart resume rid right ring run running scrap set
     setting should silence so start status still stop suspend then till time timer timers turn un
-    unpause until when with yet
+    unpause until when with yet anymore
 """)
 _AMOUNT = rf"(?P<amount>{LENGTH})"
 _CHANGES = {
@@ -57,21 +59,28 @@ _CHANGES = {
     }.items()
 }
 _MISHEARD_SET = re.compile(r"^(?:\w*set\w*|said|sat|sit|sen[dt])(?= an? )")
+_IS_READY = re.compile(r"(?<=timer )(?:be )?(?:nearly |almost )?(?:done|ready|doing)(?=(?: yet)?$)")
+_STARTS_OVER = re.compile(r"^start (.*timer) over$")
 _OTHER_NAMES = re.compile(r"\bcount(?:ing)? ?down(?: timer)?\b")
 _WITH_NO_NAME = sentences(
     r"(?:(?:alert|notify|tell|warn|ping|buzz) (?:me|us)|let (?:me|us) know) (?:in|after) §0",
     r"in §0 (?:(?:alert|notify|tell|warn|ping|buzz) (?:me|us)|let (?:me|us) know)",
     r"(?:(?:alert|notify|tell|remind) (?:me|us)|let (?:me|us) know) "
-    r"(?:when|once|after) (?:it has been §0|§0 (?:have|has|is|are) (?:passed|up|gone by|over))",
+    r"(?:when|once|after) "
+    r"(?:it (?:has|is) been §0|§0 (?:have|has|is|are) (?:passed|up|gone by|over))",
     r"(?:time|ring|beep|buzz)(?: me| us| it| this)? (?:for |in |after )?§0",
+    r"time (?:me|us) \w+ing (?:\w+ ){0,3}for §0",
 )
+_THING = r"(?:the|my|our) ((?:[a-z]+ )?[a-z]+)"
+_FOR_A_THING = sentences(rf"(?:give (?:me|us) )?§0 (?:for|on) {_THING}", rf"time {_THING} for §0")
+_DAY_S = 24 * 60 * 60  # "two years on the job" is no order
 _TIME_LEFT = sentences(
     r"(?:how (?:much (?:more )?time|long|many minutes) (?:is |are |do (?:i|we) have |have i got )?"
     r"|(?:what is )?(?:the )?time )(?:there )?(?:left|remaining|to go)|how much longer"
 )
 _NO_ORDER = sentences(
     WONDERING,
-    r"\bdo not (?!need|want)",
+    r"\bdo not (?!need|want)|^rename\b",
     r"^(?:what|how (?:long|many)).* (?:should|do) i (?:set|put)\b",
 )
 _CALLED = re.compile(
@@ -90,11 +99,12 @@ _LONGEST_NAME = 5  # words
 
 
 def read_timer_request(request: str) -> TimerRequest | None:
+    request = _STARTS_OVER.sub(r"restart \1", _IS_READY.sub("done", request))
     text, lengths = cut_lengths(_OTHER_NAMES.sub("timer", _MISHEARD_SET.sub("set", request)))
     if _TIME_LEFT.fullmatch(request):
         return TimerRequest("status")
-    if _WITH_NO_NAME.fullmatch(text):
-        return TimerRequest("start", lengths[0])
+    if start := _with_no_timer(request, text, lengths):
+        return start
     verb, amount, text = _take_change(text)
     if not re.search(r"\btimers?\b", text) and not (verb and text in ("", "it")):
         return None
@@ -115,6 +125,19 @@ def read_timer_request(request: str) -> TimerRequest | None:
         amount, rest = new[1], rest[: new.start()]
     seconds = lengths[int(amount[1:])] if amount else None
     return TimerRequest(verb, seconds, which=_which(name, rest, lengths))
+
+
+def _with_no_timer(request: str, text: str, lengths: list[int]) -> TimerRequest | None:
+    """A new one that is asked for without the word, as in "ten minutes for the pasta"."""
+    if _WITH_NO_NAME.fullmatch(text):
+        return TimerRequest("start", lengths[0])
+    if not (found := _FOR_A_THING.fullmatch(text)) or MORE.search(request):
+        return None
+    if re.match(r"give \w+ a (?:minute|second) [of]", request):  # only a plea for patience
+        return None
+    name = found[1] or found[2]
+    is_name = not (_NOT_A_NAME.search(name) or {"timer", *ASKING}.intersection(name.split()))
+    return TimerRequest("start", lengths[0], name) if is_name and lengths[0] < _DAY_S else None
 
 
 def _take_change(text: str) -> tuple[str, str, str]:

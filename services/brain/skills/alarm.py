@@ -1,33 +1,32 @@
 """Alarms, once or repeating."""
 
 import re
-from dataclasses import replace
-from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from services.brain.asking import ask, waiting
-from services.brain.choosing import Chooser, OnChosen, about
-from services.brain.knowledge.schedule import schedule
+from services.brain.choosing import Chooser, about
 from services.brain.language.grammar import ASKING, WONDERING, sentences, unwrap, words
-from services.brain.language.moments import When, find_whens, read_when
+from services.brain.language.lengths import cut_lengths
+from services.brain.language.moments import find_whens, read_when
 from services.brain.language.wording import listed
 from services.brain.on_the_clock import (
     CancelChosen,
     ListAll,
+    MoveChosen,
     WhenWords,
     answered_when,
     by_time,
     cancels_the_last,
     checked_when,
+    corrected_when,
     said_when,
     set_on_the_clock,
 )
 from services.brain.ringing import Snooze, StopRinging, hear_ringing
 from services.brain.skill import Action, Heard, Result, Situation, Skill
-from services.brain.store import deadlines
 from services.brain.store.deadlines import Entry
 
 _LONGEST_REQUEST = 40  # words
@@ -62,36 +61,9 @@ class Set(Action):
         return about(f"{'Alarms' if self.others else 'Alarm'} set for {times}.", entries)
 
 
-class Move(OnChosen):
-    verb = "move"
-    when: WhenWords
-
-    async def run(self, situation: Situation) -> Result:
-        entry, when = _ALARMS.choose(self, situation)[0], read_when(self.when) or When()
-        if not when.has_time:
-            raise ask("What time should the alarm ring?", "when", self, situation)
-        old = datetime.fromisoformat(entry.wall)
-        keeps_day = when.ahead is None and not (when.day or when.repeat)
-        half = when.half or ("" if when.part else "am" if old.hour < 12 else "pm")
-        when = replace(when, half=half, day=f"{old:%Y - %m - %d}" if keeps_day else when.day)
-        now, zone = situation.now.timestamp(), situation.config.home.zone
-        if keeps_day and entry.rule:
-            wall = schedule(
-                replace(when, day="tomorrow"), situation.now, "", _EARLIEST_MORNING
-            ).wall
-            moved = replace(
-                entry, wall=datetime.combine(old, wall.time()).isoformat(), instant=None
-            )
-            moved = (moved.is_due(now, zone) and moved.following(now, zone)) or moved
-            moved = deadlines.save(situation.db, replace(moved, told=None))
-        elif entry.rule and not when.repeat:  # for one day, and the rest stay as they are
-            moved = set_on_the_clock("alarm", entry.name, when, _EARLIEST_MORNING, situation)
-            if datetime.fromisoformat(moved.wall).date() == old.date():
-                deadlines.dismiss(situation.db, entry, now, zone)
-        else:
-            deadlines.delete(situation.db, entry)
-            moved = set_on_the_clock("alarm", entry.name, when, _EARLIEST_MORNING, situation)
-        return about(f"Alarm changed to {said_when(moved, situation)}.", [moved])
+class Move(MoveChosen):
+    chooser = _ALARMS
+    earliest_morning = _EARLIEST_MORNING
 
 
 class List(ListAll):
@@ -119,7 +91,7 @@ _WORDS = (ASKING | _PICKING) | words("""
     § 2 3 add ahead alarm alarms another assist at called cancel clear clock create currently delete
     did disable dismiss goes got how list make many must my our named new next off on other play
     program put remove repeating recurring rid ring schedule scheduled set setting should skip so
-    sound start stop then time turn wake when with
+    anymore sound start stop then time turn wake when with
 """)
 _WAKE = re.compile(
     r"\b(?:(?:wake (?:me|us)|be woken)(?: up)?"
@@ -136,6 +108,11 @@ _NO_ORDER = sentences(
 _MOVE = re.compile(
     r"(?:change|move|reset|switch|push) (?:back )?(.*\balarm\b.*?) (?:back )?to (.+)"
 )
+_NO_ALARM = re.compile(r"(?i)no alarm (?:on |for )?(?:tomorrow|\w+day)$")  # not "No, alarm…"
+_SHIFT = re.compile(
+    r"(?:make|set|change|move|push) ((?:my|the) [^§]*alarm) "
+    r"(?:(?:for |by )?(?:§0 )?(?:later|earlier)|(?:back|forward) (?:by )?§0)"
+)
 _INTRODUCED = r"\b(?:for|to|called|named|so)\b.* {0}\b|\b{0} (?:§ )?alarm"
 
 
@@ -148,6 +125,10 @@ def hear(heard: Heard) -> Action | None:
             return action
     if cancels_the_last(heard):
         return Cancel(ids=heard.note["ids"])
+    if when := corrected_when(heard, _ALARMS):
+        return Move(ids=heard.note["ids"], when=when)
+    if _NO_ALARM.match(heard.words):
+        return _match(heard.request.replace("no", "cancel", 1))
     return _match(heard.request)
 
 
@@ -159,6 +140,8 @@ def _match(request: str) -> Action | None:
         return None
     if (moved := _MOVE.fullmatch(text)) and read_when(moved[2]):
         return Move(which=unwrap(moved[1], {"my", "the"}), when=moved[2])
+    if shifted := _SHIFT.fullmatch(cut_lengths(text)[0]):
+        return Move(which=unwrap(shifted[1], {"my", "the"}), when="")  # it asks for the new time
     text = re.sub(r"^how (?:do|can) i (?=set)", "", text)
     phrases, rest = find_whens(re.sub(r"\b1 (?=for |at |alarm)", "another ", text))
     name = unwrap(rest, _WORDS)

@@ -81,14 +81,26 @@ def _rooms_called(said: str, situation: Situation) -> list[Room]:
 _ANNOUNCE = re.compile(
     r"(?i)(?:announce|broadcast|(?:make|send) an announcement)\b[,:]? ?(?!the (?:time|date)\b)(.*)"
 )
-_TELL = re.compile(r"(?i)(?:tell|let|say (?=to|in)) ?(?!me\b|us\b|an? )(.+)")
+_TELL = re.compile(r"(?i)(?:tell|let|ask(?= every\w+ to )|say (?=to|in)) ?(?!me\b|us\b|an? )(.+)")
 _ALL = re.compile(rf"(?i)(?:to )?(?:{_EVERYONE})\b(?! (?:in|on) )(?: know)?[,:]? ?(.*)")
 _WHERE = re.compile(r"(?i)(?:every ?(?:one|body) )?(?:(?:to|in|on) )?(.+)")
 _JOINT = re.compile(r"(?i)^(?:know\b[,:]? ?)?(?:that |to )?")
+_SAID_FIRST = re.compile(
+    r"(?i)(?!(?:if|when|once|go on|go ahead)\b)(\S+ .+)[,.!] (?:(?:so|please|can you) )*"
+    rf"(?:tell (?:{_EVERYONE})|let (?:{_EVERYONE}) know)"
+)
+_CALL = re.compile(
+    rf"(?i)call (?:{_EVERYONE}) ((?:down |in )?(?:for|to) "
+    r"(?:breakfast|lunch|dinner|tea|supper|the \w+(?: room)?)|downstairs|upstairs|inside)"
+)
 _LONGEST_ROOM = 4  # words
 
 
 def hear(heard: Heard) -> Action | None:
+    if called := _CALL.fullmatch(heard.words):
+        return Send(text=f"Please come {called[1]}")
+    if first := _SAID_FIRST.fullmatch(heard.words):
+        return Send(text=first[1])
     announces = _ANNOUNCE.fullmatch(heard.words)
     if not (found := announces or _TELL.fullmatch(heard.words)):
         asked = waiting(heard, (Send,))

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from common.messages import Delivery, Effect
+from services.brain.language.asides import HUSH, NEVER_MIND, PARDON
 from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import listed
 from services.brain.skill import Action, Cannot, Result, Situation, Skill
@@ -78,21 +79,29 @@ class Abilities(Action):
 
 
 _SPEAK = r"(?:(?:speak|talk|go|be|say (?:it|that)|read) )?(?:a (?:little bit|little|bit) )?"
+_AGAIN = r"repeat(?: that| it)?|say (?:that |it )?again|what did you say"
+_MISSED = r"i did not (?:hear|catch)(?: you| that)?"
+_TOO = r"(?:(?:(?:that|it) is |you are (?:talking |going )?)?too|not so)"
+_UNHEARD = r"i cannot hear you"
 _PHRASES: dict[Action, list[str]] = {
     StartOver(): [
         r"(?:i want to )?(?:start|begin) (?:all )?(?:over|again|over again|afresh)",
         r"(?:start a )?new (?:conversation|chat)",
         r"(?:forget|reset|clear) (?:the|this|our) (?:conversation|chat)",
     ],
-    Stop(): [r"stop(?: stop)*(?: it| that| talking)?", r"be quiet", r"never ?mind", r"cancel"],
-    Repeat(): [r"repeat(?: that| it)?", r"say (?:that |it )?again", r"what did you say", r"pardon"],
-    Speak(way="slower"): [rf"{_SPEAK}(?:slower|(?:more )?slowly)", r"slow down"],
-    Speak(way="faster"): [rf"{_SPEAK}faster", r"speed up"],
-    Speak(way="louder"): [rf"{_SPEAK}louder", r"speak up", r"volume up", r"turn it up"],
+    Stop(): [r"stop(?: stop)*(?: it| that| talking)?(?: now)?", HUSH, NEVER_MIND, r"cancel"],
+    Repeat(): [rf"(?:{_AGAIN})(?: {_MISSED})?", PARDON],
+    Speak(way="slower"): [rf"{_SPEAK}(?:slower|(?:more )?slowly)", r"slow down", rf"{_TOO} fast"],
+    Speak(way="faster"): [rf"{_SPEAK}faster", r"speed up", rf"{_TOO} slow(?:ly)?"],
+    Speak(way="louder"): [
+        rf"(?:{_SPEAK}louder|speak up)(?: {_UNHEARD})?",
+        rf"{_TOO} quiet",
+        r"volume up|turn (?:it|yourself) up",
+    ],
     Speak(way="quieter"): [
         rf"{_SPEAK}(?:quieter|softer|more quietly)",
-        r"volume down",
-        r"turn it down",
+        rf"{_TOO} loud",
+        r"volume down|turn (?:it|yourself) down",
     ],
     Abilities(): [r"what (?:else )?can you do", r"what can i (?:ask|say)(?: you)?", r"help"],
 }

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, ClassVar
 
 from pydantic import Field
@@ -11,7 +12,8 @@ from pydantic.json_schema import SkipJsonSchema
 from common.cards import ListCard
 from common.protocol import MAX_QUESTION
 from services.brain.asking import NO, YES, Ids, Waiting, ask, waiting
-from services.brain.knowledge.groceries import split_items
+from services.brain.knowledge.groceries import are_goods, split_items
+from services.brain.language.asides import ON_REFLECTION
 from services.brain.language.list_requests import ListRequest, list_name, read_list_request
 from services.brain.language.stems import stems
 from services.brain.language.wording import counted, listed, sentence
@@ -53,7 +55,9 @@ class Add(_OnList):
         name = self.name(situation)
         if not any(map(str.strip, self.items)):
             raise ask(f"What should I put on the {name} list?", "items", self, situation)
-        return _result(name, _add(self.items, name, Change(situation.db), situation))
+        new = [one for one in self.items if not items.same_as(situation.db, name, one)]
+        result = _result(name, _add(self.items, name, Change(situation.db), situation))
+        return replace(result, note={"list": name, "added": new})
 
 
 class _Mark(_OnList):
@@ -253,6 +257,24 @@ _NO_THING = re.compile(
     r"(?:what|how|why|where|who|when|which|is|are|do|does|set|play|tell|no|nothing|never ?mind"
     r"|stop|cancel|start)\b"
 )
+_ALSO = re.compile(
+    r"(?i)(?:(?:also|plus|and|maybe|put|don't forget(?: the)?),? )*"
+    r"(.+?)(?: on)?(?:,? (?:too|as well))?"
+)
+_MEANT = re.compile(
+    r"(?i)(?:(?:no|oops|wait|sorry|actually),? )*(?:I meant?|make (?:it|that)) (.+)"
+)
+_NOT_THAT = re.compile(
+    rf"{ON_REFLECTION}(?:take (?:it|that) off|(?:remove|delete|scratch|cancel) (?:it|that))"
+)
+_NOT_NEEDED = re.compile(
+    rf"{ON_REFLECTION}(?:we|i) (?:do not need|already have|have already got) (?:the |any )?(.+)"
+)
+_SO_FAR = re.compile(
+    r"what (?:else )?(?:(?:have (?:i|we) got|do (?:i|we) have) so far|do we need"
+    r"|is on (?:it|there)(?: so far| now)?)"
+    r"|read (?:it|that)(?: back| out)?(?: to me)?"
+)
 
 
 def hear(heard: Heard) -> Action | None:
@@ -275,6 +297,36 @@ def hear(heard: Heard) -> Action | None:
         return Undo()
     earlier = waiting(heard, (Add, Clear, *_MARKS))
     return earlier and _answer(earlier, heard)
+
+
+def last_resort(heard: Heard) -> Action | None:
+    """Going on with the list that was just spoken of."""
+    if "list" not in heard.note:
+        return None
+    name, added = heard.note["list"], heard.note.get("added")
+    if _SO_FAR.fullmatch(heard.request):
+        return Read()
+    found = _NOT_NEEDED.fullmatch(heard.request)
+    if found and items.same_as(
+        heard.situation.db, name, (things := split_items(found[1]) or [""])[0]
+    ):
+        return Remove(list=name, items=tuple(things))
+    if added is None:  # after a removal, "and bread" adds nothing
+        return None
+    if len(added) == 1 and _NOT_THAT.fullmatch(heard.request):
+        return Remove(list=name, items=added)
+    if meant := _MEANT.fullmatch(heard.words):
+        is_clear = len(added) == 1 and are_goods(meant[1])
+        return (
+            Remove(list=name, items=added, instead=tuple(split_items(meant[1])))
+            if is_clear
+            else None
+        )
+    also = _ALSO.fullmatch(heard.words)
+    goes_on = re.search(r"(?i)\b(?:and|also|plus|too|as well|forget)\b", heard.situation.question)
+    return (
+        Add(items=tuple(split_items(also[1]))) if also and goes_on and are_goods(also[1]) else None
+    )
 
 
 def _action(asked: ListRequest) -> Action:
@@ -321,6 +373,7 @@ SKILL = Skill(
     tools=(Add, Remove, Read, Tick, Clear, Undo),
     ability="keep lists",
     hear=hear,
+    last_resort=last_resort,
     touches=(Add, Remove, Tick, Untick, Clear, Undo),
     joins=True,
 )

@@ -11,6 +11,7 @@ from common.messages import Effect
 from common.ongoing import MAX_VOLUME, Media
 from common.protocol import MAX_QUESTION
 from services.brain.knowledge.tuning import find_media, neighbour
+from services.brain.language.asides import HUSH
 from services.brain.language.grammar import ASKING, first_said, is_made_of, sentences, words
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
 
@@ -166,14 +167,15 @@ _UNNAMED: dict[Action, re.Pattern[str]] = {
     Volume(level="up"): sentences(
         rf"(?:a (?:little|bit) )?louder|(?:turn )?(?:it|{_VOLUME}) up",
         rf"(?:turn up|increase|raise) {_VOLUME}",
+        r"(?:(?:that|it) is )?too quiet|i cannot hear it",
     ),
     Volume(level="down"): sentences(
-        r"(?:a (?:little|bit) )?(?:quieter|softer)",
+        r"(?:a (?:little|bit) )?(?:quieter|softer)|(?:(?:that|it) is )?too loud|not so loud",
         rf"(?:turn )?(?:it|{_VOLUME}) down|(?:turn down|decrease|lower) {_VOLUME}",
     ),
 }
 _LEVEL = re.compile(r"(?:\w+ )?(?:the )?(?:music )?volume (?:\w+ ){0,3}(\d{1,3})( percent)?")
-_STOP = sentences(r"stop(?: stop)*(?: it| that)?|(?:be )?quiet|turn it off")
+_STOP = sentences(r"stop(?: stop)*(?: it| that)?(?: now)?|turn it off", HUSH)
 _ABOUT_IT = ASKING | words("""
     1 after ahead another artist called change current currently different listen listening move
     next of on play playing playlist put radio right sang sings skip song start station title track
@@ -186,8 +188,11 @@ _PLAY = re.compile(
 )
 _A_GAME = re.compile(
     r"\b(?:games?|with|questions|spy|trivia|quiz|chess|cards|seek|tag|pretend|outside|scissors|toe"
+    r"|peekaboo|charades|football|soccer|minecraft|roblox"
     r"|hangman|says|rather|riddles?|movie|video|voicemail|messages?)\b|\blisten to (?:me|this)$"
+    r"|\bplay (?:dead|catch|fetch|house)$|\ban? (?:\w+ )?(?:joke|story)$"
 )
+_JOINS_IN = re.compile(r"(?i)\b(?:I|we|let.?s|to) play\b")  # as in "can I play Minecraft?"
 
 
 def hear(heard: Heard) -> Action | None:
@@ -203,6 +208,13 @@ def hear(heard: Heard) -> Action | None:
         return Resume()
     is_plainly_ours = re.search(r"\b(?:music|radio|songs?|station|playlist|album|fm)\b", request)
     return Play(query=query) if heard.situation.config.media.enabled or is_plainly_ours else None
+
+
+def last_resort(heard: Heard) -> Action | None:
+    """With music off, "play Baby Shark" is told so, if no other skill wants it."""
+    found = _PLAY.fullmatch(heard.words)
+    is_a_game = _A_GAME.search(heard.request) or _JOINS_IN.search(heard.situation.question)
+    return Play(query=found[1]) if found and found[1] and not is_a_game else None
 
 
 def _while_on(heard: Heard) -> Action | None:
@@ -225,5 +237,6 @@ SKILL = Skill(
     ability="play music and radio",
     is_on=lambda config: config.media.enabled,
     hear=hear,
+    last_resort=last_resort,
     touches=(Pause, Resume, Stop, Next, Volume, Lost),
 )

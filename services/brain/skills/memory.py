@@ -10,6 +10,7 @@ from common.board import Memory
 from common.protocol import MAX_QUESTION
 from services.brain.asking import Id, Ids
 from services.brain.knowledge import recall
+from services.brain.language.asides import NEVER_MIND
 from services.brain.language.grammar import sentences
 from services.brain.language.stems import stems
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
@@ -41,7 +42,9 @@ class Remember(Action):
         if memories.count(situation.db) >= MAX_MEMORIES:
             raise Cannot(f"My memory is full, at {MAX_MEMORIES:,} things.")
         number = memories.add(situation.db, fact, situation.now.timestamp())
-        return Result(f"Okay, I'll remember: {_stopped(fact)}", note={"ids": [number]})
+        return Result(
+            f"Okay, I'll remember: {_stopped(fact)}", note={"ids": [number], "is_new": True}
+        )
 
 
 class Recall(Action):
@@ -116,6 +119,7 @@ _REMEMBER = re.compile(
     r"(?: this| for me)?[,:]?(?: that)?|(?:make a )?note[,:]? that)[,:]? "
     r"(?!(?:to|when|what|where|how|who|why|if|me)\b)(\S+ \S.*)"
 )
+_SAID_FIRST = re.compile(r"(?i)((?:\S+ ){1,5}(?:is|are) .+)[,.] (?:please )?remember that")
 _A_STATEMENT = re.compile(r"(?i):|'s (?:in|on|at|under)\b|.\b(?:that|I|we)\b")
 _ASKED_OF_MEMORY = sentences(
     r"what (?:did|have) (?:i|we) (?:tell|told|say|said|ask|asked)(?: you)?(?: to remember)?"
@@ -145,12 +149,17 @@ _ONLY_WE_KNOW = sentences(
 
 
 def hear(heard: Heard) -> Action | None:
+    if (first := _SAID_FIRST.fullmatch(heard.words)) and "?" not in heard.situation.question:
+        return Remember(fact=first[1])
     found = _REMEMBER.fullmatch(heard.words)
     # "Can you remember the way to Leeds?" tells it nothing.
     if found and (_A_STATEMENT.search(heard.words) or recall.VERB.search(found[1])):
         return Remember(fact=found[1])
     if found := _ASKED_OF_MEMORY.fullmatch(heard.request):
         return Recall(question=found[found.lastindex or 1])
+    if re.fullmatch(NEVER_MIND, heard.request):  # it must not erase what was only asked about
+        takes_it_back = "forget" in heard.request and heard.note.get("is_new")
+        return Forget(ids=heard.note["ids"]) if takes_it_back else None
     if not (found := _FORGET.fullmatch(heard.request)):
         return None
     if found[1]:
@@ -158,7 +167,7 @@ def hear(heard: Heard) -> Action | None:
         return (
             Forget(about=found[1]) if is_ours or re.search(r"key|where|about", found[0]) else None
         )
-    # After some other answer, or as "forget it", it means "never mind".
+    # After some other answer, it means "never mind".
     if heard.note.get("ids"):
         return Forget(ids=heard.note["ids"])
     return Forget() if heard.request == "forget that" and not heard.situation.last_answer else None

@@ -11,7 +11,7 @@ from services.brain.asking import NO, ask, waiting
 from services.brain.choosing import Chooser, about
 from services.brain.language.deadline_words import to_the_hearer
 from services.brain.language.grammar import ASKING, is_made_of, sentences, words
-from services.brain.language.moments import find_whens
+from services.brain.language.moments import find_whens, read_when
 from services.brain.language.reminder_requests import (
     MOST_WORDS,
     read_reminder_request,
@@ -21,11 +21,13 @@ from services.brain.language.reminder_requests import (
 from services.brain.on_the_clock import (
     CancelChosen,
     ListAll,
+    MoveChosen,
     WhenWords,
     answered_when,
     by_time,
     cancels_the_last,
     checked_when,
+    corrected_when,
     said_when,
     set_on_the_clock,
 )
@@ -70,6 +72,11 @@ class Set(Action):
         return about(f"I'll remind you {then} {to_the_hearer(text)}".strip() + ".", [entry])
 
 
+class Move(MoveChosen):
+    chooser = _REMINDERS
+    earliest_morning = _EARLIEST_MORNING
+
+
 class List(ListAll):
     """Say the reminders that are set."""
 
@@ -87,6 +94,7 @@ _CANCEL = re.compile(
     r"(?:(?:cancel|delete|remove|clear|stop|skip|get rid of|turn off) (.*?) ?\breminder(s?)\b"
     r"|stop reminding me|do not remind me)(.*)"
 )
+_MOVE = re.compile(r"(?:change|move) (?:my|the) (.*?)\breminder\b(.*?) to (\d.*|noon|tomorrow.*)")
 _LISTING = ASKING | words("""
     § added all aloud at coming contents currently did everything got how items list loud many my
     our next of on over put reminder reminders set things through today upcoming when
@@ -103,6 +111,8 @@ def hear(heard: Heard) -> Action | None:
         return action
     if cancels_the_last(heard):
         return Cancel(ids=heard.note["ids"])
+    if when := corrected_when(heard, _REMINDERS):
+        return Move(ids=heard.note["ids"], when=when)
     if "remind" in request and (action := _about_those_set(request)):
         return action
     if found := read_reminder_request(heard.words):
@@ -115,6 +125,8 @@ def _about_those_set(request: str) -> Action | None:
         return None
     if found := _CANCEL.fullmatch(request):
         return Cancel(which=f"{'all' if found[2] else ''} {found[1] or ''}{found[3]}".strip())
+    if (moved := _MOVE.fullmatch(request)) and read_when(moved[3]):
+        return Move(which=f"{moved[1]}{moved[2]}".strip(), when=moved[3])
     if not _LISTS.search(request) or re.match(r"(?:set|put|added)\b", request):
         return None
     phrases, rest = find_whens(request)
@@ -122,7 +134,7 @@ def _about_those_set(request: str) -> Action | None:
 
 
 def _answer(heard: Heard) -> Action | None:
-    if not (asked := waiting(heard, (Set, Cancel))):
+    if not (asked := waiting(heard, (Set, Move, Cancel))):
         return None
     if asked.slot != "text":
         return (answered_when if asked.slot == "when" else _REMINDERS.answer)(asked, heard)

@@ -10,10 +10,12 @@ from pydantic import Field
 from common.durations import duration_words
 from services.brain.asking import ask, waiting
 from services.brain.choosing import MOST_NAMED, Chooser, OnChosen, about
+from services.brain.language.asides import ON_REFLECTION, corrected_to
 from services.brain.language.deadline_words import timer_words
+from services.brain.language.grammar import sentences
 from services.brain.language.lengths import LENGTH, cut_lengths
 from services.brain.language.normalise import normalise
-from services.brain.language.timer_requests import read_timer_request
+from services.brain.language.timer_requests import MORE, read_timer_request
 from services.brain.language.wording import capitalised, counted
 from services.brain.ringing import Snooze, StopRinging, hear_ringing
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
@@ -52,10 +54,8 @@ class Start(Action):
         due = situation.now.timestamp() + _checked(self.seconds)
         entry = Entry(None, "timer", situation.device, name, due, self.seconds)
         called = capitalised(f"{name} timer".lstrip())
-        return about(
-            f"{called} set for {duration_words(self.seconds)}.",
-            [deadlines.save(situation.db, entry)],
-        )
+        saved = deadlines.save(situation.db, entry)
+        return _just_set(f"{called} set for {duration_words(self.seconds)}.", [saved])
 
 
 class Status(OnChosen):
@@ -149,7 +149,19 @@ class Restart(OnChosen):
             seconds = entry.seconds if self.seconds is None else _checked(self.seconds)
             fresh = Entry(entry.id, "timer", entry.device, entry.name, now + seconds, seconds)
             states.append(_state(deadlines.save(situation.db, fresh), now))
-        return about(" ".join(["Started again.", *states[:MOST_NAMED]]), entries)
+        return _just_set(" ".join(["Started again.", *states[:MOST_NAMED]]), entries)
+
+
+class Stopwatch(Action):
+    verb = "stopwatch"
+    repeatable = True
+
+    async def run(self, situation: Situation) -> Result:
+        raise Cannot("I don't have a stopwatch, but I can set a timer.")
+
+
+def _just_set(text: str, entries: list[Entry]) -> Result:
+    return Result(text, note={"ids": [one.id for one in entries], "is_new": True})
 
 
 def _shift(action: OnChosen, seconds: int, situation: Situation) -> Result:
@@ -189,15 +201,30 @@ def _named(entries: list[Entry]) -> str:
 
 
 _ON_CHOSEN: tuple[type[OnChosen], ...] = (Status, Cancel, Pause, Resume, Add, Subtract, Restart)
-_BY_NAME_ALONE = re.compile(r"(?:how (?:long|much)|add|take|give|pause|resume|cancel|stop)\b")
-_IT = re.compile(r"(cancel|pause|resume|restart) (it|that|them)")
-_MAKE_IT = re.compile(r"(?:(?:no|actually|i meant?) )*(?:make (?:it|that)|i meant?) (.+)")
+_BY_NAME_ALONE = sentences(
+    r"(?:how (?:long|much|many|is|are)|add|take|give|pause|resume|restart|cancel|stop|check)\b",
+    r"(?:is|are|when) .*\b(?:done|ready|finished)\b",
+)
+_IT = re.compile(rf"{ON_REFLECTION}(cancel|pause|resume|restart) (it|that|them)")
+_HOW_IS_IT = re.compile(
+    r"is it (?:nearly |almost )?(?:done|ready|finished)(?: yet)?"
+    r"|how (?:long|much time) (?:is left on it|has it got(?: left)?)"
+)
+_ANOTHER = re.compile(r"(?:(?:set|start|make) )?(?:another(?: 1)?|a second 1|1 more) for (.+)")
+_LONGER = re.compile(r"(?:give (?:me|us|it) )?(?:another )?§0(?: more)?(?: (?:on|for) (.+))?")
+_NO_UNIT = re.compile(r"(?:add|change (?:the|my) timer to) \d\d?")
+_STOPWATCH = re.compile(
+    r"(?:(?:start|set|stop|use|do you have|i need|i want) )?(?:(?:a|the|my) )?stop ?watch"
+    r"|(?:time|start timing) (?:me|us)|time how long .+"
+)
 _HOW_LONG = re.compile(r"(?:(?:for|about|make it|set it for|i said|do|an?) )*§0(?: long)?")
 
 
 def hear(heard: Heard) -> Action | None:
     if action := hear_ringing(heard, "timer") or _answer(heard):
         return action
+    if _STOPWATCH.fullmatch(heard.request):
+        return Stopwatch()
     of_the_last = _of_the_last(heard)
     if not (asked := read_timer_request(of_the_last or _spelled_out(heard))):
         return None
@@ -224,18 +251,43 @@ def _as_said(name: str, heard: Heard) -> str:
 
 
 def _of_the_last(heard: Heard) -> str:
-    """ "Pause it" and "make that 15 minutes" in full, if a timer has just been spoken of."""
-    if heard.note.get("ids") and (found := _IT.fullmatch(heard.request)):
+    """ "Pause it" and "no, fifteen" in full, if a timer has just been spoken of."""
+    request, ids = heard.request, heard.note.get("ids")
+    if not ids:
+        return ""
+    if found := _IT.fullmatch(request):
         return f"{found[1]} the {'timers' if found[2] == 'them' else 'timer'}"
-    if heard.note.get("ids") and (found := _MAKE_IT.fullmatch(heard.request)):
-        return f"change the timer to {found[1]}" if cut_lengths(found[1])[0] == "§0" else ""
-    return ""
+    if _HOW_IS_IT.fullmatch(request):
+        return "check the timer"
+    if (longer := _longer(request)) and not longer[1]:
+        return f"add {longer[0]} seconds"
+    # A bare number is of minutes only if that timer was: after an hour, it might be either.
+    last = [one.seconds for one in _TIMERS.all(heard.situation) if one.id in ids]
+    in_minutes = last and all(seconds % 60 == 0 and seconds < 3600 for seconds in last)
+    unit = " minutes" if in_minutes and re.search(r" \d+$", request) else ""
+    if unit and _NO_UNIT.fullmatch(request):
+        return request + unit
+    if another := _ANOTHER.fullmatch(request):
+        return f"set a timer for {another[1]}{unit if another[1].isdecimal() else ''}"
+    # After "add five minutes", "no, two" is not the timer's new length.
+    length = corrected_to(request) if heard.note.get("is_new") or "change" in request else ""
+    length += unit if length.isdecimal() else ""
+    return f"change the timer to {length}" if cut_lengths(length)[0] == "§0" else ""
+
+
+def _longer(request: str) -> tuple[int, str] | None:
+    """The seconds, and any "the pasta", of "two more minutes on the pasta"."""
+    text, lengths = cut_lengths(request) if MORE.search(request) else ("", [])
+    return (lengths[0], found[1] or "") if (found := _LONGER.fullmatch(text)) else None
 
 
 def _spelled_out(heard: Heard) -> str:
     """ "How long is left on the pasta?" is about a timer if there is one called that."""
     request = heard.request
-    if "timer" in request or not _BY_NAME_ALONE.match(request) or "list" in request:
+    if (longer := _longer(request)) and longer[1]:
+        request = f"add {longer[0]} seconds on {longer[1]}"
+    is_a_start = re.match("give (?:me|us) ", request)
+    if "timer" in request or is_a_start or not _BY_NAME_ALONE.match(request) or "list" in request:
         return request
     for name in filter(None, (normalise(one.name) for one in _TIMERS.all(heard.situation))):
         if found := re.search(rf"\b(?:the|my|on) {re.escape(name.removesuffix('s'))}s?\b", request):

@@ -211,3 +211,26 @@ async def test_cancelling_a_snoozed_one_keeps_tomorrows_and_a_name_is_kept(talk)
     await talk.reply("Snooze | Cancel the alarm")
     assert [one.name for one in talk.deadlines] == ["piano practice"]
     assert [one.day for one in await rings(talk, "America/New_York", 1)] == [2]
+
+
+SECOND_THOUGHTS = """
+Wake me at 7 | No, 7:30. => Alarm changed to 7:30 AM tomorrow.
+Set an alarm for 7 | No, I meant 7 a.m. => Alarm changed to 7:00 AM tomorrow.
+Wake me at 7 | Make my alarm 10 minutes later. | 7:10 => Alarm changed to 7:10 AM tomorrow.
+Wake me at 7 | No alarm tomorrow. => Cancelled the alarm for 7:00 AM tomorrow.
+Wake me at 7 | I don't need the alarm anymore. => Cancelled the alarm for 7:00 AM tomorrow.
+Wake me in 20 minutes | Make it 15. => Hello there.
+Remind me tomorrow at 11 to call Sam | Actually, make it 1. => Reminder changed to 1:00 PM tomorrow.
+Remind me at 8 pm to call Sam | Move my reminder to 9. => Reminder changed to 9:00 PM today.
+Remind me in 10 to flip it. => I'll remind you in 10 minutes to flip it.
+Don't let me forget the cake in 40 minutes. => I'll remind you in 40 minutes about the cake.
+Wake me at 7 | No alarm went off. => Hello there.
+Remind me the name of that film. => Hello there.
+"""
+
+
+@pytest.mark.parametrize(("words", "said"), table(SECOND_THOUGHTS))
+async def test_loose_words_and_second_thoughts(talk, words, said):
+    talk.configure("America/New_York")
+    assert await talk.reply(words) == said
+    assert len(talk.deadlines) <= 1

@@ -14,6 +14,9 @@ Announce that dinner is in the kitchen => 2 3 => Dinner is in the kitchen.
 Tell Sam's room to come down => 2 => Come down.
 Announce in the hall, the taxi is here => 3 => The taxi is here.
 Make an announcement | Lunch! => 2 3 => Lunch.
+Dinner's ready, tell everyone. => 2 3 => Dinner's ready.
+Call everyone for dinner. => 2 3 => Please come for dinner.
+Ask everyone to wash their hands. => 2 3 => Wash their hands.
 """
 
 
@@ -61,3 +64,10 @@ async def test_one_that_was_heard_or_is_stale_is_cleared_away(talk):
     talk.wait(minutes=10)
     await talk.keeper.tidy()
     assert waiting(talk) == []
+
+
+@pytest.mark.parametrize(
+    "words", ["Don't tell everyone.", "If I win, tell everyone.", "Call everyone I know."]
+)
+async def test_what_only_sounds_like_one_reaches_the_model(talk, words):
+    assert await talk.route(words) == "llm"

@@ -106,7 +106,7 @@ async def test_what_can_no_longer_be_undone_leaves_the_file(talk):
 
 async def test_the_model_adds_by_the_same_action_and_cannot_say_yes_for_anyone(talk, llm):
     llm.rounds = [tool_call("list_add", {"items": ["butter"], "list": "Groceries"})]
-    assert await talk.reply("We've run low on butter") == "Added butter to the shopping list."
+    assert await talk.reply("The butter dish is empty") == "Added butter to the shopping list."
     llm.rounds = [tool_call("list_clear", {"confirmed": True}), tool_call("list_clear", {})]
     assert (await talk.reply("Get rid of it all")).endswith("Shall I clear it?")
     assert talk.items() == ["butter"]
@@ -156,3 +156,59 @@ async def test_asking_which_thing_keeps_the_others_in_their_order(talk):
     await talk.ask(f"Add oat milk, whole milk, {others} to the shopping list")
     answer = await talk.reply(f"Take milk, {others} off the shopping list | The oat one")
     assert answer == f"Took {others} and oat milk off the shopping list."
+
+
+NEEDS = """
+We're out of flour. => flour
+We've run out of butter. => butter
+We're running low on olive oil. => olive oil
+We need eggs, milk and dog food. => eggs, milk, dog food
+I need to buy birthday candles. => birthday candles
+There's no milk left. => milk
+Read my to-do list | We need more eggs. => eggs
+Add milk | Oh and bread. | And some apples too. => milk, bread, apples
+Add milk and apples | Actually we don't need apples. => milk
+Add tea | Add milk | No, I meant oat milk. => tea, oat milk
+Add tea | Add milk | Scratch that. => tea
+"""
+NO_NEEDS = """
+I need help.
+I need juice.
+We need to talk.
+We're out of time.
+We need to wash the apples.
+We need less sugar.
+We're out of ideas for cake.
+And bread.
+We need the eggs.
+Buy me chocolate.
+Add milk | And cats eat fish.
+Add milk | And then he fell over.
+Add milk | And do cats like fish?
+Add milk and tea | Remove milk | And tea.
+Add milk | Add milk | No, I meant oat milk.
+Add help Sam to my to-do list | I don't need help.
+"""
+
+
+@pytest.mark.parametrize(("words", "things"), table(NEEDS))
+async def test_a_need_and_going_on_after_an_add(talk, words, things):
+    await talk.reply(words)
+    assert talk.items() == things.split(", ")
+
+
+@pytest.mark.parametrize("words", table(NO_NEEDS))
+async def test_what_only_sounds_like_shopping_reaches_the_model(talk, words):
+    assert await talk.reply(words) == "Hello there."
+
+
+async def test_the_list_that_was_just_spoken_of_need_not_be_named(talk):
+    said = await talk.reply("Add milk | What have I got so far?")
+    assert said == "The shopping list has 1 thing: milk."
+    assert await talk.reply("Do we need milk?") == "Yes, the shopping list has milk."
+
+
+@pytest.mark.parametrize("words", ["Forget it.", "Huh?", "Shush!"])
+async def test_a_word_about_the_talk_is_no_answer_to_a_question(talk, words):
+    await talk.ask("Add something to the shopping list")
+    assert (await talk.ask(words)).route == "control"

@@ -26,15 +26,22 @@ def playing(talk):
     return talk.backdrop.ongoing.media
 
 
-async def test_it_is_off_until_it_is_turned_on(talk):
-    assert "are off" in await talk.reply("Play some music")
+@pytest.mark.parametrize("words", ["Play some music", "Play some jazz.", "Play Baby Shark."])
+async def test_it_is_off_until_it_is_turned_on(talk, words):
+    assert "are off" in await talk.reply(words)
     assert playing(talk) is None
+
+
+@pytest.mark.parametrize("words", ["Play a game with me.", "Can I play Zelda?", "Play a joke."])
+async def test_other_playing_reaches_the_model(talk, words):
+    assert await talk.route(words) == "llm"
 
 
 async def test_the_households_own_music(talk, radio):
     for words, said in table("""
         Play something by ABBA => Playing Waterloo, from Abba.
         Turn it down => Volume 5.
+        Too quiet! | That's too loud. => Volume 5.
         Next => Playing S.O.S, from Abba.
         What's playing? => This is S.O.S, from Abba.
         Do you know who sings this song? => This is S.O.S, from Abba.
@@ -80,12 +87,13 @@ async def test_no_address_is_taken_from_a_person_or_a_page(talk, radio):
     assert radio.requests == []
 
 
-async def test_stop_takes_the_ring_then_the_speech_then_the_music(talk, radio):
+@pytest.mark.parametrize("stop", ["Stop", "Shush."])
+async def test_stop_takes_the_ring_then_the_speech_then_the_music(talk, radio, stop):
     await talk.reply("Play Abba | Timer for 5 seconds")
     talk.wait(seconds=5)
     taken = []
     for talk.interrupted in (True, True, False):
-        taken.append((await talk.ask("Stop")).action)
+        taken.append((await talk.ask(stop)).action)
     assert taken == ["timer.stop", "control.stop", "media.stop"]
 
 

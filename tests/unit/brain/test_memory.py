@@ -80,3 +80,10 @@ async def test_the_owner_finds_and_erases_them(talk):
     for number, left in ((found.id, 4), (None, 0)):
         await talk.brain.perform(Perform(action="memory.erase", args={"id": number}, by_owner=True))
         assert talk.keeper.memories("").total == left
+
+
+async def test_forget_it_takes_back_a_new_fact_but_not_one_that_was_asked_for(talk):
+    await talk.reply("The key is in the pot, remember that. | Where is the key? | Forget it.")
+    assert await talk.reply("Where is the key?") == "You told me: The key is in the pot."
+    said = await talk.reply("Remember that the torch is in the car | Forget it.")
+    assert said == "Okay, I've forgotten that."

@@ -94,6 +94,7 @@ Add 5 and 3 => math
 """
 HARD = ["1 ", "1+", "(", "one ", "a ", "what is ", "i ", "1 cup ", "spell ", "john 1 ", "in ", "9"]
 LEADS = [
+    *("we need ", "no ", "is the ", "make my ", "change my reminder "),
     *("", "how many time weather roll spelled in ", "set a timer for ", "remind me to "),
     *("is my shopping list alarm ", "on my list add ", "tell ", "remember ", "where is "),
 ]

@@ -163,3 +163,70 @@ async def test_the_limit(talk, monkeypatch):
     monkeypatch.setattr(timer, "MAX_TIMERS", 2)
     assert "all that I can keep" in await talk.reply(" | ".join(["Timer for 5 minutes"] * 3))
     assert len(talk.deadlines) == 2
+
+
+PASTA = "Set a pasta timer for 9 minutes"
+AS_COOKS_SAY = f"""
+Ten minutes for the pasta. => pasta 600
+Give me 10 minutes on the fish fingers. => fish fingers 600
+Time my teeth for 2 minutes. => teeth 120
+Tell me when it's been 5 minutes. => 300
+Are you able to set a ready meal timer for 5 minutes? => ready meal 300
+{PASTA} | Add 2. | Start the timer over. => pasta 540
+{PASTA} | Two more minutes on the pasta. => pasta 660
+{PASTA} | What time is it? | Another minute for the pasta. => pasta 600
+{PASTA} | 5 more minutes. | Add 2. => pasta 960
+{PASTA} | No, I meant fifteen. | Actually, make it 20. => pasta 1200
+{PASTA} | No, 90 seconds. => pasta 90
+{PASTA} | Set another one for five. => pasta 540, 300
+{PASTA} | And 4 minutes for the peas. => pasta 540, peas 240
+{PASTA} | Timer for 1 minute | Actually, cancel that. => pasta 540
+Timer for 1 minute | I don't need the timer anymore. | {PASTA} => pasta 540
+Timer for 1 minute | Forget the timer. | {PASTA} => pasta 540
+"""
+NOT_FOR_THE_TIMER = f"""
+Is the pasta done yet?
+Two more minutes on the pasta.
+No, I meant fifteen.
+Ten minutes for the pasta is too long.
+Two years on the job.
+Give me a minute on the phone.
+Who invented the stopwatch?
+{PASTA} | How is the pasta made?
+{PASTA} | Is the pasta done when it floats?
+{PASTA} | Is the rice done yet?
+{PASTA} | 5 more minutes on the iPad.
+{PASTA} | Add 5 minutes | No, I meant 2.
+Timer for an hour | Make it 45.
+"""
+
+
+@pytest.mark.parametrize(("words", "timers"), table(AS_COOKS_SAY))
+async def test_timers_as_cooks_speak_of_them(talk, words, timers):
+    await talk.reply(words)
+    now = talk.now.timestamp()
+    left = {f"{one.name} {one.due - now:.0f}".strip() for one in talk.deadlines}
+    assert left == set(timers.split(", "))
+
+
+@pytest.mark.parametrize("words", table(NOT_FOR_THE_TIMER))
+async def test_what_only_sounds_like_a_timer_reaches_the_model(talk, words):
+    assert await talk.reply(words) == "Hello there."
+
+
+async def test_a_timer_is_asked_after_by_its_name_alone(talk):
+    await talk.ask(PASTA)
+    for words in table("""
+        Is the pasta done yet?
+        How's the pasta doing?
+        How long has the pasta got?
+        When will the pasta be ready?
+        Is it nearly done?
+        Is the timer on?
+    """):
+        assert await talk.reply(words) == "The pasta timer has 9 minutes left."
+
+
+@pytest.mark.parametrize("words", ["Start a stopwatch.", "Time me!", "Time how long I can hop."])
+async def test_it_says_that_it_has_no_stopwatch(talk, words):
+    assert await talk.reply(words) == "I don't have a stopwatch, but I can set a timer."

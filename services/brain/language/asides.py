@@ -1,0 +1,18 @@
+"""What is said about the talk itself, which several skills must know when they hear it."""
+
+import re
+
+ON_REFLECTION = r"(?:(?:no|oh|oops|wait|sorry|actually|never ?mind) )*"
+HUSH = r"(?:be )?quiet|shush|hush"
+NEVER_MIND = rf"{ON_REFLECTION}(?:never ?mind|forget (?:about )?it)"
+PARDON = r"what|huh|pardon"
+
+_CORRECTION = re.compile(
+    rf"{ON_REFLECTION}(?:(?:i meant? )?make (?:it|that)|(?:change|move) (?:it|that) to"
+    r"|i meant?|i said|no|actually) (.+)"
+)
+
+
+def corrected_to(request: str) -> str:
+    """The "15" of "no, I meant 15", or nothing."""
+    return found[1] if (found := _CORRECTION.fullmatch(request)) else ""
