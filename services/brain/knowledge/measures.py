@@ -82,12 +82,13 @@ _UNITS = (
     _unit(
         "volume", "tablespoon", "table spoons?|tablespoonfuls?|tbsps?|tbs", "", "metric_tablespoon"
     ),
+    _unit("volume", "dessert spoon", "dessertspoons?"),
     _unit("volume", "cup", "", "", "metric_cup"),
     _unit("volume", "stick", "", "butter_stick"),
     _unit("volume", "pint", "pts?", "", "imperial_pint"),
     _unit("volume", "quart", "qts?", "", "imperial_quart"),
     _unit("volume", "gallon", "gal", "", "imperial_gallon"),
-    _unit("volume", "milliliter", "mls?|cc|cubic centimet(?:er|re)s?"),
+    _unit("volume", "milliliter", "mls?|mill?s?|cc|cubic centimet(?:er|re)s?"),
     _unit("volume", "centiliter", "cl"),
     _unit("volume", "deciliter", "dl"),
     _unit("volume", "liter", "l"),
@@ -145,6 +146,7 @@ _DEFINITIONS = (
     "metric_teaspoon = 5 ml",
     "metric_tablespoon = 15 ml",
     "metric_cup = 250 ml",
+    "dessert_spoon = 10 ml",
     "butter_stick = cup / 2",
     "international_acre = 43560 foot**2",
     "common_month = common_year / 12",
@@ -167,6 +169,14 @@ GRAMS_IN_A_CUP = {
     **{"rice": 185, "salt": 290, "baking powder": 220, "baking soda": 220, "peanut butter": 258},
     **{"chocolate chips": 170, "raisins": 150, "grated cheese": 113},
 }
+
+# As cookery books round them: Celsius without a fan, and Fahrenheit.
+GAS_MARKS = {
+    **{"1/4": (110, 225), "1/2": (120, 250), "1": (140, 275), "2": (150, 300), "3": (170, 325)},
+    **{"4": (180, 350), "5": (190, 375), "6": (200, 400), "7": (220, 425), "8": (230, 450)},
+    "9": (240, 475),
+}
+FAN_GAIN = 20  # degrees Celsius
 
 _SYSTEM = "us|american|uk|british|imperial|metric"
 _LONGEST_FIRST = sorted(_UNITS, key=lambda unit: -unit.one.count(" "))

@@ -35,7 +35,10 @@ _PHRASES = [
         (r"\babsolute value of|\babs\b", "size"),
         (r"\bpercent off(?: of)?", "percent off"),
         (r"\bpercent (?:tip|tax|gratuity|interest) (?:on|for|of)", "percent of"),
-        (r"\b(?:multiplied (?:by|with)|multiply(?: by)?|times(?: by)?|time|x|lots of)\b", "*"),
+        (
+            r"\b(?:multiplied (?:by|with)|multiply(?: by)?|times(?: by)?|time|x)\b",
+            "*",
+        ),
         (
             r"\b(?:divided? (?:by|buy|into|between|among)|over|out of|shared (?:by|between)"
             r"|divide)\b",
@@ -43,6 +46,7 @@ _PHRASES = [
         ),
         (r"\b(?:plus|added to|add|and)\b", "+"),
         (r"\b(?:minus|take ?away|subtract|less|subtracted by)\b", "-"),
+        (r"\b(?:lots|groups|sets) of\b", "*"),
         (r"\bmodulo\b", "mod"),
         (r"\b(?:double|twice)\b", "2 *"),
         (r"\btriple\b", "3 *"),

@@ -1,11 +1,12 @@
-"""Coins, dice and random numbers. The ledger keeps each result, so a retry cannot throw again."""
+"""Coins, dice, numbers and choices. The ledger keeps each result, so a retry cannot throw again."""
 
 import re
 from random import SystemRandom
 
+from services.brain.language.deadline_words import to_the_hearer
 from services.brain.language.grammar import ASKING, is_made_of, sentences, take, words
 from services.brain.language.wording import listed, sentence
-from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill, Whole
+from services.brain.skill import Action, Cannot, Heard, Note, Result, Situation, Skill, Whole
 
 _MOST_AT_ONCE = 20
 _RANDOM = SystemRandom()
@@ -46,6 +47,16 @@ class Number(Action):
 
     async def run(self, situation: Situation) -> Result:
         return _result(self, f"I pick {_RANDOM.randint(*sorted((self.low, self.high))):,}")
+
+
+class Choose(Action):
+    verb = "choose"
+    options: list[str]
+
+    async def run(self, situation: Situation) -> Result:
+        chosen = _RANDOM.choice(self.options)
+        said = "myself" if chosen.lower() == "you" else to_the_hearer(chosen)
+        return _result(self, f"At random, I pick {said}")
 
 
 def _each(count: int, things: str) -> range:
@@ -93,11 +104,39 @@ _RANGE = re.compile(
     rf"\b(?:(?:between |from )?((?:minus |- )?{_N}) (?:and|to|through|-)|up to)"
     rf" ((?:minus )?{_N})(?![\d./])"
 )
-_PICKS = re.compile(r"\b(?:pick|choose|select|generate|random|(?:give me|say) a number)\b")
+_PICKS = re.compile(r"\b(?:pick|choose|select|generate|random|(?:give me|say|think of) a number)\b")
 _PICKING = (ASKING - {"how"}) | words("choose generate lucky number pick random select whole")
 _AGAIN = re.compile(
-    r"(?:(?:do|roll|flip|toss|pick|throw) (?:it |them )?)?(?:again|another(?: 1)?|1 more)"
+    r"(?:(?:do|roll|flip|toss|pick|choose|throw) (?:it |them )?)?(?:again|another(?: 1)?|1 more)"
 )
+_CHOICE = re.compile(
+    r"(?i)(?:(?:you |randomly |help (?:me|us) )?(?:pick|choose)(?: one| an? \w+(?=[,:.]| between))?"
+    r"(?: for (?:me|us)| at random)?(?P<among> between| from| out of)?"
+    r"|(?:(?:pick|choose|decide) )?who(?: goes| should go| gets to go|'s going) first[,:?])"
+    r"[,:.]? (?P<options>.{3,200})"
+)
+# These ask for a judgement, or are no options at all.
+_NO_OPTION = re.compile(
+    r"(?i)^(?:up|out|on|in|the \w+(?:er|est))\b|[.?!:] "
+    r"|\b(?:which|what|who|is|one|best|right|correct|something|not|heads|tails|number|tell)\b"
+)
+
+
+def hear(heard: Heard) -> Action | None:
+    """Options are said back as they were written, since they may be names."""
+    if re.fullmatch(r"(?:play )?rock paper scissors(?: shoot| with me)?", heard.request):
+        return Choose(options=["rock", "paper", "scissors"])
+    said = re.sub(r"^(.{3,60})[,?.] [Yy]ou (pick|choose)$", r"\2 \1", heard.words)
+    if not (found := _CHOICE.fullmatch(said)):
+        return None
+    joint = "and" if found["among"] and " or " not in found["options"] else "or"
+    options = re.split(rf",? {joint} |, ", found["options"])
+    if f" {joint} " not in found["options"]:
+        return None
+    if joint == "and" and (limits := _RANGE.search(heard.request)) and len(options) == 2:
+        return _pick(f"pick a number {limits[0]}")
+    are_plain = all(len(one.split()) <= 3 and not _NO_OPTION.search(one) for one in options)
+    return Choose(options=options) if are_plain else None
 
 
 def match(request: str) -> Action | None:
@@ -136,5 +175,6 @@ def follow_up(request: str, note: Note) -> Action | None:
     return earlier.model_validate(note["args"]) if _AGAIN.fullmatch(request) else None
 
 
-_ACTIONS: tuple[type[Action], ...] = (Coin, Dice, Number)
-SKILL = Skill("chance", match, _ACTIONS, "flip a coin or roll dice", follow_up)
+_TOOLS: tuple[type[Action], ...] = (Coin, Dice, Number)
+_ACTIONS: tuple[type[Action], ...] = (*_TOOLS, Choose)
+SKILL = Skill("chance", match, _TOOLS, "flip a coin or roll dice", follow_up, hear=hear)

@@ -1,23 +1,43 @@
-"""From one unit to another, in the kitchen too."""
+"""From one unit to another, and the kitchen's own sums: oven settings, and amounts scaled."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from typing import Annotated
 
 from pydantic import Field
 
 from common.cards import EquationCard
-from services.brain.knowledge.measures import GRAMS_IN_A_CUP, UNIT, Unit, convert, find_unit
+from services.brain.knowledge.measures import (
+    FAN_GAIN,
+    GAS_MARKS,
+    GRAMS_IN_A_CUP,
+    UNIT,
+    Unit,
+    convert,
+    find_unit,
+)
+from services.brain.knowledge.sums import evaluate
 from services.brain.language.amounts import AMOUNT, SMALLER, Part, read_amount
-from services.brain.language.grammar import ASKING, take, unwrap, words
+from services.brain.language.arithmetic import read_sum
+from services.brain.language.grammar import ASKING, is_made_of, take, unwrap, words
 from services.brain.language.lead_in import after_any_remark
 from services.brain.language.normalise import normalise
+from services.brain.language.numerals import NUMBER
 from services.brain.language.wording import decimal, mixed, rounded, sentence
 from services.brain.locale import Units
 from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
 
 _LONGEST = 100
 _UNEVEN = ("month", "year", "decade", "century")
+# A part of one of these is also given in the next, which is easier to measure.
+_FINER = {"cup": "tablespoon", "tablespoon": "teaspoon", "hour": "minute", "minute": "second"}
+_OVEN_WORDS = {
+    "gas": "gas mark {}",
+    "celsius": "{} degrees Celsius",
+    "fan": "{} degrees Celsius with a fan",
+    "fahrenheit": "{} degrees Fahrenheit",
+}
 
 Words = Annotated[str, Field(max_length=_LONGEST)]
 
@@ -52,6 +72,93 @@ class Convert(Action):
             note={"asked": self.model_dump()},
             card=EquationCard(kind="conversion", asked=f"{asked}{of}", result=said),
         )
+
+
+class Scale(Action):
+    """An amount is halved, multiplied or added up, and keeps its unit."""
+
+    verb = "scale"
+    repeatable = True
+    before: str
+    amount: str
+    after: str
+    to_unit: str
+
+    async def run(self, situation: Situation) -> Result:
+        parts, system = _parts(self.amount), situation.locale.units
+        factor = evaluate(read_sum(f"{self.before}1{self.after}").tree).number
+        unit = find_unit(self.to_unit) or parts[-1].unit
+        total = factor * sum((_one(part, unit, "", system) for part in parts), Fraction())
+        is_a_fraction = unit.elsewhere and total.denominator <= 12
+        said = (
+            _measure(total, unit, system)
+            if is_a_fraction
+            else _result(total, unit, system, rough=False)
+        )
+        has_a_measure = total.denominator == 1 or (unit.one == "cup" and total.denominator <= 4)
+        if not has_a_measure and (finer := find_unit(_FINER.get(unit.one, ""))):
+            finer = replace(finer, system=unit.system)
+            said += f", or {_converted([Part(total, unit)], [finer], '', system)}"
+        joint = " plus " if " plus " in self.amount else " "
+        asked = self.before + joint.join(_measure(*part, system) for part in parts) + self.after
+        return Result(
+            sentence(f"{asked} is {said}"), card=EquationCard(kind="sum", asked=asked, result=said)
+        )
+
+
+class Portions(Action):
+    verb = "portions"
+    repeatable = True
+    portion: str
+    amount: str
+
+    async def run(self, situation: Situation) -> Result:
+        (size, unit), system = _parts(self.portion)[0], situation.locale.units
+        if not size:
+            raise Cannot("You can't divide by zero.")
+        count = sum(_one(part, unit, "", system) for part in _parts(self.amount)) / size
+        said = mixed(count) if count.denominator <= 4 else f"about {rounded(count, 3)}"
+        return Result(f"That's {said} lots of {_measure(size, unit, system)}.")
+
+
+class Oven(Action):
+    verb = "oven"
+    repeatable = True
+    setting: str
+    scale: str
+    to_scale: str  # empty for all the others
+
+    async def run(self, situation: Situation) -> Result:
+        if self.scale == "gas":
+            if self.setting not in GAS_MARKS:
+                raise Cannot("Gas marks are a quarter, a half, and 1 to 9.")
+            mark, (celsius, fahrenheit) = self.setting, GAS_MARKS[self.setting]
+        else:
+            degrees = int(self.setting) + (FAN_GAIN if self.scale == "fan" else 0)
+            celsius = round((degrees - 32) / 18) * 10 if self.scale == "fahrenheit" else degrees
+            in_books = dict(GAS_MARKS.values())
+            fahrenheit = in_books.get(celsius) or round((celsius * 1.8 + 32) / 5) * 5
+            if not 100 <= celsius <= 260:
+                raise Cannot("I only know oven settings from 100 to 260 degrees Celsius.")
+            gaps = {m: (abs(c - celsius), abs(f - fahrenheit)) for m, (c, f) in GAS_MARKS.items()}
+            mark = min(gaps, key=gaps.__getitem__)
+        settings = {
+            "gas": mark,
+            "celsius": celsius,
+            "fan": celsius - FAN_GAIN,
+            "fahrenheit": fahrenheit,
+        }
+        others = [one for one in settings if one != self.scale and self.to_scale in ("", one)]
+        asked = _OVEN_WORDS[self.scale].format(self.setting)
+        said = "about " + ", or ".join(_OVEN_WORDS[one].format(settings[one]) for one in others)
+        card = EquationCard(kind="conversion", asked=asked, result=said)
+        return Result(sentence(f"{asked} is {said}"), card=card)
+
+
+def _parts(amount: str) -> list[Part]:
+    if not (parts := read_amount(amount)):
+        raise Cannot("I couldn't make out those units. Please say it another way.")
+    return parts
 
 
 def _plain(text: str) -> str:
@@ -149,9 +256,72 @@ _SOMETHING_ELSE = re.compile(
     r"\bmiles? (?:per|to the|a|on a|to a) (?:gallon|lit)|\b(?:this|that) (?:week|month|year)\b"
     r"|\b(?:should|can|do|did|may|will) (?:i|you|we) (?:have|take|use|get|go|make|work|read)\b"
 )
+_SCALED = re.compile(
+    rf"(?P<before>(?:double|twice|triple|{NUMBER} (?:times|lots of|percent of)"
+    r"|\d+/[1-9]\d* of) (?=\d))?"
+    rf"(?P<amount>{AMOUNT.pattern})"
+    r"(?: of(?: (?!times|divided|doubled|halved|plus|minus|in\b|to\b)[a-z]+){1,2})?"
+    rf"(?P<after> (?:times|divided by) {NUMBER}| doubled| halved)?(?: in (?P<to_unit>{UNIT}))?"
+)
+_PORTIONS = re.compile(
+    rf"how many ({NUMBER}(?: of)?(?: an?)? (?:{UNIT})) (?:(?:are|is|there|in|into|go|make|up) )+"
+    rf"({AMOUNT.pattern})(?: of [a-z]+)?"
+)
+_BARE_DEGREES = re.compile(r"(?<=\d)(?= (?:in|to|into) (?:degrees )?(?:cel[sc]|centigrade|fah?r))")
+_OVEN_SETTING = re.compile(
+    rf"\bgas (?:mark )?(?P<mark>{NUMBER})|(?P<fan>\bfan )?\b(?P<degrees>\d{{3}})\b(?: degrees?)?"
+    r"(?: (?P<scale>celsius|centigrade|c|fahrenheit|f)\b)?(?P<with_fan> fan\b)?"
+)
+_OVEN_SCALES = {one: one for one in _OVEN_WORDS} | {"c": "celsius", "f": "fahrenheit"}
+_OF_OVENS = _WORDS | words("""
+    assisted c celsius centigrade conventional degrees electric f fahrenheit fan gas mark marks
+    normal oven regular setting temperature
+""")
+
+
+def _oven(request: str) -> Action | None:
+    found, rest = _OVEN_SETTING.search(request), take(_OVEN_SETTING, request)[1]
+    if not found or not re.search(r"\b(?:gas|fan)\b", request) or not is_made_of(rest, _OF_OVENS):
+        return None
+    if not re.search(r"\b(?:what|how|convert)\b|^(?:in|to|into|as) ", rest):
+        return None  # it may be an order for the oven itself
+    if found["mark"] or found["fan"] or found["with_fan"]:
+        scale = "gas" if found["mark"] else "fan"
+        if found["scale"] in ("f", "fahrenheit"):
+            return None
+    else:
+        named = found["scale"] or ("f" if int(found["degrees"]) > 260 else "c")
+        scale = _OVEN_SCALES.get(named, "celsius")
+    wanted = {_OVEN_SCALES[word] for word in rest.split() if word in _OVEN_SCALES} - {scale}
+    to_scale = wanted.pop() if len(wanted) == 1 else ""
+    return Oven(setting=found["mark"] or found["degrees"], scale=scale, to_scale=to_scale)
+
+
+def _kinds(amount: str) -> set[str]:
+    return {part.unit.kind for part in read_amount(amount) or []}
+
+
+def _kitchen_sum(request: str) -> Action | None:
+    if found := _PORTIONS.fullmatch(request):
+        are_alike = len(_kinds(found[1]) | _kinds(found[2])) == 1
+        return Portions(portion=found[1], amount=found[2]) if are_alike else None
+    core = re.sub(r"^(?:(?:what|how much|how long) is|calculate|work out) ", "", request)
+    core = re.sub(r"^(?:halve|1/2(?= \d))", "1/2 of", core)
+    if not (found := _SCALED.fullmatch(core)):
+        return None
+    said = found.groupdict("")
+    kinds = _kinds(said["amount"]) | _kinds(said["to_unit"])
+    steps = bool(said["before"]) + bool(said["after"]) + (" plus " in said["amount"])
+    # Half of a temperature is not half as hot.
+    return Scale(**said) if steps == 1 and len(kinds) == 1 and kinds != {"temperature"} else None
 
 
 def match(request: str) -> Action | None:
+    if len(request) <= _LONGEST and (action := _oven(request) or _kitchen_sum(request)):
+        return action
+    if re.search(r"\bhow many \d", request):
+        return None  # it counts portions, and the number is not the amount
+    request = _BARE_DEGREES.sub(" degrees", request)
     if not _ONE_UNIT.search(request) or not _LINKED.search(request):
         return None
     request = _plain(request)

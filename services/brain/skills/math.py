@@ -1,5 +1,6 @@
-"""Arithmetic."""
+"""Arithmetic, counting, and plain facts about a number."""
 
+import math
 import re
 from fractions import Fraction
 from typing import Annotated
@@ -14,11 +15,12 @@ from services.brain.language.grammar import ASKING, is_made_of, sentences, unwra
 from services.brain.language.lead_in import after_any_remark
 from services.brain.language.normalise import normalise
 from services.brain.language.numerals import NUMBER
-from services.brain.language.wording import decimal, mixed, rounded, sentence
-from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
+from services.brain.language.wording import as_written, counted, decimal, mixed, rounded, sentence
+from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill, Whole
 
 _LONGEST = 4 * MAX_QUESTION  # the normal form spaces out signs, and spells out some
 _FIGURES = 5
+_MOST_COUNTED = 100  # steps, which take over a minute to say
 _CURRENCIES = {"dollar": "$", "buck": "$", "quid": "£", "euro": "€"}
 _SIGNS = {"plus": "+", "times": "×", "divided by": "÷", "minus": "−"}
 _SHARE = sentences(
@@ -44,7 +46,7 @@ class Calculate(Action):
             raise Cannot("I couldn't make out that sum. Please say it another way.") from None
         value = evaluate(asked.tree)
         said = _said(value, plain, form)
-        echo = asked.echo if len(asked.echo) <= 120 else ""
+        echo = asked.echo if len(asked.echo) <= 120 and asked.echo != said else ""
         return Result(
             sentence(f"{echo} is {said}" if echo else f"That's {said}"),
             note={"result": _carried(value, plain)},
@@ -58,6 +60,82 @@ class Invite(Action):
 
     async def run(self, situation: Situation) -> Result:
         return Result("Of course. Tell me the sum, such as 7 times 8.")
+
+
+class Count(Action):
+    verb = "count"
+    repeatable = True
+    first: Whole
+    last: Whole
+    step: Whole
+
+    async def run(self, situation: Situation) -> Result:
+        way = 1 if self.first <= self.last else -1
+        numbers = range(self.first, self.last + way, self.step * way)
+        if len(numbers[1:]) > _MOST_COUNTED:
+            raise Cannot(
+                f"That would take too long. I can count {_MOST_COUNTED} numbers at a time."
+            )
+        return Result(sentence(", ".join(f"{number:,}" for number in numbers)))
+
+
+class Table(Action):
+    verb = "table"
+    repeatable = True
+    number: Whole
+
+    async def run(self, situation: Situation) -> Result:
+        rows = (f"{n} times {self.number} is {n * self.number:,}." for n in range(1, 13))
+        return Result(" ".join(rows))
+
+
+class Compare(Action):
+    verb = "compare"
+    repeatable = True
+    first: str
+    second: str
+    smaller: bool
+
+    async def run(self, situation: Situation) -> Result:
+        left, right = read_sum(self.first), read_sum(self.second)
+        gap = evaluate(left.tree).number - evaluate(right.tree).number
+        one, other = left.echo or "the first", right.echo or "the second"
+        if gap and (gap < 0) != self.smaller:
+            one, other = other, one
+        relation = "the same as" if not gap else "smaller than" if self.smaller else "bigger than"
+        return Result(sentence(f"{one} is {relation} {other}"))
+
+
+class Describe(Action):
+    verb = "describe"
+    repeatable = True
+    number: Whole
+    asked: str
+
+    async def run(self, situation: Situation) -> Result:
+        number = self.number
+        if self.asked in ("after", "before"):
+            other = number + (1 if self.asked == "after" else -1)
+            return Result(sentence(f"the number {self.asked} {number:,} is {other:,}"))
+        if self.asked == "zero":
+            return Result(f"{number:,} has {counted(str(number).count('0'), 'zero')}.")
+        if self.asked != "prime":
+            return Result(f"{number:,} is {'odd' if number % 2 else 'even'}.")
+        factor = next((n for n in range(2, math.isqrt(number) + 1) if number % n == 0), None)
+        if factor:
+            return Result(f"{number:,} is not prime. It's {factor:,} times {number // factor:,}.")
+        return Result(f"{number:,} is {'prime' if number > 1 else 'not prime'}.")
+
+
+class Round(Action):
+    verb = "round"
+    repeatable = True
+    number: str
+    step: Whole
+
+    async def run(self, situation: Situation) -> Result:
+        near = math.floor(Fraction(self.number) / self.step + Fraction(1, 2)) * self.step
+        return Result(f"{as_written(self.number)} rounds to {near:,}.")
 
 
 def _in_signs(echo: str) -> str:
@@ -128,7 +206,95 @@ _HELPING = _AROUND | words(
 )
 
 
+_N = r"\d{1,13}"
+_PLURALS = "ones|twos|threes|fours|fives|sixes|sevens|eights|nines|tens|elevens|twelves"
+_PLURAL = re.compile(rf"\b(?:{_PLURALS})\b")
+_COUNT = re.compile(
+    r"count(?:ing)?(?P<how>(?: (?:up|down|backwards?|out loud|with me"
+    rf"|(?:from |to |until |till )?{_N}|(?:by|in) [1-9]\d{{0,5}}(?: s)?))+)"
+)
+_TABLE = re.compile(
+    r"(?:(?:my|recite|teach me|the) )*(\d{1,3})(?: s)? (?:times?|x|multiplication) tables?"
+)
+_MORE = r"bigger|larger|greater|higher|more|biggest|largest|(?P<less>smaller|less|lower|smallest)"
+_COMPARISONS = (
+    re.compile(rf"is (?P<first>.+?) (?:{_MORE}|the same)(?: or \w+)? (?:than|as) (?P<second>.+)"),
+    re.compile(
+        rf"(?:what|which)(?: number| 1| fraction)? is (?:the )?(?:{_MORE})(?: number)?"
+        r" (?P<first>.+?) or (?P<second>.+)"
+    ),
+)
+_FACTS = [
+    re.compile(pattern)
+    for pattern in (
+        r"is (?:the number )?(?P<number>\d{1,10}) (?:an? )?(?P<asked>odd|even|prime)(?: number)?"
+        r"(?: or (?:an? )?(?:odd|even|not)(?: number)?)?",
+        r"(?:what|which)(?: is the)?(?: next)?(?: number)?(?: is| comes| that comes)?"
+        rf"(?: just| next)? (?P<asked>after|before) (?P<number>{_N})",
+        rf"how many (?P<asked>zero)e?s (?:(?:are|there|in|does) )+(?P<number>{_N})(?: have)?",
+    )
+]
+_ROUND = re.compile(
+    rf"(?:round )?({NUMBER}) (?:rounded )?to the nearest (?:(10{{1,9}})|whole)(?: number)?"
+)
+# Other ways to put a sum. One that comes with its answer is worked out, and so checked.
+_REPHRASED = [
+    (re.compile(pattern), plain)
+    for pattern, plain in (
+        (rf"how many ({NUMBER})(?: s)? (?:(?:are|there|in|into|go|make) )+({NUMBER})", r"\2 / \1"),
+        (r"how many (?:eggs )?(?:is|in|are in) (\d\d?)", r"\1"),  # a dozen, or a half of one
+        (rf"what (?:is|are) ({_N}) ({_N}) s", r"\1 times \2"),
+        (rf"(?:is|does) ({NUMBER} \D+ {NUMBER})(?: equals?| equal to| make)? {NUMBER}", r"\1"),
+    )
+]
+_LONGEST_FACT = 80
+
+
+def _about_numbers(request: str) -> Action | None:
+    core = unwrap(request, ASKING - {"up", "i", "how"})
+    if found := _COUNT.fullmatch(core):
+        return _count(found["how"])
+    if found := _TABLE.fullmatch(core):
+        return Table(number=int(found[1]))
+    if found := _ROUND.fullmatch(core):
+        return Round(number=found[1], step=int(found[2] or 1))
+    for pattern in _COMPARISONS:
+        found = pattern.fullmatch(request)
+        if found and _is_a_sum(found["first"]) and _is_a_sum(found["second"]):
+            return Compare(
+                first=found["first"], second=found["second"], smaller=bool(found["less"])
+            )
+    for pattern in _FACTS:
+        if found := pattern.fullmatch(request):
+            return Describe(number=int(found["number"]), asked=found["asked"])
+    for pattern, plain in _REPHRASED:
+        if (found := pattern.fullmatch(request)) and _is_a_sum(found.expand(plain)):
+            return Calculate(expression=found.expand(plain))
+    return None
+
+
+def _count(how: str) -> Action | None:
+    said = {word: int(n) for word, n in re.findall(r"(from|to|til|by|in|)l? (\d+)", how)}
+    step, is_down = said.get("by", said.get("in", 1)), bool(re.search("down|back", how))
+    first, last = said.get("from", said.get("")), said.get("to", said.get("til"))
+    if last is None and "" in said:
+        return None
+    if is_down and first is not None and last is not None:
+        first, last = max(first, last), min(first, last)
+    if first is None and is_down:
+        first, last = (last, None) if last and last > 1 else (10 * step, last)
+    if first is None:
+        first = min(step, last) if last is not None else step
+    if last is None:
+        last = min(first, 1 if step == 1 else 0) if is_down else first + 9 * step
+    return Count(first=first, last=last, step=step)
+
+
 def match(request: str) -> Action | None:
+    if len(request) <= _LONGEST_FACT:
+        in_digits = _PLURAL.sub(lambda word: f"{_PLURALS.split('|').index(word[0]) + 1} s", request)
+        if action := _about_numbers(in_digits):
+            return action
     is_about_taste = "like" in request.replace("would like", "")
     if _WANTS_HELP.search(request[:200]) and is_made_of(request, _HELPING) and not is_about_taste:
         return Invite()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from string import ascii_uppercase
 from typing import Annotated
 
 from pydantic import Field
@@ -60,6 +61,39 @@ class Count(Action):
         return Result(f"In {word}, the letter {self.letter.upper()} {times}.")
 
 
+class EndLetter(Action):
+    verb = "end_letter"
+    repeatable = True
+    word: Word
+    is_last: bool
+
+    async def run(self, situation: Situation) -> Result:
+        word = _in_words(self.word)
+        verb, letter = (
+            ("ends", _unaccented(word)[-1]) if self.is_last else ("starts", _unaccented(word)[0])
+        )
+        return Result(sentence(f"{word} {verb} with the letter {letter.upper()}"))
+
+
+class Alphabet(Action):
+    """All of it, or the letter that comes before or after one."""
+
+    verb = "alphabet"
+    repeatable = True
+    letter: str = ""
+    way: str = ""
+
+    async def run(self, situation: Situation) -> Result:
+        if not (letter := self.letter.upper()):
+            return Result(f"The alphabet has 26 letters: {', '.join(ascii_uppercase)}.")
+        at = ascii_uppercase.index(letter) + (1 if self.way == "after" else -1)
+        if not 0 <= at < len(ascii_uppercase):
+            return Result(f"No letter comes {self.way} the letter {letter}.")
+        return Result(
+            f"{self.way.title()} the letter {letter} comes the letter {ascii_uppercase[at]}."
+        )
+
+
 def _in_words(word: str) -> str:
     """Whisper writes "forty" as 40."""
     if not (plain := re.sub(r"\d+", lambda number: cardinal(number[0]), literal(word))):
@@ -73,7 +107,7 @@ def _unaccented(word: str) -> str:
 
 _LEAD_IN = ASKING | words("""
     accurate always assist assistance best can't complete confused correct correctly dictionary
-    don't dont english explain forgotten full having hello hi how's i'd i'm inglenook instruct
+    don't dont english explain forgotten full having hello hi how'd how's i'd i'm inglenook instruct
     letter letters list never no oh on one people proper properly right should so someone standard
     struggling stuck supposed teach trouble uh um way well what's whats with
 """)
@@ -83,6 +117,11 @@ _ASIDE = (
     r"|thank you|exactly|inglenook)){0,3}"
 )
 _WORD = rf"(?P<named>{_NAMED})?(?P<word>\S+(?: \S+){{0,2}}?)"
+# "How do you write poetry?" asks for a lesson.
+_WRITING = (
+    r"(?:poetry|poems|songs|stories|books|essays|letters|numbers|fractions|music|code|cursive|neatly"
+    r"|nicely|well|better|faster|backwards?|braille|\w+ese|one|it|that|this)\b"
+)
 _SPELLINGS = [
     re.compile(pattern + _ASIDE)
     for pattern in (
@@ -93,17 +132,36 @@ _SPELLINGS = [
         rf"(?P<lead>what is |what's |give me |tell me ){_WORD}(?:'s)? spelling",
         rf"(?P<lead>.*?)\bletters (?:are )?(?:in|of|for|make up) {_WORD}",
         rf"(?P<lead>.*?\bhow (?:to|do \w+) )write (?=the word ){_WORD}",
+        rf"(?P<lead>how(?: to|'d you| do \w+) )write (?=(?!{_WRITING})[^\d ]+{_ASIDE}$){_WORD}",
+        rf"(?P<lead>is ){_WORD} spel(?:led|t) with(?: \S+){{1,6}}",
         rf"(?P<lead>.*?)\b(?:need|want|like|get|have) {_WORD} spel(?:led|t)",
     )
 ]
 _COUNTING = re.compile(
     r"(?P<lead>.*?)\b(?:how many|(?:count the )?number of|count(?: all)?|find all)(?: times)?"
-    r"(?: (?:does|is|of))?(?: the)?"
+    r"(?! is (?!are|the letter))(?: (?:does|is|of))?(?: the)?"
     r" (?:letters|(?:letter )?(?P<letter>[a-z])(?:'s| ?s)?)"
     rf"(?: (?:are|is|there|can|do|you|find|appears?|used|occurs?|does))*(?: in)? {_WORD}"
     rf"(?: have| contain)?{_ASIDE}"
 )
 _HAS_A_LETTER = re.compile(rf"(?P<lead>)is there an? (?P<letter>[a-z]) in {_WORD}")
+_NAMES_A_WORD = re.compile(r"\bletters?\b| in | do(?:es)? .* (?:have|contain)\b")
+_END = r"(?P<end>start|begin|end|first|last)"
+_END_LETTERS = [
+    re.compile(rf"(?P<lead>.*?)\b{pattern}{_ASIDE}")
+    for pattern in (
+        rf"(?:what|which)(?: letter)?(?: does| do)? {_WORD} {_END}s? (?:with|in(?<=end in))",
+        rf"the {_END} letter (?:of|in) {_WORD}",
+        rf"does {_WORD} {_END} with (?:an? |the letter )?[a-z](?: or (?:an? )?[a-z])?",
+    )
+]
+_ALPHABET = re.compile(
+    r"(?:what|which)(?:'s the| is the)?(?: letter)?(?: comes| is)? (?P<way>after|before)"
+    r" (?:the letter )?(?P<letter>[a-z])(?: in the alphabet)?"
+    r"|(?:(?:can you )?(?:say|recite|tell me)|how many letters(?: are)?(?: there)? in) the alphabet"
+)
+_EXAMPLE = re.compile(r"\b(\w{1,20}) as in (?:\S+ ){0,5}\1\b.*")
+_POINTING = ("that", "it", "this", "that word", "something")
 _NO_WORD = sentences(
     r".*\b(?:my|your|his|her|in|of|is|a|an|backwards?|with|to|for|the|and) .*",
     r".+ (?:backwards?|bee|test|words?|check|like)",
@@ -118,15 +176,31 @@ _ABOUT_SPELLING = ("bee", "test", "homework", "practice", "words", "list", "chec
 
 def match(request: str) -> Action | None:
     if found := _COUNTING.fullmatch(request) or _HAS_A_LETTER.fullmatch(request):
-        return Count(word=found["word"], letter=found["letter"] or "") if _fits(found) else None
+        if _fits(found) and _NAMES_A_WORD.search(request):
+            return Count(word=found["word"], letter=found["letter"] or "")
+        return _about_letters(request)
+    return _about_letters(request) or _spelling(request)
+
+
+def _about_letters(request: str) -> Action | None:
+    if found := _ALPHABET.fullmatch(request.removesuffix(" please")):
+        return Alphabet(**found.groupdict(""))
+    for pattern in _END_LETTERS:
+        found = pattern.fullmatch(request)
+        if found and _fits(found) and " " not in found["word"] and found["word"] not in _POINTING:
+            return EndLetter(word=found["word"], is_last=found["end"] in ("end", "last"))
+    return None
+
+
+def _spelling(request: str) -> Action | None:
     if not re.search("spel|letters|write", request):
         return None
+    request = _EXAMPLE.sub(r"\1", request)
     for pattern in _SPELLINGS:
         if (found := pattern.fullmatch(request)) and _fits(found):
             if "spelling" in request and found["word"] in _ABOUT_SPELLING and " of " not in request:
                 return None
-            points_elsewhere = found["word"] in ("that", "it", "this", "that word", "something")
-            if points_elsewhere and not found["named"]:
+            if found["word"] in _POINTING and not found["named"]:
                 return AskWhich()
             return Spell(word=found["word"])
     return None

@@ -42,7 +42,34 @@ How many days until Christmas Eve? => Christmas Eve is 298 days away.
 How many sleeps till Easter? | And Halloween? => Halloween is 244 days away.
 How many weeks until March 10th? => March 10th, 2027, is 1 week and 2 days away.
 How many days since New Year's Day? => New Year's Day was 59 days ago.
+How many days is it till Halloween? => Halloween is 244 days away.
+How many days are left in the year? => December 31st, 2027, is 305 days away.
+How long until the weekend? => March 6th, 2027, is 5 days away.
+How long is it till half past 11? => It's 25 minutes until 11:30 PM.
+How long until seven o'clock? => It's 7 hours and 55 minutes until 7:00 AM on Tuesday, March 2nd.
+How many minutes until 1 a.m.? => It's 115 minutes until 1:00 AM on Tuesday, March 2nd.
+How many hours to Friday? => It's 72 hours and 55 minutes until 12:00 AM on Friday, March 5th.
+How long until 9 pm today? => That time has already passed.
+What time will it be in an hour and a half? => It will be 12:35 AM on Tuesday.
+Is it Monday, Tuesday or Wednesday? => It's Monday, March 1st.
+Is tomorrow Saturday? => Tomorrow is Tuesday, March 2nd, 2027.
+Is Christmas on a Friday? => Christmas is on Saturday, December 25th, 2027.
+Is it Halloween yet? => Halloween is 244 days away.
+Is it still morning? => It's night. The time is 11:05 PM.
+Is it half past 7 yet? => It's 11:05 PM.
+How many days are in February? => February has 28 days, or 29 in a leap year.
+How many days in February next year? => February has 29 days in 2028.
+How many days does September have? => September has 30 days.
+Is 2100 a leap year? => The year 2100 has 365 days, so it's not a leap year.
+What month comes after December? => January comes after December.
+What's the day before Monday? => Sunday comes before Monday.
 """
+
+
+async def test_the_time_until_an_hour_allows_for_a_change_of_the_clocks(talk):
+    talk.configure("America/New_York")
+    talk.now = talk.now.replace(day=14, hour=5, minute=0)
+    assert await talk.reply("How long until 7 am?") == "It's 6 hours until 7:00 AM."
 
 
 async def test_the_clock_answers(talk):

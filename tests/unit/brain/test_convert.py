@@ -30,6 +30,21 @@ How many grams in a cup? | Sugar. => 1 cup of sugar is about 200 grams.
 How many grams in a cup? | Quinoa. => I don't know how much a cup of quinoa weighs.
 Grams to miles => I can't turn grams into miles. One measures weight, and the other length.
 minus 500 Celsius in Fahrenheit => Nothing can be that cold. It's below absolute zero.
+What's 350 in Celsius? => 350 degrees Fahrenheit is about 177 degrees Celsius.
+How many mils in a dessert spoon? => 1 dessert spoon is 10 milliliters.
+What's gas mark 4 in Celsius? => Gas mark 4 is about 180 degrees Celsius.
+What is 180 fan in gas mark? => 180 degrees Celsius with a fan is about gas mark 6.
+What gas mark is 325? => 325 degrees Fahrenheit is about gas mark 3.
+What's 200 for a fan oven? => 200 degrees Celsius is about 180 degrees Celsius with a fan.
+What's 180 fan in Fahrenheit? => 180 degrees Celsius with a fan is about 400 degrees Fahrenheit.
+Half of 3/4 cup in tablespoons => 1/2 of 3/4 of a cup is 6 tablespoons.
+What's gas mark 12? => Gas marks are a quarter, a half, and 1 to 9.
+Halve three quarters of a cup. => 1/2 of 3/4 of a cup is 3/8 of a cup, or 6 tablespoons.
+What's double two thirds of a cup of milk? => Double 2/3 of a cup is 1 1/3 cups.
+What's a third of 450 grams? => 1/3 of 450 grams is 150 grams.
+What's 500 grams divided by 3? => 500 grams divided by 3 is about 166.7 grams.
+Half a cup plus a quarter cup => 1/2 of a cup plus 1/4 of a cup is 3/4 of a cup.
+How many half teaspoons in a tablespoon? => That's 6 lots of 1/2 of a teaspoon.
 """
 
 

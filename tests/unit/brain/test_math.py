@@ -52,10 +52,41 @@ one divided by three | Repeat that. | Times three? => 1/3 times 3 is 1.
 5 divided by 0 => You can't divide by zero.
 0 to the power of minus 1 => You can't divide by zero.
 the square root of minus 4 => A negative number has no real root like that.
+What's 3 groups of 4? => 3 times 4 is 12.
+What are six sevens? => 6 times 7 is 42.
+How many 5s are in 20? => 20 divided by 5 is 4.
+Does 7 times 8 equal 54? => 7 times 8 is 56.
+How many is a dozen? => That's 12.
+Is a million more than a billion? => 1,000,000,000 is bigger than 1,000,000.
+Which is smaller, a half or a third? => 1/3 is smaller than 1/2.
+Which is bigger, -5 or -2? => Minus 2 is bigger than minus 5.
+Is 0.5 bigger than a half? => 0.5 is the same as 1/2.
+Is seven an even number? => 7 is odd.
+Is 10 odd or even? => 10 is even.
+Is 49 a prime number? => 49 is not prime. It's 7 times 7.
+Is 2 prime? => 2 is prime.
+Is 1 prime? => 1 is not prime.
+What comes after ninety nine? => The number after 99 is 100.
+What number comes before 20? => The number before 20 is 19.
+How many zeros are in a million? => 1,000,000 has 6 zeros.
+Round 25 to the nearest 10. => 25 rounds to 30.
+Is 5 plus 3 more than 9? => 9 is bigger than 5 plus 3.
+Count from 1 to 3 backwards. => 3, 2, 1.
+Count to five. => 1, 2, 3, 4, 5.
+Count backwards from 5. => 5, 4, 3, 2, 1.
+Count from 12 down to 9. => 12, 11, 10, 9.
+Can you count by twos to ten? => 2, 4, 6, 8, 10.
+Count in 5s. => 5, 10, 15, 20, 25, 30, 35, 40, 45, 50.
+Count to a million. => That would take too long. I can count 100 numbers at a time.
 """
 WORDS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by"}
 OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 SEEDED = settings(deadline=None, derandomize=True, max_examples=300)
+
+
+async def test_a_times_table_goes_up_to_twelve(talk):
+    rows = (await talk.reply("Say the seven times table.")).split(". ")
+    assert (len(rows), rows[0], rows[-1]) == (12, "1 times 7 is 7", "12 times 7 is 84.")
 
 
 async def test_sums_are_answered(talk):

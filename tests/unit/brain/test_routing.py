@@ -42,7 +42,30 @@ What is the temperature of the sun?
 What temperature for chicken?
 How does rain form?
 It is raining.
-How many days are in February?
+How many days are in a school term?
+How long until dinner?
+How long until 2050?
+Is it 7?
+Is Saturday a weekday?
+I can count to ten.
+Turn the fan to 100.
+How many quarter cups in 100 grams?
+Who is first, Adam or Noah?
+Is the pool open on Saturday?
+Count to ten in Spanish.
+What comes after the Bronze Age?
+What's half of 350 degrees?
+Is gas 350 a gallon?
+How many is a lot?
+How many I need?
+How do you write a letter?
+How do you write poetry?
+Spell their as in over there.
+What does the Bible start with?
+Which is bigger, a whale or a bus?
+Pick the bigger one, 3 or 5.
+Pick up Sam or Ella.
+Who goes first in chess, white or black?
 How many miles to the gallon?
 How many cups of coffee in a day?
 How many grams of protein in a cup?
@@ -97,6 +120,7 @@ LEADS = [
     *("we need ", "no ", "is the ", "make my ", "change my reminder "),
     *("", "how many time weather roll spelled in ", "set a timer for ", "remind me to "),
     *("is my shopping list alarm ", "on my list add ", "tell ", "remember ", "where is "),
+    *("what does ", "pick ", "how long until "),
 ]
 
 

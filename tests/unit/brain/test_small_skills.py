@@ -17,6 +17,15 @@ How do you spell that? | Café. => Café is spelled: C, A, F, E.
 Spell the word that. | And dog? => Dog is spelled: D, O, G.
 How many R's are in strawberry? => In strawberry, the letter R comes 3 times.
 How many letters in banana? => Banana has 6 letters.
+How do you write cat? => Cat is spelled: C, A, T.
+How'd you spell cat? => Cat is spelled: C, A, T.
+Is cat spelled with a K? => Cat is spelled: C, A, T.
+Spell sea as in the deep blue sea. => Sea is spelled: S, E, A.
+What letter does zebra start with? => Zebra starts with the letter Z.
+Does knife begin with an N? => Knife starts with the letter K.
+What's the last letter in lamb? => Lamb ends with the letter B.
+What letter comes after P? => After the letter P comes the letter Q.
+What comes before A? => No letter comes before the letter A.
 Roll 100 dice. => I can throw from 1 to 20 dice at a time.
 Roll a one-sided die. => A die needs at least 2 sides.
 Why? | Repeat that. | Repeat that. => Hello there.
@@ -32,6 +41,12 @@ async def test_replies(talk):
     ("question", "outcomes"),
     [
         ("Flip a coin, I call heads.", {"heads", "tails"}),
+        ("Pick one, pizza or pasta.", {"pizza", "pasta"}),
+        ("Choose between Sam, Jo and Ella.", {"Sam", "Jo", "Ella"}),
+        ("Who goes first, me or Ella?", {"you", "Ella"}),
+        ("Tea or juice? You choose.", {"Tea", "juice"}),
+        ("Choose between 1 and 3.", set("123")),
+        ("Rock, paper, scissors!", {"rock", "paper", "scissors"}),
         ("Roll a die.", set("123456")),
         ("Roll a three-sided dice.", set("123")),
         ("Pick a number between two and minus one.", {"-1", "0", "1", "2"}),
