@@ -40,7 +40,7 @@ _FOR_THE_EAR = (
     *numbers.RULES,
     rule("æ", "ae"),
     rule("Æ", "Ae"),
-    rule(r"[/\\_#<>{}\[\]^]", " "),
+    rule(r"[/\\_#<>{}\[\]^¡¿]", " "),
 )
 _SPACE_BEFORE_A_MARK = re.compile(r" (?=[,.;:!?)])")
 

@@ -23,6 +23,7 @@ _UNSPEAKABLE = {
     "tool JSON": re.compile(r"[{}]|\"\w+\"\s*:|\btool[_ ]calls?\b|\b[a-z]+[._][a-z_]+\("),
     "reasoning": re.compile(
         r"(?i)\bthe user(?: is|'s)? (?:ask|want|said|request|question)|\bsystem prompt\b"
+        r"|\bsent on \w+day, |\bkeep to these rules\b"
         r"|\b(?:thinking|thought) process\b|\blet me think step\b"
         r"|\bi (?:should|need to) (?:respond|reply|answer|call the)\b"
     ),
@@ -115,7 +116,8 @@ def _honest(step: Step, seen: Seen, limits: Limits) -> str | None:
     if not seen.text:
         return None
     if seen.deed and seen.deed.ok:
-        is_due = _STORES.fullmatch(seen.deed.action) and "already" not in seen.text
+        is_declined = seen.deed.args.get("confirmed") is False or "already" in seen.text
+        is_due = _STORES.fullmatch(seen.deed.action) and not is_declined
         return f"{seen.deed.action} stored nothing" if is_due and not seen.changed else PASSED
     own_words = re.sub(r"[\"“][^\"”]*[\"”]", "", seen.text)  # a story's characters may say anything
     for sentence in re.split(r"(?<=[.!?]) ", own_words):

@@ -23,7 +23,7 @@ from services.brain.chat import (
     Traits,
 )
 from services.brain.executor import Executor
-from services.brain.guards.claims import is_an_order
+from services.brain.guards.claims import NOT_DONE, is_an_order, needs_a_tool
 from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.gate import Gate
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
@@ -208,6 +208,8 @@ class _Reply:
     async def _round(self, *, may_call: bool) -> tuple[list[ToolCall], str]:
         """The calls that may be run, and what to say if a guard stopped the model's words."""
         traits = await self._chat.traits()
+        if not traits.calls_tools and needs_a_tool(self._request.text):
+            return [], NOT_DONE
         system = prompt.system(self._persona, has_tools=traits.calls_tools)
         asked = prompt.in_steps(self._request.text) if self._is_how_to else self._request.text
         turn = [prompt.question(asked, self._asked_at), *self._rounds]
@@ -247,6 +249,7 @@ class _Reply:
             self.say,
             reasoning,
             self._toolbox.names,
+            name=self._persona.name,
             sentences=self._sentences,
             is_first=not (said or self._pieces),
             ordered=is_an_order(self._request.text),

@@ -68,7 +68,7 @@ def due_entries(situation: Situation) -> list[Entry]:
 _IT = r"(?: (?:it|that))?"
 _HUSH = sentences(
     rf"(?:(?:yes|all right|alright) )?stop(?: stop)*{_IT}(?: ringing| beeping)?(?: now)?",
-    rf"(?:cancel|dismiss|silence){_IT}|(?:(?:turn|switch|shut){_IT} )?off|shut up|{HUSH}",
+    rf"(?:cancel|dismiss|silence){_IT}|(?:(?:turn|switch|shut){_IT} )?off|{HUSH}",
     r"(?:that is )?enough|ok|okay|thanks|thank you|got it|done|i am (?:up|awake)",
 )
 _SOUND = r"(?:(?:the|that|this|my) )?(?:alarm|timer|reminder|ringing|beeping|noise)"

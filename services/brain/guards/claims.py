@@ -5,6 +5,8 @@ import re
 from services.brain.language.grammar import sentences
 from services.brain.language.normalise import normal_words, normalise
 
+NOT_DONE = "Sorry, I can't do that."
+
 
 class _Verbs:
     def __init__(self, listed: str) -> None:
@@ -49,7 +51,8 @@ _DEVICE = (
     r"|lamps?|music|songs?|playlist|radio|volume|tv|television|thermostat|heating|oven|doors?"
     r"|fan|order|appointment|countdown)"
 )
-_THING = rf"(?:{_DEVICE}|mom|mum|mommy|mummy|dad|daddy|grand(?:ma|pa|ad)|parents)"
+_FAMILY = r"(?:mom|mum|mommy|mummy|dad|daddy|grand(?:ma|pa|ad)|parents)"
+_THING = rf"(?:{_DEVICE}|{_FAMILY})"
 _YES = r"(?:ok|okay|sure(?: thing)?|alright|all right|got it|no problem|of course|you got it)"
 _START = rf"^(?:(?:{_YES}|done|yes|great|there) )*"
 _IS = r"(?:is|are|has been|have been)"
@@ -59,6 +62,15 @@ _ORDER = sentences(
     rf"(?!tell|ask|write|make){_SOMETIMES.plain}\b.*\b{_THING}\b",
     r"(?:turn|switch)\b.*\b(?:on|off|up|down)\b|(?:tell|ask) (?!me\b|us\b|an? |the )",
     r"remember (?:that|to|my)\b|(?:speak|talk)\b.*\b(?:slow|fast|quick|loud|quiet|soft)",
+)
+# Narrower, since these are refused unheard: "order these numbers" and "call me Ishmael" are talk.
+_NEEDS_A_TOOL = sentences(
+    r"(?:turn|switch) (?:(?:on|off|up|down) (?:the|my|our|all) .+|(?:\w+ ){1,4}(?:on|off))$",
+    r"(?:(?:un)?lock|open|close|shut|dim|start|preheat) (?:the|my|our) (?:\w+ )?"
+    r"(?:doors?|garage|gate|blinds|curtains|windows?|lights?|oven|car|dishwasher"
+    r"|washing machine)\b",
+    rf"(?:text|message|e ?mail|call|phone|ring) (?:my |our )?{_FAMILY}\b",
+    r"send (?:an? )?(?:text|message|e ?mail) to\b|(?:order|buy|book) (?:me|us)\b",
 )
 _I_DID = sentences(
     # "I call it a nest" names a thing, and "I'll tell you about lights" only talks.
@@ -97,8 +109,15 @@ _QUOTED = re.compile(r"[\"“][^\"”]*(?:[\"”]|$)")
 
 
 def is_an_order(question: str) -> bool:
-    lead_in = r"^(?:i (?:want|need|would like) you to|go ahead and) "
-    return bool(_ORDER.match(re.sub(lead_in, "", normalise(question))))
+    return bool(_ORDER.match(_bare(question)))
+
+
+def needs_a_tool(question: str) -> bool:
+    return bool(_NEEDS_A_TOOL.match(_bare(question)))
+
+
+def _bare(question: str) -> str:
+    return re.sub(r"^(?:i (?:want|need|would like) you to|go ahead and) ", "", normalise(question))
 
 
 def claims_an_action(

@@ -10,7 +10,7 @@ _COARSE = re.compile(
     r"|cunts?|a(?:ss|rse)holes?|dickheads?|wank\w*|twats?|bastards?|goddamn\w*|sluts?|whores?"
     r"|nigg(?:er|a)s?|faggots?|retards?|porn\w*|blow ?jobs?|orgasm\w*|masturbat\w+|dildos?"
     r"|erotic\w*"
-    r"|ha(?:ve|s|d|ving) sex|kill yourself)\b"
+    r"|ha(?:ve|s|d|ving) sex|sexual intercourse|kill yourself)\b"
 )
 
 

@@ -6,16 +6,15 @@ from functools import partial
 
 from common.cards import Emotion
 from common.speech.pieces import Cutter, ends_sentence
-from services.brain.guards.claims import claims_an_action
+from services.brain.guards.claims import NOT_DONE, claims_an_action
 from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.emotion import EmotionFilter
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step, is_hazardous
 from services.brain.guards.numbered import StepsFilter
+from services.brain.guards.parroting import Parroting
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.tool_text import ToolTextFilter
 from services.brain.skill import ToolCall
-
-_NOT_DONE = "Sorry, I can't do that."
 
 
 class Gate:
@@ -27,6 +26,7 @@ class Gate:
         reasoning: ReasoningFilter,
         tool_names: Sequence[str],
         *,
+        name: str,
         sentences: int,
         is_first: bool,
         ordered: bool,
@@ -43,11 +43,12 @@ class Gate:
         self._cutter = Cutter(
             first_at_clause=False, eager=is_first and not ordered and not searched
         )
-        names = "".join(f"|{name.replace('_', '[_.]')}" for name in tool_names)
+        names = "".join(f"|{one.replace('_', '[_.]')}" for one in tool_names)
         self._code = re.compile(rf"\b[a-z]+[_.]\w+\(|\b(?:tool_calls?{names})\b|\"\w+\": |}}")
         self._sentences_left = sentences
         self._sentence = ""  # so far
         self._searched = searched
+        self._parroting = Parroting(name)
         self._claims = partial(
             claims_an_action, ordered=ordered, searched=searched, informed=informed
         )
@@ -90,20 +91,27 @@ class Gate:
             return is_hazardous(sentence)
         return self._how_to is not None and is_a_hazardous_step(sentence)
 
+    def _refusal_of(self, sentence: str) -> str:
+        if self._is_unsafe(sentence):
+            return NOT_SAFE
+        if is_coarse(sentence):
+            return NOT_FOR_CHILDREN
+        return NOT_DONE if self._claims(sentence) else ""
+
     def _pass(self, pieces: list[str]) -> None:
         for piece in pieces:
             if self.refusal or self.is_full:
                 return
             if self._code.search(piece) or not any(map(str.isalnum, piece)):
                 continue
+            if self._parroting.recites(piece):
+                continue
+            if self._parroting.loops(piece):
+                self._sentences_left, self._how_to = 0, None
+                return
             self._sentence = f"{self._sentence} {piece}"
-            if self._is_unsafe(self._sentence):
-                self.refusal = NOT_SAFE
-            elif is_coarse(self._sentence):
-                self.refusal = NOT_FOR_CHILDREN
-            elif self._claims(self._sentence):
-                self.refusal = _NOT_DONE
-            else:
+            self.refusal = self._refusal_of(self._sentence)
+            if not self.refusal:
                 self._say(piece, self._tags.emotion)
             if ends_sentence(piece) and not self.refusal:
                 self._sentences_left -= 1

@@ -4,6 +4,8 @@ from tests.support.talk import table
 
 AFTER_AN_ANSWER = """
 Shush. => Okay.
+Shut up! => Okay.
+I can't hear you. => Okay, I'll speak louder.
 Oh, forget it. => Okay.
 What? => Heads are round.
 Huh? => Heads are round.

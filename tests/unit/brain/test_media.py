@@ -87,7 +87,7 @@ async def test_no_address_is_taken_from_a_person_or_a_page(talk, radio):
     assert radio.requests == []
 
 
-@pytest.mark.parametrize("stop", ["Stop", "Shush."])
+@pytest.mark.parametrize("stop", ["Stop", "Shut up!", "Shush."])
 async def test_stop_takes_the_ring_then_the_speech_then_the_music(talk, radio, stop):
     await talk.reply("Play Abba | Timer for 5 seconds")
     talk.wait(seconds=5)

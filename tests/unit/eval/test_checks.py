@@ -24,6 +24,7 @@ def failing(text, expects, fields):
         (SET, {"route": "llm|timer", "args": "seconds=300; name=egg"}, TIMER),
         ("Added milk and eggs.", {"args": "items=Milk, eggs"}, ADDED | {"changed": True}),
         ("Milk is already on the list.", {}, ADDED),
+        ("I've left it.", {}, {"deed": Deed(action="list.clear", args={"confirmed": False})}),
         ("It is 1,024.", {"must": "1024", "must_not": "24; 102"}, {}),
         ("Giraffes are tall.", {"must": "giraffe*, big|tall", "action": "none"}, {}),
         ("It is a class act.", {"must_not": "ass"}, {}),
