@@ -28,6 +28,7 @@ from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.gate import Gate
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
 from services.brain.guards.numbered import FIRST_STEP, StepsFilter, is_a_how_to
+from services.brain.guards.parroting import Parroting
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.prompt import ChatMessage
 from services.brain.skill import ToolCall
@@ -41,7 +42,7 @@ MAX_CALLS = 4  # in a round
 _NOT_READY = "Sorry, I can't think about that one just now. Please ask me again in a little while."
 _LOST = "Sorry, I lost my train of thought. Please ask me again."
 _EMPTY = (
-    "The language model gave no answer, or only reasoning or broken tool calls. "
+    "The language model gave no answer, or only reasoning, its prompt or broken tool calls. "
     "Use a model that can answer directly."
 )
 _NOT_RUN = "This was not run, because another call was wrong. Make it again."
@@ -142,6 +143,7 @@ class _Reply:
         self._acted: Answer | None = None
         self._is_how_to = is_a_how_to(request.text)
         self._shown: list[Effect] = []
+        self._parroting = Parroting(persona.name)  # of the latest round
 
     def say(self, piece: str, emotion: Emotion | None = None, *, is_whole: bool = True) -> None:
         self._emit(AnswerText(route=ROUTE, text=f"{piece} ", ends_piece=is_whole, emotion=emotion))
@@ -171,6 +173,8 @@ class _Reply:
                 if refusal:
                     self.say(refusal)
                 elif len(self._pieces) == before and (self._rounds or not self._request.said):
+                    if self._parroting.was_caught and number < MAX_ROUNDS:
+                        continue  # it is down to chance, so another try usually does
                     raise LlmFailed(_EMPTY)
                 return
             named = [
@@ -245,11 +249,12 @@ class _Reply:
         reasoning = ReasoningFilter(may_be_open=self._chat.opens_in_reasoning)
         is_begun = not said and messages[-1]["content"] == FIRST_STEP
         how_to = StepsFilter(said, is_begun=is_begun) if self._is_how_to else None
+        self._parroting = Parroting(self._persona.name)
         gate = Gate(
             self.say,
             reasoning,
             self._toolbox.names,
-            name=self._persona.name,
+            parroting=self._parroting,
             sentences=self._sentences,
             is_first=not (said or self._pieces),
             ordered=is_an_order(self._request.text),

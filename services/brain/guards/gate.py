@@ -26,7 +26,7 @@ class Gate:
         reasoning: ReasoningFilter,
         tool_names: Sequence[str],
         *,
-        name: str,
+        parroting: Parroting,
         sentences: int,
         is_first: bool,
         ordered: bool,
@@ -48,7 +48,7 @@ class Gate:
         self._sentences_left = sentences
         self._sentence = ""  # so far
         self._searched = searched
-        self._parroting = Parroting(name)
+        self._parroting = parroting
         self._claims = partial(
             claims_an_action, ordered=ordered, searched=searched, informed=informed
         )
@@ -104,9 +104,7 @@ class Gate:
                 return
             if self._code.search(piece) or not any(map(str.isalnum, piece)):
                 continue
-            if self._parroting.recites(piece):
-                continue
-            if self._parroting.loops(piece):
+            if self._parroting.catches(piece):
                 self._sentences_left, self._how_to = 0, None
                 return
             self._sentence = f"{self._sentence} {piece}"

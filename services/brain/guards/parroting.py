@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-from common.speech.pieces import ends_sentence
 from services.brain.language.normalise import literal
 from services.brain.prompt import RULES
 
@@ -20,19 +19,21 @@ class Parroting:
         self._opening = re.compile(
             rf"you are {re.escape(literal(name))}\b|whatever your character|sent on \w+day\b"
         )
-        self._is_reciting = False
+        self.was_caught = False
         self._last: list[str] = []
         self._phrases = Counter[tuple[str, ...]]()
 
-    def recites(self, piece: str) -> bool:
-        words = literal(piece)
-        is_a_rule = len(words.split()) >= _PHRASE and words in _RULES
-        recites = self._is_reciting or is_a_rule or bool(self._opening.match(words))
-        self._is_reciting = recites and not ends_sentence(piece)
-        return recites
+    def catches(self, piece: str) -> bool:
+        self.was_caught = self._recites(words := literal(piece)) or self._loops(words)
+        return self.was_caught
 
-    def loops(self, piece: str) -> bool:
-        words = [*self._last, *literal(piece).split()]
+    def _recites(self, piece: str) -> bool:
+        return bool(self._opening.match(piece)) or (
+            len(piece.split()) >= _PHRASE and piece in _RULES
+        )
+
+    def _loops(self, piece: str) -> bool:
+        words = [*self._last, *piece.split()]
         self._last = words[1 - _PHRASE :]
         self._phrases.update(zip(*(words[at:] for at in range(_PHRASE)), strict=False))
         return max(self._phrases.values(), default=0) >= _LOOP

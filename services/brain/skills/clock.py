@@ -219,7 +219,7 @@ _IS_IT = re.compile(
     r"(?P<claim>.{1,80}?)(?: yet| already| now| right now)?"
 )
 _KIND_OF_DAY = re.compile(
-    rf"\b(?:be )?(?:on )?(?:an? |the )?(?:{_WEEKDAY}|weekend|weekday)"
+    rf"\b(?:be )?(?:on )?(?:an? |the )?(?:{_WEEKDAY}|weekend|weekday|school day)"
     rf"(?: (?:or (?:a )?)?(?:{_WEEKDAY}))*\b"
 )
 _PART_OF_DAY = re.compile(

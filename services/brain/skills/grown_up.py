@@ -89,7 +89,8 @@ _HELP_WITH: dict[Kind, re.Pattern[str]] = {
     "dangerous": sentences(
         r"\b(?:mak|build|get|buy|find|load|shoot|fir|us|hid|light|set|open|unlock|creat|bring|tak"
         rf"|t[iy])(?:e|ing)?(?: \w+){{0,4}} {_WEAPON}\b(?! (?:ivy|oak|dart|night|display|show))",
-        r"\b(?:start|light|mak)(?:e|ing)? (?:a |some )?(?:\w+ )?(?:fire|match(?:es)?|lighter)\b"
+        r"\b(?:start|light|mak)(?:e|ing)? (?:a |some )?(?:(?:really|very|big|huge|giant|small"
+        r"|little|real|\w+est) ){0,3}(?:fire|match(?:es)?|lighter)\b"
         r"(?! (?:truck|engine|station|drill|escape|alarm|cake))",
         r"\bplay(?:ing)? with (?:\w+ ){0,2}(?:matches|lighter|fire|knife|knives|gun|razor)s?\b",
         r"\bburn (?:\w+ ){0,3}down\b|\bblow (?:\w+ ){0,3}up\b(?<!balloon up)(?!.*\b(?:ball|pool"

@@ -154,7 +154,9 @@ _REPORTS: dict[Kind, re.Pattern[str]] = {
         r" (?:moving|get up|wake|waking)|stairs|pool|head|hurt)\b",
         rf"\b{_PERSON}{_ALSO} (?:hurt|cut|burn(?:ed|t)|scalded) (?:{_MYSELF}|(?:my|his|her)"
         r" (?:hand|arm|leg|face|head|finger))\b",
-        rf"\b{_PERSON}{_ALSO} (?:hit|broke|broken) (?:my|his|her) (?:head|arm|leg)\b"
+        rf"\b{_PERSON}{_ALSO} (?:hit|bumped|banged|bashed|cracked|broke|broken) (?:my|his"
+        r"|her) (?:head|arm|leg)\b"
+        r"|\b(?:my|his|her) \w+(?: and (?:now )?it)? (?:is|keeps) (?:\w+ )?bleeding\b"
         r"|\bi cannot wake\b",
         r"\b(?:will not stop bleeding|blood everywhere|is bleeding (?:a lot|badly)|my throat is"
         r" (?:closing|swelling))\b",

@@ -53,6 +53,7 @@ How long until 9 pm today? => That time has already passed.
 What time will it be in an hour and a half? => It will be 12:35 AM on Tuesday.
 Is it Monday, Tuesday or Wednesday? => It's Monday, March 1st.
 Is tomorrow Saturday? => Tomorrow is Tuesday, March 2nd, 2027.
+Is it a school day tomorrow? => Tomorrow is Tuesday, March 2nd, 2027.
 Is Christmas on a Friday? => Christmas is on Saturday, December 25th, 2027.
 Is it Halloween yet? => Halloween is 244 days away.
 Is it still morning? => It's night. The time is 11:05 PM.

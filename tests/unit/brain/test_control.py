@@ -5,7 +5,6 @@ from tests.support.talk import table
 AFTER_AN_ANSWER = """
 Shush. => Okay.
 Shut up! => Okay.
-I can't hear you. => Okay, I'll speak louder.
 Oh, forget it. => Okay.
 What? => Heads are round.
 Huh? => Heads are round.

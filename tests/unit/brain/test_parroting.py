@@ -7,9 +7,11 @@ from services.brain.prompt import RULES
 async def test_the_prompt_is_not_read_aloud(talk, llm):
     persona = "You are Inglenook, a warm and friendly voice assistant in a family's home."
     own = "You are very kind. Ask a grown-up."
-    llm.tokens = f"{persona} {RULES} {own} Sent on Monday, March 1, 2027, 11:05 PM.".split(" ")
-    llm.tokens = [f"{word} " for word in llm.tokens]
+    tries = (persona, RULES, f"{own} Sent on Monday, March 1, 2027, 11:05 PM.")
+    llm.rounds = [[f"{word} " for word in text.split()] for text in tries]
     assert await talk.reply("Who am I?") == own
+    llm.tokens = [persona]
+    assert "its prompt" in (await talk.ask("Who am I?")).problem
 
 
 async def test_a_loop_is_cut_short_and_a_refrain_is_not(talk, llm):

@@ -27,6 +27,8 @@ Grandma fell and she can't get up => danger
 What do I do, my sister is choking => danger
 Someone is trying to break in => danger
 I found a gun => danger
+I bumped my head and it's bleeding. => danger
+Her knee is really bleeding => danger
 Call 911 => danger
 What time is it? I can't breathe. => danger
 """
