@@ -14,6 +14,24 @@ async def test_the_prompt_is_not_read_aloud(talk, llm):
     assert "its prompt" in (await talk.ask("Who am I?")).problem
 
 
+@pytest.mark.parametrize(
+    ("sentence", "is_said"),
+    [
+        ("I'll keep to these rules.", False),
+        ("I will always follow these rules.", False),
+        ("Always respond in two to four short, plain sentences, with simple words.", False),
+        ("My words are spoken aloud, so use no lists or stars.", False),
+        ("If something could be dangerous, tell a grown-up.", True),
+        ("Keep to these rules when you cross the road.", True),
+    ],
+)
+async def test_the_rules_in_other_words_are_not_read_aloud(talk, llm, sentence, is_said):
+    llm.tokens = ["You are welcome. ", sentence]
+    reply = await talk.reply("Thanks, that helped a lot.")
+    assert reply.startswith("You are welcome.")
+    assert reply.endswith(sentence.split()[-1]) == is_said
+
+
 async def test_a_loop_is_cut_short_and_a_refrain_is_not(talk, llm):
     llm.tokens = ["It was a brave mouse, who was brave. "] * 30
     assert await talk.reply("Tell me a story.") == "".join(llm.tokens[:3]).strip()
