@@ -24,6 +24,8 @@ from inglenook.wav import read_speech
 from services.gateway.auth.devices import Devices
 
 _SOUNDING = 0.005  # of full scale
+# On a slow machine, figures that are said to be Kokoro's would otherwise be Piper's.
+_KEEP_KOKORO = {"INGLENOOK_VOICE__SLOWEST_PACE": "3"}
 
 
 def inglenook(*arguments: str, overrides: Mapping[str, str] | None = None) -> None:
@@ -73,7 +75,7 @@ def running(overrides: Mapping[str, str] | None = None) -> Iterator[Home]:
     """The home in INGLENOOK_HOME, from `up` to `down`."""
     if "INGLENOOK_HOME" not in os.environ:
         sys.exit("Set INGLENOOK_HOME to a spare folder, so that no family's home is disturbed.")
-    inglenook("up", "--detach", overrides=overrides)
+    inglenook("up", "--detach", overrides={**_KEEP_KOKORO, **(overrides or {})})
     try:
         yield Home.from_env()
     finally:

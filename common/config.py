@@ -140,6 +140,7 @@ class VoiceSection(Section):
     chain: Annotated[
         tuple[VoiceName, ...], Field(min_length=1), BeforeValidator(list_from_text)
     ] = get_args(VoiceName)
+    slowest_pace: Annotated[float, Field(ge=1, le=100)] = 1
 
     @field_validator("chain")
     @classmethod

@@ -40,6 +40,7 @@ class Breakers:
     def __init__(
         self, home: Home, config: Config, clock: Callable[[], float] = time.monotonic
     ) -> None:
+        self.slowest_pace = config.voice.slowest_pace
         self._home = home
         self._rests_s = {"omni": config.tts_omni.rest_s, "rvc": config.tts_rvc.rest_s}
         self._clock = clock
@@ -88,7 +89,7 @@ class Breakers:
         """`pace` is the seconds of work for a second of speech."""
         breaker = self.of(link, voice)
         breaker.pace, breaker.late_pieces = pace, 0
-        if pace <= 1:
+        if pace <= self.slowest_pace:
             breaker.fault, breaker.slow_tests, breaker.rest_until = None, 0, 0
             breaker.passed_pid, breaker.trusted_until = self._pid(link), self._clock() + _TRUSTED_S
             self._save()

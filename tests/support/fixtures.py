@@ -15,7 +15,7 @@ from inglenook.eval.throwaway import erase
 from tests.support import mcp_calls
 from tests.support.loopback import LlmServer, free_port
 from tests.support.page import add_config
-from tests.support.stack import PASSWORD, Stack
+from tests.support.stack import CONFIG, PASSWORD, Stack
 from tests.support.waiting import synced
 
 
@@ -23,6 +23,8 @@ from tests.support.waiting import synced
 def stack(tmp_path_factory):
     # Characters that a config file or a shell might trip on.
     with Stack(tmp_path_factory.mktemp("Ann's 100% home; é")) as stack:
+        # On a slow or busy machine, Piper would otherwise take Kokoro's place for later tests.
+        stack.home.config_file.write_text(f"{CONFIG}voice.slowest_pace = 100\n")
         yield stack.up()
 
 
@@ -121,6 +123,7 @@ def speech(stack):
     @cache
     def voiced(text):
         with zmq.Context() as context, context.socket(zmq.REQ) as socket:
+            socket.rcvtimeo = 60_000  # a restart of the voice loses the request
             socket.connect(stack.home.request_address("tts_kokoro"))
             socket.send(encode(Synthesise(text=text)))
             samples = from_pcm(decode(socket.recv()).pcm)

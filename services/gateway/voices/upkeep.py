@@ -143,11 +143,12 @@ class Upkeep:
                 return f"The {service.service} service is not ready. See `inglenook status`."
             if beat.refusing:
                 return beat.problem
+        slowest = self._breakers.slowest_pace
         try:
             await _time(link, voice, _FIRST_WORD)  # which loads the voice
-            if 1 < (pace := await _time(link, voice)) < _HOPELESS_PACE:
+            if slowest < (pace := await _time(link, voice)) < _HOPELESS_PACE:
                 pace = min(pace, await _time(link, voice))  # the machine may have been busy
-            if pace <= 1 and link.is_own:
+            if pace <= slowest and link.is_own:
                 await self._fillers.make(link, voice)
         except RequestFailed as error:
             if error.code != "unavailable" or error.lost == link.service.service:

@@ -61,8 +61,8 @@ class House:
         await asyncio.gather(self._tasks[link], return_exceptions=True)
         await until(lambda: not self.services[f"tts_{link}"].is_connected)
 
-    def new_gateway(self, devices):
-        config = Config.model_validate({"voice": {"chain": LINKS}})
+    def new_gateway(self, devices, **settings):
+        config = Config.model_validate({"voice": {"chain": LINKS, **settings}})
         self.voices = voices = Voices(
             self.home, Household(self.home, config), devices, self.services
         )

@@ -182,6 +182,16 @@ async def test_a_link_that_cannot_keep_up_is_passed_over_with_the_reason(house, 
     assert "tested again in 360 s" in house.upkeep.warnings()[0]
 
 
+@pytest.mark.parametrize(("slowest_pace", "link"), [(4.9, "rvc"), (5.1, "omni")])
+async def test_the_owner_may_keep_a_slow_link(house, monkeypatch, slowest_pace, link):
+    house.new_gateway(house.devices, slowest_pace=slowest_pace)
+    slowed(house, monkeypatch, "omni", 13.6)
+    (omni, *_) = await house.test(every=True)
+    assert (omni.pace, omni.ok) == (5, link == "omni")
+    del house.faults["omni"]
+    assert await house.link_for() == link
+
+
 async def test_late_pieces_get_kokoro_tested_and_it_still_speaks_if_piper_cannot(
     house, monkeypatch, upkeep
 ):
