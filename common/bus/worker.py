@@ -94,6 +94,10 @@ class Worker:
         """Tells the watchdog that this is no time to recycle a service."""
         self._needed_at = time.monotonic()
 
+    def mark_worked(self) -> None:
+        """For work that came as no request: its freed memory is given back at the next beat."""
+        self._has_worked = True
+
     async def serve(self, *companions: Coroutine[Any, Any, object]) -> None:
         """Runs until it is cancelled, its engine breaks for good, or one of `companions` fails."""
         log.info("ready")

@@ -33,6 +33,8 @@ async def serve(service: Service, vad: Vad) -> None:
         lane = worker.new_lane()
         async for frame in subscribe(service.home.event_address("gateway"), kind):
             worker.events.publish(await lane.run(Job(Request()), partial(score, frame)))
+            if kind is MicFrame:  # an open microphone's frames are small, and never stop
+                worker.mark_worked()
 
     await worker.serve(keep_scoring(MicFrame, vad.score), keep_scoring(RoomFrame, rooms.score))
 
