@@ -95,7 +95,7 @@ class Worker:
         self._needed_at = time.monotonic()
 
     def mark_worked(self) -> None:
-        """For work that came as no request: its freed memory is given back at the next beat."""
+        """Has the memory that the work freed given back, at the next beat with no job in hand."""
         self._has_worked = True
 
     async def serve(self, *companions: Coroutine[Any, Any, object]) -> None:
@@ -170,7 +170,7 @@ class Worker:
         def retire(_: object) -> None:
             job.cancel()  # a thread may still be on it
             del self._jobs[key]
-            self._has_worked = True
+            self.mark_worked()
             if request.priority != Priority.BACKGROUND:
                 self.mark_needed()
 
