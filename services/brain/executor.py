@@ -154,15 +154,17 @@ class Executor:
             note=self.dialogue.notes.get(skill.name, {}),
             last_answer=self._last_answer,
             delivery=request.context.delivery,
-            abilities=[
-                one.ability for one in self._means.skills if one.ability and one.is_on(self.config)
-            ],
+            abilities=self._abilities,
             question=request.text,
             subject=self.dialogue.subject,
             context=request.context,
             home=self._means.home,
             tune=self._tune,
         )
+
+    @cached_property
+    def _abilities(self) -> list[str]:
+        return [one.ability for one in self._means.skills if one.ability and one.is_on(self.config)]
 
     @cached_property
     def _last_answer(self) -> str:
