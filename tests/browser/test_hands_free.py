@@ -1,5 +1,6 @@
 """The page in Chromium, with a microphone that hears the test, and can hear the speaker."""
 
+import base64
 import re
 from datetime import UTC, datetime, timedelta
 
@@ -53,7 +54,9 @@ AudioContext.prototype.createMediaStreamSource = (mediaStream) => {
   room.connect(source);
   return source;
 };
-window.say = ([samples, sampleRate]) => {
+window.say = ([base64, sampleRate]) => {
+  const bytes = Uint8Array.from(atob(base64), (one) => one.charCodeAt(0));
+  const samples = new Float32Array(bytes.buffer);
   const buffer = new AudioBuffer({ length: samples.length, sampleRate });
   buffer.getChannelData(0).set(samples);
   const source = new AudioBufferSourceNode(room.context, { buffer });
@@ -61,6 +64,10 @@ window.say = ([samples, sampleRate]) => {
   source.start();
 };
 """
+LINES = (
+    *("Alexa.", "What time is it?", "What is seven times eight?", "Thank you.", "Stop."),
+    *("Alexa, can you please tell me what seven times eight is?", "Alexa, what time is it?"),
+)
 
 
 @pytest.fixture
@@ -74,7 +81,9 @@ async def page(kitchen, new_page):
 
 @pytest.fixture
 def say(page, speech):
-    return lambda text: page.evaluate("say", [at_level(speech(text, RATE), -23).tolist(), RATE])
+    """The lines are voiced beforehand, since a follow-up waits only five seconds for one."""
+    voiced = {line: at_level(speech(line, RATE), -23).astype("<f4").tobytes() for line in LINES}
+    return lambda line: page.evaluate("say", [base64.b64encode(voiced[line]).decode(), RATE])
 
 
 async def choose(page, listening="wake", **switches):

@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from tests.support.page import (
     QUESTION,
+    RAMBLE,
     SOUND_ONLY_IN_A_TAP,
     STORY_TOKENS,
     TIME,
@@ -81,12 +82,15 @@ async def test_done_on_the_last_syllable_keeps_it(stack, new_page, speech):
 
 async def test_stop_answers_a_question_drops_a_thought_and_silences_an_answer(fragile, new_page):
     fragile.llm.tokens, fragile.llm.token_s = STORY_TOKENS, 0.5
-    page = await new_page("Tell me a story about a fox" + " and a hen and a goose" * 5)
+    page = await new_page(RAMBLE)
     sent = frames_sent(page)
     await sign_in(page, fragile)
     await page.click("#ask")
-    await expect(page.locator("#heard")).not_to_be_empty()
+    await reaches(page, "listening")
+    await page.wait_for_timeout(2500)
     await page.click("#stop")
+    await expect(page.locator("#answer")).to_contain_text("A fox")
+    await reaches(page, "speaking")
     await sounds(page)
     await page.click("#stop")
     await reaches(page, "idle")

@@ -9,6 +9,7 @@ from playwright.async_api import expect
 
 from tests.support.loopback import tool_call
 from tests.support.page import (
+    RAMBLE,
     STORY_TOKENS,
     add_config,
     pair,
@@ -52,7 +53,7 @@ async def check(page, name, looks=tuple(SIZES)):
 async def page(house, new_page, outside):
     urls = (f'online.{one}_url = "{outside.url}"' for one in ("forecast", "geocoding", "search"))
     add_config(house, *urls, "online.weather = true", 'home.place = "Leeds"', 'home.units = "us"')
-    page = await new_page("Why do cats purr " * 8, trust=house)
+    page = await new_page(RAMBLE, trust=house)
     await page.clock.set_fixed_time("2027-03-01T16:41:00Z")
     return page
 

@@ -13,6 +13,12 @@ TIME = re.compile(r"It's \d+:\d\d [AP]M\.")
 QUESTION = re.compile(r"what time is it", re.IGNORECASE)
 STORY = "A fox lived by the sea. It had a red boat. One day it rained. The fox stayed at home."
 STORY_TOKENS = [f"{word} " for word in STORY.split()]
+# No phrase is in it twice, since a caption that repeats itself is not shown.
+RAMBLE = (
+    "Tell me a story about the fox who lived beside our old red barn with his little sister and "
+    "went sailing every morning before breakfast to look for treasure under some distant island "
+    "where nobody had ever been except one very sleepy pirate called Jack"
+)
 
 # Safari's rule, which is stricter than Chromium's.
 SOUND_ONLY_IN_A_TAP = """
