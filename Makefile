@@ -5,10 +5,13 @@ INSTALLED := .venv/.installed
 IN_BENCH_HOME := INGLENOOK_HOME=build/bench-home INGLENOOK_GATEWAY__HTTP_PORT=0 $(BIN)/python
 IN_VOICES_HOME := INGLENOOK_HOME=build/voices-home INGLENOOK_GATEWAY__HTTP_PORT=0
 PAGE_TOOLS := node_modules/.installed
-ENVIRONMENTS := build/environments/.installed
+ENVIRONMENTS := $(foreach extra,omni rvc kokoro,build/environments/.installed-$(extra))
 SATELLITE := build/satellite/.installed
 
-.PHONY: run install test-models test test-voices voices-home lint bench chaos chaos-voices fallback soak page full-house room hosts capacity
+# The tests start hundreds of Pythons, and each would compile what it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run install test-models test-tools test test-voices voices-home lint bench chaos chaos-voices fallback soak page full-house room hosts capacity
 
 run: install
 	$(BIN)/inglenook up
@@ -43,10 +46,13 @@ $(SATELLITE):
 test: test-models $(PAGE_TOOLS) $(SATELLITE)
 	$(BIN)/pytest
 
-$(ENVIRONMENTS): pyproject.toml | install
-	for extra in omni rvc kokoro; do \
-		INGLENOOK_HOME=$(@D) $(BIN)/inglenook voice install $$extra --no-model || exit; done
+# Most of what they hold is never imported, so it is not compiled ahead.
+build/environments/.installed-%: pyproject.toml | install
+	PIP_COMPILE=false INGLENOOK_HOME=$(@D) $(BIN)/inglenook voice install $* --no-model
 	touch $@
+
+# All that either suite needs. Its parts can be built side by side, with `make -j`.
+test-tools: $(ENVIRONMENTS) test-models $(PAGE_TOOLS) $(SATELLITE)
 
 test-voices: test-models $(ENVIRONMENTS)
 	$(BIN)/pytest tests/voices
