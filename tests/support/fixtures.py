@@ -15,6 +15,7 @@ from inglenook.eval.throwaway import erase
 from tests.support import mcp_calls
 from tests.support.loopback import LlmServer, free_port
 from tests.support.page import add_config
+from tests.support.recordings import steady_piper
 from tests.support.stack import CONFIG, PASSWORD, Stack
 from tests.support.waiting import synced
 
@@ -79,6 +80,7 @@ def _bridged(tmp_path_factory):
         stack.llm, stack.mcp_log, stack.satellite_port = llm, root / "calls", free_port()
         stack.configure(f'''
             voice.chain = ["piper"]
+            tts_piper.model = "{steady_piper(root)}"
             home = {{zone = "UTC", sleep_from = "0:00", sleep_until = "0:00"}}
             llm = {{url = "{llm.url}", context = 8192}}
             [bridge]

@@ -1,6 +1,9 @@
 """A parent's recording, spoken by Piper, and saved as a phone or an editor would save it."""
 
+import json
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import av
 import numpy as np
@@ -20,11 +23,20 @@ WORDS = (
 CODECS = {".wav": "pcm_s16le", ".mp3": "libmp3lame", ".m4a": "aac", ".flac": "flac"}
 
 
+def steady_piper(folder):
+    """The installed voice with no randomness, so that Whisper hears the same in every run."""
+    weights = store.require("tts_piper", Home.from_env(), Config()).weights
+    settings = json.loads(Path(f"{weights}.json").read_bytes())
+    settings["inference"] |= {"noise_scale": 0, "noise_w": 0}
+    (steady := folder / "steady.onnx").symlink_to(weights)
+    Path(f"{steady}.json").write_text(json.dumps(settings))
+    return steady
+
+
 @cache
 def spoken(text=WORDS):
-    piper = Piper(store.require("tts_piper", Home.from_env(), Config()).weights)
-    config = piper._voice.config
-    config.noise_scale = config.noise_w_scale = 0  # so that it is the same in every run
+    with TemporaryDirectory() as folder:
+        piper = Piper(steady_piper(Path(folder)))
     samples = piper.synthesise(text, Job(Request()))
     return samples * np.float32(0.5 / np.abs(samples).max())
 
