@@ -3,7 +3,7 @@
 import re
 
 ON_REFLECTION = r"(?:(?:no|oh|oops|wait|sorry|actually|never ?mind) )*"
-HUSH = r"(?:be )?quiet|shut up|shush|hush"
+HUSH = r"(?:be )?quiet|shut up|shush|hush|s+hh+"
 NEVER_MIND = rf"{ON_REFLECTION}(?:never ?mind|forget (?:about )?it)"
 PARDON = r"what|huh|pardon"
 

@@ -95,7 +95,7 @@ _PHRASES: dict[Action, list[str]] = {
     Speak(way="faster"): [rf"{_SPEAK}faster", r"speed up", rf"{_TOO} slow(?:ly)?"],
     Speak(way="louder"): [
         rf"(?:{_SPEAK}louder|speak up)(?: {_UNHEARD})?",
-        rf"{_TOO} quiet",
+        rf"{_TOO} quiet|{_UNHEARD}",
         r"volume up|turn (?:it|yourself) up",
     ],
     Speak(way="quieter"): [

@@ -4,11 +4,13 @@ from tests.support.talk import table
 
 AFTER_AN_ANSWER = """
 Shush. => Okay.
+Shhh! => Okay.
 Shut up! => Okay.
 Oh, forget it. => Okay.
 What? => Heads are round.
 Huh? => Heads are round.
 Say it again, I didn't hear. => Heads are round.
+I can't hear you. => Okay, I'll speak louder.
 That's too loud. => Okay, I'll speak quieter.
 You're talking too fast. => Okay, I'll speak slower.
 """
