@@ -19,7 +19,7 @@ from common.home import Home
 from common.messages import Board, ReadBoard
 from common.record import Record
 from inglenook import Client
-from inglenook.cli.access import gateway_url
+from inglenook.connecting import gateway_url
 from services.brain.store.schema import open_store
 
 _VICTIMS = (("brain",), ("gateway",), ("brain", "gateway"))

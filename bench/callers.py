@@ -8,7 +8,7 @@ from wyoming.client import AsyncClient
 
 from common.home import Home
 from common.record import Record
-from inglenook.cli.access import gateway_url
+from inglenook.connecting import gateway_url
 
 SETTINGS = {
     "INGLENOOK_BRIDGE__OPENAI": "true",

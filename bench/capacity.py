@@ -19,7 +19,7 @@ from bench.rig import new_token, percent_of_a_core, processes_of, report, runnin
 from common.audio import MIC_RATE, from_pcm, to_pcm
 from common.home import Home
 from common.protocol import Mic
-from inglenook.cli.access import gateway_url, own_client
+from inglenook.connecting import gateway_url, own_client
 
 _PAGE_RATE = 48_000
 _WAITING, _ASKING = (0, 8, 16, 32), (1, 2, 4, 8)

@@ -27,7 +27,7 @@ from common.home import Home
 from common.record import Record
 from common.voices.library import Library
 from inglenook import Client
-from inglenook.cli.access import gateway_url
+from inglenook.connecting import gateway_url
 from services.gateway.auth.devices import Devices
 
 _CLOCK = "What time is it?"

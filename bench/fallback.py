@@ -26,7 +26,7 @@ from common.bus.requester import Requester
 from common.home import Home
 from common.record import Record
 from inglenook import Client
-from inglenook.cli.access import gateway_url
+from inglenook.connecting import gateway_url
 
 LINKS = ["omni", "rvc", "kokoro", "piper"]
 _QUESTION = "Read Psalm twenty three."

@@ -14,7 +14,7 @@ from contextlib import closing
 
 from bench.rig import report, running
 from common.home import Home
-from inglenook.cli.access import own_client
+from inglenook.connecting import own_client
 from services.brain.store import items, memories
 from services.brain.store.schema import open_store
 

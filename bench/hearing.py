@@ -15,8 +15,8 @@ import jiwer
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES
 from inglenook import Client
-from inglenook.cli.access import own_client
 from inglenook.cli.inputs import running_home
+from inglenook.connecting import own_client
 from inglenook.eval.words import plain_words
 from inglenook.wav import read_speech
 

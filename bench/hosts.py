@@ -35,7 +35,7 @@ from common.home import Home
 from common.hosts.keys import Key
 from common.record import Record
 from deploy.status import read_status
-from inglenook.cli.access import own_client
+from inglenook.connecting import own_client
 
 _QUESTIONS = (
     "What time is it?",

@@ -18,7 +18,7 @@ from bench.browser import as_microphone, launch
 from bench.rig import percent_of_a_core, report, running, speak
 from common.audio import MIC_RATE, from_pcm
 from common.home import Home
-from inglenook.cli.access import gateway_url
+from inglenook.connecting import gateway_url
 from services.gateway.auth.codes import Codes
 
 _TYPED = ("Spell giraffe", "John 3:16", "Why is snow cold?", "Two feet in inches")

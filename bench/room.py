@@ -16,7 +16,7 @@ from bench.rig import running
 from bench.simulated import replying, waking
 from bench.simulated.corpus import Corpus
 from common.home import Home
-from inglenook.cli.access import own_client
+from inglenook.connecting import own_client
 
 _HALVES = ("tuning", "held-out")
 

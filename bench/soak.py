@@ -20,7 +20,7 @@ from common.config_reader import load_config
 from common.home import Home
 from common.record import Record
 from inglenook import Client
-from inglenook.cli.access import gateway_url
+from inglenook.connecting import gateway_url
 
 _ANIMALS = "cat owl whale ant horse frog bee camel otter crab goose spider fox".split()  # noqa: SIM905
 _DEEDS = ("sleep", "eat", "hide", "sing", "swim", "travel", "keep warm", "find its way home")

@@ -10,7 +10,7 @@ import psutil
 
 from bench.rig import inglenook, percent_of_a_core, processes_of, report, resident_mb, running
 from common.home import Home
-from inglenook.cli.access import own_client
+from inglenook.connecting import own_client
 
 # Each loads one of the brain's libraries, or wakes the LLM, so that the memory counts them all.
 _LOADERS = ("Time in Tokyo", "When is Diwali?", "Feet to meters", "John 11:35", "Why is snow cold?")

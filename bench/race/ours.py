@@ -8,7 +8,7 @@ from bench.rig import processes_of, running
 from common import protocol
 from common.speech.phrases import PHRASES
 from inglenook import Client
-from inglenook.cli.access import own_client
+from inglenook.connecting import own_client
 
 _NO_ANSWERS = (PHRASES["apology"], PHRASES["busy"])
 

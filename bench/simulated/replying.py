@@ -17,7 +17,7 @@ from bench.simulated.tablet import Tablet, tablet_in
 from common.audio import MIC_RATE, Samples, from_pcm
 from common.home import Home
 from common.protocol import Begin, Duck, End, Heard, Mic, MicMode
-from inglenook.cli.access import own_client
+from inglenook.connecting import own_client
 from inglenook.eval.words import words_and_digits
 
 T = TypeVar("T")

@@ -21,7 +21,7 @@ from common.audio import MIC_RATE, Samples, from_pcm, level_db, resample, to_pcm
 from common.home import Home
 from common.protocol import Begin, Cancel, Mic, Piece, Ping, Pong
 from inglenook import Client
-from inglenook.cli.access import own_client
+from inglenook.connecting import own_client
 from inglenook.eval.words import words_and_digits
 
 _WAKE = Mic(mode="wake", follow_up=False)

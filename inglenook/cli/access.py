@@ -3,22 +3,18 @@
 import asyncio
 import io
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import closing
 
 import segno
 import typer
 
-from common.audio import MIC_RATE
 from common.bus.requester import RequestFailed
-from common.client import Client
-from common.errors import UserError
 from common.home import Home
 from common.messages import Doorway, Review
-from common.record import Record
 from inglenook.calling import call
 from inglenook.cli import output
 from inglenook.cli.inputs import running_home
+from inglenook.connecting import gateway_url
 from services.gateway.auth.codes import Codes
 from services.gateway.auth.devices import Devices
 from services.gateway.auth.owner import MAX_PASSWORD, Owner
@@ -101,27 +97,3 @@ def qr_code(address: str) -> list[str]:
 def _fields(way: Doorway | None) -> dict[str, object]:
     way = way or Doorway()
     return way.model_dump(include={"tablet_urls", "https_url", "fingerprint"})
-
-
-def gateway_url(home: Home) -> str:
-    if url := Record.read(home, "gateway").url:
-        return url
-    if Record.read(home, "host").starts:
-        raise UserError("This machine is a host, and has no gateway. Run the command on the box.")
-    raise UserError("The gateway has not started. See `inglenook status`.")
-
-
-@asynccontextmanager
-async def own_client(
-    home: Home, patience_s: float = 30, *, playback: bool = False, rate: int = MIC_RATE
-) -> AsyncIterator[Client]:
-    """A client whose token lasts only as long as it does. It waits out a gateway's restart."""
-    with closing(Devices(home)) as devices:
-        secret = devices.add("command line")
-        try:
-            async with Client(
-                gateway_url(home), secret, rate=rate, playback=playback, patience_s=patience_s
-            ) as client:
-                yield client
-        finally:
-            devices.remove(secret)

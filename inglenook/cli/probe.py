@@ -20,7 +20,7 @@ from common.speech.rewrite import for_the_ear
 from common.voices.lengths import seconds_of
 from common.voices.library import FamilyVoice, Library
 from inglenook.cli import inputs, output
-from inglenook.cli.access import gateway_url, own_client
+from inglenook.connecting import gateway_url, own_client
 from inglenook.wav import read_speech, write_speech
 from services.brain.chat import Chat
 

@@ -6,22 +6,17 @@ from typing import Annotated
 
 import typer
 
-from common.bus.requester import Requester
 from common.client import Reply
-from common.config import Config
 from common.config_reader import load_config
 from common.errors import UserError
 from common.home import Home
-from common.messages import Speech, Synthesise
 from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
-from common.speech.pieces import cut
-from common.speech.rewrite import for_the_ear
 from inglenook.cli import inputs, output
-from inglenook.cli.access import own_client
+from inglenook.connecting import own_client
+from inglenook.saying import spoken_pieces, voice_pieces
 from inglenook.wav import read_speech, write_speech
 
 _MAX_SAY = 20_000  # characters; about twenty minutes of speech
-_PIECE_S = 60.0  # for every link in turn
 
 
 def ask(
@@ -82,22 +77,6 @@ async def _take_turn(home: Home, question: str | bytes) -> Reply:
         if isinstance(question, str):
             return await client.ask(question)
         return await client.ask_aloud(question)
-
-
-async def voice_pieces(home: Home, pieces: list[str], voice: str) -> tuple[bytes, str | None]:
-    """Their sound from the gateway's chain, and the link that said the first."""
-    voiced: list[Speech] = []
-    async with Requester(home, "gateway") as chain:
-        for piece in pieces:
-            last = voiced[-1].link if voiced else ""
-            request = Synthesise(text=piece, voice=voice, not_above=last, deadline_s=_PIECE_S)
-            voiced.append(await chain.call(request, Speech))
-    return b"".join(piece.pcm for piece in voiced), voiced[0].link if voiced else None
-
-
-def spoken_pieces(text: str, config: Config) -> list[str]:
-    pieces = cut(text, first_at_clause=False)
-    return list(filter(None, (for_the_ear(piece, config.home.pronounce) for piece in pieces)))
 
 
 def _show_said(text: str, pieces: list[str], voice: str | None) -> None:

@@ -27,8 +27,9 @@ from common.voices.library import (
     plain_name,
 )
 from inglenook.calling import call
-from inglenook.cli import inputs, output, talk
+from inglenook.cli import inputs, output
 from inglenook.cli.models import new_fetcher
+from inglenook.saying import spoken_pieces, voice_pieces
 from inglenook.voices.users import HOUSEHOLD, users
 from inglenook.wav import write_speech
 from services.gateway.auth.devices import Devices
@@ -97,7 +98,7 @@ def test(
         f"{link.link}: {link.problem or f'good; a second of speech takes {link.pace} s'}"
         for link in links
     ]
-    pcm, link = asyncio.run(talk.voice_pieces(home, talk.spoken_pieces(words, config), voice.name))
+    pcm, link = asyncio.run(voice_pieces(home, spoken_pieces(words, config), voice.name))
     if out:
         write_speech(out, pcm)
     where = f"is in {out}" if out else "can be saved with --out"

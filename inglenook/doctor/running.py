@@ -11,9 +11,9 @@ from common.errors import UserError
 from common.home import Home
 from common.llm import open_llm
 from deploy.status import read_status
-from inglenook.cli.access import own_client
-from inglenook.cli.talk import voice_pieces
+from inglenook.connecting import own_client
 from inglenook.doctor.finding import Finding
+from inglenook.saying import voice_pieces
 from services.brain.chat import Chat, ToolsRefused
 
 _QUESTION, _ROUTE = "What time is it?", "clock"

@@ -12,12 +12,12 @@ from common.config import Config
 from common.home import Home
 from common.messages import Transcribe, Transcript
 from common.speech.rewrite import for_the_ear
-from inglenook.cli.access import own_client
-from inglenook.cli.talk import spoken_pieces, voice_pieces
+from inglenook.connecting import own_client
 from inglenook.eval import throwaway
 from inglenook.eval.cases import Case, Step
 from inglenook.eval.saved import Seen, Turn
 from inglenook.eval.sound import as_mp3, read_clip
+from inglenook.saying import spoken_pieces, voice_pieces
 
 _TURN_S = 300
 _LISTEN_BACK_S = 300.0
