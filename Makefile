@@ -43,8 +43,10 @@ $(SATELLITE):
 	$(@D)/bin/pip install --quiet wyoming-satellite==1.0.0
 	touch $@
 
+# The real services play speech in real time, so their tests have the cores to themselves.
 test: test-models $(PAGE_TOOLS) $(SATELLITE)
-	$(BIN)/pytest
+	$(BIN)/pytest tests/unit --numprocesses=2 --dist=loadfile
+	$(BIN)/pytest tests/browser tests/integration
 
 # Most of what they hold is never imported, so it is not compiled ahead.
 build/environments/.installed-%: pyproject.toml | install
