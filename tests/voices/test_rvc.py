@@ -1,9 +1,13 @@
+import json
+import subprocess
+
 import numpy as np
 import pytest
 import soundfile
 
 from common.audio import VOICE_RATE, level_db
 from common.voices.library import Library
+from tests.voices.house import python_of
 
 
 @pytest.fixture(scope="module")
@@ -50,22 +54,40 @@ def test_a_model_trained_with_no_pitch_converts(convert, tiny):
     assert pitch_hz(convert(tiny / "no-pitch.pth")) != pytest.approx(200, abs=2)
 
 
-@pytest.mark.parametrize(
-    ("files", "reason"),
-    [
-        (["refinegan.pth"], "has the vocoder RefineGAN"),
-        (["spin.pth"], "has the embedder spin"),
-        (["no-vocoder.pth"], "dec.ups.0.bias is missing"),
-        (["G_2333333.pth"], "is a training checkpoint"),
-        (["runs-code.pth"], "could run code"),
-        (["v2-40k.pth", "added_v1.index"], "is not for a v2 model"),
-        (["v2-40k.pth", "trained_v2.index"], "starts with added_"),
-    ],
-)
-def test_a_file_that_would_sound_wrong_or_run_code_is_refused(_house, tiny, files, reason):
+REFUSED = {
+    ("refinegan.pth", ""): "has the vocoder RefineGAN",
+    ("spin.pth", ""): "has the embedder spin",
+    ("no-vocoder.pth", ""): "dec.ups.0.bias is missing",
+    ("G_2333333.pth", ""): "is a training checkpoint",
+    ("runs-code.pth", ""): "could run code",
+    ("v2-40k.pth", "added_v1.index"): "is not for a v2 model",
+    ("v2-40k.pth", "trained_v2.index"): "starts with added_",
+}
+
+
+def test_a_file_that_would_sound_wrong_or_run_code_is_refused(tiny, tmp_path):
+    """In one process, since its imports take far longer than its checks."""
+    script = """
+import json, sys
+from services.tts_rvc.admit import main
+for model, index in json.load(sys.stdin):
+    try:
+        main(model, sys.argv[1], index)
+    except SystemExit as refusal:
+        assert refusal.code == 2
+"""
+    command = [python_of("rvc"), "-P", "-c", script, tmp_path / "copy.pth"]
+    said = subprocess.check_output(command, input=json.dumps([*REFUSED]), text=True, cwd=tiny)
+    for reason, line in zip(REFUSED.values(), said.splitlines(), strict=True):
+        assert reason in line
+    assert not (tmp_path / "copy.pth").exists()
+    assert not (tiny / "code-was-run").exists()
+
+
+def test_a_refused_file_leaves_the_voice_as_it_was(_house, tiny):
     library = Library(_house.home)
     before = library.get("dad")
-    paths = [tiny / file for file in files]
-    assert reason in _house.refusal("voice", "add", "dad", *paths, "--agreed", "--replace")
+    files = tiny / "v2-40k.pth", tiny / "added_v1.index"
+    message = _house.refusal("voice", "add", "dad", *files, "--agreed", "--replace")
+    assert "is not for a v2 model" in message
     assert library.get("dad") == before
-    assert not (tiny / "code-was-run").exists()
