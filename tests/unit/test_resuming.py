@@ -3,10 +3,10 @@
 import pytest
 
 from common.audio import VOICE_RATE
-from common.messages import Exchange, Think, Transcribe
+from common.messages import Exchange, Synthesise, Think, Transcribe
 from common.protocol import Done, End, Heard, Listen, Piece, PieceEnd, Ping, Played, Reset, Sync
 from services.gateway.turn.commands import Keep
-from services.gateway.turn.events import Attached
+from services.gateway.turn.events import Attached, Detached
 from tests.support.scene import Scene
 
 STORY = " ".join(f"This is sentence {number} of the story." for number in range(1, 6))
@@ -55,6 +55,43 @@ def test_pieces_that_died_on_their_way_are_made_again_even_after_the_end(paced):
     )
     scene.exchange("Next")
     assert scene.history == [("Story", STORY)]
+
+
+@pytest.mark.parametrize("paced", [True, False])
+@pytest.mark.parametrize(("away_s", "remade"), [(55, 0), (65, 4)])
+def test_a_finished_replys_sound_is_kept_for_a_minute_and_then_made_again(paced, away_s, remade):
+    scene = Scene(paced=paced)
+    scene.answers["Story"] = STORY
+    scene.exchange("Story")
+    first = scene.all(PieceEnd)[0].offset
+    scene.skip(away_s)
+    scene.given.clear()
+    scene.resume(received=first)
+    assert scene.finish().text == STORY
+    assert (scene.all(Piece)[0].offset, len(scene.all(Piece))) == (first, 4)
+    assert (len(scene.requests(Synthesise)), scene.requests(Think)) == (remade, [])
+    scene.exchange("Next")
+    assert scene.history == [("Story", STORY)]
+
+
+def test_a_client_that_has_all_of_an_old_reply_is_sent_only_its_end(scene):
+    scene.exchange("Story")
+    scene.skip(65)
+    scene.given.clear()
+    scene.resume()
+    assert (scene.all(Piece), scene.requests(Synthesise), scene.end.text) == ([], [], STORY)
+
+
+def test_a_reply_that_is_torn_by_a_long_outage_goes_on(scene):
+    scene.streams, scene.voice_s_per_word = True, 0.2
+    scene.type("Story")
+    scene.wait(1.5)
+    scene.playing = False
+    scene.send(Detached())
+    scene.wait(90)
+    scene.playing = True
+    scene.resume()
+    assert scene.finish().text == STORY
 
 
 def test_a_question_that_was_still_only_audio_is_asked_for_again(scene):

@@ -62,6 +62,7 @@ from services.gateway.turn.tellings import Tellings
 from services.gateway.turn.turn import Turn
 
 _SAME_TAP_S = 2.0  # the page cancels a reply, and opens the next turn once its microphone is on
+_KEEP_SOUND_S = 60.0  # a finished reply takes 3 MB a minute, and a late resume can have it remade
 
 
 class Conversation:
@@ -138,6 +139,8 @@ class Conversation:
             self._active_at = now
         elif now - self._active_at >= FORGET_AFTER_S:
             self._forget()
+        elif self._turn and now - self._active_at >= _KEEP_SOUND_S:
+            self._turn.shed_sound()
         if self._turn:
             self._turn.allow_for_link(self._link.quiet_s(now))
         if isinstance(event, FromClient):

@@ -1,4 +1,4 @@
-"""Pieces on their way to the client. Each is kept until the turn is over, to be sent again."""
+"""Pieces on their way to the client. Each is kept, to be sent again if the link drops."""
 
 from dataclasses import replace
 
@@ -33,6 +33,9 @@ class Sending:
     def close(self) -> None:
         self._playback.close()
         self._orders.give(PieceEnd(turn=self._turn, offset=self._playback.sent))
+
+    def shed_sound(self) -> None:
+        self._sounds.clear()
 
     def has_all_after(self, received: int) -> bool:
         return all(offset in self._sounds for offset, _ in self._unreceived(received))

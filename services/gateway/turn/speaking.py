@@ -99,7 +99,7 @@ class Speaking:
         self._progress_at = self._orders.now
 
     def take_back(self, received: int) -> bool:
-        """Queues again what the client lacks, if its sound died with an earlier gateway."""
+        """Queues again what the client lacks, if its sound was shed or died with a gateway."""
         self._playback.played = min(self._playback.played, received)  # a torn piece starts again
         if self._sending.has_all_after(received):
             return False
@@ -110,6 +110,10 @@ class Speaking:
 
     def send_again(self, received: int) -> None:
         self._sending.send_again(received)
+
+    def shed_sound(self) -> None:
+        self._sending.shed_sound()
+        self.stop_making()
 
     def make(self) -> bool:
         """Has the next piece made, and returns whether any of it is there to send."""

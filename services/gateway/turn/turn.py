@@ -1,7 +1,6 @@
 """One turn, from its tap or typed question to its `end` and the last of its playback."""
 
 from copy import deepcopy
-from dataclasses import dataclass
 
 from common.messages import Answer, Prime, Priority, Think
 from common.protocol import (
@@ -32,6 +31,7 @@ from services.gateway.turn.events import (
     Transcribed,
     Written,
 )
+from services.gateway.turn.guess import Guess
 from services.gateway.turn.history import History
 from services.gateway.turn.listening import Listening
 from services.gateway.turn.manner import Manner
@@ -47,15 +47,6 @@ _ANSWER_DEADLINE_S = 180.0  # the longest answer from a slow model; silence is c
 # Past these, it is the link that is silent, and not the microphone or the speaker.
 _QUIET_MICROPHONE_S = 1.5
 _QUIET_SPEAKER_S = 6.0  # longer than the time between two pings
-
-
-@dataclass
-class _Guess:
-    """In a pause, the answer is begun in case the question is over. Nothing comes of it yet."""
-
-    words: str
-    answer: Answer | None = None
-    failed: bool = False
 
 
 class Turn:
@@ -90,7 +81,7 @@ class Turn:
         self._problem: Error | None = None
         self._memorable = True
         self._end: End | None = None
-        self._guess: _Guess | None = None
+        self._guess: Guess | None = None
         self._stopwatch = Stopwatch(orders)
         self._restored = False  # and waiting to learn how much its client holds
 
@@ -244,6 +235,10 @@ class Turn:
         if self._end:
             self._orders.give(self._end)
 
+    def shed_sound(self) -> None:
+        if self._end:
+            self._speaking.shed_sound()
+
     def advance(self) -> None:
         if self.state == "idle" or self._restored:
             return
@@ -308,7 +303,7 @@ class Turn:
         if self._guess and self._guess.words != words:
             self._drop_guess()
         if words and not self._guess:
-            self._guess = _Guess(words)
+            self._guess = Guess(words)
             self._think_job = self._orders.start(self._think())
         if self._guess and not self._guess.failed:
             self._speaking.make()
