@@ -14,7 +14,7 @@ from filelock import FileLock
 from common.files import write_atomically
 from common.home import Home
 
-_VERSION = 1  # of what is derived, and how
+_VERSION = 2  # of what is derived, and how
 
 
 @dataclass(frozen=True)

@@ -64,12 +64,11 @@ class WindowedVocoder:
         tables = self._tables
         gamma, beta = tables["styling"] @ style[0, : layout.STYLE_HALF] + tables["styling_bias"]
         scale = (1 + gamma) / statistics.deviation
-        terms = {"scale": scale, "shift": beta - statistics.mean * scale}
+        shift, twice_alpha = beta - statistics.mean * scale, 2 * tables["alpha"]
+        terms = {"scale": twice_alpha * scale, "shift": twice_alpha * shift + np.pi / 2}
         edges = np.cumsum([norm.channels for norm in layout.NORMS])[:-1]
         return {
-            f"{kind}.{norm.name}": part.reshape(1, -1, 1, 1)
+            f"{kind}.{norm.name}": part
             for kind, term in terms.items()
-            for norm, part in zip(
-                layout.NORMS, np.split(2 * tables["alpha"] * term, edges), strict=True
-            )
+            for norm, part in zip(layout.NORMS, np.split(term, edges), strict=True)
         }

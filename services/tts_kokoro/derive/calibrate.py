@@ -31,7 +31,7 @@ _SENTENCES = {
     "Frost sticks to fences, steps and thick sticks.": 1.0,
     "Many young animals learn by playing all day long, and sleep when they are weary.": 1.0,
 }
-_MOST_ERROR = 0.01  # of the sound's own size; rounding alone gives a hundredth of this
+_MOST_ERROR = 0.2  # of the sound's own size; eight bits give a third of this, and a misfit about 1
 _HEADROOM = 1.15  # other sentences have higher peaks
 
 

@@ -1,7 +1,7 @@
 """The published vocoder's weights, in a graph that streams.
 
 The original normalises each layer over the whole sentence. Here each norm is a scale and a shift
-that the caller gives, and all else is the same arithmetic.
+that the caller gives, and the residual blocks' convolutions are products in eight bits.
 """
 
 from functools import reduce
@@ -14,6 +14,8 @@ from services.tts_kokoro.layout import DILATIONS, HOP, NORMS, OVERLAP, SOURCE_CO
 
 _FEATURE_CHANNELS = 512
 _BINS = 11  # of the short Fourier transforms at each end, as magnitudes and then phases
+# With larger weights, a processor that has AVX2 and no VNNI overflows as it adds two products.
+_LARGEST_WEIGHT = 63
 
 
 class Rebuild:
@@ -37,13 +39,16 @@ class Rebuild:
             self._conv(level_source, *published.conv("noise_convs.1")),
         )
         kernel, bias = published.conv("conv_post")
-        spectrum = self._centred(flow.op("LeakyRelu", fine, alpha=0.01), kernel, bias)
+        reach = kernel.shape[-1] // 2
+        active = flow.with_context(flow.op("LeakyRelu", fine, alpha=0.01), reach, reach)
+        spectrum = self._conv(active, kernel, bias)
         flow.graph.output("waveform", self._waveform(spectrum).name)
 
     def _stage(self, stage: Stage, x: Signal, source: Signal) -> Signal:
-        x = self.flow.add(x, self._block(stage.source_block, source))
-        total = reduce(self.flow.add, [self._block(name, x) for name in stage.blocks])
-        return self.flow.op("Div", total, np.array(len(stage.blocks), np.float32))
+        flow = self.flow
+        x = flow.add(flow.as_rows(x), self._block(stage.source_block, flow.as_rows(source)))
+        total = reduce(flow.add, [self._block(name, x) for name in stage.blocks])
+        return flow.as_columns(flow.op("Div", total, np.array(len(stage.blocks), np.float32)))
 
     def _block(self, name: str, x: Signal) -> Signal:
         for depth, dilation in enumerate(DILATIONS):
@@ -52,24 +57,35 @@ class Rebuild:
         return x
 
     def _layer(self, block: str, depth: int, half: int, x: Signal, dilation: int) -> Signal:
-        """The activation y + sin²(ay)/a equals (v - cos v + 1)/2a, where v is 2ay.
+        """The activation y + sin²(ay)/a equals (u - sin u + 1 - π/2)/2a, where u is 2ay + π/2.
 
-        The caller's scale and shift give v, and the convolution takes over the rest.
+        The caller's scale and shift give u.
         """
         flow, norm = self.flow, next(one for one in NORMS if one[:3] == (block, depth, half))
-        scaled = flow.op("Mul", x, flow.input(f"scale.{norm.name}", norm.channels, 1))
-        v = flow.op("Add", scaled, flow.input(f"shift.{norm.name}", norm.channels, 1))
+        scale, shift = (
+            x._replace(name=flow.graph.input(f"{kind}.{norm.name}", [norm.channels]))
+            for kind in ("scale", "shift")
+        )
+        u = flow.op("Add", flow.op("Mul", x, scale), shift)
+        bent = flow.op("Add", flow.op("Sub", u, flow.op("Sin", u)), np.array(1 - np.pi / 2, "f"))
+        active = flow.op("Mul", bent, 1 / (2 * self._published.alpha(norm)))
         kernel, bias = self._published.conv(f"{block}/convs{half}.{depth}")
-        kernel = kernel / (2 * self._published.alpha(norm))[:, None]
-        bias = (bias + kernel.sum(axis=(1, 2), dtype=np.float64)).astype(np.float32)
-        return self._centred(flow.op("Sub", v, flow.op("Cos", v)), kernel, bias, dilation, fill=-1)
+        return self._conv_in_bytes(active, kernel, bias, dilation)
 
-    def _centred(
-        self, x: Signal, kernel: Weights, bias: Weights, dilation: int = 1, fill: float = 0
-    ) -> Signal:
-        reach = kernel.shape[-1] // 2 * dilation
-        padded = self.flow.with_context(x, reach, reach, fill)
-        return self._conv(padded, kernel, bias, dilations=[1, dilation])
+    def _conv_in_bytes(self, x: Signal, kernel: Weights, bias: Weights, dilation: int) -> Signal:
+        """Each row is laid beside its neighbours, and one product convolves them all."""
+        graph, taps = self.flow.graph, np.arange(kernel.shape[-1]) * dilation
+        padded = self.flow.with_context(x, taps[-1] // 2, taps[-1] // 2)
+        levels, step, zero = graph.ops("DynamicQuantizeLinear", 3, padded.name)
+        length = graph.op("Squeeze", graph.op("Shape", levels, end=1))
+        rows = graph.op("Range", np.array(0), graph.op("Sub", length, taps[-1]), np.array(1))
+        neighbours = graph.op("Add", graph.op("Unsqueeze", rows, np.array([1])), taps)
+        wide = graph.op("Flatten", graph.op("Gather", levels, neighbours))
+        matrix = kernel.transpose(2, 1, 0).reshape(-1, len(kernel))
+        steps = np.abs(matrix).max(axis=0) / np.float32(_LARGEST_WEIGHT)
+        operands = np.rint(matrix / steps).astype(np.int8), step, steps, zero, "", bias
+        product = graph.op("com.microsoft.MatMulIntegerToFloat", wide, *operands)
+        return padded._replace(name=product)
 
     def _conv(self, x: Signal, kernel: Weights, bias: Weights, **settings: list[int]) -> Signal:
         result = self.flow.op("Conv", x, kernel[:, :, None], bias, **settings)
