@@ -1,4 +1,4 @@
-"""A model of the SmolLM2 family, from the Transformers format to a Q8_0 GGUF file."""
+"""A model of the SmolLM2 family, from the Transformers format to a GGUF file."""
 
 from pathlib import Path
 from typing import Any
@@ -7,18 +7,25 @@ import gguf
 
 from common.models.weights import Tensor, read_json, read_tensors, tokens_by_id
 
+_Kind = gguf.GGMLQuantizationType
+
+# A narrower model is quick enough in eight bits, and has no accuracy to spare for four.
+_LEAST_WIDTH_FOR_FOUR_BITS = 2048
+
 
 def convert(source: Path, target: Path) -> Path:
     shape = read_json(source / "config.json")
     tokenizer = read_json(source / "tokenizer.json")
     if not _is_smollm(shape, tokenizer):
         raise ValueError("only SmolLM2 can be converted, so give another model as a GGUF file")
-    weights = target / "model-Q8_0.gguf"
+    kind = _Kind.Q4_0 if shape["hidden_size"] >= _LEAST_WIDTH_FOR_FOUR_BITS else _Kind.Q8_0
+    weights = target / f"model-{kind.name}.gguf"
     writer = gguf.GGUFWriter(weights, "llama")
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{kind.name}"])
     _describe_network(writer, shape)
     _describe_tokenizer(writer, shape, tokenizer)
     writer.add_chat_template(read_json(source / "tokenizer_config.json")["chat_template"])
-    _add_tensors(writer, shape, read_tensors(source))
+    _add_tensors(writer, shape, source, kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -34,7 +41,6 @@ def _is_smollm(shape: Any, tokenizer: Any) -> bool:
 
 
 def _describe_network(writer: gguf.GGUFWriter, shape: Any) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_vocab_size(shape["vocab_size"])
     writer.add_context_length(shape["max_position_embeddings"])
     writer.add_block_count(shape["num_hidden_layers"])
@@ -63,10 +69,10 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, shape: Any, tokenizer: Any) -> 
     writer.add_add_bos_token(False)
 
 
-def _add_tensors(writer: gguf.GGUFWriter, shape: Any, tensors: dict[str, Tensor]) -> None:
+def _add_tensors(writer: gguf.GGUFWriter, shape: Any, source: Path, kind: _Kind) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, shape["num_hidden_layers"])
     heads = {"q_proj": shape["num_attention_heads"], "k_proj": shape["num_key_value_heads"]}
-    for name, tensor in tensors.items():
+    for name, tensor in read_tensors(source):
         gguf_name = names.get_name(name, try_suffixes=(".weight",))
         if gguf_name is None:
             raise ValueError(f"it has an unknown tensor, {name}")
@@ -75,8 +81,9 @@ def _add_tensors(writer: gguf.GGUFWriter, shape: Any, tensors: dict[str, Tensor]
         if tensor.ndim == 1:
             writer.add_tensor(gguf_name, tensor)
         else:
-            kind = gguf.GGMLQuantizationType.Q8_0
-            writer.add_tensor(gguf_name, gguf.quantize(tensor, kind), raw_dtype=kind)
+            # The embeddings also score each next token, where four bits cost the most.
+            stored = _Kind.Q8_0 if gguf_name == "token_embd.weight" else kind
+            writer.add_tensor(gguf_name, gguf.quantize(tensor, stored), raw_dtype=stored)
 
 
 def _interleave_halves(weight: Tensor, heads: int) -> Tensor:

@@ -25,7 +25,7 @@ def convert(source: Path, target: Path) -> Path:
         shape["decoder_layers"],
         shape["decoder_attention_heads"],
     )
-    filler = _Filler(read_tensors(source))
+    filler = _Filler(dict(read_tensors(source)))
     filler.encoder(spec.encoder)
     filler.decoder(spec.decoder)
 

@@ -1,20 +1,23 @@
 """Reading a model in the Transformers format, with no torch."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import ml_dtypes  # noqa: F401 - teaches numpy bfloat16
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors import safe_open
 
 Tensor = NDArray[np.float32]
 
 
-def read_tensors(folder: Path) -> dict[str, Tensor]:
-    tensors = load_file(folder / "model.safetensors")
-    return {name: tensor.astype(np.float32, copy=False) for name, tensor in tensors.items()}
+def read_tensors(folder: Path) -> Iterator[tuple[str, Tensor]]:
+    """One at a time, since a whole language model in float32 would not fit in memory."""
+    with safe_open(folder / "model.safetensors", "numpy") as file:  # type: ignore[no-untyped-call]
+        for name in file.keys():  # noqa: SIM118 - it is no mapping
+            yield name, file.get_tensor(name).astype(np.float32, copy=False)
 
 
 def read_json(file: Path) -> Any:
