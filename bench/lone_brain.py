@@ -12,11 +12,11 @@ from common.config import Config
 from common.home import Home
 from common.hosts.fleet import Fleet
 from common.household import Household
-from services.brain.chat import Chat
-from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
-from services.brain.models import Models
+from services.brain.llm.chat import Chat
+from services.brain.llm.converse import Converser
+from services.brain.llm.models import Models
 from services.brain.skill import Skill
 from services.brain.skills import SKILLS
 

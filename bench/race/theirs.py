@@ -21,7 +21,7 @@ from common.config_reader import load_config
 from common.home import Home
 from common.models import store
 from common.persona import Persona
-from services.brain import prompt
+from services.brain.llm import prompt
 
 FOLDER = Path("build/race")
 ROLES = ("stt", "llm", "tts_kokoro")

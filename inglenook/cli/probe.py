@@ -22,7 +22,7 @@ from common.voices.library import FamilyVoice, Library
 from inglenook.cli import inputs, output
 from inglenook.connecting import gateway_url, own_client
 from inglenook.wav import read_speech, write_speech
-from services.brain.chat import Chat
+from services.brain.llm.chat import Chat
 
 R = TypeVar("R", bound=messages.Reply)
 

@@ -14,7 +14,7 @@ from deploy.status import read_status
 from inglenook.connecting import own_client
 from inglenook.doctor.finding import Finding
 from inglenook.saying import voice_pieces
-from services.brain.chat import Chat, ToolsRefused
+from services.brain.llm.chat import Chat, ToolsRefused
 
 _QUESTION, _ROUTE = "What time is it?", "clock"
 _TRIES = 3  # a voice says it differently each time, and once may be too unclear

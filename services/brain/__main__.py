@@ -24,14 +24,14 @@ from common.messages import (
 )
 from common.record import Record
 from common.service import Service, run_service
-from services.brain.chat import Chat
-from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.keeper import Keeper
 from services.brain.ledger import Ledger
+from services.brain.llm.chat import Chat
+from services.brain.llm.converse import Converser
+from services.brain.llm.models import Models, sentence_limit
 from services.brain.mcp.server import Server
 from services.brain.mcp.skills import skill_of
-from services.brain.models import Models, sentence_limit
 from services.brain.plugins import with_installed
 from services.brain.skills import SKILLS
 

@@ -10,14 +10,14 @@ from pydantic import ValidationError
 from common.bus.requester import RequestFailed
 from common.household import Household
 from common.messages import Answer, AnswerText, Checking, Chunk, Perform, Prime, Think
-from services.brain import converse
-from services.brain.chat import LlmFailed
 from services.brain.executor import Executor, Means
 from services.brain.ledger import Ledger
-from services.brain.models import Models
+from services.brain.llm import converse
+from services.brain.llm.chat import LlmFailed
+from services.brain.llm.models import Models
+from services.brain.llm.tools import Toolbox, explain_arguments
 from services.brain.router import route, route_each
 from services.brain.skill import Call, Skill
-from services.brain.tools import Toolbox, explain_arguments
 from services.brain.web import Web
 
 

@@ -7,12 +7,12 @@ from common.config import Config
 from common.hosts.fleet import Fleet
 from common.household import Household
 from common.messages import AnswerText, Delivery, Exchange, Perform, Think
-from services.brain.chat import Chat
-from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.keeper import Keeper
 from services.brain.ledger import Ledger
-from services.brain.models import Models
+from services.brain.llm.chat import Chat
+from services.brain.llm.converse import Converser
+from services.brain.llm.models import Models
 from services.brain.skills import SKILLS
 from services.brain.web import Web
 from services.gateway.turn.backdrop import Backdrop

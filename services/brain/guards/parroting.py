@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from services.brain.language.normalise import literal
-from services.brain.prompt import RULES
+from services.brain.llm.prompt import RULES
 
 _RULES = literal(RULES)
 _PHRASE = 6  # words; fewer may be in the rules, or come again, by chance

@@ -11,8 +11,8 @@ from common.bus.requester import RequestFailed
 from common.config import LlmSection
 from common.llm import open_llm
 from common.messages import Exchange
-from services.brain.chat import MAX_TOKENS
-from services.brain.prompt import RULES, tokens
+from services.brain.llm.chat import MAX_TOKENS
+from services.brain.llm.prompt import RULES, tokens
 from tests.support.talk import Talk
 
 

@@ -10,11 +10,11 @@ from common.hosts.fleet import Fleet
 from common.household import Household
 from common.llm import open_llm
 from common.messages import Context, Exchange, Prime, Think
-from services.brain.chat import Chat
-from services.brain.converse import Converser
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
-from services.brain.models import Models
+from services.brain.llm.chat import Chat
+from services.brain.llm.converse import Converser
+from services.brain.llm.models import Models
 from services.brain.skills import SKILLS
 from tests.support import tally
 from tests.support.loopback import tool_call

@@ -11,10 +11,10 @@ import pytest
 from common.config import Config
 from common.config_integrations import McpServer
 from common.messages import Think
+from services.brain.llm.tools import Toolbox
 from services.brain.mcp.server import Server
 from services.brain.mcp.skills import skill_of
 from services.brain.mcp.tool import Tool
-from services.brain.tools import Toolbox
 from tests.support.loopback import free_port, tool_call
 from tests.support.mcp_calls import TOOLS, calls, command
 from tests.support.waiting import until

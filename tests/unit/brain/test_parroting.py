@@ -1,7 +1,7 @@
 import pytest
 
 from services.brain.guards.claims import NOT_DONE
-from services.brain.prompt import RULES
+from services.brain.llm.prompt import RULES
 
 
 async def test_the_prompt_is_not_read_aloud(talk, llm):

@@ -11,8 +11,16 @@ from common.messages import Answer, AnswerText, Chunk, Effect, Exchange, Think
 from common.ongoing import Steps
 from common.persona import Persona
 from common.speech.pieces import cut, ends_sentence
-from services.brain import prompt
-from services.brain.chat import (
+from services.brain.executor import Executor
+from services.brain.guards.claims import NOT_DONE, is_an_order, needs_a_tool
+from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
+from services.brain.guards.gate import Gate
+from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
+from services.brain.guards.numbered import FIRST_STEP, StepsFilter, is_a_how_to
+from services.brain.guards.parroting import Parroting
+from services.brain.guards.reasoning import ReasoningFilter
+from services.brain.llm import prompt
+from services.brain.llm.chat import (
     MAX_TOKENS,
     Chat,
     LlmAway,
@@ -22,18 +30,10 @@ from services.brain.chat import (
     ToolsRefused,
     Traits,
 )
-from services.brain.executor import Executor
-from services.brain.guards.claims import NOT_DONE, is_an_order, needs_a_tool
-from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
-from services.brain.guards.gate import Gate
-from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
-from services.brain.guards.numbered import FIRST_STEP, StepsFilter, is_a_how_to
-from services.brain.guards.parroting import Parroting
-from services.brain.guards.reasoning import ReasoningFilter
-from services.brain.prompt import ChatMessage
+from services.brain.llm.prompt import ChatMessage
+from services.brain.llm.tools import BadCall, Toolbox, as_tool_call
 from services.brain.skill import ToolCall
 from services.brain.skills.steps import how_to_go_on
-from services.brain.tools import BadCall, Toolbox, as_tool_call
 
 ROUTE = "llm"
 MAX_ROUNDS = 3  # the last has no tools

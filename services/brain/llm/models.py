@@ -11,9 +11,9 @@ from common.hosts.fleet import Fleet, Host
 from common.hosts.load import Load, Place
 from common.messages import Priority
 from common.models.catalogue import catalogue
-from services.brain.chat import Chat
-from services.brain.converse import Converser
-from services.brain.tunnel import Tunnel
+from services.brain.llm.chat import Chat
+from services.brain.llm.converse import Converser
+from services.brain.llm.tunnel import Tunnel
 
 
 def sentence_limit(model: str | None) -> int | None:

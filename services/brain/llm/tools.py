@@ -11,7 +11,7 @@ from pydantic import JsonValue, TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
 from common.config import Config
-from services.brain import prompt
+from services.brain.llm import prompt
 from services.brain.skill import Action, Call, OutsideAction, Skill, ToolCall
 
 ROOMY_CONTEXT = 8_000  # tokens; in fewer, every tool would leave no room for the conversation

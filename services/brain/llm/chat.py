@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from common.config import LlmSection
 from common.errors import UserError
-from services.brain.prompt import ChatMessage
+from services.brain.llm.prompt import ChatMessage
 from services.brain.skill import ToolCall
 
 MAX_TOKENS = 300
