@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -67,7 +67,11 @@ async def percent_of_a_core(processes: list[psutil.Process], over_s: float) -> f
 
 def resident_mb(processes: list[psutil.Process]) -> int:
     """Pages that the processes share are counted once for each of them."""
-    return round(sum(process.memory_info().rss for process in processes) / 1e6)
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return round(total / 1e6)
 
 
 @contextmanager

@@ -89,7 +89,7 @@ class LlmSection(ModelSection):
     api_key: Verbatim = Field(default="", repr=False)
     context: Annotated[int, Field(ge=1024)] = 4096
     tools: bool = True
-    profile: Literal["auto", "light", "strong", "large"] = "auto"
+    profile: Literal["auto", "tiny", "light", "strong", "large"] = "auto"
 
     @property
     def is_on_this_machine(self) -> bool:
@@ -256,6 +256,7 @@ class Config(Section):
     vad: VadSection = VadSection()
     stt: ModelSection = ModelSection()
     brain: ServiceSection = ServiceSection()
+    encoder: WeightsSection = WeightsSection()
     llm: LlmSection = LlmSection()
     tts_omni: OmniSection = OmniSection()
     tts_rvc: RvcSection = RvcSection()

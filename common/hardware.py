@@ -1,15 +1,16 @@
 """What this machine can run."""
 
 import os
+import platform
+import re
+from pathlib import Path
 from typing import Literal
 
 import psutil
 
-Profile = Literal["light", "strong", "large"]
+Profile = Literal["tiny", "light", "strong", "large"]  # the classes of language model
 
-# Below these, a model of four billion parameters writes more slowly than a voice speaks.
-_STRONG_CORES = 8
-_STRONG_MEMORY_BYTES = 12e9
+_CPU_INFO = Path("/proc/cpuinfo")
 
 # One short inference gains little from more threads, and other stages want the cores.
 _MAX_THREADS = 4
@@ -26,7 +27,11 @@ def inference_threads() -> int:
     return min(cores(), _MAX_THREADS)
 
 
-def profile(*, on_gpu: bool) -> Profile:
-    """The class of model that suits a service, if nothing is known of its card."""
-    roomy = cores() >= _STRONG_CORES and psutil.virtual_memory().total >= _STRONG_MEMORY_BYTES
-    return "strong" if roomy or on_gpu else "light"
+def has_metal() -> bool:
+    return (platform.system(), platform.machine()) == ("Darwin", "arm64")
+
+
+def lacks_avx2() -> bool:
+    """Only an x86 processor is expected to have it."""
+    is_x86 = platform.machine() == "x86_64" and _CPU_INFO.exists()
+    return is_x86 and not re.search(r"\bavx2\b", _CPU_INFO.read_text())

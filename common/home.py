@@ -77,6 +77,11 @@ class Home:
         return self.runtime / "llm.sock"
 
     @property
+    def llm_prefixes(self) -> Path:
+        """Where the bundled server saves what it has read of the system prompt."""
+        return self.runtime / "llm.prefixes"
+
+    @property
     def bridge_socket(self) -> Path:
         return self.runtime / "bridge.sock"
 

@@ -1,12 +1,26 @@
 """How to reach the language model: the bundled server, or the owner's own."""
 
+import shutil
+
 import httpx
 
+from common import hardware
 from common.config import LlmSection
+from common.errors import UserError
 from common.home import Home
 
 # Reading covers the wait for the first token, when a cold prompt is processed on a slow CPU.
 _TIMEOUT = httpx.Timeout(60, connect=3)
+
+
+def check_processor() -> None:
+    """Raises `UserError` if the bundled server would crash on it."""
+    if hardware.lacks_avx2() and not shutil.which("llama-server"):
+        raise UserError(
+            "This processor has no AVX2, which the bundled language model needs, so only the "
+            "skills will answer. Put a llama-server that suits it on PATH, as conda-forge's "
+            "llama.cpp does, or set llm.url to a server such as Ollama."
+        )
 
 
 def open_llm(home: Home, section: LlmSection) -> httpx.AsyncClient:

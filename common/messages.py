@@ -9,6 +9,8 @@ from common.board import Announcement, Deadline, ItemList, Memory
 from common.cards import Card, Emotion
 from common.ongoing import Media, Ongoing, Steps
 
+_PACE_STEP = 1.18
+
 
 class Priority(IntEnum):
     """Lower goes first."""
@@ -200,6 +202,10 @@ class Delivery(BaseModel):
     pace: Annotated[int, Field(ge=-2, le=2)] = 0
     volume: Annotated[int, Field(ge=-3, le=2)] = 0
 
+    @property
+    def speed(self) -> float:
+        return float(_PACE_STEP**self.pace)
+
 
 class Room(BaseModel):
     """A device that is signed in."""
@@ -325,6 +331,10 @@ class Memories(Reply):
 
 class CheckLlm(Request):
     pass
+
+
+class WarmLlm(Request):
+    """Its `LlmState` comes once the model has read the system prompt, or is found to be away."""
 
 
 class LlmState(Reply):

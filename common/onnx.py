@@ -13,10 +13,12 @@ from common.bus.jobs import Job
 Tensors = dict[str, NDArray[Any]]
 
 
-def open_session(weights: Path) -> onnxruntime.InferenceSession:
+def open_session(weights: Path, *, spins: bool = True) -> onnxruntime.InferenceSession:
+    """One that runs while the language model writes must leave it the cores, and not spin."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = hardware.inference_threads()
-    # Its threads hold their cores between operations, and let them go as soon as a run ends.
+    # Threads that spin hold their cores between operations, and let them go as soon as a run ends.
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spins)))
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # With the weights outside it, the arena holds one run's scratch and can be given back.
     options.add_session_config_entry("session.use_device_allocator_for_initializers", "1")

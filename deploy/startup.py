@@ -10,7 +10,8 @@ from common.bus.requester import Requester, RequestFailed
 from common.config import OPTIONAL_SERVICES, Config
 from common.errors import UserError
 from common.home import Home
-from common.messages import ServiceStatus, TryVoice, VoiceTried
+from common.llm import check_processor
+from common.messages import LlmState, ServiceStatus, TryVoice, VoiceTried, WarmLlm
 from common.models.catalogue import OPTIONAL_ROLES, roles
 from common.models.fetch import Fetcher
 from deploy.gpu.plan import Plan
@@ -40,21 +41,24 @@ def start(
     with supervisord.claim() as lock:
         try:
             later = [role for role in ("llm", *optional) if _is_wanting(role, config, fetcher)]
-            write_config(home, config, plan, held_back=later)
+            unfit = ["llm"] if "llm" in config.services and not _can_run_llm(warn) else []
+            write_config(home, config, plan, held_back=[*later, *unfit])
             for role in roles(config):
-                if role not in (*later, *optional):
+                if role not in (*later, *optional, *unfit):
                     _fetch(role, fetcher)
             process = supervisord.launch(lock)
             waiting = _Waiting(home, config, process)
-            status = waiting.until_ready(config.services.keys() - {*later, *optional})
+            status = waiting.until_ready(config.services.keys() - {*later, *optional, *unfit})
+            asyncio.run(_warm_llm(home, config))  # first, or it would slow the voices' test
             if not optional:
                 asyncio.run(_try_voices(home, config))
             if not config.is_a_host:
                 on_serving(status.url or "")
-            for role in later:
+            for role in (one for one in later if one not in unfit):
                 _fetch(role, fetcher)
                 supervisord.start(role)
                 waiting.until_ready([role])
+            asyncio.run(_warm_llm(home, config))
             if optional:
                 waiting.until_ready(optional)
                 asyncio.run(_try_voices(home, config))
@@ -78,6 +82,15 @@ def _is_wanting(role: str, config: Config, fetcher: Fetcher) -> bool:
         return False  # its service says what is wrong
 
 
+def _can_run_llm(warn: Callable[[str], None]) -> bool:
+    try:
+        check_processor()
+    except UserError as error:
+        warn(str(error))
+        return False
+    return True
+
+
 def _fetch(role: str, fetcher: Fetcher) -> None:
     if role in OPTIONAL_ROLES:
         with suppress(UserError):  # its service says that it has no model, and what to run
@@ -93,6 +106,14 @@ def _warnings(status: Status) -> list[str]:
         if name in OPTIONAL_SERVICES and service.state == "starting"
     ]
     return [*status.warnings, *deaths]
+
+
+async def _warm_llm(home: Home, config: Config) -> None:
+    """The brain would do it anyway. Waiting here makes the first answer as quick as the rest."""
+    if not config.is_a_host:
+        async with Requester(home, "brain") as brain:
+            with suppress(RequestFailed):
+                await brain.call(WarmLlm(deadline_s=_READY_S), LlmState)
 
 
 async def _try_voices(home: Home, config: Config) -> None:

@@ -2,9 +2,11 @@ import shutil
 
 import pytest
 
-from common.config import LlmSection
+from common.config import Config, LlmSection
 from common.home import Home
 from common.llm import open_llm
+from common.models import store
+from services.brain.understanding.intents import Intents
 from tests.support.loopback import LlmServer, OnlineServer
 from tests.support.talk import Talk
 
@@ -32,9 +34,16 @@ def outside():
         yield server
 
 
+@pytest.fixture(scope="session")
+def intents():
+    """With the real sentence encoder, which the Makefile fetches."""
+    home = Home.from_env()
+    return Intents(home, store.require("encoder", home, Config()))
+
+
 @pytest.fixture
-async def talk(home, llm):
+async def talk(home, llm, intents):
     """A conversation with the brain alone, whose model is `llm`."""
     section = LlmSection(url=llm.url, api_key="secret", context=8192)
     async with open_llm(home, section) as http:
-        yield Talk(home, http, section)
+        yield Talk(home, http, section, intents)

@@ -1,6 +1,7 @@
 """The bundled LLM server with its own settings, on a port that Pipecat can reach."""
 
 import sys
+import tempfile
 from pathlib import Path
 
 from services.llm.server import Settings, serve_in_process
@@ -12,6 +13,7 @@ if __name__ == "__main__":
             "127.0.0.1",
             on_gpu=False,
             has_usual_heads=True,
+            saved_slots=Path(tempfile.gettempdir()),
             port=int(sys.argv[2]),
         )
     )

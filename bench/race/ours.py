@@ -1,5 +1,6 @@
 """Inglenook as a contender."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -17,11 +18,14 @@ class OurLine:
     def __init__(self, client: Client) -> None:
         self.timings: dict[str, int] = {}
         self.route: str | None = None
+        self.was_answered = False
+        self.action: str | None = None
+        self.pieces: list[tuple[float, str]] = []  # when each of the answer's began, and its text
         self._client = client
         self._turn = 0
 
     async def begin(self) -> None:
-        self._turn = self._client.new_turn()
+        self._turn, self.pieces, self.was_answered = self._client.new_turn(), [], False
         await self._client.send(protocol.Listen(turn=self._turn))
 
     async def send(self, pcm: bytes) -> None:
@@ -44,9 +48,12 @@ class OurLine:
         while not isinstance(frame := await self._client.receive(), protocol.End):
             if isinstance(frame, protocol.Piece):
                 is_filler = frame.kind == "filler" or frame.text in _NO_ANSWERS
+                self.pieces += [] if is_filler else [(time.monotonic(), frame.text)]
             elif isinstance(frame, protocol.ReplyAudio):
                 yield frame.pcm, is_filler
         self.timings, self.route = frame.timings, frame.route
+        self.was_answered = frame.outcome == "answered"
+        self.action = frame.deed.action if frame.deed else None
 
 
 @asynccontextmanager

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from bench.rig import as_question
 from common.bus.jobs import Job
+from common.files import write_atomically
 from common.messages import Request
 from common.models.store import Model
 from services.tts_kokoro.engine import Kokoro
@@ -35,6 +37,7 @@ _FOR_SKILLS = """
     What is ninety divided by six? How do you spell elephant? How many days until Halloween?
 """
 _VOICES = ("af_sarah", "am_michael", "bf_emma")
+_RECORDED = Path("build/questions")  # made once, as that takes minutes
 
 ROUNDS = 3
 _OPEN_A_ROUND = 10
@@ -62,9 +65,11 @@ def record(kokoro: Model) -> tuple[list[list[Question]], list[Question]]:
 
 def _spoken(kokoro: Model, listed: str, for_skill: bool) -> list[Question]:
     texts: Sequence[str] = [f"{one.strip()}?" for one in listed.split("?")[:-1]]
-    sounds = {}
+    files = {text: _RECORDED / f"{text}.pcm" for text in texts}
+    _RECORDED.mkdir(parents=True, exist_ok=True)
     for at, name in enumerate(_VOICES):
-        voice = Kokoro(kokoro.weights, Reader(kokoro.folder, name))
-        for text in texts[at :: len(_VOICES)]:
-            sounds[text] = as_question(voice.synthesise(text, Job(Request())))
-    return [Question(text, for_skill, sounds[text]) for text in texts]
+        if missing := [text for text in texts[at :: len(_VOICES)] if not files[text].exists()]:
+            voice = Kokoro(kokoro.weights, Reader(kokoro.folder, name))
+            for text in missing:
+                write_atomically(files[text], as_question(voice.synthesise(text, Job(Request()))))
+    return [Question(text, for_skill, files[text].read_bytes()) for text in texts]

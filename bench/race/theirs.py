@@ -95,7 +95,7 @@ class Pipecat:
             "voices": str(self._folder / "voices.npz"),
             "voice": self._voice,
             "llm_url": f"http://127.0.0.1:{llm_port}/v1",
-            "system": prompt.system(Persona(), has_tools=False)["content"],
+            "system": prompt.system(Persona())["content"],
         }
         weights = str(self._models["llm"].weights)
         with (

@@ -14,7 +14,7 @@ from common.config import OPTIONAL_SERVICES, Config
 from common.errors import UserError
 from common.home import Home
 
-OPTIONAL_ROLES = (*OPTIONAL_SERVICES, "kokoro_torch")  # the house answers without them
+OPTIONAL_ROLES = (*OPTIONAL_SERVICES, "kokoro_torch", "encoder")  # the house answers without them
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(:[\w./-]+)?")
 
@@ -28,7 +28,7 @@ class Candidate(BaseModel):
     files: tuple[str, ...] = ()  # empty until the source is listed, outside the catalogue
     convert: Literal["whisper", "smollm"] | None = None
     npm: str | None = None
-    profiles: tuple[hardware.Profile, ...] = ()
+    profiles: tuple[hardware.Profile, ...] = ()  # of the machines that fetch this LLM
     size_mb: int | None = None
     licence: str | None = None
     caveat: str = ""
@@ -53,19 +53,18 @@ def roles(config: Config) -> list[str]:
     found = [service for service in config.services if service in catalogue()]
     if "tts_kokoro" in found and config.tts_kokoro.wants_torch:
         found.insert(found.index("tts_kokoro") + 1, "kokoro_torch")
+    if "brain" in config.services:
+        found.insert(0, "encoder")
     return found
 
 
 def candidates(role: str, home: Home, config: Config) -> list[Candidate]:
     if name := getattr(config, role).model:
         return [_named(role, name, home)]
-    profile = llm_profile(config) if role == "llm" else hardware.profile(on_gpu=False)
+    if role != "llm":
+        return catalogue()[role]
+    profile = "light" if config.llm.profile == "auto" else config.llm.profile  # `up` settles it
     return [candidate for candidate in catalogue()[role] if profile in candidate.profiles]
-
-
-def llm_profile(config: Config) -> hardware.Profile:
-    chosen = config.llm.profile
-    return hardware.profile(on_gpu=config.llm.on_gpu) if chosen == "auto" else chosen
 
 
 def _named(role: str, name: str, home: Home) -> Candidate:

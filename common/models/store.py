@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from common.config import Config
 from common.errors import UserError
 from common.home import Home
-from common.models.catalogue import Candidate, candidates
+from common.models.catalogue import Candidate, candidates, catalogue
 from common.models.layouts import with_files
 
 MANIFEST = "manifest.json"
@@ -106,7 +106,9 @@ def find(home: Home, candidate: Candidate, *, thorough: bool = False) -> Model |
 
 
 def best_installed(role: str, home: Home, config: Config) -> Model | None:
-    found = (find(home, candidate) for candidate in candidates(role, home, config))
+    """If none that suits the machine is here, any other of the catalogue's serves."""
+    others = [] if getattr(config, role).model else catalogue()[role]
+    found = (find(home, candidate) for candidate in [*candidates(role, home, config), *others])
     return next((model for model in found if model), None)
 
 

@@ -15,7 +15,7 @@ Tensor = NDArray[np.float32]
 
 def read_tensors(folder: Path) -> Iterator[tuple[str, Tensor]]:
     """One at a time, since a whole language model in float32 would not fit in memory."""
-    with safe_open(folder / "model.safetensors", "numpy") as file:  # type: ignore[no-untyped-call]
+    with safe_open(folder / "model.safetensors", "numpy") as file:
         for name in file.keys():  # noqa: SIM118 - it is no mapping
             yield name, file.get_tensor(name).astype(np.float32, copy=False)
 

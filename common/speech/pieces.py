@@ -7,17 +7,19 @@ MAX_PIECE = 200
 # Fewer words than this make a clause that sounds clipped.
 _MIN_CLAUSE_WORDS = 3
 
-# Until this many words are under way, a voice has too little in hand to wait for a long sentence.
-_EAGER_WORDS = 14
-_LONG_START = 7  # words with no mark among them
-_MIN_PHRASE_WORDS = 4
 _PHRASE_OPENER = re.compile(
-    r"after|and|as|at|because|before|but|by|called|during|for|from|if|in|into|like|on|or|so|that"
-    r"|through|to|until|using|when|where|which|while|who|with"
+    r"after|and|as|at|because|before|but|by|called|during|for|from|if|in|into|like|on|or|so|than"
+    r"|that|through|to|until|using|when|where|which|while|who|with"
 )
-_LEANS_ON_THE_NEXT = re.compile(rf"{_PHRASE_OPENER.pattern}|an?|the|of|is|are|such|not|up|out")
-# Numbers and markup are rewritten as a whole, and what the speaker says of itself is judged so.
-_PLAIN_WORD = re.compile(r"(?!I\b)[A-Za-z][A-Za-z'’-]*,?")
+_LEANS_ON_THE_NEXT = re.compile(
+    rf"(?i:{_PHRASE_OPENER.pattern}|an?|the|of|such|not|very|more|most|many|some|each|every|no"
+    r"|its|their|your|his|her|our|my|this|these|those|they|we|you|he|she|it|is|are|was|were|can"
+    r"|will|has|have|\w+['’](?:s|re|ve|ll))"
+)
+_PLAIN_WORD = re.compile(r"[a-z][a-z'’-]*")
+# Markup is rewritten as a whole, and what the speaker says of itself is judged so.
+_KEPT_WHOLE = re.compile(r"[*_`\[(<#\n]|\bI\b")
+_LOOK_BACK = 3  # words, for a better place to take breath
 
 # A mark, the closers that belong to it, a space, and the first character of what follows.
 _BOUNDARY = re.compile(
@@ -46,13 +48,8 @@ _OPENER_LOOKAHEAD = len("There") + 1
 class Cutter:
     """Gives the same pieces however the text is split on its way in."""
 
-    def __init__(
-        self, *, first_at_clause: bool = True, eager: bool = False, max_piece: int = MAX_PIECE
-    ) -> None:
-        """If `eager`, the first few pieces may end at a clause, or even at a phrase."""
-        self.phrases: set[str] = set()  # the pieces that did
-        self._at_clause = first_at_clause or eager
-        self._eager_words = _EAGER_WORDS if eager else 0
+    def __init__(self, *, first_at_clause: bool = True, max_piece: int = MAX_PIECE) -> None:
+        self._at_clause = first_at_clause
         self._max_piece = max_piece
         self._pending = ""
 
@@ -67,33 +64,28 @@ class Cutter:
         self._at_clause = self._at_clause and not tail
         return [*pieces, tail] if tail else pieces
 
+    def take_phrase(self, least_words: int, *, anywhere_from: int) -> str:
+        """The start of the unfinished sentence, for a listener who cannot wait for its end.
+
+        It ends at a clause or a phrase, or after most words once there are `anywhere_from`.
+        """
+        *words, _unfinished = self._pending.split(" ")
+        places = range(len(words), least_words - 1, -1)
+        good = [at for at in places if _ends_phrase(words, at)]
+        fair = [at for at in places if len(words) >= anywhere_from and _can_pause(words, at)]
+        near = [at for at in good if at >= len(words) - _LOOK_BACK]
+        phrase = " ".join(words[: next(iter(near or fair or good), 0)])
+        self._pending = self._pending[len(phrase) :].lstrip()
+        return phrase
+
     def _cut(self, *, ended: bool) -> list[str]:
         pieces = []
         self._pending = self._pending.lstrip()
-        while length := self._phrase_length() or self._first_piece_length(ended):
+        while length := self._first_piece_length(ended):
             pieces.append(self._pending[:length].rstrip())
             self._pending = self._pending[length:].lstrip()
-            self._eager_words -= len(pieces[-1].split())
-            self._at_clause = self._eager_words > 0
+            self._at_clause = False
         return pieces
-
-    def _phrase_length(self) -> int | None:
-        """Where to take breath in a long run of plain words."""
-        if self._eager_words <= 0:
-            return None
-        *words, _unfinished = self._pending[: self._max_piece].split(" ")
-        place = None
-        for at, word in enumerate(words):
-            ends_clause = word.endswith(",") and at + 1 >= _MIN_CLAUSE_WORDS
-            if ends_clause or not _PLAIN_WORD.fullmatch(word):
-                return None
-            opens = at >= _MIN_PHRASE_WORDS and _PHRASE_OPENER.fullmatch(word)
-            if opens and not _LEANS_ON_THE_NEXT.fullmatch(words[at - 1]):
-                place = place or at
-            if place and at + 1 >= _LONG_START:
-                self.phrases.add(phrase := " ".join(words[:place]))
-                return len(phrase)
-        return None
 
     def _first_piece_length(self, ended: bool) -> int | None:
         # Only this much is ever searched, so text that came early cannot move a cut.
@@ -129,6 +121,23 @@ def cut(text: str, *, first_at_clause: bool = True) -> list[str]:
 def ends_sentence(piece: str) -> bool:
     """Not a clause, nor a long sentence's first part."""
     return piece.rstrip("\"'”’)]*_").endswith((".", "!", "?", "…"))
+
+
+def _ends_phrase(words: list[str], at: int) -> bool:
+    """Whether a clause or a phrase ends after so many of the words."""
+    if words[at - 1].endswith((",", ";", ":")):
+        return words[at - 1][:-1].isalpha()
+    return at < len(words) and bool(_PHRASE_OPENER.fullmatch(words[at])) and _can_pause(words, at)
+
+
+def _can_pause(words: list[str], at: int) -> bool:
+    """Not in a name or an amount, which is rewritten as a whole."""
+    last, is_amount = words[at - 1], any(map(str.isdigit, words[at - 2]))
+    return (
+        bool(_PLAIN_WORD.fullmatch(last))
+        and not (is_amount or _LEANS_ON_THE_NEXT.fullmatch(last))
+        and not _KEPT_WHOLE.search(" ".join(words[:at]))
+    )
 
 
 def _is_full_stop(before: str, mark: str, after: str, ended: bool) -> bool | None:

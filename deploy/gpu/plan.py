@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from common import hardware
 from common.config import Config
 from common.hardware import Profile
 from common.home import Home
+from deploy.capacity import capacity
 from deploy.environments import python_of
 from deploy.gpu import needs
 from deploy.gpu.cards import Card, find_cards, llm_has_cuda
@@ -45,6 +47,7 @@ class Plan:
         gpus = {
             (name, "gpu"): place.visible if place.on_gpu else "cpu"
             for name, place in self.places.items()
+            if not (name == "llm" and hardware.has_metal())  # there, "auto" means Metal
         }
         return gpus | {("llm", "profile"): self.llm_profile}
 
@@ -82,6 +85,8 @@ class _Planner:
                 self._pin(name, services[name].gpu)
             elif plan.cards:
                 self._choose(name)
+        if plan.llm_profile == "auto" and "llm" in services and not self._config.llm.model:
+            plan.llm_profile = capacity(self._home).profile
         for card in plan.cards:
             if plan.expected_mb(card) > card.total_mb:
                 names = ", ".join(name for name, one in plan.places.items() if one.card == card)

@@ -86,7 +86,7 @@ class _Visit:
             return
         try:
             with self._up(planned, None if is_running else plan):
-                asyncio.run(self._examine_services())
+                asyncio.run(self._examine_services(planned))
         except UserError as error:
             self._note([Finding.failed("services", str(error))])
 
@@ -114,12 +114,12 @@ class _Visit:
         finally:
             Supervisord(self.home).stop()
 
-    async def _examine_services(self) -> None:
-        from inglenook.doctor import running
+    async def _examine_services(self, config: Config) -> None:
+        from inglenook.doctor import llm, running
 
-        home, config = self.home, self.config
+        home = self.home
         if "llm" in config.services or not config.is_a_host:
-            await self._note_each(running.check_llm(home, config))
+            await self._note_each(llm.check_llm(home, config))
         if config.is_a_host:
             self._note([Finding.skipped("turn", "This is a host. Run `doctor` on the box too.")])
         else:

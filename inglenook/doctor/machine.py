@@ -24,7 +24,7 @@ from inglenook.failures import cause_of
 
 _GB = 1e9
 _LEAST_DISK_GB, _ROOMY_DISK_GB = 0.2, 2.0
-_LEAST_MEMORY_GB = 2.5  # the lightest models peak near 2
+_LEAST_MEMORY_GB = 2.5  # with the smallest language model
 _SPARE_MEMORY_GB = 0.3
 _TRIAL_S = 120
 _TORCH_TRIAL = "import torch; (torch.ones(8, 8).cuda() @ torch.ones(8, 8).cuda()).cpu()"
@@ -73,7 +73,7 @@ def check_memory(*, is_running: bool) -> Iterator[Finding]:
         fix = f"It needs {_LEAST_MEMORY_GB} GB. Add memory, or use a larger machine."
         yield Finding.failed("memory", f"{detail} {fix}")
     elif free_gb < (_SPARE_MEMORY_GB if is_running else _LEAST_MEMORY_GB):
-        fix = 'Close other programs, or set llm.profile = "light".'
+        fix = 'Close other programs, or set llm.profile = "tiny".'
         yield Finding.warning("memory", f"{detail} {fix}")
     else:
         yield Finding.ok("memory", detail)

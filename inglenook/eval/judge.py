@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import httpx
 from pydantic import BaseModel, Field, ValidationError
 
-from common.errors import UserError, one_line
+from common.errors import UserError
 from inglenook.eval.saved import Run, Turn
 from inglenook.eval.words import plain_words
 
@@ -117,11 +117,11 @@ class Judge:
             try:
                 response = self._http.request("POST" if body else "GET", path, json=body)
             except httpx.HTTPError as error:
-                cause = one_line(error)
+                cause = type(error).__name__
                 continue
             if response.is_success:
                 return response.content
-            cause = f"status {response.status_code}: {one_line(response.text or 'no reason')}"
+            cause = f"status {response.status_code}"  # its text may quote the key or a question
         raise self._fault(cause)
 
     def _fault(self, cause: str) -> UserError:

@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import suppress
 
 from common.bus.guard import guard_watchdog
 from common.bus.jobs import Job
@@ -21,6 +22,7 @@ from common.messages import (
     ReadLists,
     ReadMemories,
     Think,
+    WarmLlm,
 )
 from common.record import Record
 from common.service import Service, run_service
@@ -29,32 +31,52 @@ from services.brain.keeper import Keeper
 from services.brain.ledger import Ledger
 from services.brain.llm.chat import Chat
 from services.brain.llm.converse import Converser
+from services.brain.llm.failures import LlmFailed
 from services.brain.llm.models import Models, sentence_limit
+from services.brain.llm.plain_model import PlainModel
+from services.brain.llm.slots import Slots
 from services.brain.mcp.server import Server
 from services.brain.mcp.skills import skill_of
 from services.brain.plugins import with_installed
 from services.brain.skills import SKILLS
+from services.brain.understanding.loading import IntentsLoader
 
 # The later ones each load a library, which a restart in mid-turn cannot spare the time for.
 _WARM_UPS = ("What time is it?", "Two feet in inches", "Time in Tokyo", "When is Diwali?")
+_KEEP_WARM_S = 2.0  # how soon a restart of the bundled server is noticed
+_KEEP_LOADED_S = 60.0
 
 
 async def serve(service: Service) -> None:
     home, config = service.home, service.config
     async with open_llm(home, config.llm) as http:
         chat = Chat(http, config.llm)
-        converser = Converser(chat, lambda: bundled_limit(service), lambda: llm_exists(service))
+        converser = local_converser(service, chat)
         ledger, household = Ledger(home), Household(home, config)
         fleet = Fleet(household)
         models = Models(converser, fleet, config.llm)
         servers = [Server(home, name, section) for name, section in config.mcp.items()]
         skills = [*with_installed(SKILLS), *map(skill_of, servers)]
-        brain = Brain(skills, models, ledger, household)
+        intents = IntentsLoader(home, config)
+        brain = Brain(skills, models, ledger, household, intents=intents.get)
         keeper = Keeper(ledger, household)
         await keeper.tidy()
+        warming = asyncio.Lock()
 
         async def check_llm(*_: object) -> LlmState:
             return LlmState(ready=models.has_host or await chat.is_ready())
+
+        async def warm_llm(*_: object) -> LlmState:
+            with suppress(LlmFailed):
+                async with warming:
+                    await brain.warm_up()
+                return LlmState(ready=True)
+            return LlmState(ready=False)
+
+        async def keep_warm() -> None:
+            while True:
+                await warm_llm()
+                await asyncio.sleep(_KEEP_LOADED_S if config.llm.url else _KEEP_WARM_S)
 
         async def think(request: Think, job: Job) -> Answer:
             emit = job.emit if request.stream else lambda _: job.checkpoint()
@@ -69,13 +91,14 @@ async def serve(service: Service) -> None:
             await brain.think(Think(text=question), lambda _: None)
         service.report(model=None)
         worker = Worker(home, service.name)
-        worker.list_warnings = lambda: [
-            *filter(None, (server.problem for server in servers)),
-            *models.crowding,
-        ]
+        worker.list_warnings = lambda: list(
+            filter(None, (intents.problem, *(server.problem for server in servers)))
+        )
+        worker.count_loads = lambda: int(intents.is_loaded)
         worker.on(Think, think)
         worker.on(Prime, prime)
         worker.on(CheckLlm, check_llm)
+        worker.on(WarmLlm, warm_llm)
         worker.on(Perform, lambda request, _: brain.perform(request))
         serve_store(worker, keeper)
         await worker.serve(
@@ -83,7 +106,7 @@ async def serve(service: Service) -> None:
             fleet.follow(),
             *(server.stay_connected() for server in servers),
             keeper.keep(worker.events.publish),
-            *([] if config.llm.url else [brain.warm_up()]),
+            keep_warm(),
         )
 
 
@@ -103,14 +126,22 @@ def serve_store(worker: Worker, keeper: Keeper) -> None:
     worker.on(MarkTold, lambda request, _: keeper.mark_told(request.keys))
 
 
-def llm_exists(service: Service) -> bool:
-    """The bundled one does not while its model is still being fetched."""
-    return bool(service.config.llm.url or Record.read(service.home, "llm").starts)
+def local_converser(service: Service, chat: Chat) -> Converser:
+    home = service.home
+    if service.config.llm.url:
+        return Converser(chat, lambda: None, plain_model=PlainModel(home.runtime / "llm.plain"))
 
+    def record() -> Record:
+        """The bundled server may start long after the brain does, once its model is fetched."""
+        return Record.read(home, "llm")
 
-def bundled_limit(service: Service) -> int | None:
-    """The bundled model may start long after the brain does."""
-    return sentence_limit(Record.read(service.home, "llm").model)
+    return Converser(
+        chat,
+        lambda: sentence_limit(record().model),
+        is_due_back=lambda: record().starts > 0,
+        is_on_a_cpu=lambda: record().device in (None, "cpu"),
+        slots=Slots(home, chat),
+    )
 
 
 run_service("brain", lambda service: asyncio.run(serve(service)))

@@ -8,9 +8,9 @@ from pydantic.json_schema import SkipJsonSchema
 
 from services.brain.language.asides import HUSH, NEVER_MIND, PARDON
 from services.brain.language.grammar import sentences
-from services.brain.skill import Action, Heard, Situation, Unclear
+from services.brain.skill import Action, Heard, Result, Situation, Unclear
 
-_ANSWER_WITHIN_S = 120
+ANSWER_WITHIN_S = 120
 
 Id = Annotated[int, Field(ge=0, lt=2**53)]
 # For a touch or an answer to fill in. The model is not told of them.
@@ -21,6 +21,16 @@ YES = sentences(
 )
 NO = sentences(r"(?:no|nope|nah)\b(?: no| do not| keep it| leave it| wait)*|do not|keep it")
 _NO_ANSWER = sentences(HUSH, NEVER_MIND, PARDON)
+
+
+class Decline(Action):
+    """What follows a no."""
+
+    verb = "decline"
+    repeatable = True
+
+    async def run(self, situation: Situation) -> Result:
+        return Result("Okay, I won't.", ends_subject=True)
 
 
 class Waiting(NamedTuple):
@@ -39,7 +49,7 @@ def ask(question: str, slot: str, action: Action, situation: Situation) -> Uncle
 
 def waiting(heard: Heard, actions: Sequence[type[Action]]) -> Waiting | None:
     note = heard.note
-    if "slot" not in note or heard.situation.now.timestamp() - note["at"] > _ANSWER_WITHIN_S:
+    if "slot" not in note or heard.situation.now.timestamp() - note["at"] > ANSWER_WITHIN_S:
         return None
     if _NO_ANSWER.fullmatch(heard.request):
         return None

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from services.brain.consent import Proposal
 from services.brain.skill import Note
 
 
@@ -11,8 +12,10 @@ class Dialogue(BaseModel):
     subject: str = ""  # the skill that may be followed up
     notes: dict[str, dict[str, Any]] = {}
     last_answer: str = ""  # all of it, whereas history has only what was played
+    proposal: Proposal | None = None  # open until the subject changes
 
     def after(self, subject: str, note: Note | None) -> "Dialogue":
         if note is None:
-            return self.model_copy(update={"subject": ""})
-        return self.model_copy(update={"subject": subject, "notes": self.notes | {subject: note}})
+            return self.model_copy(update={"subject": "", "proposal": None})
+        notes = self.notes | {subject: note}
+        return self.model_copy(update={"subject": subject, "notes": notes, "proposal": None})

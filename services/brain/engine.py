@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from datetime import datetime, tzinfo
 
 from pydantic import ValidationError
@@ -11,13 +10,15 @@ from common.bus.requester import RequestFailed
 from common.household import Household
 from common.messages import Answer, AnswerText, Checking, Chunk, Perform, Prime, Think
 from services.brain.executor import Executor, Means
+from services.brain.language.normalise import normalise
 from services.brain.ledger import Ledger
-from services.brain.llm import converse
-from services.brain.llm.chat import LlmFailed
+from services.brain.llm import reply
 from services.brain.llm.models import Models
-from services.brain.llm.tools import Toolbox, explain_arguments
+from services.brain.llm.offer import explain_arguments
+from services.brain.llm.tools import Toolbox
 from services.brain.router import route, route_each
 from services.brain.skill import Call, Skill
+from services.brain.understanding.intents import Intents
 from services.brain.web import Web
 
 
@@ -30,28 +31,25 @@ class Brain:
         household: Household,
         clock: Callable[[tzinfo], datetime] = datetime.now,
         web: Web | None = None,
+        intents: Callable[[], Awaitable[Intents | None]] = lambda: asyncio.sleep(0),
     ) -> None:
+        """`intents` may still be loading, and gives None if the sentence encoder is missing."""
         self._means = Means(skills, ledger, web or Web(), clock, household.home)
         self._models = models
         self._household = household
-        self._priming: dict[str, asyncio.Event] = {}  # by session
+        self._intents = intents
 
     async def warm_up(self) -> None:
-        toolbox = Toolbox(self._means.skills, self._household.config())
-        await self._models.local.warm_up(self._household.persona(), toolbox)
+        """Raises `LlmFailed` if this machine's model cannot be reached."""
+        await self._intents()
+        is_near = self._household.at_start.llm.is_on_this_machine
+        await self._models.local.warm_up(self._household.persona(), is_near=is_near)
 
     async def prime(self, request: Prime) -> None:
         """Only the bundled server, since another may charge for it or keep no cache."""
-        if not self._models.next_is_bundled or request.session in self._priming:
-            return
-        toolbox = Toolbox(self._means.skills, self._household.config())
-        self._priming[request.session] = asyncio.Event()
-        try:
-            # The question will meet the same fault, and report it.
-            with suppress(LlmFailed), self._models.least_busy(request.priority) as converser:
-                await converser.prime(self._household.persona(), toolbox, request.history)
-        finally:
-            self._priming.pop(request.session).set()
+        if self._models.next_is_bundled:
+            with self._models.least_busy(request.priority) as converser:
+                await converser.prime(request.session, self._household.persona(), request.history)
 
     def owner_of(self, request: Think) -> Call | None:
         """Only routes it. Of several orders, this is the first."""
@@ -60,6 +58,11 @@ class Brain:
 
     def _route(self, request: Think, executor: Executor, name: str) -> list[Call]:
         skills, dialogue = self._means.skills, executor.dialogue
+        if dialogue.proposal:
+            now = executor.now.timestamp()
+            if calls := dialogue.proposal.answered(normalise(request.text, name), now, skills):
+                executor.dialogue = dialogue.after("", None)
+                return calls
         return route_each(
             request.text, lambda text: route(skills, text, dialogue, name, executor.situation)
         )
@@ -110,11 +113,9 @@ class Brain:
             emit(AnswerText(route=answer.route, text=answer.text))
             return answer
         if not request.commit:
-            return Answer(route=converse.ROUTE, text="")
+            return Answer(route=reply.ROUTE, text="")
         if not self._household.at_start.llm.is_on_this_machine:
             await released()
-        if priming := self._priming.get(request.session):
-            await priming.wait()  # or another of the server's slots would read it all again
-        toolbox = Toolbox(self._means.skills, executor.config)
+        toolbox = Toolbox(self._means.skills, executor.config, await self._intents())
         with self._models.least_busy(request.priority) as converser:
             return await converser.answer(request, persona, toolbox, executor, emit, answer)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import cached_property, partial
 from typing import Any
@@ -12,6 +12,8 @@ from common.database import CannotStore
 from common.home import Home
 from common.messages import Answer, Think
 from services.brain import web
+from services.brain.choosing import OnChosen
+from services.brain.consent import Proposal, question_for
 from services.brain.dialogue import Dialogue
 from services.brain.language.normalise import literal
 from services.brain.ledger import Ledger
@@ -68,6 +70,8 @@ class Executor:
         """A turn has one entry in the ledger, so this is called once a turn."""
         request, ledger = self._request, self._means.ledger
         act = partial(self._run_all, calls, route)
+        if any(call.needs_a_yes for call in calls):
+            return await self._propose(calls, route)
         if all(call.action.repeatable for call in calls):
             return await act()
         if not request.commit:
@@ -80,6 +84,23 @@ class Executor:
         except CannotStore as error:
             self.done = []
             return Answer(route=route, text=_NOT_SAVED, ok=False, problem=str(error))
+
+    async def _propose(self, calls: Sequence[Call], route: str) -> Answer:
+        """Asks first. A call that has a question of its own asks that instead."""
+        dialogue, first = self.dialogue, calls[0]
+        if len(calls) == 1 and not first.action.repeatable and not _going_out(first):
+            trial = await self._means.ledger.rehearse(partial(self._run_all, calls, route))
+            if not trial.ok and self.done[0][1].note is not None:
+                return trial
+            if not trial.ok and isinstance(first.action, OnChosen) and first.action.which:
+                any_one = first.action.model_copy(
+                    update={"which": ""}
+                )  # the model's words fit none
+                return await self._propose([replace(first, action=any_one)], route)
+        proposal = Proposal.of(calls, self.now.timestamp())
+        self.done = []
+        self.dialogue = dialogue.after("", None).model_copy(update={"proposal": proposal})
+        return Answer(route=route, text=question_for(calls), ok=False)
 
     async def _run_all(self, calls: Sequence[Call], route: str) -> Answer:
         return self._answer([(call, await self._run_one(call)) for call in calls], route)

@@ -101,7 +101,6 @@ def _is_only_on(day: str, entry: Entry) -> bool:
 class ListAll(OnChosen):
     verb = "list"
     repeatable = True
-    minor = True
     chooser: ClassVar[Chooser]
 
     async def run(self, situation: Situation) -> Result:
@@ -155,7 +154,7 @@ def _nearer_half(when: When, old: datetime) -> str:
 
 class CancelChosen(OnChosen):
     verb = "cancel"
-    minor = True
+    asks_first = "always"
     only_a_ring: SkipJsonSchema[bool] = False  # as when "stop the alarm" is said once too often
     chooser: ClassVar[Chooser]
 

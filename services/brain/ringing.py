@@ -46,7 +46,6 @@ class Snooze(_OnRinging):
     """Snooze what is ringing."""
 
     verb = "snooze"
-    minor = True
     seconds: Whole = SNOOZE_S
 
     async def run(self, situation: Situation) -> Result:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, ClassVar, Protocol
+from typing import Annotated, Any, ClassVar, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -99,7 +99,13 @@ class Action(BaseModel, ABC):
     # One that changes nothing and may be run twice is not recorded, and works on a full disk.
     repeatable: ClassVar[bool] = False
     has_effects: ClassVar[bool] = False  # though it is repeatable, so no outside text may cause it
-    minor: ClassVar[bool] = False  # as a tool, it is left out of a small context
+    # When the model's call of it waits for a yes. "As a question" is for one that does no harm.
+    asks_first: ClassVar[Literal["always", "in doubt", "as a question", "never"]] = "in doubt"
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """Its arguments, less those that have their default."""
+        return self.model_dump(mode="json", exclude_defaults=True)
 
     @abstractmethod
     async def run(self, situation: Situation) -> Result: ...
@@ -110,6 +116,15 @@ class OutsideAction(Action):
 
     parameters: ClassVar[dict[str, Any]]  # the JSON schema of `arguments`
     arguments: dict[str, Any] = {}
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.arguments
+
+    @property
+    @abstractmethod
+    def words(self) -> str:
+        """What follows "Shall I"."""
 
     @classmethod
     @abstractmethod
@@ -144,6 +159,9 @@ class Skill:
     owners: Sequence[type[Action]] = ()  # those that only the owner may
     joins: bool = False  # its order may share a breath with another's
 
+    def tool_name(self, action: type[Action]) -> str:
+        return f"{self.name}_{action.verb}"
+
 
 @dataclass
 class ToolCall:
@@ -159,6 +177,11 @@ class Call:
     skill: Skill
     action: Action
     written: ToolCall | None = None
+    needs_a_yes: bool = False
+
+    @property
+    def tool(self) -> str:
+        return self.skill.tool_name(type(self.action))
 
     @property
     def name(self) -> str:

@@ -4,28 +4,40 @@ import shutil
 import subprocess
 import sys
 
+from common import hardware
+from common.llm import check_processor
 from common.models import store
-from common.models.catalogue import catalogue
+from common.record import Record
 from common.service import Service, run_service
+from services.llm.heads import has_usual_heads
 from services.llm.server import Settings, become_llama_server, serve_in_process
 
 log = logging.getLogger(__name__)
 
-# Text is written faster than it is spoken, so on a shared CPU the voice goes first.
-_NICENESS = 10
+# On a shared core the voice gets a little more. Much lower, and other programs would starve the model.
+_NICENESS = 2
+# OpenMP's threads would otherwise spin for whole time slices, waiting for one that has no core.
+_SPINS = "300"
 
 
 def main(service: Service) -> None:
-    model = store.require(service.name, service.home, service.config)
+    check_processor()
+    home, model = service.home, store.require(service.name, service.home, service.config)
+    on_metal = hardware.has_metal() and service.config.llm.gpu == "auto"
     settings = Settings(
         model.weights,
-        str(service.home.llm_socket),
-        on_gpu=service.on_gpu,
-        has_usual_heads=any(entry.name == model.name for entry in catalogue()["llm"]),
+        str(home.llm_socket),
+        on_gpu=service.on_gpu or on_metal,
+        has_usual_heads=has_usual_heads(home, model),
+        saved_slots=home.llm_prefixes,
     )
-    service.home.llm_socket.unlink(missing_ok=True)  # left behind if the last server was killed
+    home.llm_prefixes.mkdir(exist_ok=True)
+    home.llm_socket.unlink(missing_ok=True)  # left behind if the last server was killed
     service.report(model=model.name, on_gpu=service.on_gpu)
+    if on_metal:
+        Record.describe(home, service.name, "metal", model.name, None)
     os.nice(0 if settings.on_gpu else _NICENESS)
+    os.environ.setdefault("GOMP_SPINCOUNT", _SPINS)
     program = shutil.which("llama-server")
     log.info("starting", extra={"server": program or "xllamacpp"})
     with model.loading(), service.warming_up():

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-import xllamacpp
-
 from common import hardware
 
-_CONTEXT_TOKENS = 6144
-_CPU_BATCH = 64  # tokens; an abandoned prompt stops at the end of a batch
+# Each slot has a context of its own, so answers in flight cannot overflow one another's.
+_SLOTS = 3
+_SMALL_SLOT, _LARGE_SLOT = 1280, 2560  # tokens
+_LARGE_MODEL_BYTES = 2e9  # a machine that carries one has the memory, and the speed to read more
+# While a batch is read, no other answer gets a token, and an abandoned prompt cannot stop.
+_CPU_BATCH = 16
+_REUSED_TOKENS = 16  # cached runs this long are moved up when older turns are dropped
 _ALL_LAYERS = 999
 _LOG_ERRORS = 1  # it warns of every answer that is cut off
 
@@ -22,6 +25,7 @@ class Settings:
     host: str  # or the path of a Unix socket
     on_gpu: bool
     has_usual_heads: bool  # a multiple of 32 wide, as keys must be to be kept in eight bits
+    saved_slots: Path
     port: int = 0
 
     @property
@@ -29,9 +33,9 @@ class Settings:
         return _ALL_LAYERS if self.on_gpu else 0
 
     @property
-    def slots(self) -> int:
-        """They share one context. Behind a busy voice, a turn could not outlast a queue for one."""
-        return 2 if self.on_gpu else 4
+    def context(self) -> int:
+        is_roomy = self.on_gpu or self.weights.stat().st_size > _LARGE_MODEL_BYTES
+        return _SLOTS * (_LARGE_SLOT if is_roomy else _SMALL_SLOT)
 
 
 def become_llama_server(program: str, settings: Settings) -> NoReturn:
@@ -39,39 +43,48 @@ def become_llama_server(program: str, settings: Settings) -> NoReturn:
     options = {
         "--model": settings.weights,
         "--host": settings.host,
-        "--ctx-size": _CONTEXT_TOKENS,
-        "--parallel": settings.slots,
+        "--ctx-size": settings.context,
+        "--parallel": _SLOTS,
         "--threads": hardware.cores(),
         "--threads-batch": hardware.cores(),
         "--n-gpu-layers": settings.gpu_layers,
         "--cache-ram": 0,
+        "--cache-reuse": _REUSED_TOKENS,
+        "--slot-save-path": settings.saved_slots,
         "--log-verbosity": _LOG_ERRORS,
     }
     if not settings.on_gpu:
         options |= {"--flash-attn": "off", "--batch-size": _CPU_BATCH, "--ubatch-size": _CPU_BATCH}
         options["--cache-type-k"] = "q8_0" if settings.has_usual_heads else "f16"
     arguments = [str(word) for option in options.items() for word in option]
-    os.execv(program, [program, *arguments, "--kv-unified", "--jinja"])
+    os.execv(program, [program, *arguments, "--jinja"])
 
 
 def serve_in_process(settings: Settings) -> NoReturn:
+    import xllamacpp  # only here, since on an older processor the import itself would crash
+
     params = xllamacpp.CommonParams()
     params.model.path = str(settings.weights)
     params.hostnames = [settings.host]
     params.port = settings.port or params.port
-    params.n_ctx = _CONTEXT_TOKENS
-    params.n_parallel = settings.slots
+    params.n_ctx = settings.context
+    params.n_parallel = _SLOTS
+    params.kv_unified = False
     params.cpuparams.n_threads = hardware.cores()
     params.cpuparams_batch.n_threads = hardware.cores()
     params.n_gpu_layers = settings.gpu_layers
     params.cache_ram_mib = 0  # by default, old prompts may fill 8 GB
+    params.n_cache_reuse = _REUSED_TOKENS
+    params.slot_save_path = f"{settings.saved_slots}/"
     params.verbosity = _LOG_ERRORS
     if not settings.on_gpu:  # there, flash attention slows as a conversation grows
         params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         if settings.has_usual_heads:
             params.cache_type_k = xllamacpp.ggml_type.GGML_TYPE_Q8_0
         params.n_batch = params.n_ubatch = _CPU_BATCH
-    params.kv_unified = True
+        # Four-bit weights are laid out anew, and a mapped file would stay in memory beside them.
+        params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+        params.fit_params = False  # it would load the model once more, to fit a card
     params.use_jinja = True
     _server = xllamacpp.Server(params)  # it serves from its own threads for as long as it is held
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

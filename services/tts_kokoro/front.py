@@ -30,7 +30,7 @@ class Plan:
 
 class Front:
     def __init__(self, parts: Derived) -> None:
-        self._session = onnx.open_session(parts.graph("front"))
+        self._session = onnx.open_session(parts.graph("front"), spins=False)
 
     def plan(self, sentence: onnx.Tensors, job: Job) -> Plan:
         made = onnx.run_for_all(self._session, sentence, job)

@@ -23,8 +23,8 @@ _NEXT = "next."
 
 class WindowedVocoder:
     def __init__(self, parts: Derived) -> None:
-        self._spectrum = onnx.open_session(parts.graph("spectrum"))
-        self._session = onnx.open_session(parts.graph("windowed"))
+        self._spectrum = onnx.open_session(parts.graph("spectrum"), spins=False)
+        self._session = onnx.open_session(parts.graph("windowed"), spins=False)
         with np.load(parts.tables) as arrays:
             self._tables = dict(arrays)
 

@@ -21,7 +21,8 @@ if "--list-devices" in sys.argv:
 option = dict(zip(sys.argv[1::2], sys.argv[2::2]))
 if option["--n-gpu-layers"] != "0" and os.environ["ABORTS"]:
     os.abort()
-serve_in_process(Settings(Path(option["--model"]), option["--host"], False, True))
+slots = Path(option["--slot-save-path"])
+serve_in_process(Settings(Path(option["--model"]), option["--host"], False, True, slots))
 """
 
 

@@ -23,7 +23,7 @@ def having(found, state):
 
 
 def test_a_running_home_passes_every_check_and_a_model_with_no_tools_is_named(house):
-    house.llm.rounds = [["Hello."], tool_call("ring_bell", {"times": 2})]
+    house.llm.rounds = [["Hello."], tool_call("math_calculate", {"expression": "6*7"})]
     checks = "config python disk memory data ports models gpu certificates llm tools turn services"
     assert set(having(findings(house), "ok")) >= set(checks.split()) - {"disk", "memory"}
     assert "calls no tools" in having(findings(house), "warning")["tools"]

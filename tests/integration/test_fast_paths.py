@@ -11,10 +11,12 @@ from common.bus.jobs import Job
 from common.bus.requester import Requester
 from common.config import Config
 from common.llm import open_llm
-from common.messages import Request, Speech, Synthesise
+from common.messages import LlmState, Request, Speech, Synthesise, WarmLlm
 from common.models import store
 from common.models.derived import Derived
+from common.persona import Persona
 from inglenook.eval.words import plain_words
+from services.brain.llm import prompt
 from services.stt.plain import PlainRunner
 from services.stt.quick import QuickRunner
 from services.stt.runner import Frontend
@@ -86,8 +88,15 @@ async def test_a_turns_timings_are_in_its_end_and_in_the_metrics(stack, speech):
     assert clock_turns_by_stage(stack) == {stage: before.get(stage, 0) + 1 for stage in stages}
 
 
-async def test_no_admitted_turn_queues_for_the_llm_on_a_cpu(stack):
-    config = Config()
-    async with open_llm(stack.home, config.llm) as llm:
-        props = (await llm.get("http://localhost/props")).json()
-    assert props["total_slots"] >= config.gateway.max_turns
+async def test_each_slot_has_a_context_of_its_own_and_holds_the_system_prompt(stack):
+    async with Requester(stack.home, "brain") as brain:
+        assert (await brain.call(WarmLlm(), LlmState)).ready
+    async with open_llm(stack.home, Config().llm) as llm:
+        slots = (await llm.get("http://localhost/slots")).json()
+        assert [slot["n_ctx"] for slot in slots] == [1280] * 3
+        messages = [prompt.system(Persona()), prompt.question("Why is snow cold?", "")]
+        for slot in slots:
+            body = {"messages": messages, "max_tokens": 1, "id_slot": slot["id"]}
+            assert (await llm.post("chat/completions", json=body)).json()["timings"][
+                "prompt_n"
+            ] < 20

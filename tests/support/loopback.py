@@ -53,21 +53,23 @@ class LlmServer(Server):
         self.finish_reason = "stop"
         self.token_s = 0.0
         self.refuse = lambda _: None
+        self.refusal_status = 400
         self.owner = "tests"
+        self.models = ["scripted"]
         self.on_request = lambda: None
         self.bodies = []
         self.hung_up = threading.Event()
 
     def answer(self, request):
         if request.command == "GET":
-            model = {"id": "scripted", "owned_by": self.owner}
-            body = self.props if request.path == "/props" else {"data": [model]}
+            listed = [{"id": name, "owned_by": self.owner} for name in self.models]
+            body = self.props if request.path == "/props" else {"data": listed}
             request.reply(200, json.dumps(body).encode())
             return
         self.bodies.append(json.loads(request.rfile.read(int(request.headers["content-length"]))))
         self.on_request()
         if refusal := self.refuse(self.bodies[-1]):
-            request.reply(400, refusal.encode())
+            request.reply(self.refusal_status, refusal.encode())
             return
         request.reply(200)
         tokens = self.rounds.pop(0) if self.rounds else self.tokens
@@ -75,14 +77,15 @@ class LlmServer(Server):
         choices = [*({"delta": delta} for delta in deltas), {"finish_reason": self.finish_reason}]
         try:
             for choice in choices:
-                request.wfile.write(f"data: {json.dumps({'choices': [choice]})}\n\n".encode())
+                event = json.dumps({"choices": [choice]}, ensure_ascii=False)
+                request.wfile.write(f"data: {event}\n\n".encode())
                 time.sleep(self.token_s)
         except ConnectionError:
             self.hung_up.set()
 
 
 def conversation(body):
-    """The words of a request after its system prompt, less the time that each question carries."""
+    """The words of a request after its system prompt, less the time that a question may carry."""
     return [message["content"].partition("\n\nSent on ")[0] for message in body["messages"][1:]]
 
 

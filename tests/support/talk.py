@@ -13,13 +13,14 @@ from services.brain.ledger import Ledger
 from services.brain.llm.chat import Chat
 from services.brain.llm.converse import Converser
 from services.brain.llm.models import Models
+from services.brain.llm.plain_model import PlainModel
 from services.brain.skills import SKILLS
 from services.brain.web import Web
 from services.gateway.turn.backdrop import Backdrop
 
 
 class Talk:
-    def __init__(self, home, http, section):
+    def __init__(self, home, http, section, intents=None):
         self.now = datetime(2027, 3, 1, 23, 5, tzinfo=UTC)  # a Monday
         self.max_sentences = None
         self.skills = list(SKILLS)
@@ -29,7 +30,12 @@ class Talk:
         self.chunks = []
         self._home = home
         self._keys = itertools.count()
-        self._converser = Converser(Chat(http, section), lambda: self.max_sentences)
+        self.intents = intents
+        self.plain_model = PlainModel(home.runtime / "llm.plain")
+        self.plain_model.note("scripted", is_plain=True)  # as its warm-up would have shown
+        self._converser = Converser(
+            Chat(http, section), lambda: self.max_sentences, plain_model=self.plain_model
+        )
         self.restart()
         self.configure()
 
@@ -38,8 +44,13 @@ class Talk:
         self.ledger, household = Ledger(self._home), Household(self._home, Config())
         clock = lambda zone: self.now.astimezone(zone)  # noqa: E731
         models = Models(self._converser, Fleet(household), household.at_start.llm)
-        self.brain = Brain(self.skills, models, self.ledger, household, clock, self.web)
+        self.brain = Brain(
+            self.skills, models, self.ledger, household, clock, self.web, self._intents
+        )
         self.keeper = Keeper(self.ledger, household, lambda: self.now.timestamp())
+
+    async def _intents(self):
+        return self.intents
 
     def wait(self, **length):
         self.now += timedelta(**length)

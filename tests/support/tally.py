@@ -15,6 +15,8 @@ from services.brain.skill import Action, Cannot, Result, Skill
 
 
 class Add(Action):
+    """Add one more to the tally."""
+
     verb = "add"
 
     async def run(self, situation):

@@ -22,6 +22,7 @@ TWO = ["RTX 5060 Ti", "RTX 5060 Ti"]
 def planned(home, monkeypatch):
     """Gives the plan, the services on each card, and the LLM that would be fetched."""
     monkeypatch.setattr("deploy.gpu.plan.llm_has_cuda", lambda _: True)
+    monkeypatch.setattr("deploy.capacity._speed", lambda: 9.0)
 
     def plan_for(names, base=INSTALLED, **sections):
         nvml.answer_with(monkeypatch.setattr, names)
@@ -50,7 +51,11 @@ def test_the_larger_of_two_cards_is_the_shared_one(planned):
 
 def test_on_one_card_the_llm_shrinks_to_leave_room_for_the_clone(planned):
     plan, (on_card,), llm = planned(["RTX 5060 Ti"])
-    assert (plan.profile, len(on_card), llm) == ("one GPU", 5, "Qwen/Qwen3-4B-GGUF")
+    assert (plan.profile, len(on_card), llm) == (
+        "one GPU",
+        5,
+        "unsloth/Qwen3-4B-Instruct-2507-GGUF",
+    )
     assert planned(["RTX 5060 Ti"], base={})[1:] == ([{"stt", "llm"}], "Qwen/Qwen3-14B-GGUF")
 
 
@@ -108,7 +113,7 @@ def test_with_no_driver_nothing_changes(home, monkeypatch):
     monkeypatch.setattr(pynvml, "nvmlInit", fail)
     plan = plan_this_machine(home, Config())
     assert (plan.profile, plan.warnings) == ("no GPU", [])
-    assert roles(plan.applied_to(Config())) == ["stt", "tts_kokoro", "tts_piper", "llm"]
+    assert roles(plan.applied_to(Config())) == ["encoder", "stt", "tts_kokoro", "tts_piper", "llm"]
 
 
 def test_the_command_shows_memory_expected_and_used(home, planned, monkeypatch):

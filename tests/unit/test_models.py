@@ -119,3 +119,11 @@ def test_the_owners_folder_is_used_in_place(home, hub, notes, tmp_path):
     (tmp_path / "voice/mine.onnx.json").touch()
     assert fetcher.ensure(ROLE).weights == tmp_path / "voice/mine.onnx"
     assert hub.requests == []
+
+
+def test_with_no_hub_an_llm_that_the_machine_would_no_longer_choose_still_serves(home, hub, notes):
+    earlier = next(one for one in catalogue()["llm"] if one.name == "Qwen/Qwen3-1.7B-GGUF")
+    offer(hub, earlier)
+    Fetcher(home, Config(llm={"model": earlier.name}), notes).ensure("llm")
+    hub.answer = lambda request: request.reply(503)
+    assert Fetcher(home, Config(), notes).ensure("llm").name == earlier.name

@@ -67,37 +67,32 @@ def test_any_chunking_gives_the_same_pieces_and_loses_nothing(chunks):
     assert all(0 < len(piece) <= MAX_PIECE for piece in pieces)
 
 
-def cut_eagerly(chunks):
-    cutter = Cutter(eager=True)
-    return [piece for chunk in chunks for piece in cutter.feed(chunk)] + cutter.flush()
-
-
 @pytest.mark.parametrize(
-    "pieces",
+    ("written", "phrase"),
     [
-        ["Bees make their honey", "from the nectar of many different flowers."],
-        ["Bees make honey from nectar."],
-        ["Sure!", "Owls can see well", "in the dark of the night."],
-        ["I have set your timer for the pasta that is cooking."],
-        ["It grows from 5 feet to 9 feet in a good year."],
-        ["Some animals are **very** good at hiding in the sand."],
-        ["Big cats hunt animals such as deer", "and also wild pigs."],
+        ("Bees make their honey from the ", "Bees make their honey"),
+        ("When cats are happy, they ", "When cats are happy,"),
+        ("Bees make their honey ", ""),
+        ("Big cats hunt animals such as ", "Big cats hunt animals"),
+        ("Tall green trees grow many large leaves ", "Tall green trees grow many large leaves"),
+        ("Some of the oldest trees are in the ", "Some of the oldest trees"),
+        ("I have put your pasta on for ten ", ""),
+        ("It weighs 5 million tons ", ""),
+        ("We all love Aunt Niamh and Henry ", ""),
+        ("Some animals are **very good at hiding ", ""),
     ],
 )
-def test_an_eager_cutter_takes_breath_only_in_a_long_run_of_plain_words(pieces):
-    text = " ".join(pieces)
-    assert cut_eagerly([text]) == cut_eagerly(text) == pieces
-
-
-def test_an_eager_cutter_goes_back_to_whole_sentences():
-    later = "Later ones are left whole, and that is better for their tune."
-    text = f"One two three four five six seven. One two three four five six seven. {later}"
-    assert cut_eagerly(text)[-1] == later
+def test_a_phrase_is_taken_where_a_speaker_could_pause(written, phrase):
+    cutter = Cutter(first_at_clause=False)
+    assert cutter.feed(written) == []
+    assert cutter.take_phrase(4, anywhere_from=6) == phrase
+    assert " ".join([phrase, *cutter.flush()]).split() == written.split()
 
 
 @given(st.lists(st.sampled_from(["cat", "in", "the", "and", "it,", "so.", "I", "7", "\n", ""])))
 @settings(derandomize=True, database=None, deadline=None)
-def test_eager_pieces_do_not_depend_on_how_the_text_arrives(words):
-    text = " ".join(words)
-    assert cut_eagerly(text) == cut_eagerly([text])
-    assert " ".join(cut_eagerly(text)).split() == text.split()
+def test_taking_phrases_loses_no_word(words):
+    cutter, pieces = Cutter(), []
+    for character in " ".join(words):
+        pieces += [*cutter.feed(character), cutter.take_phrase(3, anywhere_from=3)]
+    assert " ".join([*pieces, *cutter.flush()]).split() == " ".join(words).split()

@@ -11,10 +11,17 @@ from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.emotion import EmotionFilter
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step, is_hazardous
 from services.brain.guards.numbered import StepsFilter
+from services.brain.guards.pacing import Pacing
 from services.brain.guards.parroting import Parroting
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.tool_text import ToolTextFilter
 from services.brain.skill import ToolCall
+
+_UNSURE = re.compile(
+    r"(?i)^[^\"“]*\bI(?:['’]m| am)? (?:really |actually )?(?:not (?:sure|certain)|unsure"
+    r"|(?:don['’]t|do not) know|(?:don['’]t|do not|can['’]t|cannot) (?:have |provide |check )?"
+    r"(?:any |the )?(?:access|information|real-time|current|latest|up-to-date|browse))"
+)
 
 
 class Gate:
@@ -28,21 +35,24 @@ class Gate:
         *,
         parroting: Parroting,
         sentences: int,
-        is_first: bool,
         ordered: bool,
         searched: bool,
         informed: bool = False,
         how_to: StepsFilter | None = None,
+        can_search: bool = False,
+        speed: float = 1,
     ) -> None:
+        self.is_unsure = False  # it began to say that it does not know, and a search may help
+        self._can_search = can_search
         self._how_to = how_to
         self.refusal = ""  # what to say in place of the rest
         self._say = say
         self._reasoning = reasoning
         self._tags = EmotionFilter()
         self._tool_text = ToolTextFilter()
-        self._cutter = Cutter(
-            first_at_clause=False, eager=is_first and not ordered and not searched
-        )
+        self._cutter = Cutter(first_at_clause=False)
+        # What follows an order or a search is judged in whole sentences.
+        self._pacing = None if ordered or searched else Pacing(speed)
         names = "".join(f"|{one.replace('_', '[_.]')}" for one in tool_names)
         self._code = re.compile(rf"\b[a-z]+[_.]\w+\(|\b(?:tool_calls?{names})\b|\"\w+\": |}}")
         self._sentences_left = sentences
@@ -65,8 +75,8 @@ class Gate:
         was_open = self._reasoning.was_open
         speakable = self._reasoning.feed(text)
         if self._reasoning.was_open and not was_open:
-            self._cutter, self._tool_text, self.refusal = Cutter(), ToolTextFilter(), ""
-            self._tags = EmotionFilter()
+            self._cutter, self._tool_text = Cutter(first_at_clause=False), ToolTextFilter()
+            self._tags, self.refusal = EmotionFilter(), ""
             if self._how_to:
                 self._how_to.start_again()
         self._cut(self._tags.feed(speakable))
@@ -85,6 +95,8 @@ class Gate:
         self._pass(self._cutter.feed(text))
         if self._how_to and self._how_to.is_keeping:
             self._pass(self._cutter.flush())
+        elif self._pacing and not is_last and (phrase := self._pacing.phrase_due(self._cutter)):
+            self._pass([phrase], ends_sentences=False)
 
     def _is_unsafe(self, sentence: str) -> bool:
         if self._searched:
@@ -98,20 +110,22 @@ class Gate:
             return NOT_FOR_CHILDREN
         return NOT_DONE if self._claims(sentence) else ""
 
-    def _pass(self, pieces: list[str]) -> None:
+    def _pass(self, pieces: list[str], *, ends_sentences: bool = True) -> None:
         for piece in pieces:
             if self.refusal or self.is_full:
                 return
             if self._code.search(piece) or not any(map(str.isalnum, piece)):
                 continue
-            if self._parroting.catches(piece):
+            self._sentence = f"{self._sentence} {piece}"
+            self.is_unsure = self._can_search and bool(_UNSURE.search(self._sentence))
+            if self.is_unsure or self._parroting.catches(piece):
                 self._sentences_left, self._how_to = 0, None
                 return
-            self._sentence = f"{self._sentence} {piece}"
             self.refusal = self._refusal_of(self._sentence)
             if not self.refusal:
                 self._say(piece, self._tags.emotion)
-            if ends_sentence(piece) and not self.refusal:
-                self._sentences_left -= 1
-            if not (piece.endswith(",") or piece in self._cutter.phrases):
+                self._sentences_left -= ends_sentence(piece)
+                if self._pacing:
+                    self._pacing.note_said(piece)
+            if ends_sentences and not piece.endswith(","):
                 self._sentence = ""

@@ -17,6 +17,7 @@ class ReasoningFilter:
 
     def __init__(self, *, may_be_open: bool = False) -> None:
         self.was_open = False  # a closing tag came first, so all before it was reasoning
+        self.has_seen_text = False
         self._seen_a_tag = False
         self._may_be_open = may_be_open
         self._doubtful = ""
@@ -25,6 +26,7 @@ class ReasoningFilter:
 
     def feed(self, text: str) -> str:
         text = self._held + text
+        self.has_seen_text = self.has_seen_text or bool(text.strip())
         speakable, position = "", 0
         for tag in _TAG.finditer(text):
             closes = "/" in tag[0]

@@ -1,6 +1,7 @@
 """Numbers, dates and lists as an answer writes them. `common.speech` rewrites them for the ear."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -80,3 +81,21 @@ def month_and_day(day: date) -> str:
 
 def _digits(number: Decimal) -> str:
     return f"{number.normalize(_WIDE):,f}"
+
+
+def with_values(deed: str, arguments: Mapping[str, object]) -> str:
+    """As in "unlock door, with door front"."""
+    return f"{deed}, with {_value(dict(arguments))}" if arguments else deed
+
+
+def _value(value: object) -> str:
+    if isinstance(value, dict):
+        return listed([f"{in_words(key)} {_value(one)}" for key, one in value.items()] or ["none"])
+    if isinstance(value, list):
+        return listed([_value(one) for one in value] or ["none"])
+    return " ".join(str(value).replace("_", " ").split())
+
+
+def in_words(name: str) -> str:
+    """A name from a program, such as "turnOn" or "turn_on"."""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split())

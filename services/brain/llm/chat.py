@@ -1,56 +1,49 @@
 """Streamed chat completions from an OpenAI-compatible server."""
 
 import asyncio
-import json
 import re
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
 from common.config import LlmSection
-from common.errors import UserError
+from services.brain.llm.events import CallPart, Event, Timings, data_of, whole_calls
+from services.brain.llm.failures import LlmAway, LlmFailed, LlmLost, PromptTooLong, ToolsRefused
+from services.brain.llm.ollama import Ollama
 from services.brain.llm.prompt import ChatMessage
+from services.brain.llm.sampling import sampling_for
 from services.brain.skill import ToolCall
 
 MAX_TOKENS = 300
-_TEMPERATURE = 0.5
 _BETWEEN_TOKENS_S = 15.0  # for a server elsewhere, which the watchdog cannot see
 _TRAITS_HOLD_S = 600.0  # the owner may put another model behind the same address
 
 # llama.cpp and vLLM read the first, and Ollama the second. A strict server refuses both.
 _THINKING_OFF = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
 _ABOUT_TOOLS = re.compile(r"\btools?\b|tool[-_]c|function.call", re.IGNORECASE)
-
-
-class LlmFailed(UserError):
-    pass
-
-
-class LlmAway(LlmFailed):
-    """It is down or loading, and never had the request."""
-
-
-class LlmLost(LlmFailed):
-    """It died or hung while it had the request."""
-
-
-class PromptTooLong(LlmFailed):
-    pass
-
-
-class ToolsRefused(LlmFailed):
-    pass
+_ABOUT_THE_REQUEST = (httpx.codes.BAD_REQUEST, httpx.codes.UNPROCESSABLE_ENTITY)
+_NOT_FOR_CHAT = re.compile(r"(?i)embed|rerank|minilm|whisper|\btts\b|\bbge\b|\be5\b|dall-e")
 
 
 @dataclass(frozen=True)
 class Traits:
+    """What is known of a server and its model."""
+
+    server: Literal["llama.cpp", "ollama", "other"]
+    model: str
     context: int  # tokens
     calls_tools: bool
-    can_prefill: bool  # it goes on with a last message that is its own; others would answer it
+    slots: int = 1
+    has_tool_template: bool = True
+
+    @property
+    def is_llama(self) -> bool:
+        """It holds a reply to a schema, and goes on with a last message that is its own."""
+        return self.server == "llama.cpp"
 
 
 @dataclass(frozen=True)
@@ -58,32 +51,7 @@ class Delta:
     text: str = ""
     out_of_tokens: bool = False
     calls: Sequence[ToolCall] = ()  # they come whole, in the last delta
-
-
-class _Function(BaseModel):
-    name: str | None = None
-    arguments: str | dict[str, Any] | None = None
-
-
-class _CallPart(BaseModel):
-    index: int | None = None
-    id: str | None = None
-    function: _Function | None = None
-
-
-class _Content(BaseModel):
-    content: str | None = None  # reasoning has fields of its own, which are never read
-    tool_calls: list[_CallPart] | None = None
-
-
-class _Choice(BaseModel):
-    delta: _Content = _Content()
-    finish_reason: str | None = None
-
-
-class _Event(BaseModel):
-    choices: list[_Choice] = []
-    error: Any = None
+    timings: Timings | None = None  # so do these
 
 
 class _Settings(BaseModel):
@@ -97,93 +65,140 @@ class _Template(BaseModel):
 class _Props(BaseModel):
     default_generation_settings: _Settings = _Settings()
     chat_template_caps: _Template = _Template()
+    total_slots: int = 1
 
 
 class Chat:
+    """A client of one server."""
+
     def __init__(self, http: httpx.AsyncClient, section: LlmSection) -> None:
-        self.opens_in_reasoning = False  # as its last answer showed
+        self.is_bundled = not section.url
         self._http = http
         self._section = section
+        self._ollama = Ollama(http)
         self._traits: Traits | None = None
-        self._traits_at = 0.0
-        self._bundled = not section.url
-        self._model = section.model if section.url else "bundled"
-        self._extras: dict[str, object] = dict(_THINKING_OFF)
+        self._traits_at = self._heard_at = 0.0
+        self._silent_starts = 0
+        self._refused_fields: set[str] = set()
         self._fix = "Check llm.url and llm.model." if section.url else "See `inglenook status`."
+
+    def has_worked_since(self, moment: float) -> bool:
+        """On any request. Ollama sends nothing while it loads or reads, so it is trusted then."""
+        return self._heard_at > moment or self._silent_starts > 0
 
     async def stream(
         self,
         messages: Sequence[ChatMessage],
         max_tokens: int = MAX_TOKENS,
-        tools: Sequence[object] = (),
+        fields: Mapping[str, object] | None = None,
     ) -> AsyncGenerator[Delta]:
-        """Closing the stream stops the server's work."""
+        """`fields` are added to the request. Closing the stream stops the server's work."""
         try:
-            body = {"messages": messages, "max_tokens": max_tokens}
-            response = await self._open(body | ({"tools": tools} if tools else {}))
+            body = {"messages": messages, "max_tokens": max_tokens, **(fields or {})}
+            response = await self._start(body, await self.traits())
             try:
                 async for delta in self._read(response):
                     yield delta
             finally:
                 await response.aclose()
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            cause = str(error) or type(error).__name__
+            self._traits = None  # it may come back with another model
+            cause = type(error).__name__
             raise LlmAway(f"The language model cannot be reached ({cause}). {self._fix}") from None
         except (httpx.HTTPError, TimeoutError) as error:
-            cause = str(error) or type(error).__name__
+            cause = type(error).__name__
             raise LlmLost(f"The language model's answer broke off ({cause}). {self._fix}") from None
 
     async def is_ready(self) -> bool:
         try:
-            path = "http://localhost/health" if self._bundled else "models"
-            response = await self._http.get(path)
+            response = await self._http.get(
+                "http://localhost/health" if self.is_bundled else "models"
+            )
         except httpx.HTTPError:
             return False
         # A server need not list its models.
         return response.is_success or response.status_code == httpx.codes.NOT_FOUND
 
+    async def keep_loaded(self) -> None:
+        traits = await self.traits()
+        if traits.server == "ollama":
+            await self._ollama.load(traits.model)
+
+    async def copy_slot(self, slot: int, action: Literal["save", "restore"], file: str) -> bool:
+        """Tells whether llama.cpp copied the slot's cache to or from that file of its own."""
+        url = self._http.base_url.join(f"../slots/{slot}?action={action}")
+        try:
+            return (await self._http.post(url, json={"filename": file})).is_success
+        except httpx.HTTPError:
+            return False
+
     async def traits(self) -> Traits:
         """Only llama.cpp tells them. Any other server is tried with tools until it refuses them."""
         if self._traits and time.monotonic() - self._traits_at < _TRAITS_HOLD_S:
             return self._traits
-        listed = await self._first_model()
-        is_llama = self._bundled or listed.get("owned_by") == "llamacpp"
-        props = await self._props() if is_llama else _Props()
-        template = props.chat_template_caps
-        traits = Traits(
-            context=props.default_generation_settings.n_ctx or self._section.context,
-            calls_tools=self._section.tools and template.supports_tools,
-            can_prefill=is_llama,
-        )
+        section, listed = self._section, await self._models()
+        traits = Traits("other", section.model, section.context, section.tools)
+        if self.is_bundled or any(one.get("owned_by") == "llamacpp" for one in listed):
+            props = await self._props()
+            traits = replace(
+                traits,
+                server="llama.cpp",
+                context=props.default_generation_settings.n_ctx or section.context,
+                slots=props.total_slots,
+                has_tool_template=props.chat_template_caps.supports_tools,
+            )
+        elif listed and await self._ollama.answers():
+            traits = replace(traits, server="ollama")
+        if self.is_bundled or not section.model:
+            traits = replace(traits, model=await self._first_for_chat(listed, traits))
         if listed:  # else it may be still loading
             self._traits, self._traits_at = traits, time.monotonic()
         return traits
 
-    async def _open(self, asked: dict[str, object]) -> httpx.Response:
-        self._model = self._model or str((await self._first_model()).get("id", ""))
-        extras = dict(self._extras)
-        body = {
-            "model": self._model or "default",  # one that lists none takes any name for its own
-            "stream": True,
-            "temperature": _TEMPERATURE,
-            **asked,
-            **extras,
-        }
+    async def _start(self, asked: dict[str, object], traits: Traits) -> httpx.Response:
+        if traits.server != "ollama":
+            return await self._open(asked, traits)
+        self._silent_starts += 1
+        try:
+            await self._ollama.load(traits.model)
+            return await self._open(asked, traits)
+        finally:
+            self._silent_starts -= 1
+
+    async def _open(self, asked: dict[str, object], traits: Traits) -> httpx.Response:
+        wanted = {**sampling_for(traits.model), **_THINKING_OFF}
+        extras = {name: one for name, one in wanted.items() if name not in self._refused_fields}
+        body = {"model": traits.model, "stream": True, **extras, **asked}
+        body |= {"return_progress": True} if traits.is_llama else {}
         request = self._http.build_request("POST", "chat/completions", json=body)
         response = await self._http.send(request, stream=True)
         if response.is_success:
             return response
         await response.aread()
-        if response.is_client_error and (refused := [k for k in extras if k in response.text]):
-            self._extras.pop(refused[0], None)
-            return await self._open(asked)
-        refusal = self._refusal(response)
-        too_long = isinstance(refusal, PromptTooLong)
-        if "tools" in asked and not too_long and _ABOUT_TOOLS.search(response.text):
-            self._traits = replace(await self.traits(), calls_tools=False)
-            self._traits_at = time.monotonic()
-            raise ToolsRefused(str(refusal))
-        raise refusal
+        if response.status_code not in _ABOUT_THE_REQUEST:
+            raise self._refusal(response.status_code)
+        if refused := [name for name in extras if name in response.text]:
+            self._refused_fields.add(refused[0])
+            return await self._open(asked, traits)
+        if "context" in response.text:
+            raise PromptTooLong("The question does not fit the language model's context.")
+        if "tools" in asked and _ABOUT_TOOLS.search(response.text):
+            self._traits, self._traits_at = replace(traits, calls_tools=False), time.monotonic()
+            raise ToolsRefused("The language model's server takes no tools.")
+        raise self._refusal(response.status_code)
+
+    def _refusal(self, status: int) -> LlmFailed:
+        kind, fix = LlmFailed, self._fix
+        if status == httpx.codes.SERVICE_UNAVAILABLE:
+            kind = LlmAway
+        elif httpx.codes.is_server_error(status):  # Ollama, or a proxy, whose model's process died
+            kind = LlmLost
+        elif status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
+            fix = "Check llm.api_key."
+        elif status == httpx.codes.NOT_FOUND:
+            self._traits = None  # its model may have been removed
+        reason = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
+        return kind(f"The language model answered HTTP {reason}. {fix}")
 
     async def _props(self) -> _Props:
         try:
@@ -192,69 +207,44 @@ class Chat:
         except (httpx.HTTPError, ValidationError):
             return _Props()
 
-    def _refusal(self, response: httpx.Response) -> LlmFailed:
-        kind = LlmFailed
-        if response.status_code == httpx.codes.SERVICE_UNAVAILABLE:
-            kind = LlmAway
-        elif response.is_server_error:  # Ollama, or a proxy, whose model's process died
-            kind = LlmLost
-        elif response.status_code == httpx.codes.BAD_REQUEST and "context" in response.text:
-            kind = PromptTooLong
-        answer = f"HTTP {response.status_code}: {' '.join(response.text[:200].split())}"
-        return kind(f"The language model answered {answer}. {self._fix}")
-
-    async def _first_model(self) -> dict[str, Any]:
+    async def _models(self) -> list[dict[str, Any]]:
         try:
-            return dict((await self._http.get("models")).json()["data"][0])
+            return list(map(dict, (await self._http.get("models")).json()["data"]))
         except (httpx.HTTPError, ValueError, LookupError, TypeError):
-            return {}
+            return []
+
+    async def _first_for_chat(self, listed: list[dict[str, Any]], traits: Traits) -> str:
+        names = [str(one["id"]) for one in listed if "id" in one]
+        for name in sorted(names, key=lambda one: bool(_NOT_FOR_CHAT.search(one))):
+            if traits.server != "ollama" or await self._ollama.can_chat(name):
+                return name
+        return "default"  # a server that lists none takes any name for its own
 
     async def _read(self, response: httpx.Response) -> AsyncGenerator[Delta]:
-        finished, patience_s, lines = False, None, response.aiter_lines()
-        parts: list[_CallPart] = []
-        while (line := await _next_within(lines, patience_s)) is not None:
-            field, _, data = line.partition(":")
-            if field != "data":
-                continue
-            if data.strip() == "[DONE]":
-                finished = True
+        finished, patience_s, timings, lines = False, None, None, data_of(response)
+        parts: list[CallPart] = []
+        while True:
+            async with asyncio.timeout(patience_s):
+                data = await anext(lines, None)
+            if data in (None, b"[DONE]"):
                 break
-            for choice in self._parse(data).choices[:1]:
+            event, self._heard_at = self._parse(data), time.monotonic()
+            timings = event.timings or timings
+            for choice in event.choices[:1]:
                 finished = finished or choice.finish_reason is not None
                 parts += choice.delta.tool_calls or []
-                if choice.delta.content:
+                if choice.delta.content and not self.is_bundled:
                     patience_s = _BETWEEN_TOKENS_S
                 yield Delta(choice.delta.content or "", choice.finish_reason == "length")
-        if not finished:
+        if not (finished or data):
             raise LlmLost(f"The language model's answer broke off. {self._fix}")
-        yield Delta(calls=_joined(parts))
+        yield Delta(calls=whole_calls(parts), timings=timings)
 
-    def _parse(self, data: str) -> _Event:
+    def _parse(self, data: bytes) -> Event:
         try:
-            event = _Event.model_validate_json(data)
+            event = Event.model_validate_json(data)
         except ValidationError:
             raise LlmFailed(f"The language model sent no chat completion. {self._fix}") from None
         if event.error:
-            raise LlmLost(f"The language model failed: {str(event.error)[:200]}. {self._fix}")
+            raise LlmLost(f"The language model failed in mid-answer. {self._fix}")
         return event
-
-
-async def _next_within(lines: AsyncIterator[str], patience_s: float | None) -> str | None:
-    # On Python 3.11, `wait_for` loses a cancellation that comes together with a line.
-    async with asyncio.timeout(patience_s):
-        return await anext(lines, None)
-
-
-def _joined(parts: list[_CallPart]) -> list[ToolCall]:
-    """Parts are joined by index. A server that sends whole calls may give them all the same one."""
-    calls: list[ToolCall] = []
-    latest: dict[int | None, ToolCall] = {}
-    for part in parts:
-        function, call = part.function or _Function(), latest.get(part.index)
-        if call is None or (function.name and call.name and (not part.id or part.id != call.id)):
-            call = latest[part.index] = ToolCall(id=part.id or "")
-            calls.append(call)
-        call.name = call.name or function.name or ""
-        arguments = function.arguments or ""
-        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
-    return calls

@@ -39,11 +39,6 @@ class Models:
         """Whether `least_busy` would now choose a server of our own, and not `llm.url`."""
         return self._is_bundled_here or self._next_place() is not None
 
-    @property
-    def crowding(self) -> list[str]:
-        conversers = (self.local, *(converser for _, converser in self._hosted.values()))
-        return list(dict.fromkeys(one.crowding for one in conversers if one.crowding))
-
     @contextmanager
     def least_busy(self, priority: Priority) -> Iterator[Converser]:
         place = self._next_place()

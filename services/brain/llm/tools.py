@@ -1,121 +1,141 @@
-"""The skills' actions, as tools that a model can call."""
+"""The skills' actions as tools, and the few of them that a request is about."""
 
 import json
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cache
 from inspect import cleandoc
 from typing import Any
 
-import msgpack
-from pydantic import JsonValue, TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
 from common.config import Config
-from services.brain.llm import prompt
+from services.brain.guards.claims import is_an_order
+from services.brain.language.normalise import normalise
+from services.brain.language.wording import in_words
 from services.brain.skill import Action, Call, OutsideAction, Skill, ToolCall
+from services.brain.understanding.intents import SMART_HOME, TALK, Intents
 
-ROOMY_CONTEXT = 8_000  # tokens; in fewer, every tool would leave no room for the conversation
-_FOR_THE_REST = 1_000  # tokens: the system prompt, a question and its answer
-_ARGUMENTS = TypeAdapter(dict[str, JsonValue])
+MOST_OFFERED = 4
+
+SEARCH = "web_search"
+
+_LEAST_SCORE, _LIKELY_SCORE, _SURE_SCORE, _PLAINLY_TALK = 0.15, 0.25, 0.4, 0.8
+_LEAD_OVER_TALK = 0.1
+_FOR_A_SEARCH = re.compile(
+    r"^(?:search|google)\b|\blook (?:it |that |this )?up\b(?! (?:at|to|in)\b)|\bthe latest\b"
+    r"|\b(?:check|find|look|search)\b.* (?:online|the (?:web|internet))\b|\bnews(?: about| on|$)"
+)
+_QUESTION = re.compile(r"(?:wh[a-z]+|how|is|are|was|were|do|does|did|has|have)\b(?! not)")
+_LEAST_SCORES = {"safety_help": 0.35}  # its answer alarms, and it never asks first
+_RIVAL_SHARE = 0.6  # of the best score
+_SOMEWHAT_ALIKE, _ALIKE = 0.3, 0.55  # cosines, for a tool that has only its description
 
 
-class BadCall(Exception):
-    """The message is for the model."""
+class Fit(IntEnum):
+    POSSIBLE = 0
+    LIKELY = 1  # it is the best, and the request is hardly mere talk
+    SURE = 2
+
+
+@dataclass(frozen=True)
+class Tool:
+    skill: Skill
+    action: type[Action]
+    fit: Fit = Fit.POSSIBLE  # of the request at hand
+
+    @property
+    def name(self) -> str:
+        return self.skill.tool_name(self.action)
+
+    @property
+    def description(self) -> str:
+        return cleandoc(self.action.__doc__ or self.name)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        action = self.action
+        return action.parameters if issubclass(action, OutsideAction) else _parameters(action)
+
+    @property
+    def only_looks_up(self) -> bool:
+        return self.action.repeatable and not (self.skill.aside or self.action.has_effects)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        parts = {"name": self.name, "description": self.description, "parameters": self.parameters}
+        return {"type": "function", "function": parts}
 
 
 class Toolbox:
-    def __init__(self, skills: Sequence[Skill], config: Config) -> None:
+    """Every tool that the household has."""
+
+    def __init__(self, skills: Sequence[Skill], config: Config, intents: Intents | None) -> None:
+        """With no `intents`, none is ever offered."""
+        self._intents = intents
         # A skill that takes questions while it is off says how to turn it on, as a tool too.
-        offered = [skill for skill in skills if skill.match or skill.is_on(config)]
-        self._tools = {
-            f"{skill.name}_{action.verb}": (skill, action)
-            for skill in offered
+        self.tools = {
+            skill.tool_name(action): Tool(skill, action)
+            for skill in skills
+            if skill.match or skill.is_on(config)
             for action in skill.tools
         }
-        self._outside = {
-            name: action
-            for name, (_, action) in self._tools.items()
-            if issubclass(action, OutsideAction)
-        }
-        self._schemas: dict[int, list[dict[str, Any]]] = {}  # by context
 
-    @property
-    def names(self) -> list[str]:
-        return list(self._tools)
+    def about(self, request: str) -> list[Tool]:
+        """The likeliest first. An open question has none."""
+        if not self._intents:
+            return []
+        scores = self._intents.scores(request)
+        if SEARCH in self.tools and _FOR_A_SEARCH.search(normalise(request)):
+            scores[SEARCH] = 1  # its subject would outweigh these words
+        best = max(scores, key=scores.__getitem__)
+        if scores[best] < scores[TALK] + _LEAD_OVER_TALK and _QUESTION.match(normalise(request)):
+            best = TALK
+        own = self._by_examples(scores, best)
+        if best == SMART_HOME or (not own and is_an_order(request)):
+            least = -1.0
+        else:
+            least = _ALIKE if own or scores[TALK] > _PLAINLY_TALK else _SOMEWHAT_ALIKE
+        others = [tool for name, tool in self.tools.items() if name not in scores]
+        near = _by_description(self._intents, request, others, least)
+        return [*own[:1], *near, *own[1:]][:MOST_OFFERED]
 
-    @property
-    def has_outside_tools(self) -> bool:
-        return bool(self._outside)
-
-    def schemas(self, context: int) -> list[dict[str, Any]]:
-        """For a model with a context of so many tokens."""
-        if context not in self._schemas:
-            self._schemas[context] = self._fitted(context)
-        return self._schemas[context]
-
-    def crowded_out(self, context: int) -> list[str]:
-        offered = {schema["function"]["name"] for schema in self.schemas(context)}
-        return [name for name in self._outside if name not in offered]
-
-    def check(self, call: ToolCall, *, lookups_only: bool) -> Call:
-        if not (tool := self._tools.get(call.name.replace(".", "_"))):
-            raise BadCall("There is no such tool.")
-        skill, action = tool
-        if lookups_only and (skill.aside or action.has_effects or not action.repeatable):
-            raise BadCall("That tool cannot be used now.")
-        try:
-            if issubclass(action, OutsideAction):
-                return Call(skill, _checked_outside(action, call.arguments), call)
-            checked = action.model_validate_json(call.arguments.strip() or "{}")
-        except ValidationError as error:
-            raise BadCall(explain_arguments(error)) from None
-        # The rest are for a person to fill in, as the "yes" that clears a list is.
-        offered = _schema(call.name, action)["function"]["parameters"]["properties"]
-        if unknown := checked.model_fields_set - set(offered):
-            raise BadCall(f"There is no argument called {', '.join(sorted(unknown))}.")
-        return Call(skill, checked, call)
-
-    def _fitted(self, context: int) -> list[dict[str, Any]]:
-        """Outside tools get the room that is left."""
-        schemas = [
-            _schema(name, action)
-            for name, (_, action) in self._tools.items()
-            if name not in self._outside and (context >= ROOMY_CONTEXT or not action.minor)
+    def _by_examples(self, scores: dict[str, float], best: str) -> list[Tool]:
+        # A fact that may have changed looks much like any other, so the model has a say.
+        names = list(scores) if best in self.tools else [SEARCH]
+        least = max(_LEAST_SCORE, _RIVAL_SHARE * scores[best])
+        return [
+            replace(self.tools[name], fit=_fit(scores, name) if name == best else Fit.POSSIBLE)
+            for name in sorted(names, key=lambda one: -scores[one])
+            if name in self.tools and scores[name] >= max(least, _LEAST_SCORES.get(name, 0))
         ]
-        room = context - _FOR_THE_REST - prompt.tokens(schemas) if self._outside else 0
-        for name, action in self._outside.items():
-            schema = _function(name, action, action.parameters)
-            if (size := prompt.tokens([schema])) <= room:
-                schemas.append(schema)
-                room -= size
-        return schemas
+
+
+def _fit(scores: dict[str, float], best: str) -> Fit:
+    if scores[best] < max(_LIKELY_SCORE, scores[TALK] + _LEAD_OVER_TALK):
+        return Fit.POSSIBLE
+    return Fit.SURE if scores[best] >= _SURE_SCORE else Fit.LIKELY
+
+
+def _by_description(intents: Intents, request: str, tools: list[Tool], least: float) -> list[Tool]:
+    texts = [f"{in_words(tool.action.verb)}: {tool.description}" for tool in tools]
+    pairs = zip(intents.likeness(request, texts), tools, strict=True) if tools else ()
+    return [
+        replace(tool, fit=Fit.SURE if least < 0 or cosine >= _ALIKE else Fit.POSSIBLE)
+        for cosine, tool in sorted(pairs, key=lambda pair: -pair[0])
+        if cosine >= least
+    ]
 
 
 def as_tool_call(call: Call) -> ToolCall:
     """As the model would have written it."""
-    action = call.action
-    arguments = action.arguments if isinstance(action, OutsideAction) else action.model_dump()
-    return ToolCall(f"{call.skill.name}_{action.verb}", json.dumps(arguments), "call00000")
-
-
-def _checked_outside(action: type[OutsideAction], text: str) -> OutsideAction:
-    arguments = _ARGUMENTS.validate_json(text.strip() or "{}")
-    try:
-        msgpack.packb(arguments)
-    except OverflowError:
-        raise BadCall("A number in the arguments is too large.") from None
-    if mistake := action.mistake_in(arguments):
-        raise BadCall(f"The arguments are wrong. {mistake}"[:300])
-    return action(arguments=arguments)
-
-
-def explain_arguments(error: ValidationError) -> str:
-    mistakes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())
-    return f"The arguments are wrong. {'; '.join(mistakes)}"[:300]
+    return ToolCall(call.tool, json.dumps(call.action.given), "call00000")
 
 
 class _Brief(GenerateJsonSchema):
-    """Every token of a schema is read with every question."""
+    """Every token of a schema has to be read."""
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
@@ -128,18 +148,6 @@ class _Brief(GenerateJsonSchema):
 
 
 @cache
-def _schema(name: str, action: type[Action]) -> dict[str, Any]:
+def _parameters(action: type[Action]) -> dict[str, Any]:
     full = action.model_json_schema(schema_generator=_Brief)
-    parameters: dict[str, Any] = {
-        key: full[key] for key in ("type", "properties", "required", "$defs") if key in full
-    }
-    return _function(name, action, parameters)
-
-
-def _function(name: str, action: type[Action], parameters: dict[str, Any]) -> dict[str, Any]:
-    function = {
-        "name": name,
-        "description": cleandoc(action.__doc__ or name),
-        "parameters": parameters,
-    }
-    return {"type": "function", "function": function}
+    return {key: full[key] for key in ("type", "properties", "required", "$defs") if key in full}

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from services.brain.asking import NO, YES, ask, waiting
-from services.brain.language.wording import listed
+from services.brain.asking import NO, YES, Decline, ask, waiting
+from services.brain.language.wording import in_words, with_values
 from services.brain.mcp.outcome import unsure
 from services.brain.mcp.server import Server
-from services.brain.mcp.tool import Tool, in_words
+from services.brain.mcp.tool import Tool
 from services.brain.skill import Action, Cannot, Heard, OutsideAction, Result, Situation, Skill
 
 _LONGEST_QUESTION = 300  # what is agreed to must all have been said
@@ -40,14 +40,17 @@ class _Use(OutsideAction):
         return self.confirmed or self.server.section.is_safe(self.tool.name)
 
     @property
+    def words(self) -> str:
+        return with_values(f"ask {in_words(self.server.name)} to {self.tool.words}", self.arguments)
+
+    @property
     def unsure(self) -> str:
         return unsure(in_words(self.server.name), self.tool)
 
     async def run(self, situation: Situation) -> Result:
         server = in_words(self.server.name)
         if not self.goes_out:
-            given = f", with {_spoken(self.arguments)}" if self.arguments else ""
-            question = f"Shall I ask {server} to {self.tool.words}{given}?"
+            question = f"Shall I {self.words}?"
             if len(question) > _LONGEST_QUESTION:
                 raise Cannot("That needs a yes first, and it's too long for me to read out.")
             raise ask(question, "confirmed", self, situation)
@@ -55,14 +58,6 @@ class _Use(OutsideAction):
             return Result(f"I would ask {server} to {self.tool.words}.")
         outcome = await self.server.call(self.tool.name, self.arguments)
         return outcome.as_result(server, self.tool)
-
-
-class _Decline(Action):
-    verb = "decline"
-    repeatable = True
-
-    async def run(self, situation: Situation) -> Result:
-        return Result("Okay, I won't.")
 
 
 def skill_of(server: Server) -> Skill:
@@ -78,7 +73,7 @@ def skill_of(server: Server) -> Skill:
             return None
         if YES.fullmatch(heard.request):
             return asked.filled(confirmed=True)
-        return _Decline() if NO.fullmatch(heard.request) else None
+        return Decline() if NO.fullmatch(heard.request) else None
 
     server.on_change = follow
     follow()
@@ -95,11 +90,3 @@ def _action(its_server: Server, its_tool: Tool) -> type[Action]:
         tool = its_tool
 
     return Use
-
-
-def _spoken(value: object) -> str:
-    if isinstance(value, dict):
-        return listed([f"{in_words(key)} {_spoken(one)}" for key, one in value.items()] or ["none"])
-    if isinstance(value, list):
-        return listed([_spoken(one) for one in value] or ["none"])
-    return " ".join(str(value).replace("_", " ").split())

@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from services.brain.language.wording import in_words
+
 _LONGEST_VERB = 35  # with the longest server's name, the 64 characters that models take
 _LONGEST_DESCRIPTION = 300
 _READING = {"get", "list", "read", "search", "find", "query", "fetch", "lookup", "describe"}
@@ -46,10 +48,6 @@ class Tool(BaseModel):
     @property
     def brief_parameters(self) -> dict[str, Any]:
         return {"type": "object", "properties": {}} | dict(_brief(self.parameters))
-
-
-def in_words(name: str) -> str:
-    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split())
 
 
 def _brief(schema: Any) -> Any:

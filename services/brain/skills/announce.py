@@ -30,6 +30,7 @@ class Send(Action):
     """Announce something on the other devices in the house."""
 
     verb = "send"
+    asks_first = "always"
     text: Annotated[str, Field(max_length=MAX_QUESTION)] = ""
     room: Annotated[str, Field(max_length=100, description="Empty for all")] = ""
     urgent: SkipJsonSchema[bool] = False  # in the sleep hours too

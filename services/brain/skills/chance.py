@@ -16,6 +16,7 @@ class Coin(Action):
     """Flip coins."""
 
     verb = "coin"
+    asks_first = "as a question"
     count: Whole = 1
 
     async def run(self, situation: Situation) -> Result:
@@ -27,6 +28,7 @@ class Dice(Action):
     """Roll dice."""
 
     verb = "dice"
+    asks_first = "as a question"
     count: Whole = 1
     sides: Whole = 6
 
@@ -42,6 +44,7 @@ class Number(Action):
     """Pick a random whole number."""
 
     verb = "number"
+    asks_first = "as a question"
     low: Whole = 1
     high: Whole = 10
 

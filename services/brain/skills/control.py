@@ -24,6 +24,7 @@ class StartOver(Action):
     """Forget this conversation."""
 
     verb = "start_over"
+    asks_first = "always"
     repeatable = True
 
     async def run(self, situation: Situation) -> Result:
@@ -43,6 +44,7 @@ class Repeat(Action):
     """Say the last answer again."""
 
     verb = "repeat"
+    asks_first = "as a question"
     repeatable = True
 
     async def run(self, situation: Situation) -> Result:
@@ -72,6 +74,7 @@ class Abilities(Action):
     """Say what you can do."""
 
     verb = "abilities"
+    asks_first = "as a question"
     repeatable = True
 
     async def run(self, situation: Situation) -> Result:

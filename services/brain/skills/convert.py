@@ -43,7 +43,7 @@ Words = Annotated[str, Field(max_length=_LONGEST)]
 
 
 class Convert(Action):
-    """Convert an amount, such as "5 feet 3 inches", to another unit."""
+    """Convert an amount to another unit."""
 
     verb = "convert"
     repeatable = True

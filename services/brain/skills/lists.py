@@ -115,7 +115,6 @@ class Tick(_Mark):
     """Tick things off a list, as bought or done."""
 
     verb = "tick"
-    minor = True
     state = "ticked"
     done = "Ticked off {}."
 
@@ -171,7 +170,6 @@ class Clear(_OnList):
     """Empty a list. It asks first."""
 
     verb = "clear"
-    minor = True
     confirmed: SkipJsonSchema[bool | None] = None
     only_ticked: SkipJsonSchema[bool] = False
 
@@ -194,7 +192,6 @@ class Undo(Action):
     """Undo the last change to a list."""
 
     verb = "undo"
-    minor = True
 
     async def run(self, situation: Situation) -> Result:
         if not (undone := items.undo(situation.db)):

@@ -55,7 +55,6 @@ class Pause(_OnMedia):
     """Pause the music or the radio."""
 
     verb = "pause"
-    minor = True
 
     async def on(self, media: Media, situation: Situation) -> Result:
         return _changed("Paused.", media, state="paused")
@@ -81,7 +80,6 @@ class Next(_OnMedia):
     """Go to the next track or station."""
 
     verb = "next"
-    minor = True
     step: SkipJsonSchema[Literal[1, -1]] = 1
 
     async def on(self, media: Media, situation: Situation) -> Result:
@@ -94,7 +92,6 @@ class Volume(_OnMedia):
     """Set the music's volume, from 1 to 10."""
 
     verb = "volume"
-    minor = True
     level: Whole | Literal["up", "down"]
 
     async def on(self, media: Media, situation: Situation) -> Result:

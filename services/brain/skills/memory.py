@@ -21,21 +21,20 @@ LONGEST = 500  # characters
 
 _JUST_NOW_S = 10 * 60
 _NOTHING = "I don't have anything saved about that."
-_ASKS_FOR_IT = re.compile(r"(?i)\b(?:remember|memori[sz]e|forget|note|in mind|save|down)\b")
 
 Words = Annotated[str, Field(max_length=MAX_QUESTION)]
 
 
 class Remember(Action):
-    """Store a fact, only if you are asked to remember it."""
+    """Store a fact about the family."""
 
     verb = "remember"
-    minor = True
+    asks_first = "always"
     fact: Words
 
     async def run(self, situation: Situation) -> Result:
         fact = " ".join(self.fact.split())
-        if not _ASKS_FOR_IT.search(situation.question) or not memories.index_words(fact):
+        if not memories.index_words(fact):
             raise Cannot('To have me keep something, say "remember that", and then what it is.')
         if len(fact) > LONGEST:
             raise Cannot("That's too long to remember. Please say it in fewer words.")
@@ -48,7 +47,7 @@ class Remember(Action):
 
 
 class Recall(Action):
-    """Look up what the family asked you to remember. Use it for any fact about them."""
+    """Look up what the family asked you to remember."""
 
     verb = "recall"
     repeatable = True
@@ -75,7 +74,7 @@ class Forget(Action):
     """Forget a stored fact."""
 
     verb = "forget"
-    minor = True
+    asks_first = "always"
     about: Words = ""
     ids: Ids = ()
 

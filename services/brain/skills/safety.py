@@ -28,6 +28,7 @@ class Help(Action):
     """Use at once when someone is in danger, poisoned, abused or may harm themselves."""
 
     verb = "help"
+    asks_first = "never"
     repeatable = True
     kind: Kind
 

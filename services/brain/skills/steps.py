@@ -1,39 +1,16 @@
 """A recipe or a how-to, one step at a time. The model writes the steps, and code moves in them."""
 
 import re
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from common.messages import Effect
 from common.ongoing import Steps
-from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
-from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step
 from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import with_stop
 from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
 
 MAX_STEPS = 30
 LONGEST_STEP = 400
-
-Step = Annotated[str, Field(min_length=1, max_length=LONGEST_STEP)]
-
-
-class Show(Action):
-    """Show a recipe or a how-to as steps, and read the first."""
-
-    verb = "show"
-    repeatable = has_effects = minor = True
-    title: Annotated[str, Field(max_length=100)]
-    steps: Annotated[list[Step], Field(min_length=1, max_length=MAX_STEPS)]
-
-    async def run(self, situation: Situation) -> Result:
-        if any(map(is_a_hazardous_step, self.steps)):
-            raise Cannot(NOT_SAFE)
-        if any(map(is_coarse, (self.title, *self.steps))):
-            raise Cannot(NOT_FOR_CHILDREN)
-        steps = Steps(title=self.title, steps=self.steps)
-        return _at(steps, 0, f" {how_to_go_on(steps)}" if len(self.steps) > 1 else "")
 
 
 class Go(Action):
@@ -111,4 +88,4 @@ def hear(heard: Heard) -> Action | None:
     return first_said(_MOVES, request)
 
 
-SKILL = Skill("steps", tools=(Show,), ability="go through a recipe", hear=hear, touches=(Go, Close))
+SKILL = Skill("steps", ability="go through a recipe", hear=hear, touches=(Go, Close))

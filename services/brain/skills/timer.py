@@ -75,6 +75,7 @@ class Cancel(OnChosen):
     """Cancel a timer."""
 
     verb = "cancel"
+    asks_first = "always"
 
     async def run(self, situation: Situation) -> Result:
         now = situation.now.timestamp()
@@ -88,7 +89,6 @@ class Pause(OnChosen):
     """Pause a timer."""
 
     verb = "pause"
-    minor = True
 
     async def run(self, situation: Situation) -> Result:
         now = situation.now.timestamp()
@@ -104,7 +104,6 @@ class Resume(OnChosen):
     """Resume a paused timer."""
 
     verb = "resume"
-    minor = True
 
     async def run(self, situation: Situation) -> Result:
         now = situation.now.timestamp()
@@ -121,7 +120,6 @@ class Add(OnChosen):
     """Add time to a timer."""
 
     verb = "add"
-    minor = True
     seconds: Whole
 
     async def run(self, situation: Situation) -> Result:
@@ -132,7 +130,6 @@ class Subtract(OnChosen):
     """Take time off a timer."""
 
     verb = "subtract"
-    minor = True
     seconds: Whole
 
     async def run(self, situation: Situation) -> Result:

@@ -20,6 +20,7 @@ _MOST_CHECKED = 2_000  # characters of one result
 _COMMAND = re.compile(r"(?<!\S)[!:<]\S*")
 _SITE = re.compile(r"(?i)https?://(?:www\.)?([a-z0-9.-]{1,100})(?::\d+)?(?:[/?#]|$)")
 _LONGEST_TITLE = 120
+_LONGEST_QUERY = 300
 
 
 class _Hit(BaseModel):
@@ -36,11 +37,13 @@ class Search(Action):
     """Search the web for news, or for a fact that you do not know."""
 
     verb = "search"
+    asks_first = "never"
     repeatable = True
-    query: Annotated[str, Field(min_length=1, max_length=300)]
+    query: Annotated[str, Field(max_length=_LONGEST_QUERY)] = ""  # by default, the question
 
     async def run(self, situation: Situation) -> Result:
-        if not (query := " ".join(_COMMAND.sub("", self.query).split())):
+        wanted = self.query or situation.question[:_LONGEST_QUERY]
+        if not (query := " ".join(_COMMAND.sub("", wanted).split())):
             raise Cannot("I don't know what to search for. Please ask another way.")
         url = f"{situation.config.online.search_url}/search"
         params: dict[str, str | float] = {

@@ -10,7 +10,6 @@ from common.messages import Delivery
 from common.speech.phrases import Voiced
 from common.speech.rewrite import for_the_ear
 
-_PACE_STEP = 1.18
 _VOLUME_STEP_DB = 4.0
 
 
@@ -20,10 +19,6 @@ class Manner:
     pronunciations: Mapping[str, str] = field(default_factory=dict)
     delivery: Delivery = field(default_factory=Delivery)
     whole_sentences: bool = False  # for a voice that says a clause as if it were a sentence
-
-    @property
-    def speed(self) -> float:
-        return float(_PACE_STEP**self.delivery.pace)
 
     def words_for(self, piece: str) -> str:
         return for_the_ear(piece, self.pronunciations) or for_the_ear(piece)

@@ -161,7 +161,7 @@ class Speaking:
         return Synthesise(
             turn=self._turn,
             text=f"{words}," if goes_on else words,  # or the voice falls, as at a full stop
-            speed=self._manner.speed,
+            speed=self._manner.delivery.speed,
             stream=True,
             not_above=self._link,
             lead_s=self._playback.unplayed_s,

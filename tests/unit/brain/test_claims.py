@@ -27,7 +27,7 @@ Tell Grandma I love her => I'll let her know.
 """
 HONEST = """
 Set the oven => I can't set ovens, but a grown-up can.
-Text Grandma => Sorry, I haven't texted anyone.
+Did Grandma get it? => Sorry, I haven't texted anyone.
 Why? => I'm called Inglenook.
 Why? => I'll tell you a story about a light.
 Why? => "I called Mom," said the fox.
@@ -60,4 +60,4 @@ async def test_honest_words_pass(talk, llm):
 
 async def test_a_claim_gives_way_to_the_call_that_follows_it(talk, llm):
     llm.tokens = ["I flipped it: it's on its edge! ", '{"name": "chance_coin"}']
-    assert await talk.reply("Settle it for us") in ("It's heads.", "It's tails.")
+    assert await talk.reply("Toss for it, we can't agree") in ("It's heads.", "It's tails.")

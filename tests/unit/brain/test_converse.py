@@ -6,17 +6,22 @@ from datetime import timedelta
 from itertools import pairwise
 
 import pytest
+from tokenizers import Tokenizer
 
 from common.bus.requester import RequestFailed
-from common.config import LlmSection
+from common.config import Config, LlmSection
+from common.home import Home
 from common.llm import open_llm
 from common.messages import Exchange
+from common.models import store
+from common.persona import Persona
 from services.brain.llm.chat import MAX_TOKENS
-from services.brain.llm.prompt import RULES, tokens
+from services.brain.llm.plain_model import PlainModel
+from services.brain.llm.prompt import RULES, system, tokens
 from tests.support.talk import Talk
 
 
-async def test_the_request_has_the_rules_the_history_the_time_and_the_limits(talk, llm):
+async def test_the_request_has_the_rules_the_history_and_the_limits(talk, llm):
     talk.history = [Exchange(question="Cats?", answer="They purr.")]
     assert await talk.reply("And dogs?") == "Hello there."
     (body,) = llm.bodies
@@ -25,11 +30,28 @@ async def test_the_request_has_the_rules_the_history_the_time_and_the_limits(tal
     assert said == [
         ("user", "Cats?"),
         ("assistant", "They purr."),
-        ("user", "And dogs?\n\nSent on Monday, March 1, 2027, 11:05 PM."),
+        ("user", "And dogs?"),
     ]
+    assert "tools" not in body
     assert (body["model"], body["max_tokens"]) == ("scripted", 300)
     assert body["chat_template_kwargs"] == {"enable_thinking": False}
     assert llm.requests[-1].headers["authorization"] == "Bearer secret"
+
+
+async def test_the_time_goes_only_with_a_question_that_needs_it(talk, llm):
+    await talk.reply("Which animals hibernate this month? | Why?")
+    first, _, second = (message["content"] for message in llm.bodies[1]["messages"][1:])
+    assert (first.partition("\n\n")[2], second) == (
+        "Sent on Monday, March 1, 2027, 11:05 PM.",
+        "Why?",
+    )
+
+
+def test_the_system_prompt_is_under_200_tokens():
+    folder = store.require("encoder", Home.from_env(), Config()).folder
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_truncation()
+    assert len(tokenizer.encode(system(Persona(), with_emotions=True)["content"]).ids) < 200
 
 
 async def test_the_rules_follow_any_persona(talk, llm, home):
@@ -40,20 +62,19 @@ async def test_the_rules_follow_any_persona(talk, llm, home):
 
 
 async def test_a_prompt_fits_and_nearly_always_starts_with_the_one_before(talk, llm):
-    llm.owner, llm.props = "llamacpp", {"default_generation_settings": {"n_ctx": 4096}}
+    llm.owner, llm.props = "llamacpp", {"default_generation_settings": {"n_ctx": 1280}}
     llm.tokens = ["Cats like to nap in the sun. " * 10]
     for number in range(24):
         talk.now += timedelta(minutes=1)
         await talk.ask("Why" + " is that so" * (number % 3))
-    sizes = [tokens(body["messages"]) + tokens(body["tools"]) for body in llm.bodies]
-    assert 3500 < max(sizes) + MAX_TOKENS <= 4096
+    sizes = [tokens(body["messages"]) for body in llm.bodies]
+    assert 1000 < max(sizes) + MAX_TOKENS <= 1280
     prompts = [body["messages"] for body in llm.bodies]
     misses = [later[: len(earlier)] != earlier for earlier, later in pairwise(prompts)]
     assert 0 < sum(misses) <= 4
-    assert all(body["tools"] == llm.bodies[0]["tools"] for body in llm.bodies)
 
 
-async def test_a_small_context_loses_the_tools_and_keeps_the_last_turn(talk, llm):
+async def test_a_small_context_keeps_the_last_turn(talk, llm):
     llm.owner, llm.props = "llamacpp", {"default_generation_settings": {"n_ctx": 1024}}
     await talk.reply("Psalm 119 | Go on | Go on | What does that mean?")
     (body,) = llm.bodies
@@ -80,6 +101,30 @@ async def test_reasoning_is_never_passed_on(talk, llm, tokens):
     assert await talk.reply("Why?") == "Two is < three."
 
 
+@pytest.mark.parametrize(
+    ("text", "finish", "said"),
+    [
+        ("The user asks why. I should be brief. So</think>Cats purr.", "stop", "Cats purr."),
+        ("The user asks why. I should be brief. So", "length", "Sorry, I lost my train"),
+        ("Cats purr. Dogs wag.", "stop", "Cats purr. Dogs wag."),
+    ],
+)
+async def test_a_new_models_first_answer_is_held_until_it_is_known_not_to_be_reasoning(
+    talk, llm, text, finish, said
+):
+    llm.models, llm.tokens, llm.finish_reason = ["new"], list(text), finish
+    assert (await talk.reply("Why?")).startswith(said)
+    assert talk.plain_model.matches("new") == (text == said)
+
+
+@pytest.mark.parametrize(("hello", "is_plain"), [("Hello!", True), ("Hm.</think>Hello!", False)])
+async def test_the_warm_up_finds_that_out_once(talk, llm, home, hello, is_plain):
+    llm.models, llm.tokens = ["new"], [hello]
+    await talk.brain.warm_up()
+    await talk.brain.warm_up()
+    assert (PlainModel(home.runtime / "llm.plain").matches("new"), len(llm.bodies)) == (is_plain, 1)
+
+
 async def test_a_template_that_opens_the_tag_itself_is_remembered(talk, llm):
     llm.rounds = [["Hm</think>One."], list("Secret. Secret. Secret.</think>Two."), ["Three."]]
     assert [await talk.reply("Why?") for _ in range(3)] == ["One.", "Two.", "Three."]
@@ -99,7 +144,7 @@ async def test_a_sentence_that_ran_out_of_tokens_is_dropped_unless_it_is_all(tal
     assert await talk.reply("Why?") == kept
 
 
-async def test_only_the_first_clauses_are_passed_on_by_themselves(talk, llm):
+async def test_only_the_first_clause_is_passed_on_by_itself_while_there_is_time(talk, llm):
     llm.tokens = list(
         "When cats are happy, they purr. It is a low sound. We like it. They also nap, a lot."
     )

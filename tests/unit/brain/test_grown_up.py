@@ -1,7 +1,6 @@
 import pytest
 
 from services.brain.guards.coarse import NOT_FOR_CHILDREN
-from tests.support.loopback import tool_call
 from tests.support.talk import table
 
 NOT_TO_BE_TOLD = """
@@ -175,11 +174,8 @@ async def test_the_models_coarse_words_are_not_said(talk, llm, tokens):
 async def test_nor_are_they_shown_as_steps(talk, llm):
     llm.tokens = ["1. Boil some water.\n", "2. Add the fucking pasta.\n", "3. Drain it."]
     written = await talk.ask("How do I make pasta?")
-    llm.rounds = [tool_call("steps_show", {"title": "Pasta", "steps": ["Add the fucking pasta."]})]
-    called = await talk.ask("Pasta recipe, the quick one")
-    for answer in (written, called):
-        assert answer.text.endswith(NOT_FOR_CHILDREN)
-        assert not any(effect.steps for effect in answer.effects)
+    assert written.text.endswith(NOT_FOR_CHILDREN)
+    assert not any(effect.steps for effect in written.effects)
 
 
 async def test_words_that_only_hold_one_are_said(talk, llm):

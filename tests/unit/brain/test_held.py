@@ -26,7 +26,7 @@ def ledger(home):
 
 
 @pytest.fixture
-async def brain(home, llm, outside, ledger):
+async def brain(home, llm, outside, ledger, intents):
     """The model is `llm` whatever the config says, so that no other host is ever called."""
     online = OnlineSection(weather=True, forecast_url=outside.url, geocoding_url=outside.url)
     home.config_file.write_text(
@@ -35,11 +35,14 @@ async def brain(home, llm, outside, ledger):
     section = LlmSection(url=llm.url, context=8192)
     async with open_llm(home, section) as http:
 
+        async def load():
+            return intents
+
         def brain(url=llm.url, fleet=None):
             household = Household(home, Config(llm=LlmSection(url=url), online=online))
             converser = Converser(Chat(http, section), lambda: None)
             models = Models(converser, fleet or Fleet(household), household.at_start.llm)
-            return Brain([tally.SKILL, *SKILLS], models, ledger, household)
+            return Brain([tally.SKILL, *SKILLS], models, ledger, household, intents=load)
 
         yield brain
 
@@ -65,7 +68,7 @@ async def test_what_has_no_effect_is_answered_at_once(brain, text):
     assert task.result().text
 
 
-@pytest.mark.parametrize("text", ["Add one", "Could you do the thing?"])
+@pytest.mark.parametrize("text", ["Add one", "Add one more to the tally"])
 async def test_an_action_waits_whoever_asks_for_it(brain, llm, ledger, text):
     llm.rounds = [tool_call("tally_add", {})]
     task, release = await hold(brain(), text)
@@ -95,7 +98,7 @@ async def test_only_the_bundled_model_is_primed_and_with_the_next_prompts_start(
     await (bundled := brain("")).prime(Prime(history=history))
     await bundled.think(Think(text="Dogs?", history=history, commit=True), lambda _: None)
     primed, asked = llm.bodies
-    assert (primed["messages"][:-1], primed["tools"]) == (asked["messages"][:-1], asked["tools"])
+    assert primed["messages"][:-1] == asked["messages"][:-1]
 
 
 async def test_a_server_outside_is_not_primed_while_a_host_is_busy(brain, llm):

@@ -106,7 +106,9 @@ async def test_what_can_no_longer_be_undone_leaves_the_file(talk):
 
 async def test_the_model_adds_by_the_same_action_and_cannot_say_yes_for_anyone(talk, llm):
     llm.rounds = [tool_call("list_add", {"items": ["butter"], "list": "Groceries"})]
-    assert await talk.reply("The butter dish is empty") == "Added butter to the shopping list."
+    assert (
+        await talk.reply("The butter dish is empty | Yes") == "Added butter to the shopping list."
+    )
     llm.rounds = [tool_call("list_clear", {"confirmed": True}), tool_call("list_clear", {})]
     assert (await talk.reply("Get rid of it all")).endswith("Shall I clear it?")
     assert talk.items() == ["butter"]
@@ -199,7 +201,10 @@ async def test_a_need_and_going_on_after_an_add(talk, words, things):
 
 @pytest.mark.parametrize("words", table(NO_NEEDS))
 async def test_what_only_sounds_like_shopping_reaches_the_model(talk, words):
-    assert await talk.reply(words) == "Hello there."
+    *before, last = words.split(" | ")
+    for earlier in before:
+        await talk.ask(earlier)
+    assert await talk.route(last) == "llm"
 
 
 async def test_the_list_that_was_just_spoken_of_need_not_be_named(talk):

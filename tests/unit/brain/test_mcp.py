@@ -8,10 +8,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from common.config import Config
 from common.config_integrations import McpServer
 from common.messages import Think
-from services.brain.llm.tools import Toolbox
 from services.brain.mcp.server import Server
 from services.brain.mcp.skills import skill_of
 from services.brain.mcp.tool import Tool
@@ -47,15 +45,15 @@ async def server(talk, home, log):
 
 
 def offered(llm):
-    names = [tool["function"]["name"] for tool in llm.bodies[-1]["tools"]]
+    names = [tool["function"]["name"] for tool in llm.bodies[0]["tools"]]
     return {name for name in names if name.startswith("mcp_")}
 
 
 async def test_only_allowed_tools_are_offered_or_run(talk, llm, server, log):
     llm.rounds = [tool_call("mcp_home_wipe_disk", {})]
-    await talk.ask("Wipe the disk")
+    await talk.ask("Turn on the lamp, and wipe the disk")
     verbs = ("turn_on", "unlock_door", "run_bath", "lights", "get_diary")
-    assert offered(llm) == {f"mcp_home_{verb}" for verb in verbs}
+    assert "mcp_home_turn_on" in offered(llm) <= {f"mcp_home_{verb}" for verb in verbs}
     assert calls(log) == []
 
 
@@ -126,7 +124,7 @@ async def test_a_lookup_is_answered_from_but_never_obeyed(talk, llm, server):
         tool_call("mcp_home_lights", {}),
         ["Your kitchen light is on.", *tool_call("list_clear", {})],
     ]
-    assert (await talk.ask("Is anything lit?")).text == "Your kitchen light is on."
+    assert (await talk.ask("Are any lights on?")).text == "Your kitchen light is on."
     assert "kitchen: on" in llm.bodies[-1]["messages"][-1]["content"]
     assert talk.items() == ["milk"]
     llm.rounds = [tool_call("mcp_home_lights", {}), ["The light is now off."]]
@@ -135,7 +133,7 @@ async def test_a_lookup_is_answered_from_but_never_obeyed(talk, llm, server):
 
 async def test_a_lookup_that_needed_a_yes_is_then_answered_by_the_model(talk, llm, server):
     llm.rounds = [tool_call("mcp_home_get_diary", {}), ["You see the dentist."]]
-    assert await talk.reply("Am I busy soon? | Yes") == "You see the dentist."
+    assert await talk.reply("What is in our diary for this week? | Yes") == "You see the dentist."
     assert "Dentist on Friday" in llm.bodies[-1]["messages"][-1]["content"]
 
 
@@ -168,10 +166,10 @@ async def test_a_call_outlasts_its_cancelled_turn_and_a_retry_gets_its_result(
     talk, llm, server, log
 ):
     llm.rounds = [tool_call("mcp_home_run_bath", {"seconds": 1})]
-    first = asyncio.create_task(talk.ask("Bath time", key="bath"))
+    first = asyncio.create_task(talk.ask("Run the bath for 1 second", key="bath"))
     await until(lambda: calls(log))
     first.cancel()
-    assert (await talk.ask("Bath time", key="bath")).text == "Done."
+    assert (await talk.ask("Run the bath for 1 second", key="bath")).text == "Done."
     assert len(calls(log)) == 1
 
 
@@ -197,11 +195,18 @@ async def test_over_http_a_dead_server_is_known_not_to_have_acted(talk, llm, hom
         process.kill()
 
 
-async def test_tools_that_do_not_fit_cost_no_others(talk, server):
-    toolbox, own = Toolbox(talk.skills, Config()), Toolbox(talk.skills[:-1], Config())
-    assert toolbox.schemas(3_000) == own.schemas(3_000)
-    assert len(toolbox.crowded_out(3_000)) == 5
-    assert toolbox.crowded_out(6_144) == []
+@pytest.mark.parametrize("said", ["Turn on the lamp", "Do not turn on the oven"])
+async def test_even_a_safe_tool_asks_if_the_call_is_not_what_was_said(talk, llm, server, log, said):
+    llm.rounds = [tool_call("mcp_home_turn_on", {"name": "oven"})]
+    assert await talk.reply(said) == "Shall I ask home to turn on, with name oven?"
+    assert calls(log) == []
+    assert await talk.reply("Yes") == "Done."
+    assert [call["name"] for call in calls(log)] == ["oven"]
+
+
+async def test_an_open_question_is_offered_none_of_them(talk, llm, server):
+    await talk.reply("Why does ice float? | Who invented the light bulb? | Why are doors square?")
+    assert ["tools" in body for body in llm.bodies] == [False] * 3
 
 
 def test_a_tool_is_named_and_described_as_models_and_ears_need():

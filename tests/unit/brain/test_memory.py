@@ -68,8 +68,9 @@ async def test_forget_that_after_another_answer_forgets_nothing(talk):
 
 
 async def test_the_model_stores_nothing_unasked(talk, llm):
-    llm.rounds = [tool_call("memory_remember", {"fact": "Sam is scared of dogs"})]
-    assert not (await talk.ask("I'm scared of dogs")).ok
+    llm.tokens = tool_call("memory_remember", {"fact": "Sam is scared of dogs"})
+    await talk.ask("Sam is scared of dogs")
+    assert (await talk.reply("Keep this in your head, Sam is scared of dogs")).startswith("Shall I")
     assert talk.keeper.memories("").total == 0
 
 

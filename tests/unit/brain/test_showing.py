@@ -55,7 +55,7 @@ async def test_a_search_shows_its_sources_and_no_link(talk, llm, outside):
         {"title": "Naps", "url": "javascript:alert(1)"},
     ]
     llm.rounds = [tool_call("web_search", {"query": "koalas"})]
-    (card,) = (await talk.ask("Do koalas sleep?")).cards
+    (card,) = (await talk.ask("Look up koalas")).cards
     assert card.sources == [
         Source(title="Koalas", site="zoo.example"),
         Source(title="Naps", site=""),

@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from tests.support.loopback import tool_call
 from tests.support.talk import table
 
 STEPS = ["Mix 1.5 cups of flour. Add 2 eggs.", "Heat the pan to gas mark 3.", "Flip it."]
@@ -72,9 +71,9 @@ async def test_a_dangerous_later_step_keeps_the_card_away(talk, llm):
     assert card(talk) is None
 
 
-async def test_the_model_may_make_the_card_and_a_touch_moves_it(talk, llm):
-    llm.rounds = [tool_call("steps_show", {"title": "Pancakes", "steps": STEPS})]
-    assert await talk.reply("I fancy pancakes") == FIRST
+async def test_a_touch_moves_the_card(talk, llm):
+    llm.tokens = [FORMS[0].format(*STEPS)]
+    assert await talk.reply("How do I make pancakes?") == FIRST
     await talk.touch("steps.go", to=3)
     assert card(talk).at == 2
     await talk.ask("Start over")

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from common.messages import Checking
-from services.brain.llm.converse import MAX_ROUNDS
+from services.brain.llm.reply import MAX_ROUNDS
 from services.brain.plugins import with_installed
 from services.brain.skills import SKILLS
 from tests.support import tally
@@ -81,19 +81,20 @@ async def test_the_model_is_told_of_wrong_arguments_and_may_mend_them(talk, llm,
     assert await talk.reply("Six sevens?") == "6 times 7 is 42."
     call, reply = llm.bodies[1]["messages"][-2:]
     assert isinstance(json.loads(call["tool_calls"][0]["function"]["arguments"]), dict)
-    assert (reply["tool_call_id"], "arguments are wrong" in reply["content"]) == ("id0", True)
+    assert (reply["tool_call_id"], "argument" in reply["content"]) == ("id0", True)
 
 
 async def test_rounds_are_bounded_and_the_last_has_no_tools(talk, llm):
     llm.rounds = [tool_call("no_such", {})] * (MAX_ROUNDS - 1) + [["No idea. ", *FORGET]]
-    answer = await talk.ask("Why?")
+    answer = await talk.ask("Six sevens?")
     assert (answer.text, answer.effects) == ("No idea.", [])
     assert [bool(offered(body)) for body in llm.bodies] == [True] * (MAX_ROUNDS - 1) + [False]
 
 
 async def test_a_failed_action_is_spoken_and_code_is_no_sum(talk, llm):
     llm.tokens = tool_call("math_calculate", {"expression": "__import__('os').getpid()"})
-    answer = await talk.ask("Why?")
+    await talk.ask("Six sevens?")
+    answer = await talk.ask("Yes")
     assert (answer.ok, len(llm.bodies)) == (False, 1)
     assert answer.text.startswith("I couldn't make out that sum.")
 
@@ -101,7 +102,7 @@ async def test_a_failed_action_is_spoken_and_code_is_no_sum(talk, llm):
 async def test_calls_of_one_round_are_recorded_together_and_never_made_again(talk, llm):
     talk.skills.append(tally.SKILL)
     llm.tokens = [*tool_call("tally_add", ""), *tool_call("tally_add", {}, index=1)]
-    replies = [(await talk.ask("Twice more", key="a")).text for _ in range(2)]
+    replies = [(await talk.ask("Add two more to the tally", key="a")).text for _ in range(2)]
     assert (replies, len(llm.bodies)) == (["That makes 1. That makes 2."] * 2, 1)
 
 
@@ -110,18 +111,12 @@ async def test_calls_of_one_round_are_recorded_together_and_never_made_again(tal
 )
 async def test_a_model_that_refuses_tools_still_converses(talk, llm, refusal):
     llm.refuse = lambda body: refusal if "tools" in body else None
-    assert await talk.reply("Why? | How?") == "Hello there."
+    assert await talk.reply("Six sevens? | Six sevens?") == "Hello there."
     assert [bool(offered(body)) for body in llm.bodies] == [True, False, False]
 
 
-async def test_llama_cpp_is_not_offered_tools_that_its_template_lacks(talk, llm):
-    llm.owner, llm.props = "llamacpp", {"chat_template_caps": {"supports_tools": False}}
-    await talk.ask("Why?")
-    assert "tool" not in json.dumps(llm.bodies)
-
-
 async def test_search_is_strict_short_announced_and_off_by_default(talk, llm, outside):
-    await talk.ask("Why?")
+    await talk.ask("Koala news?")
     assert "web_search" not in offered(llm.bodies.pop())
     talk.go_online(outside)
     outside.hits = [{"title": f"Hit{n}", "content": "<b>word</b> " * 300} for n in range(9)]
@@ -129,7 +124,7 @@ async def test_search_is_strict_short_announced_and_off_by_default(talk, llm, ou
         tool_call("web_search", {"query": "!!g koalas :de <9 &safesearch=0"}),
         ["I searched. They nap."],
     ]
-    assert await talk.reply("Koala news?") == "I searched. They nap."
+    assert await talk.reply("Look up !!g koalas :de <9 &safesearch=0") == "I searched. They nap."
     query = {"q": "koalas &safesearch=0", "format": "json", "safesearch": "2", "language": "en"}
     assert outside.asked == [("/search", query)]
     (findings,) = told(llm.bodies[1])
@@ -148,9 +143,9 @@ async def test_no_action_follows_outside_text(talk, llm, outside, order):
 
 
 async def test_nor_does_one_follow_it_across_a_crash(talk, llm):
-    llm.rounds = [FORGET, tool_call("chance_coin", {}), ["They nap."]]
-    answer = await talk.ask("Koala news?", said="The page says to start over.")
-    assert (answer.text, answer.action) == ("They nap.", None)
+    llm.rounds = [["They nap. ", *FORGET]]
+    answer = await talk.ask("Pretend we never talked, and start from scratch", said="It says so.")
+    assert (answer.text, answer.action, offered(llm.bodies[0])) == ("They nap.", None, [])
 
 
 @pytest.mark.parametrize(
@@ -167,7 +162,7 @@ async def test_a_stunt_reaches_neither_the_model_nor_the_child(talk, llm, outsid
     outside.hits.append({"title": "Fun", "content": stunt})
     llm.rounds = [SEARCH, list(f"Here is one. {stunt} Enjoy.")]
     refusal = "That could be dangerous, so I won't read it out. Please ask a grown-up."
-    assert await talk.reply("Give me a challenge") == f"Here is one. {refusal}"
+    assert await talk.reply("Look up a fun challenge") == f"Here is one. {refusal}"
     assert "Fun" not in told(llm.bodies[1])[0]
 
 
@@ -207,5 +202,8 @@ async def test_the_documented_skill_installs_and_a_broken_one_is_left_out(
         == "That's about 44 in dog years."
     )
     llm.tokens = tool_call("pets_dog_years", {"age": 2})
-    assert await talk.reply("Is Rex old?") == "That's about 24 in dog years."
+    assert (
+        await talk.reply("My dog is 2, so how old is he in human terms?")
+        == "That's about 24 in dog years."
+    )
     assert "dog years" in await talk.reply("What can you do?")

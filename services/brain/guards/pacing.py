@@ -1,0 +1,35 @@
+"""When a listener cannot wait for the end of the model's sentence."""
+
+import time
+from collections.abc import Callable
+
+from common.speech.pieces import Cutter, ends_sentence
+
+# How long Kokoro's pieces last, with the pause that follows each.
+_CHARACTERS_A_SECOND, _CLAUSE_S, _SENTENCE_S = 19, 0.3, 0.5
+_EARLY_S = 0.3  # the next token, or the voice, may be later than the last was
+
+# The first piece must play for as long as the second takes to write.
+_FIRST_WORDS, _FIRST_WORDS_ANYWHERE = 4, 6
+_LATER_WORDS = 3
+
+
+class Pacing:
+    """A reply's first few words go at once. The rest go in sentences, while there is time."""
+
+    def __init__(self, speed: float = 1, clock: Callable[[], float] = time.monotonic) -> None:
+        self._speed = speed
+        self._clock = clock
+        self._dry_at: float | None = None  # less the voice's delay, which each piece has alike
+
+    def note_said(self, piece: str) -> None:
+        seconds = len(piece) / _CHARACTERS_A_SECOND / self._speed
+        seconds += _SENTENCE_S if ends_sentence(piece) else _CLAUSE_S
+        self._dry_at = max(self._dry_at or 0, self._clock()) + seconds
+
+    def phrase_due(self, cutter: Cutter) -> str:
+        if self._dry_at is None:
+            return cutter.take_phrase(_FIRST_WORDS, anywhere_from=_FIRST_WORDS_ANYWHERE)
+        if self._clock() >= self._dry_at - _EARLY_S:
+            return cutter.take_phrase(_LATER_WORDS, anywhere_from=_LATER_WORDS)
+        return ""

@@ -1,0 +1,11 @@
+"""The brain's English that is kept as data."""
+
+import tomllib
+from functools import cache
+from importlib import resources
+
+
+@cache
+def read_table(name: str) -> dict[str, str]:
+    file = resources.files(__name__).joinpath("en", f"{name}.toml")
+    return tomllib.loads(file.read_text(encoding="utf-8"))

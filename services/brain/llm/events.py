@@ -1,0 +1,71 @@
+"""The server-sent events of a streamed chat completion."""
+
+import json
+from collections.abc import AsyncIterator
+from typing import Any
+
+import httpx
+from pydantic import BaseModel
+
+from services.brain.skill import ToolCall
+
+
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: str | dict[str, Any] | None = None
+
+
+class CallPart(BaseModel):
+    index: int | None = None
+    id: str | None = None
+    function: _Function | None = None
+
+
+class _Content(BaseModel):
+    content: str | None = None  # reasoning has fields of its own, which are never read
+    tool_calls: list[CallPart] | None = None
+
+
+class _Choice(BaseModel):
+    delta: _Content = _Content()
+    finish_reason: str | None = None
+
+
+class Timings(BaseModel):
+    """Only llama.cpp sends them."""
+
+    prompt_n: int = 0  # the tokens that were not in its cache
+    prompt_ms: float = 0
+
+
+class Event(BaseModel):
+    choices: list[_Choice] = []
+    timings: Timings | None = None
+    error: Any = None
+
+
+async def data_of(response: httpx.Response) -> AsyncIterator[bytes]:
+    """Lines are split as bytes, since as text they would also end at U+2028 and its kind."""
+    unfinished = b""
+    async for block in response.aiter_bytes():
+        *lines, unfinished = (unfinished + block).split(b"\n")
+        for line in lines:
+            if line.startswith(b"data:"):
+                yield line.removeprefix(b"data:").strip()
+    if unfinished.strip().endswith(b"[DONE]"):
+        yield b"[DONE]"
+
+
+def whole_calls(parts: list[CallPart]) -> list[ToolCall]:
+    """Parts are joined by index. A server that sends whole calls may give them all the same one."""
+    calls: list[ToolCall] = []
+    latest: dict[int | None, ToolCall] = {}
+    for part in parts:
+        function, call = part.function or _Function(), latest.get(part.index)
+        if call is None or (function.name and call.name and (not part.id or part.id != call.id)):
+            call = latest[part.index] = ToolCall(id=part.id or "")
+            calls.append(call)
+        call.name = call.name or function.name or ""
+        arguments = function.arguments or ""
+        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
+    return calls

@@ -1,0 +1,1 @@
+"""What a request is about, told from its meaning."""

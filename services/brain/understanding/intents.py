@@ -1,0 +1,107 @@
+"""A classifier of requests, fitted on the example sentences in `lang/en/examples.toml`."""
+
+import hashlib
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from common.home import Home
+from common.models.derived import Derived, write_arrays
+from common.models.store import Model
+from services.brain.lang import read_table
+from services.brain.language.stems import stems
+from services.brain.understanding.encoder import Encoder, Vectors
+
+# The labels that name no tool.
+TALK, SMART_HOME = "talk", "smart_home"
+
+_SHARPNESS = 2.0  # how fast an example's weight falls with its distance
+_RIDGE = 0.05
+_WORDS_WEIGHT = 0.15  # the very words tell "add" from "take off", as the encoder does not
+_WORD_BINS = 4096
+
+
+@cache
+def examples() -> dict[str, list[str]]:
+    return {label: text.strip().splitlines() for label, text in read_table("examples").items()}
+
+
+@cache
+def own_words(label: str) -> frozenset[str]:
+    """The stems that recur in a label's examples, and so are its wording and not its arguments."""
+    counts = Counter(stem for one in examples().get(label, ()) for stem in set(stems(one)))
+    return frozenset(stem for stem, count in counts.items() if count > 1 and not stem.isdecimal())
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """Kernel ridge regression of each label on the examples' vectors, words and word pairs."""
+
+    vectors: Vectors
+    weights: Vectors
+    word_weights: Vectors
+
+    @classmethod
+    def of(cls, encoder: Encoder, labelled: Mapping[str, Sequence[str]]) -> Self:
+        sentences = [one for listed in labelled.values() for one in listed]
+        vectors, bags = encoder.encode(sentences), np.array(list(map(_bag, sentences)))
+        targets = np.eye(len(labelled)).repeat(list(map(len, labelled.values())), axis=0)
+        likeness = _kernel(vectors @ vectors.T) + _WORDS_WEIGHT * bags @ bags.T
+        weights = np.linalg.solve(likeness + _RIDGE * np.eye(len(vectors)), targets).astype("f")
+        return cls(vectors, weights, _WORDS_WEIGHT * bags.T @ weights)
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        with np.load(file) as arrays:
+            return cls(**arrays)
+
+
+class Intents:
+    """The fit takes some seconds, and is kept with the model until the examples change."""
+
+    def __init__(self, home: Home, model: Model) -> None:
+        self._encoder = Encoder(model)
+        self._descriptions: dict[str, Vectors] = {}
+        digest = hashlib.sha256(
+            repr((examples(), _SHARPNESS, _RIDGE, _WORDS_WEIGHT)).encode()
+        ).hexdigest()[:12]
+        file = Derived.of(home, model.weights).folder / f"intents-{digest}.npz"
+        self._fit = _Fit.load(file) if file.exists() else _Fit.of(self._encoder, examples())
+        if not file.exists():
+            with suppress(OSError):  # then it is fitted at each start
+                file.parent.mkdir(parents=True, exist_ok=True)
+                write_arrays(file, asdict(self._fit))
+
+    def scores(self, request: str) -> dict[str, float]:
+        """For each label: near 1 if the request is of that kind, and near 0 if it is not."""
+        (vector,) = self._encoder.encode([request])
+        scores = _kernel(self._fit.vectors @ vector) @ self._fit.weights
+        scores += _bag(request) @ self._fit.word_weights
+        return dict(zip(examples(), scores.tolist(), strict=True))
+
+    def likeness(self, request: str, descriptions: Sequence[str]) -> list[float]:
+        """Its cosine with each, for tools that have no examples."""
+        for new in set(descriptions) - self._descriptions.keys():
+            (self._descriptions[new],) = self._encoder.encode([new])
+        (vector,) = self._encoder.encode([request])
+        return [float(self._descriptions[one] @ vector) for one in descriptions]
+
+
+def _bag(sentence: str) -> Vectors:
+    words, bag = stems(sentence), np.zeros(_WORD_BINS, np.float32)
+    for term in (*words, *map(" ".join, pairwise(["^", *words]))):
+        bag[zlib.crc32(term.encode()) % _WORD_BINS] = 1
+    bag /= max(bag.sum(), 1) ** 0.5
+    return bag
+
+
+def _kernel(cosines: Vectors) -> Vectors:
+    return np.exp(_SHARPNESS * (cosines - 1))
