@@ -1,5 +1,4 @@
 PYTHON ?= python3
-WHISPER ?= openai/whisper-base
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 IN_BENCH_HOME := INGLENOOK_HOME=build/bench-home INGLENOOK_GATEWAY__HTTP_PORT=0 $(BIN)/python
@@ -11,7 +10,7 @@ SATELLITE := build/satellite/.installed
 # The tests start hundreds of Pythons, and each would compile what it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install test-models test-tools test test-voices voices-home lint bench chaos chaos-voices fallback soak page full-house room hosts capacity
+.PHONY: run install test-models test-tools test test-voices voices-home lint bench questions orders chaos chaos-voices fallback soak page full-house room hosts capacity
 
 run: install
 	$(BIN)/inglenook up
@@ -71,6 +70,12 @@ lint: install $(PAGE_TOOLS)
 
 bench: install
 	INGLENOOK_STT__MODEL=$(WHISPER) $(IN_BENCH_HOME) -m bench.race $(ARGS)
+
+questions: install
+	$(IN_BENCH_HOME) -m bench.open_questions $(ARGS)
+
+orders: install
+	$(IN_BENCH_HOME) -m bench.orders $(ARGS)
 
 chaos: install
 	$(IN_BENCH_HOME) -m bench.chaos $(ARGS)

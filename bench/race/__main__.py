@@ -87,7 +87,8 @@ async def run(options: argparse.Namespace) -> None:
     if not options.no_pipecat:
         pipecat = Pipecat(FOLDER, home)
         pipecat.install()
-        contenders[_DEFAULTS] = partial(pipecat.start, tuned=False)
+        if not options.only_tuned:
+            contenders[_DEFAULTS] = partial(pipecat.start, tuned=False)
         contenders[_TUNED] = partial(pipecat.start, tuned=True)
     rounds, spare = questions.record(models["tts_kokoro"])
     race = Race(contenders, options.out / "turns.jsonl")
@@ -129,6 +130,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=FOLDER)
     parser.add_argument("--rounds", type=int, choices=range(1, 4), default=questions.ROUNDS)
     parser.add_argument("--no-pipecat", action="store_true")
+    parser.add_argument("--only-tuned", action="store_true", help="leave out Pipecat's defaults")
     parser.add_argument("--no-crowd", action="store_true", help="leave out 2 and 4 devices")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)

@@ -64,14 +64,19 @@ class Cutter:
         self._at_clause = self._at_clause and not tail
         return [*pieces, tail] if tail else pieces
 
+    @property
+    def pending(self) -> int:
+        """The characters that are in no piece yet."""
+        return len(self._pending)
+
     def take_phrase(self, least_words: int, *, anywhere_from: int) -> str:
         """The start of the unfinished sentence, for a listener who cannot wait for its end.
 
         It ends at a clause or a phrase, or after most words once there are `anywhere_from`.
         """
-        *words, _unfinished = self._pending.split(" ")
+        *words, unfinished = self._pending.split(" ")
         places = range(len(words), least_words - 1, -1)
-        good = [at for at in places if _ends_phrase(words, at)]
+        good = [at for at in places if _ends_phrase([*words, unfinished], at)]
         fair = [at for at in places if len(words) >= anywhere_from and _can_pause(words, at)]
         near = [at for at in good if at >= len(words) - _LOOK_BACK]
         phrase = " ".join(words[: next(iter(near or fair or good), 0)])
@@ -127,7 +132,7 @@ def _ends_phrase(words: list[str], at: int) -> bool:
     """Whether a clause or a phrase ends after so many of the words."""
     if words[at - 1].endswith((",", ";", ":")):
         return words[at - 1][:-1].isalpha()
-    return at < len(words) and bool(_PHRASE_OPENER.fullmatch(words[at])) and _can_pause(words, at)
+    return bool(_PHRASE_OPENER.fullmatch(words[at])) and _can_pause(words, at)
 
 
 def _can_pause(words: list[str], at: int) -> bool:

@@ -22,9 +22,9 @@ from common.speech.voices import ManyVoices, StreamingVoice, Voice
 _RESERVE_S = 1.0
 _SLACK_S = {Priority.URGENT: 0.0, Priority.NORMAL: 0.5, Priority.BACKGROUND: 60.0}
 
-# A piece is made whole only if its listener would still have sound after it took twice as long as
-# streaming does, and this much more.
-_WHOLE_COST = 2.0
+# A piece is made whole only if its listener would still have sound after it took four times as long
+# as streaming does, and this much more.
+_WHOLE_COST = 4.0
 _WHOLE_MARGIN_S = 1.5
 _PACE_MEMORY = 0.7
 

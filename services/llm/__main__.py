@@ -14,7 +14,7 @@ from services.llm.server import Settings, become_llama_server, serve_in_process
 
 log = logging.getLogger(__name__)
 
-# On a shared core the voice gets a little more. Much lower, and other programs would starve the model.
+# On a shared core the voice gets a little more. Much lower, and other programs would starve it.
 _NICENESS = 2
 # OpenMP's threads would otherwise spin for whole time slices, waiting for one that has no core.
 _SPINS = "300"

@@ -7,10 +7,11 @@ from common.speech.pieces import Cutter, ends_sentence
 
 # How long Kokoro's pieces last, with the pause that follows each.
 _CHARACTERS_A_SECOND, _CLAUSE_S, _SENTENCE_S = 19, 0.3, 0.5
-_EARLY_S = 0.3  # the next token, or the voice, may be later than the last was
+_EARLY_S = 0.45  # the next token, or the voice, may be later than the last was
+_S_A_CHARACTER = 0.005  # a voice plans all of a piece before its first sound
 
 # The first piece must play for as long as the second takes to write.
-_FIRST_WORDS, _FIRST_WORDS_ANYWHERE = 4, 6
+_FIRST_WORDS, _FIRST_WORDS_ANYWHERE = 3, 5
 _LATER_WORDS = 3
 
 
@@ -30,6 +31,6 @@ class Pacing:
     def phrase_due(self, cutter: Cutter) -> str:
         if self._dry_at is None:
             return cutter.take_phrase(_FIRST_WORDS, anywhere_from=_FIRST_WORDS_ANYWHERE)
-        if self._clock() >= self._dry_at - _EARLY_S:
+        if self._clock() >= self._dry_at - _EARLY_S - _S_A_CHARACTER * cutter.pending:
             return cutter.take_phrase(_LATER_WORDS, anywhere_from=_LATER_WORDS)
         return ""

@@ -42,8 +42,12 @@ class Traits:
 
     @property
     def is_llama(self) -> bool:
-        """It holds a reply to a schema, and goes on with a last message that is its own."""
+        """It goes on with a last message that is its own; others would answer it."""
         return self.server == "llama.cpp"
+
+    @property
+    def holds_to_a_schema(self) -> bool:
+        return self.server != "other"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Asking llama.cpp for one call, as JSON that is held to the offered tools' schemas.
+"""Asking llama.cpp or Ollama for one call, as JSON that is held to the offered tools' schemas.
 
 The tools are named in the last message, so all before it stays cached, and the model's template
 need know nothing of tools.

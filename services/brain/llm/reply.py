@@ -100,7 +100,8 @@ class Reply:
             return
         if prompter.traits.calls_tools and not self._acted:
             self._make_offer()
-        if self._offer.tools and prompter.traits.is_llama and not await self._fill(prompter):
+        fills = self._offer.tools and prompter.traits.holds_to_a_schema
+        if fills and not await self._fill(prompter):
             return
         if not (self._offer.tools or self._acted) and needs_a_tool(self._request.text):
             self.say(NOT_DONE)
@@ -186,10 +187,10 @@ class Reply:
         request, done, is_llama = self._request, self._executor.done, prompter.traits.is_llama
         asked = prompt.in_steps(request.text) if self._is_how_to else request.text
         told = [self._told(result, prompter) for _, result in done] if self._acted else []
-        if told and is_llama:
+        if told and prompter.traits.holds_to_a_schema:
             asked = prompt.with_findings(asked, told)
         turn = [prompt.question(asked, self._asked_at), *self._mistakes]
-        if told and not is_llama:
+        if told and not prompter.traits.holds_to_a_schema:
             calls = [call.written or as_tool_call(call) for call, _ in done]
             turn += prompt.tool_round(self._said_before_acting, calls, told)
         if request.said and turn[1:]:

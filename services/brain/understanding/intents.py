@@ -104,4 +104,5 @@ def _bag(sentence: str) -> Vectors:
 
 
 def _kernel(cosines: Vectors) -> Vectors:
-    return np.exp(_SHARPNESS * (cosines - 1))
+    likeness: Vectors = np.exp(_SHARPNESS * (cosines - 1))
+    return likeness
