@@ -95,6 +95,8 @@ class Fetcher:
                 "`inglenook models pull` tries again.",
             )
             self._reporter.note(" ".join(filter(None, sentences)))
+        elif best.caveat and not getattr(self._config, role).model:
+            self._reporter.note(f"{role}: this machine can carry only {best.name}. {best.caveat}")
         self._prepare(model, anew)
         return model
 

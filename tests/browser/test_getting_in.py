@@ -113,10 +113,12 @@ async def test_markup_stays_text_everywhere(house, new_page, outside):
     await page.click("#open-settings")
     await page.get_by_label("Name").fill(MARKUP)
     await page.get_by_role("button", name="Close").click()
-    await type_question(page, MARKUP)
+    await type_question(page, question := f"Look up {MARKUP}")
     await expect(page.locator(".sources .title")).to_have_text(MARKUP)
     await reaches(page, "idle")
-    for place in ("#heard", "#answer", "#exchanges .question", "#exchanges .reply"):
+    for place in ("#heard", "#exchanges .question"):
+        await expect(page.locator(place)).to_have_text(question)
+    for place in ("#answer", "#exchanges .reply"):
         await expect(page.locator(place)).to_have_text(MARKUP)
     assert await page.locator("img, b").count() == 0
     await sign_in_as_owner(page, house)

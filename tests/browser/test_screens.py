@@ -95,7 +95,7 @@ async def test_the_states_of_a_turn(house, page, outside, size):
     thought, searched = threading.Event(), threading.Event()
     house.llm.on_request, outside.fault = lambda: thought.wait(30), lambda _: searched.wait(30)
     house.llm.tokens = tool_call("web_search", {"query": "foxes"})
-    await type_question(page, "Where do foxes live?")
+    await type_question(page, "Look up where foxes live")
     for state, is_over in (("thinking", thought), ("checking", searched)):
         await reaches(page, state)
         await check(page, state, [size])
@@ -120,7 +120,7 @@ async def test_the_cards_and_the_dialogs(house, page):
     add_config(house, 'home.zone = "UTC"')
     await pair(page, house)
     house.llm.rounds = [tool_call("web_search", {"query": "koalas"})]
-    for kind, question in (CARDS | {"sources": "Do koalas sleep?"}).items():
+    for kind, question in (CARDS | {"sources": "Look up koalas"}).items():
         await type_question(page, question)
         await expect(page.locator(f".card.{kind}")).to_be_visible()
         await expect(page.locator("#answer .said").first).to_be_attached()

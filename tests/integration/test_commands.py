@@ -91,7 +91,7 @@ def test_each_voice_says_its_text(stack, voice, tmp_path):
 
 def test_models_shows_one_installed_for_each_role(stack):
     installed = {row["role"] for row in stack.json("models") if row["state"] == "installed"}
-    assert installed == {"stt", "llm", "tts_kokoro", "tts_piper"}
+    assert installed == {"encoder", "stt", "llm", "tts_kokoro", "tts_piper"}
 
 
 @pytest.mark.parametrize(

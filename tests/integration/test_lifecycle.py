@@ -43,6 +43,7 @@ async def test_a_home_with_its_own_llm_converses_and_goes_down_cleanly(light, ll
         await client.ask("Who are you?")
     assert (reply.text, reply.route, reply.voice) == ("Hello there.", "llm", "piper")
     assert list(map(conversation, llm.bodies)) == [
+        ["Say hello."],
         ["Who is there?"],
         ["Who is there?", "Hello there.", "And then?"],
         ["Who are you?"],

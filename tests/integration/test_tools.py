@@ -39,7 +39,8 @@ async def test_a_kill_in_mid_call_ends_honestly_with_no_second_call(
 ):
     bridged.llm.tokens = tool_call("mcp_home_run_bath", {"seconds": 4})
     async with bridged.client() as client:
-        asking = asyncio.create_task(client.ask_aloud(to_pcm(speech("Please run the bath."))))
+        order = to_pcm(speech("Run the bath for four seconds."))
+        asking = asyncio.create_task(client.ask_aloud(order))
         (call,) = await until(lambda: calls(bridged.mcp_log))
         os.kill(call["pid"] if victim == "server" else bridged.record(victim).pid, signal.SIGKILL)
         reply = await asking

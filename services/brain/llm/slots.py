@@ -18,6 +18,7 @@ from common.messages import Exchange
 from common.record import Record
 from services.brain.llm import prompt
 from services.brain.llm.chat import Chat
+from services.brain.llm.failures import LlmAway
 from services.brain.llm.prompt import ChatMessage
 
 _HISTORY_S = 3.0  # for reading what a slot lacks of it; the latest turn is read in any case
@@ -106,7 +107,7 @@ class Slots:
 
     async def _slots(self) -> list[Slot]:
         if not await self._chat.is_ready():  # until then, it would not say how many it has
-            return self._table.slots or [Slot()]
+            raise LlmAway("The language model is not ready. See `inglenook status`.")
         count = (await self._chat.traits()).slots
         if len(self._table.slots) != count:
             self._table.slots = [Slot(number=number) for number in range(count)]
