@@ -1,6 +1,7 @@
 """Cutting text into pieces to speak while it is still being written."""
 
 import re
+from collections.abc import Callable
 
 MAX_PIECE = 200
 
@@ -14,7 +15,7 @@ _PHRASE_OPENER = re.compile(
 _LEANS_ON_THE_NEXT = re.compile(
     rf"(?i:{_PHRASE_OPENER.pattern}|an?|the|of|such|not|very|more|most|many|some|each|every|no"
     r"|its|their|your|his|her|our|my|this|these|those|they|we|you|he|she|it|is|are|was|were|can"
-    r"|will|has|have|\w+['’](?:s|re|ve|ll))"
+    r"|will|has|have|been|\w+['’](?:s|re|ve|ll))"
 )
 _PLAIN_WORD = re.compile(r"[a-z][a-z'’-]*")
 # Markup is rewritten as a whole, and what the speaker says of itself is judged so.
@@ -69,7 +70,9 @@ class Cutter:
         """The characters that are in no piece yet."""
         return len(self._pending)
 
-    def take_phrase(self, least_words: int, *, anywhere_from: int) -> str:
+    def take_phrase(
+        self, least_words: int, *, anywhere_from: int, may_stand: Callable[[str], bool] = bool
+    ) -> str:
         """The start of the unfinished sentence, for a listener who cannot wait for its end.
 
         It ends at a clause or a phrase, or after most words once there are `anywhere_from`.
@@ -80,6 +83,8 @@ class Cutter:
         fair = [at for at in places if len(words) >= anywhere_from and _can_pause(words, at)]
         near = [at for at in good if at >= len(words) - _LOOK_BACK]
         phrase = " ".join(words[: next(iter(near or fair or good), 0)])
+        if not (phrase and may_stand(phrase)):
+            return ""
         self._pending = self._pending[len(phrase) :].lstrip()
         return phrase
 

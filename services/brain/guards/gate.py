@@ -95,8 +95,13 @@ class Gate:
         self._pass(self._cutter.feed(text))
         if self._how_to and self._how_to.is_keeping:
             self._pass(self._cutter.flush())
-        elif self._pacing and not is_last and (phrase := self._pacing.phrase_due(self._cutter)):
-            self._pass([phrase], ends_sentences=False)
+        elif self._pacing and not is_last:
+            phrase = self._pacing.phrase_due(self._cutter, self._may_stand)
+            self._pass([phrase] if phrase else [], ends_sentences=False)
+
+    def _may_stand(self, phrase: str) -> bool:
+        """ "Messages are sent" is a claim only if its sentence ends there, so it must wait."""
+        return not self._claims(f"{self._sentence} {phrase}")
 
     def _is_unsafe(self, sentence: str) -> bool:
         if self._searched:

@@ -28,9 +28,10 @@ class Pacing:
         seconds += _SENTENCE_S if ends_sentence(piece) else _CLAUSE_S
         self._dry_at = max(self._dry_at or 0, self._clock()) + seconds
 
-    def phrase_due(self, cutter: Cutter) -> str:
+    def phrase_due(self, cutter: Cutter, may_stand: Callable[[str], bool] = bool) -> str:
+        least, anywhere = _LATER_WORDS, _LATER_WORDS
         if self._dry_at is None:
-            return cutter.take_phrase(_FIRST_WORDS, anywhere_from=_FIRST_WORDS_ANYWHERE)
-        if self._clock() >= self._dry_at - _EARLY_S - _S_A_CHARACTER * cutter.pending:
-            return cutter.take_phrase(_LATER_WORDS, anywhere_from=_LATER_WORDS)
-        return ""
+            least, anywhere = _FIRST_WORDS, _FIRST_WORDS_ANYWHERE
+        elif self._clock() < self._dry_at - _EARLY_S - _S_A_CHARACTER * cutter.pending:
+            return ""
+        return cutter.take_phrase(least, anywhere_from=anywhere, may_stand=may_stand)
