@@ -116,6 +116,11 @@ def needs_a_tool(question: str) -> bool:
     return bool(_NEEDS_A_TOOL.match(_bare(question)))
 
 
+def may_become_a_claim(start: str) -> bool:
+    """Only the rest of its sentence tells "messages are sent by radio" from "messages are sent"."""
+    return bool(re.search(rf"\b{_DEVICE}\b", normal_words(start)))
+
+
 def _bare(question: str) -> str:
     return re.sub(r"^(?:i (?:want|need|would like) you to|go ahead and) ", "", normalise(question))
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from common.cards import Emotion
 from common.speech.pieces import Cutter, ends_sentence
-from services.brain.guards.claims import NOT_DONE, claims_an_action
+from services.brain.guards.claims import NOT_DONE, claims_an_action, may_become_a_claim
 from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.emotion import EmotionFilter
 from services.brain.guards.hazards import NOT_SAFE, is_a_hazardous_step, is_hazardous
@@ -100,8 +100,8 @@ class Gate:
             self._pass([phrase] if phrase else [], ends_sentences=False)
 
     def _may_stand(self, phrase: str) -> bool:
-        """ "Messages are sent" is a claim only if its sentence ends there, so it must wait."""
-        return not self._claims(f"{self._sentence} {phrase}")
+        start = f"{self._sentence} {phrase}"
+        return not (may_become_a_claim(start) or self._claims(start))
 
     def _is_unsafe(self, sentence: str) -> bool:
         if self._searched:
