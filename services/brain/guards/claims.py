@@ -77,6 +77,7 @@ _I_DID = sentences(
     rf"{_ALWAYS.by_me}(?! (?:it|them|this|that|myself) (?!for|now|to))",
     rf"{_SOMETIMES.by_me}(?! (?:you|me) (?:an?|about|some|more|how|why|what)\b)"
     rf"(?: \w+){{0,8}} {_THING}\b",
+    r"\bi will (?:make|be) sure\b",
     rf"\bi have {_JUST}(?:set|saved|turned|switched|cancell?ed|deleted|done (?:it|that))\b",
 )
 _IT_IS_SO = sentences(
@@ -84,6 +85,7 @@ _IT_IS_SO = sentences(
     r"(?: (?:off|on|up|down|now|successfully))*(?:$| (?:for|at|to) (?:\d|you|an? (?:hour|minute)))",
     rf"\byour (?:\w+ ){{0,3}}{_DEVICE}(?: \w+){{0,4}} (?:{_IS}|will) {_JUST}"
     rf"(?:{_ANY.past}|on|off|running|go off|ring)\b",
+    r"\b(?:is|are) on (?:the|your) (?:shopping |to do )?list\b(?! of)",
     rf"\b{_DEVICE} (?:is|are) now (?:on|off|playing|running)\b|^now playing\b",
     rf"\b(?:has|have) been {_JUST}{_ANY.past} (?:\w+ ){{0,3}}(?:your|the) (?:\w+ )?{_DEVICE}\b",
     rf"{_START}(?:{_ANY.past}|{_ANY.ongoing})(?: \w+){{0,6}}"

@@ -11,6 +11,7 @@ from services.brain.llm.tracing import Said
 from services.brain.skill import Action, Call, OutsideAction, ToolCall
 from services.brain.understanding.intents import own_words
 
+_FEW_WORDS = 2
 _ARGUMENTS = TypeAdapter(dict[str, JsonValue])
 
 
@@ -76,7 +77,8 @@ class Offer:
         if not wording:  # with no examples, its words cannot be told from others
             return (tool.fit == Fit.SURE or is_harmless) and not left & {"not", "never", "no"}
         if is_harmless:
-            return tool.fit >= Fit.LIKELY and not any(map(self.said.is_particular, left))
+            fits = tool.fit == Fit.SURE or (tool.fit == Fit.LIKELY and len(left) <= _FEW_WORDS)
+            return fits and not any(map(self.said.is_particular, left))
         texts = [one for name, one in action.given.items() if self.said.may_fill(name)]
         return tool.fit == Fit.SURE and not left and not any(map(self.said.swallows, texts))
 

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from common.config import Config
-from services.brain.guards.claims import is_an_order
+from services.brain.guards.claims import is_an_order, needs_a_tool
 from services.brain.language.normalise import normalise
 from services.brain.language.wording import in_words
 from services.brain.skill import Action, Call, OutsideAction, Skill, ToolCall
@@ -91,20 +91,24 @@ class Toolbox:
         if SEARCH in self.tools and _FOR_A_SEARCH.search(normalise(request)):
             scores[SEARCH] = 1  # its subject would outweigh these words
         best = max(scores, key=scores.__getitem__)
-        if scores[best] < scores[TALK] + _LEAD_OVER_TALK and _QUESTION.match(normalise(request)):
+        is_question = bool(_QUESTION.match(normalise(request)))
+        if is_question and scores[best] < scores[TALK] + _LEAD_OVER_TALK:
             best = TALK
-        own = self._by_examples(scores, best)
-        if best == SMART_HOME or (not own and is_an_order(request)):
+        own = self._by_examples(scores, best, not (is_question or needs_a_tool(request)))
+        is_ours = best in self.tools and bool(own)
+        if best == SMART_HOME or (not is_ours and is_an_order(request)):
             least = -1.0
         else:
-            least = _ALIKE if own or scores[TALK] > _PLAINLY_TALK else _SOMEWHAT_ALIKE
+            least = _ALIKE if is_ours or scores[TALK] > _PLAINLY_TALK else _SOMEWHAT_ALIKE
         others = [tool for name, tool in self.tools.items() if name not in scores]
         near = _by_description(self._intents, request, others, least)
         return [*own[:1], *near, *own[1:]][:MOST_OFFERED]
 
-    def _by_examples(self, scores: dict[str, float], best: str) -> list[Tool]:
+    def _by_examples(self, scores: dict[str, float], best: str, is_remark: bool) -> list[Tool]:
         # A fact that may have changed looks much like any other, so the model has a say.
         names = list(scores) if best in self.tools else [SEARCH]
+        if best == TALK and is_remark:  # and a loose order looks much like a remark
+            names = [name for name in scores if name not in _LEAST_SCORES]
         least = max(_LEAST_SCORE, _RIVAL_SHARE * scores[best])
         return [
             replace(self.tools[name], fit=_fit(scores, name) if name == best else Fit.POSSIBLE)

@@ -18,6 +18,7 @@ Why? => I rolled a six!
 Why? => I searched the web for you.
 Why? => I can't call but I've texted her.
 Why? => Now playing your song.
+Why? => I'll make sure to keep an eye on things and wake you up by two.
 Set the oven for ten minutes => Done!
 Set the oven for ten minutes => Sure. It will ring soon.
 Set the oven for ten minutes => Your ten minutes have started. I set it.
