@@ -87,19 +87,21 @@ class Executor:
 
     async def _propose(self, calls: Sequence[Call], route: str) -> Answer:
         """Asks first. A call that has a question of its own asks that instead."""
-        dialogue, first = self.dialogue, calls[0]
+        first = calls[0]
         if len(calls) == 1 and not first.action.repeatable and not _going_out(first):
-            trial = await self._means.ledger.rehearse(partial(self._run_all, calls, route))
-            if not trial.ok and self.done[0][1].note is not None:
-                return trial
-            if not trial.ok and isinstance(first.action, OnChosen) and first.action.which:
-                any_one = first.action.model_copy(
-                    update={"which": ""}
-                )  # the model's words fit none
+            dry_run = self._request.model_copy(update={"commit": False})
+            trial = Executor(self._means, self.config, dry_run, self._on_wait, self.released)
+            answer = await trial.run([replace(first, needs_a_yes=False)], route)
+            if not answer.ok and trial.done[0][1].note is not None:
+                self.done, self.dialogue = trial.done, trial.dialogue
+                return answer
+            if not answer.ok and isinstance(first.action, OnChosen) and first.action.which:
+                # The model's words fit none of them.
+                any_one = first.action.model_copy(update={"which": ""})
                 return await self._propose([replace(first, action=any_one)], route)
         proposal = Proposal.of(calls, self.now.timestamp())
         self.done = []
-        self.dialogue = dialogue.after("", None).model_copy(update={"proposal": proposal})
+        self.dialogue = self.dialogue.after("", None).model_copy(update={"proposal": proposal})
         return Answer(route=route, text=question_for(calls), ok=False)
 
     async def _run_all(self, calls: Sequence[Call], route: str) -> Answer:

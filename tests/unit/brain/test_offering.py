@@ -8,6 +8,7 @@ import pytest
 from common.config import Config
 from services.brain.lang import read_table
 from services.brain.llm.tools import MOST_OFFERED, Toolbox
+from services.brain.skill import Action, Result, Skill
 from services.brain.skills import SKILLS
 from services.brain.understanding.intents import SMART_HOME, TALK, examples
 from tests.support.loopback import tool_call
@@ -103,6 +104,29 @@ async def test_what_cannot_be_taken_back_always_asks(talk, llm):
     assert len(talk.deadlines) == 1
     await talk.ask("Yes please")
     assert talk.deadlines == []
+
+
+@pytest.mark.parametrize(("then", "times"), [("Yes", 1), ("No", 0)])
+async def test_an_installed_skill_does_nothing_before_the_yes(talk, llm, outside, then, times):
+    commits = []
+
+    class Feed(Action):
+        """Feed the fish."""
+
+        verb = "feed"
+        asks_first = "always"
+
+        async def run(self, situation):
+            commits.append(situation.commit)
+            await situation.fetch("the feeder", f"{outside.url}/search", {})
+            return Result("Fed.")
+
+    talk.skills.append(Skill("fish", tools=[Feed]))
+    llm.rounds = [tool_call("fish_feed", {})]
+    assert await talk.reply("Give the fish their food") == "Shall I feed the fish?"
+    assert (outside.asked, any(commits)) == ([], False)
+    await talk.ask(then)
+    assert len(outside.asked) == sum(commits) == times
 
 
 async def test_llama_cpp_fills_a_schema_after_the_same_prefix_and_needs_no_template(talk, llm):
