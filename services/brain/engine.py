@@ -12,9 +12,9 @@ from common.messages import Answer, AnswerText, Checking, Chunk, Perform, Prime,
 from services.brain.executor import Executor, Means
 from services.brain.language.normalise import normalise
 from services.brain.ledger import Ledger
-from services.brain.llm import reply
 from services.brain.llm.models import Models
 from services.brain.llm.offer import explain_arguments
+from services.brain.llm.reply import ROUTE, Reply
 from services.brain.llm.tools import Toolbox
 from services.brain.router import route, route_each
 from services.brain.skill import Call, Skill
@@ -113,9 +113,12 @@ class Brain:
             emit(AnswerText(route=answer.route, text=answer.text))
             return answer
         if not request.commit:
-            return Answer(route=reply.ROUTE, text="")
+            return Answer(route=ROUTE, text="")
         if not self._household.at_start.llm.is_on_this_machine:
             await released()
         toolbox = Toolbox(self._means.skills, executor.config, await self._intents())
+        reply = Reply(request, persona, toolbox, executor, emit)
+        if answer:
+            reply.take(answer)
         with self._models.least_busy(request.priority) as converser:
-            return await converser.answer(request, persona, toolbox, executor, emit, answer)
+            return await converser.answer(reply)

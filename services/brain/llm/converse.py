@@ -6,18 +6,16 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 
 from common.bus.requester import RequestFailed
-from common.messages import Answer, AnswerText, Chunk, Exchange, Think
+from common.messages import Answer, Exchange
 from common.persona import Persona
-from services.brain.executor import Executor
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.llm import prompt
 from services.brain.llm.chat import Chat
 from services.brain.llm.failures import LlmAway, LlmFailed, LlmLost
 from services.brain.llm.plain_model import PlainModel
 from services.brain.llm.prompter import Prompter, Server
-from services.brain.llm.reply import ROUTE, Reply
+from services.brain.llm.reply import Reply
 from services.brain.llm.slots import Slot, Slots
-from services.brain.llm.tools import Toolbox
 
 _NOT_READY = "Sorry, I can't think about that one just now. Please ask me again in a little while."
 _LOST = "Sorry, I lost my train of thought. Please ask me again."
@@ -75,28 +73,15 @@ class Converser:
         finally:
             self._priming.pop(session).cancel()
 
-    async def answer(
-        self,
-        request: Think,
-        persona: Persona,
-        toolbox: Toolbox,
-        executor: Executor,
-        emit: Callable[[Chunk], None],
-        acted: Answer | None = None,
-    ) -> Answer:
-        """What follows `request.said`. If the server is away or dies, the caller asks again.
-
-        `acted` is from a lookup that the executor has made already.
-        """
-        reply = Reply(request, persona, toolbox, executor, emit, self._max_sentences())
-        if acted:
-            reply.take(acted)
+    async def answer(self, reply: Reply) -> Answer:
+        """If the server is away or dies, the caller asks again, for what follows `request.said`."""
+        session, history = reply.request.session, reply.request.history
         try:
             async with (
-                self._at_work(request.session, emit),
-                self._prompter(request.session, persona, request.history) as prompter,
+                self._at_work(session, reply.show_progress),
+                self._prompter(session, reply.persona, history) as prompter,
             ):
-                await reply.write(prompter)
+                await reply.write(prompter, self._max_sentences())
         except LlmLost as error:
             raise RequestFailed("unavailable", str(error), lost="llm") from None
         except LlmFailed as error:
@@ -114,7 +99,7 @@ class Converser:
                     pass
 
     @asynccontextmanager
-    async def _at_work(self, session: str, emit: Callable[[Chunk], None]) -> AsyncIterator[None]:
+    async def _at_work(self, session: str, on_progress: Callable[[], None]) -> AsyncIterator[None]:
         """Stops other sessions' reading ahead, and shows that the server is making progress."""
 
         async def show_progress() -> None:
@@ -122,7 +107,7 @@ class Converser:
                 moment = time.monotonic()
                 await asyncio.sleep(_PROGRESS_S)
                 if self._chat.has_worked_since(moment):
-                    emit(AnswerText(route=ROUTE, text=""))
+                    on_progress()
 
         for other, priming in self._priming.items():
             if other != session:

@@ -55,11 +55,10 @@ class Reply:
         toolbox: Toolbox,
         executor: Executor,
         emit: Callable[[Chunk], None],
-        max_sentences: int | None,
     ) -> None:
-        self._request, self._persona = request, persona
+        self.request, self.persona = request, persona
         self._toolbox, self._executor, self._emit = toolbox, executor, emit
-        self._sentences = (max_sentences or MAX_TOKENS) - sum(map(ends_sentence, cut(request.said)))
+        self._sentences = MAX_TOKENS  # that may still be said
         self._asked_at = prompt.stamp(request.text, executor.now)
         self._is_how_to = is_a_how_to(request.text)
         self._offer = Offer([], request.text)
@@ -74,6 +73,9 @@ class Reply:
         self._emit(AnswerText(route=ROUTE, text=f"{piece} ", ends_piece=is_whole, emotion=emotion))
         self._pieces.append(piece)
 
+    def show_progress(self) -> None:
+        self._emit(AnswerText(route=ROUTE, text=""))
+
     def answer(self) -> Answer:
         text = " ".join(self._pieces)
         dialogue = (
@@ -82,7 +84,7 @@ class Reply:
         fields = {
             "text": text,
             "dialogue": dialogue.model_dump()
-            | {"last_answer": f"{self._request.said} {text}".strip()},
+            | {"last_answer": f"{self.request.said} {text}".strip()},
             "asked_at": self._asked_at,
         }
         answer = (self._acted or Answer(route=ROUTE, text="")).model_copy(update=fields)
@@ -91,11 +93,13 @@ class Reply:
     def take(self, acted: Answer) -> None:
         """Says what the executor has done. No other action follows, as outside text may."""
         self._acted, self._said_before_acting = acted, " ".join(self._pieces)
-        self._offer = Offer([], self._request.text)
+        self._offer = Offer([], self.request.text)
         if acted.text:
             self.say(acted.text, is_whole=False)  # held until its effects apply
 
-    async def write(self, prompter: Prompter) -> None:
+    async def write(self, prompter: Prompter, max_sentences: int | None) -> None:
+        said = sum(map(ends_sentence, cut(self.request.said)))
+        self._sentences = (max_sentences or MAX_TOKENS) - said
         if self._sentences <= 0 and not self._is_how_to:
             return
         if prompter.traits.calls_tools and not self._acted:
@@ -103,7 +107,7 @@ class Reply:
         fills = self._offer.tools and prompter.traits.holds_to_a_schema
         if fills and not await self._fill(prompter):
             return
-        if not (self._offer.tools or self._acted) and needs_a_tool(self._request.text):
+        if not (self._offer.tools or self._acted) and needs_a_tool(self.request.text):
             self.say(NOT_DONE)
             return
         for number in range(1, MAX_ROUNDS + 1):
@@ -111,15 +115,15 @@ class Reply:
                 return
 
     def _make_offer(self) -> None:
-        tools = self._toolbox.about(self._request.text)
-        if self._request.said:  # what was said before a cut may have come from outside
+        tools = self._toolbox.about(self.request.text)
+        if self.request.said:  # what was said before a cut may have come from outside
             tools = [tool for tool in tools if tool.only_looks_up]
-        self._offer = Offer(tools, self._request.text)
+        self._offer = Offer(tools, self.request.text)
 
     async def _fill(self, prompter: Prompter) -> bool:
         """Runs the call that the model makes, if any. Tells whether it is still to answer."""
-        text, fields = filling.request_for(self._request.text, offer := self._offer)
-        self._offer, written = Offer([], self._request.text), ToolTextFilter()
+        text, fields = filling.request_for(self.request.text, offer := self._offer)
+        self._offer, written = Offer([], self.request.text), ToolTextFilter()
         turn = [prompt.question(text, "")]
         try:
             async for delta in prompter.stream(turn, filling.MOST_TOKENS, fields=fields):
@@ -151,7 +155,7 @@ class Reply:
         if gate.is_unsure:
             search = self._toolbox.tools[SEARCH]
             return await self._run([Call(search.skill, search.action())])
-        is_said_already = self._request.said and not (self._acted or self._mistakes)
+        is_said_already = self.request.said and not (self._acted or self._mistakes)
         if gate.refusal:
             self.say(gate.refusal)
         elif len(self._pieces) == before and not is_said_already:
@@ -184,7 +188,7 @@ class Reply:
 
     def _turn(self, prompter: Prompter) -> list[ChatMessage]:
         """The messages from the question on."""
-        request, done, is_llama = self._request, self._executor.done, prompter.traits.is_llama
+        request, done, is_llama = self.request, self._executor.done, prompter.traits.is_llama
         asked = prompt.in_steps(request.text) if self._is_how_to else request.text
         told = [self._told(result, prompter) for _, result in done] if self._acted else []
         if told and prompter.traits.holds_to_a_schema:
@@ -206,7 +210,7 @@ class Reply:
         """What the model is told of a result, in the room and the time that there is."""
         if not result.findings:
             return f"Already said aloud: {result.say}"
-        asked = prompt.tokens([{"content": f"{self._request.text} {self._request.said}"}])
+        asked = prompt.tokens([{"content": f"{self.request.text} {self.request.said}"}])
         room = (prompter.room - asked - _AROUND_FINDINGS) // len(self._executor.done)
         if (speed := prompter.slot.tokens_a_second) and not result.is_of_the_house:
             room = min(room, max(round(speed * _SEARCH_READING_S), 2 * _AROUND_FINDINGS))
@@ -220,11 +224,11 @@ class Reply:
         *,
         is_last: bool,
     ) -> tuple[Gate, list[ToolCall]]:
-        request, traits, said = self._request, prompter.traits, self._request.said
+        request, traits, said = self.request, prompter.traits, self.request.said
         reasoning = ReasoningFilter(may_be_open=prompter.server.may_reason(traits))
         is_begun = not said and turn[-1]["content"] == FIRST_STEP
         how_to = StepsFilter(said, is_begun=is_begun) if self._is_how_to else None
-        self._parroting = Parroting(self._persona.name)
+        self._parroting = Parroting(self.persona.name)
         may_search = traits.calls_tools and SEARCH in self._toolbox.tools and not is_last
         gate = Gate(
             self.say,
