@@ -21,7 +21,7 @@ from services.brain.language.stems import stems
 from services.brain.understanding.encoder import Encoder, Vectors
 
 # The labels that name no tool.
-TALK, SMART_HOME = "talk", "smart_home"
+TALK, SMART_HOME, UNABLE = "talk", "smart_home", "unable"
 
 _SHARPNESS = 2.0  # how fast an example's weight falls with its distance
 _RIDGE = 0.05

@@ -10,7 +10,7 @@ from services.brain.lang import read_table
 from services.brain.llm.tools import MOST_OFFERED, Toolbox
 from services.brain.skill import Action, Result, Skill
 from services.brain.skills import SKILLS
-from services.brain.understanding.intents import SMART_HOME, TALK, examples
+from services.brain.understanding.intents import SMART_HOME, TALK, UNABLE, examples
 from tests.support.loopback import tool_call
 from tests.support.talk import table
 
@@ -21,7 +21,7 @@ SHOUT = "Give us a shout in five minutes, would you?"
 
 def test_every_tool_has_examples_and_all_the_language_data_is_of_a_tool():
     tools = Toolbox(SKILLS, ALL_ON, None).tools
-    assert set(examples()) == {*tools, TALK, SMART_HOME}
+    assert set(examples()) == {*tools, TALK, SMART_HOME, UNABLE}
     assert {*read_table("proposals"), *read_table("calls")} <= set(tools)
     for name, example in read_table("calls").items():
         tools[name].action.model_validate_json(example.partition(" => ")[2])
@@ -48,6 +48,21 @@ async def test_an_open_question_gets_no_tools_and_runs_no_call(talk, llm, questi
     llm.tokens = ["Good question.", *tool_call("safety_help", {"kind": "self_harm"})]
     answer = await talk.ask(question)
     assert (answer.text, answer.action, "tools" in llm.bodies[0]) == ("Good question.", None, False)
+
+
+@pytest.mark.parametrize(
+    "order",
+    table("""
+        Call Daddy.
+        Ring Granny and tell her we're on our way.
+        Send an email to Mr Patel that Leo is ill.
+        Tweet that dinner was lovely.
+        Book a cab for six tomorrow morning.
+        Add Joe's number to my contacts.
+    """),
+)
+def test_an_order_that_no_skill_can_carry_out_is_not_given_the_nearest_tool(intents, order):
+    assert Toolbox(SKILLS, Config(), intents).about(order) == []
 
 
 async def test_a_tool_that_was_not_offered_is_not_run(talk, llm):
