@@ -113,3 +113,10 @@ def test_a_tap_has_the_model_read_the_history(scene):
     scene.exchange("Cats?")
     scene.tap()
     assert [one.question for one in scene.all(Prime)[-1].history] == ["Cats?"]
+
+
+def test_the_model_reads_an_answer_once_it_has_been_played_and_before_any_tap(scene):
+    end = scene.exchange("Cats?")
+    scene.wait(5)
+    _at_the_first_tap, primed = scene.all(Prime)
+    assert [(one.question, one.answer) for one in primed.history] == [("Cats?", end.text)]

@@ -78,6 +78,11 @@ class Shared:
     contest: Contest = field(default_factory=Contest)
 
 
+class _Priming(NamedTuple):
+    task: asyncio.Task[None]
+    request: Prime
+
+
 class _Running(NamedTuple):
     task: asyncio.Task[None]
     release: asyncio.Event
@@ -111,7 +116,7 @@ class Session:
         self._touches = Touches(shared.stages.brain, self._touch_context, self.feed, self._send)
         self._outbox: Outbox | None = None
         self._jobs: dict[int, _Running] = {}
-        self._priming: asyncio.Task[None] | None = None
+        self._priming: _Priming | None = None
         self._next_tick: asyncio.TimerHandle | None = None
 
     @property
@@ -221,10 +226,7 @@ class Session:
                     asyncio.create_task(self._run(command, release)), release
                 )
             case Prime():
-                self._stop_priming()
-                if self._shared.has_room():
-                    request = command.model_copy(update={"session": self.id})
-                    self._priming = asyncio.create_task(self._shared.stages.prime(request))
+                self._prime(command)
             case ReleaseJob(job):
                 self._jobs[job].release.set()
             case AbandonJob(job):
@@ -263,9 +265,19 @@ class Session:
             if frame.outcome == "answered":
                 self._shared.stages.events.publish(TurnAnswered())
 
+    def _prime(self, request: Prime) -> None:
+        earlier = self._priming
+        if earlier and not earlier.task.done() and earlier.request.history == request.history:
+            return
+        self._stop_priming()
+        if self._shared.has_room():
+            asking = self._shared.stages.prime(request.model_copy(update={"session": self.id}))
+            self._priming = _Priming(asyncio.create_task(asking), request)
+
     def _stop_priming(self) -> None:
         if self._priming:
-            self._priming.cancel()
+            self._priming.task.cancel()
+            self._priming = None
 
     def _admit(self, request: StageRequest) -> bool:
         """A turn takes a place with its first transcript or question, and keeps it to its end."""

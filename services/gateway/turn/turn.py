@@ -127,8 +127,7 @@ class Turn:
         self.listening, self._stopwatch = listening, listening.stopwatch
         self._enter("listening")
         listening.become(self.number)
-        history = self._history.exchanges()
-        self._orders.give(Prime(turn=self.number, history=history, priority=Priority.BACKGROUND))
+        self._prime()
 
     def ask(self, question: str) -> None:
         self._close()
@@ -175,8 +174,10 @@ class Turn:
     def on_played(self, report: Played) -> None:
         if self.playback.advance_to(report.samples):
             self._speaking.note_progress()
-        if self._end and (report.final or not self.playback.unplayed):
+        if self._end and (report.final or not self.playback.unplayed) and self.state != "idle":
             self._enter("idle")
+            if self.was_answered and not self.is_telling:
+                self._prime()  # or it would slow the hearing of the next question
 
     def on_job(self, event: JobEvent) -> None:
         match event:
@@ -250,6 +251,10 @@ class Turn:
             self._advance_speaking()
         if self.state != "listening" and not self._end:
             self._speaking.fill_silence()
+
+    def _prime(self) -> None:
+        history = self._history.exchanges()
+        self._orders.give(Prime(turn=self.number, history=history, priority=Priority.BACKGROUND))
 
     def _think(self) -> Think:
         return Think(
