@@ -63,6 +63,6 @@ def _value(name: str, value: Any) -> str:
         return ""
     if name == "seconds" and value > 0:
         return duration_words(value)
-    if name == "when" and value[0].isdigit():
+    if name == "when" and re.match(r"\d|noon|midday|midnight", value):
         return f"at {value}"
     return listed(value) if isinstance(value, tuple) else str(value)

@@ -12,6 +12,7 @@ from services.brain.skill import Action, Call, OutsideAction, ToolCall
 from services.brain.understanding.intents import own_words
 
 _FEW_WORDS = 2
+_NAMES = ("name", "which", "room")
 _ARGUMENTS = TypeAdapter(dict[str, JsonValue])
 
 
@@ -52,7 +53,12 @@ class Offer:
         if unknown := arguments.keys() - offered.keys():
             raise BadCall(f"There is no argument called {', '.join(sorted(unknown))}.")
         parsed = {name: one for name in offered if (one := self.said.parsed(name)) is not None}
-        given = tool.action.model_validate(parsed | arguments).given
+        spaced = {
+            name: one.replace("_", " ")  # a model may write a name as a program would
+            for name, one in arguments.items()
+            if name in _NAMES and isinstance(one, str) and not _is_listed(one, offered[name])
+        }
+        given = tool.action.model_validate(parsed | arguments | spaced).given
         unsaid = self._unsaid(tool, given)
         needed = unsaid & set(tool.parameters.get("required", ())) - parsed.keys()
         if needed and not tool.only_looks_up:

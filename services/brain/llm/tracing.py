@@ -72,6 +72,8 @@ class Said:
             return read_when(normalise(str(value))) == read_when(phrase)
         if name == "name" and isinstance(value, str) and cut_lengths(normalise(value))[1]:
             return False
+        if name == "place" and not self._names_a_place(str(value)):
+            return False
         parts = value if isinstance(value, list) else [value]
         sizes = [len(stems(one)) for one in parts if isinstance(one, str) and one]
         if not all(0 < size <= _MOST_WORDS.get(name, size) for size in sizes):
@@ -93,6 +95,11 @@ class Said:
         """A number or a name, which would change the answer to a mere question."""
         names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", self._text)
         return (stem[0].isdigit() and stem != "1") or stem in stems(" ".join(names))
+
+    def _names_a_place(self, words: str) -> bool:
+        """A small model fills in a place with any noun that it finds."""
+        follows_in = re.search(rf"\b(?:in|at) (?:the )?{re.escape(normalise(words))}", self._normal)
+        return bool(follows_in) or any(map(self.is_particular, stems(words)))
 
     def _has(self, stem: str) -> bool:
         if not stem.isalpha():

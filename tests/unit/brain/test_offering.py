@@ -8,6 +8,7 @@ import pytest
 from common.config import Config
 from services.brain.lang import read_table
 from services.brain.llm.tools import MOST_OFFERED, Toolbox
+from services.brain.llm.tracing import Said
 from services.brain.skill import Action, Result, Skill
 from services.brain.skills import SKILLS
 from services.brain.understanding.intents import SMART_HOME, TALK, UNABLE, examples
@@ -102,6 +103,24 @@ async def test_a_length_is_the_one_that_was_said_and_only_a_yes_sets_it(talk, ll
     assert talk.deadlines == []
     await talk.reply(then)
     assert [one.seconds for one in talk.deadlines] == stored
+
+
+async def test_a_name_is_stored_as_words(talk, llm):
+    llm.rounds = [tool_call("timer_start", {"name": "face_paint"})]
+    await talk.reply("The face paint needs ten minutes to dry, give us a shout | Yes")
+    assert [(one.name, one.seconds) for one in talk.deadlines] == [("face paint", 600)]
+
+
+@pytest.mark.parametrize(
+    ("said", "place", "is_held"),
+    [
+        ("What date goes on this letter?", "letter", False),
+        ("is it late over in new york", "New York", True),
+        ("Give me the Tokyo time", "Tokyo", True),
+    ],
+)
+def test_a_place_must_have_been_said_as_one(said, place, is_held):
+    assert Said(said).holds("place", place) == is_held
 
 
 async def test_a_yes_comes_too_late_after_two_minutes(talk, llm):
