@@ -20,8 +20,8 @@ from services.brain.lang import read_table
 from services.brain.language.stems import stems
 from services.brain.understanding.encoder import Encoder, Vectors
 
-# The labels that name no tool.
-TALK, SMART_HOME, UNABLE = "talk", "smart_home", "unable"
+# Labels that name no tool. So does "unable", which needs no handling of its own.
+TALK, SMART_HOME = "talk", "smart_home"
 
 _SHARPNESS = 2.0  # how fast an example's weight falls with its distance
 _RIDGE = 0.05

@@ -11,7 +11,7 @@ from services.brain.llm.tools import MOST_OFFERED, Toolbox
 from services.brain.llm.tracing import Said
 from services.brain.skill import Action, Result, Skill
 from services.brain.skills import SKILLS
-from services.brain.understanding.intents import SMART_HOME, TALK, UNABLE, examples
+from services.brain.understanding.intents import SMART_HOME, TALK, examples
 from tests.support.loopback import tool_call
 from tests.support.talk import table
 
@@ -22,7 +22,7 @@ SHOUT = "Give us a shout in five minutes, would you?"
 
 def test_every_tool_has_examples_and_all_the_language_data_is_of_a_tool():
     tools = Toolbox(SKILLS, ALL_ON, None).tools
-    assert set(examples()) == {*tools, TALK, SMART_HOME, UNABLE}
+    assert set(examples()) == {*tools, TALK, SMART_HOME, "unable"}
     assert {*read_table("proposals"), *read_table("calls")} <= set(tools)
     for name, example in read_table("calls").items():
         tools[name].action.model_validate_json(example.partition(" => ")[2])
