@@ -98,8 +98,11 @@ class Said:
 
     def _names_a_place(self, words: str) -> bool:
         """A small model fills in a place with any noun that it finds."""
-        follows_in = re.search(rf"\b(?:in|at) (?:the )?{re.escape(normalise(words))}", self._normal)
-        return bool(follows_in) or any(map(self.is_particular, stems(words)))
+        if self._text.islower():  # then nothing tells a name from a noun
+            return True
+        capitalised = stems(" ".join(re.findall(r"\b[A-Z]\w+", self._text)))
+        as_a_place = rf"\b(?:in|at|for) (?:the )?{re.escape(normalise(words))}"
+        return bool(re.search(as_a_place, self._normal) or set(stems(words)) & set(capitalised))
 
     def _has(self, stem: str) -> bool:
         if not stem.isalpha():

@@ -117,6 +117,9 @@ async def test_a_name_is_stored_as_words(talk, llm):
         ("What date goes on this letter?", "letter", False),
         ("is it late over in new york", "New York", True),
         ("Give me the Tokyo time", "Tokyo", True),
+        ("Paris, is it chucking it down?", "paris", True),
+        ("Do I need a coat for london?", "London", True),
+        ("give me the tokyo time", "Tokyo", True),
     ],
 )
 def test_a_place_must_have_been_said_as_one(said, place, is_held):
