@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES, split_pcm
-from common.client.link import ClientError, Link
+from common.client.link import ClientError, Link, LinkTimeouts
 from common.client.reply import Assembly, Reply
 from common.protocol import ClientFrame, ReplyAudio, Resume, ServerFrame
 
@@ -35,6 +35,7 @@ class Client:
         playback: bool = False,
         resume: Resume | None = None,
         patience_s: float | None = None,
+        timeouts: LinkTimeouts | None = None,
     ) -> None:
         """With `playback`, the reply is paced by the `played` frames that the caller sends.
 
@@ -42,6 +43,7 @@ class Client:
         With `patience_s`, each is sought for that long.
         """
         self._patience_s = patience_s
+        self._timeouts = timeouts or LinkTimeouts()
         parts = urlsplit(url)
         self._address = parts._replace(scheme=parts.scheme.replace("http", "ws"), path="/ws")
         self._hello = protocol.Hello(
@@ -49,7 +51,7 @@ class Client:
         )
 
     async def __aenter__(self) -> Self:
-        self._link = Link(self._address.geturl(), self._hello, self._patience_s)
+        self._link = Link(self._address.geturl(), self._hello, self._patience_s, self._timeouts)
         await self._link.open()
         return self
 

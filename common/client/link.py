@@ -5,6 +5,7 @@ import math
 import time
 from collections import deque
 from contextlib import suppress
+from dataclasses import dataclass
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
@@ -14,13 +15,20 @@ from common.client.backlog import Backlog, Incoming, Outgoing
 from common.errors import UserError
 from common.protocol import Hello, Ping, Pong, Ready, ReplyAudio
 
-# Seconds between pings, and of silence before the link is taken for dead.
-_IDLE_PULSE = 5, 15
-_TURN_PULSE = 1, 5
-_HANDSHAKE_S = 5.0
 _CLOSE_S = 2.0
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.1, 3.0
 _RETRY_OF_OUTAGE = 0.1  # quick while a restart is likely to end it
+
+
+@dataclass(frozen=True)
+class LinkTimeouts:
+    """The time between pings, and the silence after which the link is taken for dead."""
+
+    ping_s: float = 1.0  # during a turn
+    dead_s: float = 5.0
+    idle_ping_s: float = 5.0
+    idle_dead_s: float = 15.0
+    handshake_s: float = 5.0
 
 
 class ClientError(UserError):
@@ -32,17 +40,20 @@ class ClientError(UserError):
 
 
 class Link:
-    def __init__(self, address: str, hello: Hello, patience_s: float | None) -> None:
+    def __init__(
+        self, address: str, hello: Hello, patience_s: float | None, timeouts: LinkTimeouts
+    ) -> None:
         self.next_turn = 0
         self._address = address
         self._hello = hello
         self._patience_s = patience_s
+        self._timeouts = timeouts
         self._backlog = Backlog(hello.rate, hello.resume)
         self._socket: ClientConnection | None = None
         self._sending = asyncio.Lock()
         self._inbox: asyncio.Queue[Incoming | None] = asyncio.Queue()
         self._pings: deque[bool] = deque()  # for each with no pong yet, whether the caller sent it
-        self._silent_s = 0
+        self._silent_s = 0.0
         self._fault: ClientError | None = None
 
     @property
@@ -101,11 +112,14 @@ class Link:
 
     async def _pulse(self) -> None:
         # Seconds are counted, and not read off a clock, so that a busy caller blames no link.
-        since_ping_s = 0
+        since_ping_s, timeouts = 0.0, self._timeouts
         while True:
-            await asyncio.sleep(1)
-            ping_s, dead_s = _IDLE_PULSE if self._backlog.turn is None else _TURN_PULSE
-            since_ping_s, self._silent_s = since_ping_s + 1, self._silent_s + bool(self._pings)
+            await asyncio.sleep(timeouts.ping_s)
+            is_idle = self._backlog.turn is None
+            ping_s = timeouts.idle_ping_s if is_idle else timeouts.ping_s
+            dead_s = timeouts.idle_dead_s if is_idle else timeouts.dead_s
+            since_ping_s += timeouts.ping_s
+            self._silent_s += timeouts.ping_s if self._pings else 0
             if self._socket and self._silent_s >= dead_s:
                 self._socket.transport.abort()
             elif self._socket and since_ping_s >= ping_s:
@@ -139,14 +153,14 @@ class Link:
             compression=None,
             proxy=None,
             ping_interval=None,
-            open_timeout=_HANDSHAKE_S,
+            open_timeout=self._timeouts.handshake_s,
             close_timeout=_CLOSE_S,
             max_queue=None,  # or closing would wait behind frames that no one is reading
         )
         place = self._backlog.place
         try:
             await socket.send(self._hello.model_copy(update={"resume": place}).to_json())
-            async with asyncio.timeout(_HANDSHAKE_S):
+            async with asyncio.timeout(self._timeouts.handshake_s):
                 ready = await _await_ready(socket)
         except BaseException:
             socket.transport.abort()

@@ -1,25 +1,7 @@
 import asyncio
 
-from common.bus.worker import Worker
-from common.messages import CheckServices, Restart
-from common.service import Service, run_service
-from deploy.supervisord import Supervisord
-from deploy.watchdog.deaths import explain_restart
-from deploy.watchdog.desk import Desk
-from deploy.watchdog.rounds import Rounds
+from common.service import run_service
+from deploy.watchdog.server import serve
+from deploy.watchdog.timeouts import Timeouts
 
-
-async def serve(service: Service) -> None:
-    home, supervisord = service.home, Supervisord(service.home)
-    service.report(model=None)
-    supervisord.thaw()
-    explain_restart(home, service.name)
-    # What is running, and not what the config lists, which may have been edited since `up`.
-    rounds = Rounds(home, service.config, supervisord.programs())
-    worker, desk = Worker(home, service.name), Desk(home)
-    worker.on(CheckServices, desk.check)
-    worker.on(Restart, desk.restart)
-    await worker.serve(*rounds.work())
-
-
-run_service("watchdog", lambda service: asyncio.run(serve(service)))
+run_service("watchdog", lambda service: asyncio.run(serve(service, Timeouts())))

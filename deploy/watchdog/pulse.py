@@ -8,10 +8,7 @@ from contextlib import closing, suppress
 from common.bus.events import subscribe
 from common.home import Home
 from common.messages import Heartbeat
-from deploy.watchdog.vigil import SILENT_S
 
-# llama.cpp answers only between batches, and a long prompt on a slow CPU is one batch.
-_LLM_SILENT_S = 120.0
 _LLM_EVERY_S = 1.0
 ANY_PID = 0
 
@@ -20,10 +17,6 @@ def heartbeats(home: Home, service: str) -> AsyncIterator[Heartbeat]:
     if service == "llm":
         return _ask_llama(home)
     return subscribe(home.event_address(service), Heartbeat)
-
-
-def longest_silence_s(service: str) -> float:
-    return _LLM_SILENT_S if service == "llm" else SILENT_S
 
 
 async def _ask_llama(home: Home) -> AsyncIterator[Heartbeat]:

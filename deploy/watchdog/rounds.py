@@ -13,20 +13,23 @@ from common.home import Home
 from common.messages import TurnAnswered
 from deploy.supervisord import Supervisord
 from deploy.supervisord_config import streak_file
-from deploy.watchdog.ward import PROVEN_S, TICK_S, Ward
+from deploy.watchdog.timeouts import Timeouts
+from deploy.watchdog.ward import TICK_S, Ward
 
-_QUIET_S = 10.0  # a follow-up question would have begun by now
 _UPKEEP_S = 1.0
 _REFRESH_S = 6 * 60 * 60
 
 
 class Rounds:
-    def __init__(self, home: Home, config: Config, programs: Iterable[str]) -> None:
+    def __init__(
+        self, home: Home, config: Config, programs: Iterable[str], timeouts: Timeouts
+    ) -> None:
         self._home = home
+        self._timeouts = timeouts
         self._max_growth_mb = config.watchdog.max_growth_mb
         self._watched_s = self._recycled_at = 0.0
         self._wards = [
-            Ward(home, name, getattr(config, name).on_gpu, lambda: self._watched_s)
+            Ward(home, name, getattr(config, name).on_gpu, lambda: self._watched_s, timeouts)
             for name in programs
             if name != "watchdog"
         ]
@@ -58,10 +61,11 @@ class Rounds:
             Supervisord(self._home).thaw()
 
     def _recycle_one(self) -> None:
+        quiet_s = self._timeouts.quiet_s
         serving = [ward for ward in self._wards if ward.idle_s is not None]
-        if any((ward.idle_s or 0) < _QUIET_S for ward in serving):
+        if any((ward.idle_s or 0) < quiet_s for ward in serving):
             return
-        if self._watched_s < self._recycled_at + _QUIET_S:  # the last may not be back yet
+        if self._watched_s < self._recycled_at + quiet_s:  # the last may not be back yet
             return
         for ward in serving:
             if (grown_mb := ward.growth_bytes // 1_000_000) >= self._max_growth_mb:
@@ -84,5 +88,5 @@ class Rounds:
                     os.utime(file, ns=(time.time_ns(), file.stat().st_mtime_ns))
 
     async def _prove_self(self) -> None:
-        await asyncio.sleep(PROVEN_S)
+        await asyncio.sleep(self._timeouts.proven_s)
         streak_file(self._home, "watchdog").unlink(missing_ok=True)

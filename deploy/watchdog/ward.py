@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 
@@ -12,24 +13,28 @@ from deploy.supervisord import NotRunning, Supervisord
 from deploy.supervisord_config import streak_file
 from deploy.watchdog import pulse
 from deploy.watchdog.deaths import explain_restart, record_death
+from deploy.watchdog.timeouts import Timeouts
 from deploy.watchdog.vigil import Vigil
 
 TICK_S = 0.25
-PROVEN_S = 10.0
 # Each call wakes supervisord, which would otherwise take a second or two to respawn.
 _HURRIED_CALLS, _HURRIED_S = 25, 0.02
 _UNHURRIED_S = 0.5
 
 
 class Ward:
-    def __init__(self, home: Home, name: str, on_gpu: bool, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, home: Home, name: str, on_gpu: bool, clock: Callable[[], float], timeouts: Timeouts
+    ) -> None:
         self.name = name
         self._home = home
         self._on_gpu = on_gpu
         self._clock = clock
+        silent_s = timeouts.llm_silent_s if name == "llm" else timeouts.silent_s
+        self._timeouts = replace(timeouts, silent_s=silent_s)
         self._supervisord = Supervisord(home)
         self._process: psutil.Process | None = None
-        self._vigil = Vigil(clock())
+        self._vigil = Vigil(clock(), self._timeouts)
         self._first_bytes = 0
         self._proven = False
         self._gone = asyncio.Event()
@@ -53,7 +58,7 @@ class Ward:
             with suppress(NotRunning):
                 await asyncio.to_thread(explain_restart, self._home, self.name)
             with suppress(psutil.NoSuchProcess):
-                self._vigil = Vigil(self._clock(), silent_s=pulse.longest_silence_s(self.name))
+                self._vigil = Vigil(self._clock(), self._timeouts)
                 self._process, self._first_bytes, self._proven = psutil.Process(pid), 0, False
                 self._gone.clear()
                 await self._gone.wait()
@@ -69,7 +74,7 @@ class Ward:
     def check(self) -> None:
         if self._process is None:
             return
-        now = self._clock()
+        now, since = self._clock(), self._vigil.serving_since
         try:
             self._sample(self._process, now)
         except psutil.NoSuchProcess:
@@ -77,7 +82,7 @@ class Ward:
             return
         if fault := self._vigil.fault(now):
             self.kill(fault)
-        elif (since := self._vigil.serving_since) is not None and now - since >= PROVEN_S:
+        elif since is not None and now - since >= self._timeouts.proven_s:
             self.prove()
 
     def prove(self) -> None:

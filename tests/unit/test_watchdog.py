@@ -9,13 +9,14 @@ import pytest
 
 from common.messages import Heartbeat
 from deploy.launch import pause_s
+from deploy.watchdog.timeouts import Timeouts
 from deploy.watchdog.vigil import Vigil
 from deploy.watchdog.ward import Ward
 
 
 def verdict(*, ready=True, beats=True, stalls=False, cpu=0.0, stopped=False, waiting=False):
     """When a process that takes to behaving so is first faulted, and for what."""
-    vigil = Vigil(0)
+    vigil = Vigil(0, Timeouts())
     for tick in range(7000):
         now = tick / 10
         if ready and (tick == 0 or (beats and tick % 5 == 0)):
@@ -78,7 +79,7 @@ def test_a_pause_ends_with_the_streak_or_with_supervisord(tmp_path, ending, code
 
 
 async def test_loading_a_voice_is_not_taken_for_a_leak(home, monkeypatch):
-    ward, growth = Ward(home, "tts_rvc", False, lambda: 0), []
+    ward, growth = Ward(home, "tts_rvc", False, lambda: 0, Timeouts()), []
     memory = SimpleNamespace(rss=0)
     ward._process = SimpleNamespace(pid=1, memory_info=lambda: memory)
 
