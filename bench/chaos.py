@@ -14,25 +14,17 @@ import os
 import statistics
 import sys
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
-from contextlib import closing
+from collections.abc import Iterable
 
-from bench import actions, callers
-from bench.faults import PHASES, Blow, Fault, Phase, plan
-from bench.relay import Relay
-from bench.rig import new_token, report, running, speak
-from bench.trial import Question, Stage, Verdict, try_fault
+from bench import actions
+from bench.rig import report, running
 from common.config_reader import load_config
 from common.home import Home
-from common.record import Record
-from common.voices.library import Library
-from inglenook import Client
-from inglenook.connecting import gateway_url
-from services.gateway.auth.devices import Devices
+from harness.chaos import callers, turns
+from harness.chaos.faults import PHASES, Blow, Fault, Phase, plan
+from harness.chaos.trial import Verdict
+from harness.stack import Stack
 
-_CLOCK = "What time is it?"
-_OPEN = ("What do pandas eat?", "What is a kitten?", "Do fish sleep?", "Is the sun a star?")
-_TURNS_A_CONVERSATION = 4
 _FAULTS_A_CONTROL = 8
 _KILLS_A_CONTROL = 2
 
@@ -47,44 +39,6 @@ _AT_WORK: dict[str, tuple[Phase, ...]] = {
     "tts_rvc": ("thinking", "speaking"),
     "tts_kokoro": ("thinking", "speaking"),
 }
-
-
-async def run(
-    home: Home, faults: Iterable[Fault | None], speed: float = 1.0
-) -> AsyncIterator[Verdict]:
-    """None stands for a control: a turn with no fault, for the clock and the LLM by turns."""
-    clock = Question(_CLOCK, "clock", await speak(home, _CLOCK))
-    open_ones = itertools.cycle([Question(one, "llm", await speak(home, one)) for one in _OPEN])
-    control_is_open = itertools.cycle([False, True])
-    token = new_token(home, "chaos")
-    waiting = iter(faults)
-    while batch := list(itertools.islice(waiting, _TURNS_A_CONVERSATION)):
-        async with (
-            Relay(gateway_url(home)) as relay,
-            Client(relay.url, token, playback=True) as client,
-        ):
-            stage = Stage(home, relay, client, speed)
-            stage.bridge_token = token if Record.read(home, "bridge").starts else None
-            for fault in batch:
-                _cast(home, token, fault)
-                is_open = _needs_llm(fault) if fault else next(control_is_open)
-                yield await try_fault(stage, next(open_ones) if is_open else clock, fault)
-
-
-def _cast(home: Home, token: str, fault: Fault | None) -> None:
-    """RVC would be idle behind a clone, so its faults get a voice with none, if there is one."""
-    library, name = Library(home), ""
-    if fault and any(blow.target == "tts_rvc" for blow in fault.blows):
-        name = next((one for one in library.names() if library.get(one).own_links == ["rvc"]), "")
-    with closing(Devices(home)) as devices:
-        if device := devices.identify(token):
-            devices.set_voice(device.id, name)
-
-
-def _needs_llm(fault: Fault) -> bool:
-    """The clock's answer is over too soon to be caught in the later phases."""
-    late = fault.phase in ("thinking", "speaking")
-    return late or any(blow.target == "llm" for blow in fault.blows)
 
 
 def _choose(
@@ -147,7 +101,7 @@ async def _measure(home: Home, count: int, seed: int, only: list[str], hitting: 
     if not {*only, *hitting} <= set(services):
         sys.exit(f"--only and --hitting take any of: {' '.join(services)}.")
     verdicts = []
-    async for verdict in run(home, _choose(services, count, seed, only, hitting)):
+    async for verdict in turns.run(Stack(home), _choose(services, count, seed, only, hitting)):
         verdicts.append(verdict)
         report(
             fault=verdict.fault and " + ".join(map(str, verdict.fault.blows)),

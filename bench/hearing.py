@@ -13,34 +13,11 @@ from pathlib import Path
 import jiwer
 
 from common import protocol
-from common.audio import MIC_RATE, SAMPLE_BYTES
-from inglenook import Client
+from harness.speech import hear
 from inglenook.cli.inputs import running_home
 from inglenook.connecting import own_client
 from inglenook.eval.words import plain_words
 from inglenook.wav import read_speech
-
-_FRAME = MIC_RATE // 50 * SAMPLE_BYTES
-
-
-async def hear(client: Client, pcm: bytes, live: bool) -> str:
-    """The final transcript, or nothing. The turn is cancelled before it is answered."""
-    turn = client.new_turn()
-    await client.send(protocol.Listen(turn=turn))
-    sending = asyncio.create_task(client.send_live(pcm) if live else _send(client, turn, pcm))
-    heard = ""
-    while not isinstance(frame := await client.receive(), protocol.End):
-        if isinstance(frame, protocol.Heard) and frame.final:
-            heard = frame.text
-            await client.send(protocol.Cancel(turn=turn))
-    sending.cancel()
-    return heard
-
-
-async def _send(client: Client, turn: int, pcm: bytes) -> None:
-    for start in range(0, len(pcm), _FRAME):
-        await client.send(pcm[start : start + _FRAME])
-    await client.send(protocol.Done(turn=turn))
 
 
 async def measure(folder: Path, live: bool) -> dict[str, object]:

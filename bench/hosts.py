@@ -23,7 +23,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.cable import FAR, NEAR, Cable, ip
-from bench.rig import inglenook, report, running, seconds_of, speak
+from bench.rig import pull_models, report, running
 from common import protocol
 from common.bus.requester import Requester
 from common.bus.sockets import Door
@@ -35,6 +35,7 @@ from common.home import Home
 from common.hosts.keys import Key
 from common.record import Record
 from deploy.status import read_status
+from harness.speech import seconds_of, speak
 from inglenook.connecting import own_client
 
 _QUESTIONS = (
@@ -214,7 +215,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as root, ExitStack() as stack:
         if options.far:
             sys.exit(not _as_the_box(options.far, Path(root), options.voice, options.rounds))
-        inglenook("models", "pull", "--missing", overrides={"INGLENOOK_HOME": root})
+        pull_models(Home.at(Path(root), Home.from_env().models))
         near, far = (f"inglenook-{os.getpid()}-{name}" for name in ("box", "host"))
         for name in (near, far):
             ip("netns", "add", name)

@@ -19,11 +19,12 @@ from bench.race.figures import Turn
 from bench.race.ours import OurLine, start_inglenook
 from bench.race.questions import Question
 from bench.race.tablet import ask
-from bench.rig import inglenook, report, seconds_of
+from bench.rig import pull_models, report
 from common.config_reader import load_config
 from common.home import Home
 from common.models import store
 from common.record import Record
+from harness.speech import seconds_of
 
 _PARTS = ("alone", "together", "busy", "killed")
 _DEVICES, _WAVES, _BESIDE_BUSY, _KILLS = 3, 3, 4, 5
@@ -118,7 +119,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help="by default, all")
     parser.add_argument("--rounds", type=int, default=questions.ROUNDS, help="of ten questions")
     options = parser.parse_args()
-    inglenook("models", "pull", "--missing")
+    pull_models(Home.from_env())
     sys.exit(0 if asyncio.run(run(options.parts or _PARTS, options.rounds)) else 1)
 
 

@@ -14,10 +14,11 @@ from statistics import median
 import psutil
 from playwright.async_api import Browser, CDPSession, Page, async_playwright
 
-from bench.browser import as_microphone, launch
-from bench.rig import percent_of_a_core, report, running, speak
+from bench.rig import percent_of_a_core, report, running
 from common.audio import MIC_RATE, from_pcm
 from common.home import Home
+from harness.browser import as_microphone, launch
+from harness.speech import speak
 from inglenook.connecting import gateway_url
 from services.gateway.auth.codes import Codes
 

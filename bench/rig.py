@@ -1,4 +1,4 @@
-"""What the benchmarks share: a home of their own, questions to put to it, and their output."""
+"""What the benchmarks share: a home of their own, its use of the machine, and their output."""
 
 import asyncio
 import json
@@ -6,33 +6,26 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import numpy as np
 import psutil
 
-from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, Samples, from_pcm, resample, to_pcm
-from common.bus.requester import Requester
-from common.config import OPTIONAL_SERVICES
-from common.config_reader import load_config
+from common.audio import Samples, from_pcm
 from common.home import Home
-from common.messages import Speech, Synthesise, Transcribe, Transcript
 from common.protocol import MAX_UTTERANCE_S
 from common.record import Record
+from harness.stack import COMMAND, Stack
 from inglenook.wav import read_speech
-from services.gateway.auth.devices import Devices
 
-_SOUNDING = 0.005  # of full scale
 # On a slow machine, figures that are said to be Kokoro's would otherwise be Piper's.
 _KEEP_KOKORO = {"INGLENOOK_VOICE__SLOWEST_PACE": "3"}
 
 
-def inglenook(*arguments: str, overrides: Mapping[str, str] | None = None) -> None:
-    command = [sys.executable, "-m", "inglenook", *arguments]
-    subprocess.run(
-        command, check=True, stdout=subprocess.DEVNULL, env={**os.environ, **(overrides or {})}
-    )
+def pull_models(home: Home) -> None:
+    """With its progress shown, which `up` would keep to itself here."""
+    command = [*COMMAND, "models", "pull", "--missing"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=Stack(home).env)
 
 
 def report(**figures: object) -> None:
@@ -46,11 +39,6 @@ def read_clips(folder: Path) -> list[tuple[str, Samples]]:
         (clip.get("text", ""), from_pcm(read_speech(folder / clip["file"], MAX_UTTERANCE_S)))
         for clip in map(json.loads, lines)
     ]
-
-
-def new_token(home: Home, name: str) -> str:
-    with closing(Devices(home)) as devices:
-        return devices.add(name)
 
 
 def processes_of(home: Home) -> list[psutil.Process]:
@@ -79,33 +67,6 @@ def running(overrides: Mapping[str, str] | None = None) -> Iterator[Home]:
     """The home in INGLENOOK_HOME, from `up` to `down`."""
     if "INGLENOOK_HOME" not in os.environ:
         sys.exit("Set INGLENOOK_HOME to a spare folder, so that no family's home is disturbed.")
-    inglenook("up", "--detach", overrides={**_KEEP_KOKORO, **(overrides or {})})
-    try:
-        yield Home.from_env()
-    finally:
-        inglenook("down")
-
-
-async def speak(home: Home, text: str, *, which_voice: int = 0) -> bytes:
-    """The question in one of the home's stock voices."""
-    services = load_config(home.config_file).voice_services
-    service = [name for name in services if name not in OPTIONAL_SERVICES][which_voice]
-    async with Requester(home, service) as voice:
-        return as_question(from_pcm((await voice.call(Synthesise(text=text), Speech)).pcm))
-
-
-def as_question(voiced: Samples) -> bytes:
-    """As a microphone would send it. It ends on its last sounding sample."""
-    last = np.flatnonzero(np.abs(voiced) > _SOUNDING)[-1]
-    return to_pcm(resample(voiced[:last], VOICE_RATE, MIC_RATE))
-
-
-def seconds_of(question: bytes) -> float:
-    return len(question) / SAMPLE_BYTES / MIC_RATE
-
-
-async def transcribe(home: Home, sound: bytes) -> str:
-    """What Whisper's ordinary path hears in a voice's sound."""
-    pcm = to_pcm(resample(from_pcm(sound), VOICE_RATE, MIC_RATE))
-    async with Requester(home, "stt") as stt:
-        return (await stt.call(Transcribe(pcm=pcm, mode="exact", deadline_s=120), Transcript)).text
+    stack = Stack(Home.from_env(), {**os.environ, **_KEEP_KOKORO, **(overrides or {})})
+    with stack.up():
+        yield stack.home

@@ -13,12 +13,14 @@ from collections import Counter
 from pathlib import Path
 
 from bench.levels import Levels
-from bench.relay import Relay
-from bench.rig import new_token, report, running, speak
+from bench.rig import report, running
 from common import protocol
 from common.config_reader import load_config
 from common.home import Home
 from common.record import Record
+from harness.relay import Relay
+from harness.speech import speak
+from harness.stack import new_token
 from inglenook import Client
 from inglenook.connecting import gateway_url
 

@@ -8,7 +8,7 @@ import time
 
 import psutil
 
-from bench.rig import inglenook, percent_of_a_core, processes_of, report, resident_mb, running
+from bench.rig import percent_of_a_core, processes_of, pull_models, report, resident_mb, running
 from common.home import Home
 from inglenook.connecting import own_client
 
@@ -30,7 +30,7 @@ async def idle(processes: list[psutil.Process]) -> None:
 
 
 def main() -> None:
-    inglenook("models", "pull", "--missing")
+    pull_models(Home.from_env())
     began = time.monotonic()
     with running() as home:
         report(ready_s=round(time.monotonic() - began, 1))

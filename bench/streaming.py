@@ -11,7 +11,7 @@ import jiwer
 import numpy as np
 
 from bench.rig import report
-from common.audio import MIC_RATE, VOICE_RATE, Samples, resample
+from common.audio import MIC_RATE, VOICE_RATE, resample
 from common.bus.jobs import Job
 from common.config import KokoroSection
 from common.config_reader import load_config
@@ -19,6 +19,7 @@ from common.home import Home
 from common.messages import Request
 from common.models import store
 from common.speech.voices import StreamingVoice
+from harness.spectra import distance_db, join_steps
 from inglenook.eval.words import words_and_digits
 from services.stt import choice as stt
 from services.stt.engine import Whisper
@@ -34,28 +35,6 @@ _SENTENCES = (
     "Thunder is the sound of air that lightning has heated.",
     "Snow is white because its tiny crystals scatter every colour of light alike.",
 )
-_WINDOW, _HOP, _FLOOR = 1024, 256, 0.01
-
-
-def distance_db(one: Samples, other: Samples) -> float:
-    """The mean absolute difference of their spectra."""
-
-    def spectrum(sound: Samples) -> Samples:
-        frames = np.lib.stride_tricks.sliding_window_view(sound, _WINDOW)[::_HOP]
-        levels: Samples = 20 * np.log10(np.abs(np.fft.rfft(frames * np.hanning(_WINDOW))) + _FLOOR)
-        return levels
-
-    return float(np.abs(spectrum(one) - spectrum(other)).mean())
-
-
-def join_steps(windows: list[Samples]) -> list[float]:
-    """The step at each join, over the largest step within 5 ms of it. A click is far above 1."""
-    steps, reach = np.abs(np.diff(np.concatenate(windows))), VOICE_RATE // 200
-    joins = np.cumsum([len(one) for one in windows[:-1]]) - 1
-    return [
-        float(steps[at] / max(*steps[at - reach : at], *steps[at + 1 : at + reach], 1e-4))
-        for at in joins
-    ]
 
 
 def compare(voice: StreamingVoice, whisper: Whisper) -> dict[str, object]:

@@ -13,13 +13,13 @@ from pathlib import Path
 
 import yaml
 
-from bench.lone_brain import lone_brain
 from bench.rig import report
 from common.bible_books import BOOKS
 from common.messages import Think
 from common.protocol import MAX_QUESTION
 from common.speech.pieces import Cutter
 from common.speech.rewrite import for_the_ear
+from harness.lone_brain import lone_brain
 from services.brain.skill import Call
 
 _OWNERS = {

@@ -10,7 +10,12 @@ from services.brain.understanding.intents import Intents
 from tests.support.loopback import LlmServer, OnlineServer
 from tests.support.talk import Talk
 
-pytest_plugins = ["tests.support.fixtures"]
+pytest_plugins = [
+    "tests.support.chromium",
+    "tests.support.fixtures",
+    "tests.support.parallel",
+    "tests.support.tablets",
+]
 
 
 @pytest.fixture

@@ -21,10 +21,11 @@ from bench.race.ours import start_inglenook
 from bench.race.questions import Question
 from bench.race.tablet import Line, ask
 from bench.race.theirs import FOLDER, ROLES, Pipecat
-from bench.rig import inglenook, report, seconds_of
+from bench.rig import pull_models, report
 from common.config_reader import load_config
 from common.home import Home
 from common.models import store
+from harness.speech import seconds_of
 
 Start = Callable[[int], AbstractAsyncContextManager[Running[Line]]]
 
@@ -134,7 +135,7 @@ def main() -> None:
     parser.add_argument("--no-crowd", action="store_true", help="leave out 2 and 4 devices")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
-    inglenook("models", "pull", "--missing")
+    pull_models(Home.from_env())
     asyncio.run(run(options))
 
 

@@ -10,7 +10,7 @@ from bench.race.contender import Running
 from bench.race.ours import OurLine
 from bench.race.questions import Question
 from bench.race.tablet import speak
-from bench.rig import seconds_of
+from harness.speech import seconds_of
 
 # From the end of the question, so that they fall in transcription, in the LLM and in the voice.
 _MOMENTS_S = (0.2, 0.3, 0.45, 0.6, 0.75, 0.9, 1.1, 1.4, 1.8, 2.5)

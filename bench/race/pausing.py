@@ -15,10 +15,11 @@ from pathlib import Path
 from bench.race.ours import start_inglenook
 from bench.race.tablet import Line, speak
 from bench.race.theirs import FOLDER, Pipecat
-from bench.rig import read_clips, report, seconds_of
+from bench.rig import read_clips, report
 from common.audio import to_pcm
 from common.home import Home
 from common.silero import Silero
+from harness.speech import seconds_of
 
 
 async def is_cut_off(line: Line, closing: Callable[[], Awaitable[None]], clip: bytes) -> bool:

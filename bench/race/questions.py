@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.rig import as_question
 from common.bus.jobs import Job
 from common.files import write_atomically
 from common.messages import Request
 from common.models.store import Model
+from harness.speech import as_question
 from services.tts_kokoro.engine import Kokoro
 from services.tts_kokoro.reader import Reader
 

@@ -9,8 +9,8 @@ from typing import Protocol
 
 import numpy as np
 
-from bench.rig import seconds_of
 from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, from_pcm
+from harness.speech import seconds_of
 
 _AUDIBLE = 0.01  # of full scale
 _FRAME_S = 0.02

@@ -1,1 +1,1 @@
-"""A simulated room, and a tablet in it."""
+"""The trials of hands free in a simulated room."""

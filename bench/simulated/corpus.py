@@ -9,9 +9,9 @@ import numpy as np
 import soundfile
 
 from bench.rig import read_clips
-from bench.simulated.acoustics import at_level
 from common.audio import MIC_RATE, Samples, level_db, resample
 from common.silero import Silero
+from harness.room.acoustics import at_level
 
 Clip = tuple[str, Samples]
 

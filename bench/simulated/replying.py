@@ -10,13 +10,14 @@ from typing import TypeVar
 import jiwer
 import numpy as np
 
-from bench.rig import report, speak
-from bench.simulated.acoustics import Air, Echo, at_level, with_gain
+from bench.rig import report
 from bench.simulated.corpus import TALKER_DB, Clip, Corpus, speech_starts_s
-from bench.simulated.tablet import Tablet, tablet_in
 from common.audio import MIC_RATE, Samples, from_pcm
 from common.home import Home
 from common.protocol import Begin, Duck, End, Heard, Mic, MicMode
+from harness.room.acoustics import Air, Echo, at_level, with_gain
+from harness.room.tablet import Tablet, tablet_in
+from harness.speech import speak
 from inglenook.connecting import own_client
 from inglenook.eval.words import words_and_digits
 

@@ -13,13 +13,14 @@ import jiwer
 import numpy as np
 import psutil
 
-from bench.rig import percent_of_a_core, processes_of, report, speak
-from bench.simulated.acoustics import Air, at_level, through
+from bench.rig import percent_of_a_core, processes_of, report
 from bench.simulated.corpus import TALKER_DB, Corpus, speech_of
-from bench.simulated.tablet import Tablet, tablet_in
 from common.audio import MIC_RATE, Samples, from_pcm, level_db, resample, to_pcm
 from common.home import Home
 from common.protocol import Begin, Cancel, Mic, Piece, Ping, Pong
+from harness.room.acoustics import Air, at_level, through
+from harness.room.tablet import Tablet, tablet_in
+from harness.speech import speak
 from inglenook import Client
 from inglenook.connecting import own_client
 from inglenook.eval.words import words_and_digits

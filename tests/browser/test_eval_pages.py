@@ -1,29 +1,15 @@
-import json
-import subprocess
-from contextlib import contextmanager
-
-import httpx
 import pytest
 from playwright.async_api import expect
 
 from common.audio import VOICE_RATE, to_pcm
 from inglenook.eval.hearing.folder import read_folder
 from inglenook.eval.sound import as_mp3
-from tests.support.hearing import sounds_like
+from tests.support.recorder import recorder
 from tests.support.runs import evaluate, save, turn
-from tests.support.stack import COMMAND
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 HOSTILE = '<img src=x onerror="document.title=1"> $\\x$ </details>'
-
-
-@contextmanager
-def recorder(stack, *arguments):
-    command = [*COMMAND, "eval", "record", *arguments, "--json"]
-    with subprocess.Popen(command, env=stack.env, stdout=subprocess.PIPE) as process:
-        try:
-            yield json.loads(process.stdout.readline())["url"]
-        finally:
-            process.terminate()
 
 
 async def test_the_report_stands_alone_and_plays(new_page, speech, tmp_path):
@@ -44,15 +30,16 @@ async def test_the_report_stands_alone_and_plays(new_page, speech, tmp_path):
     assert [url for url in fetched if not url.startswith("data:")] == [alone.as_uri()]
 
 
-async def test_a_child_is_led_through_recording_on_a_tablet(new_page, house, stack, tmp_path):
+async def test_a_child_is_led_through_recording_on_a_tablet(new_page, house, tmp_path):
     (lines := tmp_path / "lines.txt").write_text("What is the time?\nWhy is grass green?\n")
-    page = await new_page("What time is it?", trust=house)
+    page = await new_page("What time is it?")
     with recorder(house, folder := tmp_path / "voices", "--lines", lines, "--tablet") as url:
         await page.goto(url)
         await page.get_by_label("Who is speaking?").fill("Zoë")
         await page.get_by_role("button", name="Start").click()
         await page.get_by_role("button", name="Record").click()
-        await page.wait_for_timeout(3000)
+        await page.wait_for_function("() => tracks.length > 0")
+        await page.wait_for_timeout(2000)
         await page.get_by_role("button", name="Stop").click()
         await page.get_by_role("button", name="Listen").click()
         await page.wait_for_function("() => window.loudest > 0.05")
@@ -64,27 +51,4 @@ async def test_a_child_is_led_through_recording_on_a_tablet(new_page, house, sta
         assert await page.evaluate("tracks.every(track => track.readyState === 'ended')")
     (clip,) = read_folder(folder, pytest.fail)
     assert (clip.speaker, clip.text) == ("Zoë", "What time is it?")
-    assert sounds_like(stack.json("probe", "stt", folder / clip.name)[0]["text"], clip.text)
-
-
-def test_the_recorder_keeps_only_good_takes(stack, tmp_path):
-    sound = b"\0\x10\0\xf0" * 8000
-    with (
-        recorder(stack, folder := tmp_path / "voices") as url,
-        httpx.Client(trust_env=False) as http,
-    ):
-
-        def keep(body=sound, at=url, **query):
-            query = {"speaker": "Sam", "text": "What time is it?", "rate": 16000} | query
-            return http.post(f"{at}takes", params=query, content=body).status_code
-
-        assert keep(at=url[:-3] + "/") == 404
-        assert [keep(speaker="../out"), keep(text="?"), keep(rate=1)] == [400] * 3
-        assert [keep(bytes(32000)), keep(sound * 61)] == [400] * 2
-        assert list(folder.iterdir()) == []
-        assert [keep(), keep(speaker=" sam ")] == [200] * 2
-        assert "What time is it?" not in http.get(f"{url}sentences?speaker=SAM").json()
-    assert [clip.name for clip in read_folder(folder, pytest.fail)] == [
-        "Sam/001.wav",
-        "Sam/002.wav",
-    ]
+    assert house.json("probe", "stt", folder / clip.name)[0]["text"] == clip.text

@@ -18,15 +18,19 @@ from tests.support.page import (
     type_question,
 )
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 MARKUP = '<img src=x onerror=alert(1)><b>bold</b> &amp; "q"'
 
 
-async def test_a_tablet_is_set_up_paired_answered_interrupted_and_revoked(house, new_page):
+async def test_a_tablet_is_set_up_paired_answered_interrupted_and_revoked(
+    house, new_page, open_page
+):
     with pytest.raises(Error, match="ERR_CERT_AUTHORITY_INVALID"):
-        await (await new_page()).goto(house.https_url)
+        await (await open_page()).goto(house.https_url)
     add_config(house, 'home.zone = "UTC"')
     house.llm.tokens = STORY_TOKENS
-    tablet, laptop = await new_page(trust=house), await new_page(trust=house)
+    tablet, laptop = await new_page(), await new_page()
     addresses = []
     tablet.on("request", lambda request: addresses.append(request.url))
     tablet.on("websocket", lambda socket: addresses.append(socket.url))
@@ -61,7 +65,7 @@ async def test_a_tablet_is_set_up_paired_answered_interrupted_and_revoked(house,
 
 
 async def test_a_blocked_or_missing_microphone_is_told_with_its_fix(house, new_page):
-    page = await new_page(allow_microphone=False, trust=house)
+    page = await new_page(allow_microphone=False)
     await pair(page, house)
     await page.click("#ask")
     await expect(page.get_by_role("alert")).to_contain_text("The microphone is blocked. Allow it")
@@ -76,7 +80,7 @@ async def test_a_blocked_or_missing_microphone_is_told_with_its_fix(house, new_p
 
 
 async def test_the_first_run_sets_the_household_up(house, new_page):
-    page = await new_page(trust=house)
+    page = await new_page()
     await sign_in_as_owner(page, house)
     await expect(page.locator("body")).to_have_attribute("data-screen", "first-run")
     await page.get_by_label("The assistant's name").fill("Ember")
@@ -99,7 +103,7 @@ async def test_markup_stays_text_everywhere(house, new_page, outside):
     add_config(house, f'online.search_url = "{outside.url}"', 'home.zone = "UTC"')
     outside.hits = [{"title": MARKUP, "url": f"https://{MARKUP}", "content": "Koalas sleep."}]
     house.llm.rounds, house.llm.tokens = [tool_call("web_search", {"query": "koalas"})], ["Zzz"]
-    page = await new_page(trust=house)
+    page = await new_page()
 
     def mark_the_reply_up(route):  # on its way, since the brain takes a model's tags out
         def relay(data):

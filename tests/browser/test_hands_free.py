@@ -1,79 +1,37 @@
 """The page in Chromium, with a microphone that hears the test, and can hear the speaker."""
 
-import base64
 import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
-from bench.simulated.acoustics import at_level
-from bench.trial import all_ready
-from tests.browser.conftest import RATE
-from tests.browser.test_screens import check
+from harness.room.acoustics import at_level
+from harness.stack import all_ready
 from tests.support.page import (
     QUESTION,
-    STORY,
-    STORY_TOKENS,
+    RATE,
     TIME,
+    choose_listening,
+    for_the_room,
     frames_sent,
+    invites,
     pair,
     reaches,
+    set_echo,
     sounds,
     type_question,
 )
+from tests.support.screens import check
 from tests.support.waiting import until
 
-# The room is in the page's own audio context. `echo` is the speaker's way into the microphone.
-ROOM = """
-let room;
-const Context = AudioContext;
-window.AudioContext = class extends Context {
-  constructor(options) {
-    super(options);
-    room = new GainNode(this);
-    window.echo = { late: new DelayNode(this), loud: new GainNode(this, { gain: 0 }) };
-    echo.late.connect(echo.loud);
-    echo.loud.connect(room);
-  }
-};
-const join = AudioNode.prototype.connect;
-AudioNode.prototype.connect = function (target) {
-  if (target instanceof AudioDestinationNode) join.call(this, echo.late);
-  return join.call(this, target);
-};
-if (navigator.mediaDevices) {
-  const ask = navigator.mediaDevices.getUserMedia;
-  navigator.mediaDevices.getUserMedia = async (constraints) => {
-    window.constraints = constraints.audio;
-    return ask(constraints);
-  };
-}
-AudioContext.prototype.createMediaStreamSource = (mediaStream) => {
-  const source = Object.assign(new GainNode(room.context), { mediaStream });
-  room.connect(source);
-  return source;
-};
-window.say = ([base64, sampleRate]) => {
-  const bytes = Uint8Array.from(atob(base64), (one) => one.charCodeAt(0));
-  const samples = new Float32Array(bytes.buffer);
-  const buffer = new AudioBuffer({ length: samples.length, sampleRate });
-  buffer.getChannelData(0).set(samples);
-  const source = new AudioBufferSourceNode(room.context, { buffer });
-  source.connect(room);
-  source.start();
-};
-"""
-LINES = (
-    *("Alexa.", "What time is it?", "What is seven times eight?", "Thank you.", "Stop."),
-    *("Alexa, can you please tell me what seven times eight is?", "Alexa, what time is it?"),
-)
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def page(kitchen, new_page):
-    page = await new_page(trust=kitchen)
-    await page.add_init_script(ROOM)
+    page = await new_page(None)
     page.sent = frames_sent(page)
     await pair(page, kitchen)
     return page
@@ -81,31 +39,7 @@ async def page(kitchen, new_page):
 
 @pytest.fixture
 def say(page, speech):
-    """The lines are voiced beforehand, since a follow-up waits only five seconds for one."""
-    voiced = {line: at_level(speech(line, RATE), -23).astype("<f4").tobytes() for line in LINES}
-    return lambda line: page.evaluate("say", [base64.b64encode(voiced[line]).decode(), RATE])
-
-
-async def choose(page, listening="wake", **switches):
-    await page.click("#open-settings")
-    await page.select_option("[name=listening]", listening)
-    await expect(page.locator("[name=follow_up]")).to_be_checked(checked=listening != "tap")
-    for name, is_on in switches.items():
-        await page.set_checked(f"[name={name}]", is_on)
-        await expect(page.locator("#settings-outcome")).to_have_text("Saved.")
-    await page.keyboard.press("Escape")
-    await expect(page.locator("#mute")).to_be_visible()
-
-
-async def invites(page, text="Say “Alexa”"):
-    await expect(page.locator("#state")).to_have_text(text)
-
-
-async def set_echo(page, db, late_s):
-    await page.evaluate(
-        "([gain, late]) => { echo.loud.gain.value = gain; echo.late.delayTime.value = late }",
-        [10 ** (db / 20), late_s],
-    )
+    return lambda line: page.evaluate("say", for_the_room(at_level(speech(line, RATE), -23)))
 
 
 async def live_microphones(page):
@@ -113,7 +47,7 @@ async def live_microphones(page):
 
 
 async def test_from_the_wake_word_to_an_answer_to_a_follow_up(page, say):
-    await choose(page)
+    await choose_listening(page)
     await invites(page)
     assert (await page.evaluate("constraints"))["echoCancellation"]
     assert await page.evaluate("loudest") == 0
@@ -134,24 +68,8 @@ async def test_from_the_wake_word_to_an_answer_to_a_follow_up(page, say):
     assert not {"listen", "ask"} & {frame["type"] for frame in page.sent}
 
 
-async def test_a_voice_interrupts_through_the_echo_of_the_real_speaker(kitchen, page, say):
-    kitchen.llm.tokens = STORY_TOKENS
-    await choose(page, follow_up=False, interrupt=True)
-    await invites(page)
-    await set_echo(page, -6, 0.2)
-    await type_question(page, "Tell me about a fox")
-    await expect(page.locator("#answer")).to_have_text(STORY)
-    await reaches(page, "idle")
-    await expect(page.locator("#heard")).to_have_text("Tell me about a fox")
-    await type_question(page, "Tell me about it again")
-    await expect(page.locator("#answer .said", has_text="sea")).to_be_visible()
-    await say("What time is it?")
-    await expect(page.locator("#answer")).to_have_text(TIME)
-    assert any("mic_offset" in frame for frame in page.sent)
-
-
 async def test_follow_ups_after_a_tap_close_the_microphone_again(page, say):
-    await choose(page, "tap", follow_up=True)
+    await choose_listening(page, "tap", follow_up=True)
     assert await live_microphones(page) == 0
     await page.click("#ask")
     await reaches(page, "listening")
@@ -165,7 +83,7 @@ async def test_follow_ups_after_a_tap_close_the_microphone_again(page, say):
 
 
 async def test_mute_stops_the_microphone_and_outlasts_a_reload(page):
-    await choose(page)
+    await choose_listening(page)
     await invites(page)
     await page.click("#mute")
     for _ in range(2):
@@ -183,7 +101,7 @@ async def test_mute_stops_the_microphone_and_outlasts_a_reload(page):
 
 
 async def test_in_the_sleep_hours_the_microphone_opens_only_for_a_ring(kitchen, page, say):
-    await choose(page, wake_at_night=False, follow_up=False)
+    await choose_listening(page, wake_at_night=False, follow_up=False)
     await invites(page)
     start, end = (f"{datetime.now(UTC) + timedelta(hours=one):%H:%M}" for one in (-1, 1))
     config = kitchen.home.config_file.read_text()
@@ -203,7 +121,7 @@ async def test_in_the_sleep_hours_the_microphone_opens_only_for_a_ring(kitchen, 
 
 
 async def test_a_question_outlives_the_gateway_and_the_vad_with_no_touch(kitchen, page, say):
-    await choose(page, follow_up=False)
+    await choose_listening(page, follow_up=False)
     await invites(page)
     await say("Alexa, can you please tell me what seven times eight is?")
     await reaches(page, "listening")
@@ -240,7 +158,7 @@ async def test_the_echo_test_measures_the_room(page, db, late_s, verdict):
 
 
 async def test_its_screens(page, say):
-    await choose(page)
+    await choose_listening(page)
     await invites(page)
     await check(page, "waiting")
     for size in ("phone", "tablet"):

@@ -5,7 +5,6 @@ import json
 import pytest
 from playwright.async_api import expect
 
-from services.gateway.build import WEB
 from tests.support.page import (
     STORY,
     STORY_TOKENS,
@@ -16,15 +15,13 @@ from tests.support.page import (
     type_question,
 )
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 WATCH_THE_FACE = """() => {
   window.levels = { listening: new Set(), speaking: new Set() };
   const note = () => levels[document.body.dataset.state]?.add(face.style.cssText);
   new MutationObserver(note).observe(face, { attributes: true });
 }"""
-
-
-def test_all_of_the_pages_are_under_300_kb():
-    assert sum(file.stat().st_size for file in WEB.rglob("*") if file.is_file()) < 300_000
 
 
 async def test_the_face_follows_both_voices_and_the_words_light_up(house, new_page):

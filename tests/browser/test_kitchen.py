@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import httpx
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from tests.support.page import (
@@ -21,6 +22,8 @@ from tests.support.page import (
 from tests.support.radio import RadioServer, tone
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 MARKUP = "<img src=x onerror=alert(1)>"
 # The level that is asked of the music, which is the only gain that is ever faded.
 WATCH_MUSIC = """
@@ -31,9 +34,9 @@ AudioParam.prototype.setTargetAtTime = function (level, ...rest) {
 };"""
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def tablet(kitchen, new_page):
-    page = await new_page("Set a pasta timer for twelve seconds.", trust=kitchen)
+    page = await new_page("Set a pasta timer for twelve seconds.")
     await page.add_init_script(WATCH_MUSIC)
     await pair(page, kitchen)
     return page
@@ -56,7 +59,7 @@ async def keeps_sounding(page):
 
 
 async def test_two_browsers_share_a_timer_and_a_list(kitchen, tablet, new_page):
-    phone = await new_page(trust=kitchen)
+    phone = await new_page()
     await pair(phone, kitchen)
     await phone.click("h1")  # so that nothing but the gateway's word keeps it silent
     await tablet.click("#ask")
@@ -82,20 +85,20 @@ async def test_two_browsers_share_a_timer_and_a_list(kitchen, tablet, new_page):
 
 async def test_the_page_rings_with_no_server_and_its_stop_arrives_later(kitchen, tablet):
     await answered(tablet, "Timer for 15 seconds")
-    kitchen.run("ctl", "stop", "brain", "gateway")
+    kitchen.ctl("stop", "brain", "gateway")
     try:
-        kitchen.run("ctl", "start", "gateway")  # which has not heard of the timer
+        kitchen.ctl("start", "gateway")  # which has not heard of the timer
         await until(lambda: is_serving(kitchen))
         await tablet.reload()
         await expect(tablet.locator(".timer")).to_be_visible()
         await tablet.click("h1")
-        kitchen.run("ctl", "stop", "gateway")
+        kitchen.ctl("stop", "gateway")
         await expect(tablet.locator(".timer.due")).to_be_visible()
         await sounds(tablet)
         await tablet.get_by_role("button", name="Stop 0:15 timer").click()
         assert await is_silent(tablet)
     finally:
-        kitchen.run("ctl", "start", "brain", "gateway")
+        kitchen.ctl("start", "brain", "gateway")
     await tablet.wait_for_function("() => sessionStorage['inglenook.touches'] == '[]'")
     assert kitchen.json("ask", "How long is left?")[0]["text"] == "You don't have any timers."
 
@@ -169,7 +172,7 @@ async def test_the_radio_outlasts_the_gateway_and_says_when_its_station_dies(kit
 async def test_the_owner_sees_the_list_and_erases_a_memory(kitchen, new_page):
     for words in ("Add tea", f"Remember that the key is in {MARKUP}", "Set an alarm for noon"):
         kitchen.json("ask", words)
-    page = await new_page(trust=kitchen)
+    page = await new_page()
     await sign_in_as_owner(page, kitchen)
     await page.get_by_label("tea", exact=True).check()
     await page.get_by_role("button", name=f"Erase the key is in {MARKUP}").click()

@@ -1,4 +1,4 @@
-"""The page in Chromium, with a WAV as its microphone."""
+"""The page in Chromium, with a microphone that says a question each time it is opened."""
 
 import asyncio
 import re
@@ -22,31 +22,15 @@ from tests.support.page import (
 )
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 
 async def microphones(page):
     return await page.evaluate("tracks.map(track => track.readyState)")
 
 
-async def test_a_tap_and_a_question_get_a_spoken_answer(stack, new_page):
-    page = await new_page()
-    sent = frames_sent(page)
-    await sign_in(page, stack)
-    await page.get_by_role("button", name="Ask").click()
-    await reaches(page, "listening")
-    assert await page.evaluate("loudest") == 0
-    await expect(page.locator("#answer")).to_have_text(TIME)
-    await expect(page.locator("#heard")).to_have_text(QUESTION)
-    await reaches(page, "idle")
-    assert await page.evaluate("loudest") > 0.05
-    assert await microphones(page) == ["ended"]
-    played = [frame for frame in sent if frame["type"] == "played"]
-    assert len(played) > 8
-    assert played[-1]["final"]
-    assert played[-1]["samples"] == stack.json("logs", "gateway")[-1]["samples"]
-
-
 @pytest.mark.parametrize("socket_late_s", [0, 3])
-async def test_the_first_word_after_the_first_tap_is_kept(stack, new_page, socket_late_s):
+async def test_the_first_word_after_the_first_tap_is_kept(house, new_page, socket_late_s):
     page = await new_page("Fifteen minute timer")
 
     async def connect_late(route):
@@ -54,17 +38,17 @@ async def test_the_first_word_after_the_first_tap_is_kept(stack, new_page, socke
         route.connect_to_server()
 
     await page.route_web_socket("**/ws", connect_late)
-    await sign_in(page, stack)
+    await sign_in(page, house)
     await page.click("#ask")
     await expect(page.locator("#answer")).not_to_be_empty()
     await expect(page.locator("#heard")).to_have_text(re.compile("^(15|fifteen).minute", re.I))
 
 
-async def test_done_on_the_last_syllable_keeps_it(stack, new_page, speech):
+async def test_done_on_the_last_syllable_keeps_it(house, new_page, speech):
     text = "Count up to twenty-five"
     page = await new_page(text)
     sent = frames_sent(page)
-    await sign_in(page, stack)
+    await sign_in(page, house)
     # Timed inside the page, from the moment that the microphone starts.
     await page.evaluate(
         """ms => new MutationObserver(() => {
@@ -80,11 +64,11 @@ async def test_done_on_the_last_syllable_keeps_it(stack, new_page, speech):
     assert "audio" not in kinds[kinds.index("done") :]
 
 
-async def test_stop_answers_a_question_drops_a_thought_and_silences_an_answer(fragile, new_page):
-    fragile.llm.tokens, fragile.llm.token_s = STORY_TOKENS, 0.5
+async def test_stop_answers_a_question_drops_a_thought_and_silences_an_answer(house, new_page):
+    house.llm.tokens, house.llm.token_s = STORY_TOKENS, 0.5
     page = await new_page(RAMBLE)
     sent = frames_sent(page)
-    await sign_in(page, fragile)
+    await sign_in(page, house)
     await page.click("#ask")
     await reaches(page, "listening")
     await page.wait_for_timeout(2500)
@@ -95,20 +79,20 @@ async def test_stop_answers_a_question_drops_a_thought_and_silences_an_answer(fr
     await page.click("#stop")
     await reaches(page, "idle")
     assert await is_silent(page)
-    fragile.llm.hung_up.clear()
+    house.llm.hung_up.clear()
     await type_question(page, "Tell me another")
-    await until(lambda: "another" in str(fragile.llm.bodies[-1]))
+    await until(lambda: "another" in str(house.llm.bodies[-1]))
     await page.click("#stop")
-    await until(fragile.llm.hung_up.is_set)
+    await until(house.llm.hung_up.is_set)
     assert await is_silent(page)
     steps = [one["type"] for one in sent if one["type"] in ("listen", "ask", "done", "cancel")]
     assert steps == ["listen", "done", "cancel", "ask", "cancel"]
 
 
-async def test_the_space_bar_asks_and_escape_discards_and_the_microphone_shows(stack, new_page):
+async def test_the_space_bar_asks_and_escape_discards_and_the_microphone_shows(house, new_page):
     page = await new_page("Tell me a long story about a dragon.")
     sent = frames_sent(page)
-    await sign_in(page, stack)
+    await sign_in(page, house)
     await page.keyboard.press("Space")
     await reaches(page, "listening")
     await expect(page.locator("#microphone-state")).to_have_text("Mic on")
@@ -119,10 +103,10 @@ async def test_the_space_bar_asks_and_escape_discards_and_the_microphone_shows(s
     assert steps == ["listen", "cancel"]
 
 
-async def test_a_link_that_drops_in_mid_question_costs_no_words(stack, new_page):
+async def test_a_link_that_drops_in_mid_question_costs_no_words(house, new_page):
     page, routes = await new_page(), []
     await page.route_web_socket("**/ws", lambda one: routes.append((one, one.connect_to_server())))
-    await sign_in(page, stack)
+    await sign_in(page, house)
     await page.click("#ask")
     await reaches(page, "listening")
     await page.wait_for_timeout(500)
@@ -133,11 +117,11 @@ async def test_a_link_that_drops_in_mid_question_costs_no_words(stack, new_page)
     assert len(routes) == 2
 
 
-async def test_a_late_reply_is_heard_and_blocked_sound_is_shown(fragile, new_page):
+async def test_a_late_reply_is_heard_and_blocked_sound_is_shown(house, new_page):
     page = await new_page()
     await page.add_init_script(SOUND_ONLY_IN_A_TAP)
-    await sign_in(page, fragile)
-    fragile.llm.on_request = lambda: time.sleep(8)
+    await sign_in(page, house)
+    house.llm.on_request = lambda: time.sleep(8)
     await page.click("#open-typing")
     await page.fill("#question", "Say hello")
     await page.get_by_role("button", name="Send").click()
@@ -146,7 +130,7 @@ async def test_a_late_reply_is_heard_and_blocked_sound_is_shown(fragile, new_pag
     await sounds(page)
     await reaches(page, "idle")
 
-    fragile.llm.on_request = lambda: time.sleep(1)
+    house.llm.on_request = lambda: time.sleep(1)
     await type_question(page, "Say it again")
     await page.evaluate("contexts[0].suspend()")  # as a locked screen does
     await expect(page.get_by_role("alert")).to_contain_text("The sound is blocked")
@@ -157,10 +141,10 @@ async def test_a_late_reply_is_heard_and_blocked_sound_is_shown(fragile, new_pag
     assert await page.evaluate("contexts.length") == 1
 
 
-async def test_the_audio_context_rests_when_idle_and_is_replaced_in_time(stack, new_page):
+async def test_the_audio_context_rests_when_idle_and_is_replaced_in_time(house, new_page):
     page = await new_page()
     await page.add_init_script(SOUND_ONLY_IN_A_TAP)
-    await sign_in(page, stack)
+    await sign_in(page, house)
     for _ in range(20):
         await page.click("#ask")
         await reaches(page, "listening")
@@ -172,9 +156,9 @@ async def test_the_audio_context_rests_when_idle_and_is_replaced_in_time(stack, 
     assert await page.evaluate("contexts.map(one => one.state)") == ["closed", "running"]
 
 
-async def test_playback_has_no_seam_between_frames(stack, new_page):
+async def test_playback_has_no_seam_between_frames(house, new_page):
     page = await new_page()
-    await page.goto(stack.url)
+    await page.goto(house.url)
     worst = await page.evaluate(
         """async () => {
             const { Speaker } = await import("/kiosk/audio/speaker.js");

@@ -1,8 +1,9 @@
 """The page while its gateway dies, or its link does."""
 
+import pytest
 from playwright.async_api import expect
 
-from bench.relay import Relay
+from harness.relay import Relay
 from tests.support.page import (
     QUESTION,
     STORY,
@@ -17,6 +18,8 @@ from tests.support.page import (
     type_question,
 )
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 
 async def session_of(page):
     stored = await page.wait_for_function("() => sessionStorage.getItem('inglenook.session')")
@@ -25,7 +28,7 @@ async def session_of(page):
 
 async def test_a_gateway_killed_in_mid_question_and_mid_answer_costs_nothing(house, new_page):
     house.llm.tokens, house.llm.token_s = STORY_TOKENS, 0.1
-    page = await new_page("Tell me a story about a fox.", trust=house)
+    page = await new_page("Tell me a story about a fox.")
     sent = frames_sent(page)
     await pair(page, house)
     await page.click("#ask")
@@ -47,7 +50,7 @@ async def test_a_gateway_killed_in_mid_question_and_mid_answer_costs_nothing(hou
 
 async def test_a_reload_in_mid_answer_goes_on_with_it(house, new_page):
     house.llm.tokens = STORY_TOKENS
-    page = await new_page(trust=house)
+    page = await new_page()
     await pair(page, house)
     await type_question(page, "Tell me about a fox")
     await expect(page.locator("#answer .said", has_text="boat")).to_be_visible()
@@ -63,10 +66,10 @@ async def test_a_reload_in_mid_answer_goes_on_with_it(house, new_page):
     assert await is_silent(page)
 
 
-async def test_a_link_that_stalls_in_mid_question_is_replaced(fragile, new_page):
+async def test_a_link_that_stalls_in_mid_question_is_replaced(house, new_page):
     page = await new_page()
-    async with Relay(fragile.url) as relay:
-        await sign_in(page, fragile)
+    async with Relay(house.url) as relay:
+        await sign_in(page, house)
         await page.goto(relay.url)
         await page.click("#ask")
         await reaches(page, "listening")
@@ -76,13 +79,13 @@ async def test_a_link_that_stalls_in_mid_question_is_replaced(fragile, new_page)
         await expect(page.locator("#heard")).to_have_text(QUESTION)
 
 
-async def test_with_no_gateway_the_page_says_one_moment_and_then_apologises(fragile, new_page):
+async def test_with_no_gateway_the_page_says_one_moment_and_then_apologises(house, new_page):
     page = await new_page()
     await page.clock.install()
     async with page.expect_response(lambda one: one.url.endswith("apology") and one.ok):
-        await sign_in(page, fragile)
+        await sign_in(page, house)
     await page.wait_for_timeout(200)
-    fragile.run("ctl", "stop", "gateway")
+    house.ctl("stop", "gateway")
     try:
         await page.click("#ask")
         await reaches(page, "listening")
@@ -95,7 +98,7 @@ async def test_with_no_gateway_the_page_says_one_moment_and_then_apologises(frag
         await expect(page.locator("#answer")).to_contain_text("Sorry")
         await expect(page.get_by_role("alert")).to_contain_text("Trying again")
     finally:
-        fragile.run("ctl", "start", "gateway")
+        house.ctl("start", "gateway")
     await expect(page.get_by_role("alert")).to_have_text("")
     await page.click("#ask")
     await expect(page.locator("#answer")).to_have_text(TIME)

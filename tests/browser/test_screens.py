@@ -1,10 +1,10 @@
-"""Every screen, at three sizes, light and dark. Its picture is left in `build/screens`."""
+"""Every screen, at three sizes, light and dark."""
 
 import threading
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from tests.support.loopback import tool_call
@@ -18,9 +18,10 @@ from tests.support.page import (
     type_question,
 )
 from tests.support.radio import tone
+from tests.support.screens import SIZES, check
 
-ROOT = Path(__file__).parents[2]
-SIZES = {"phone": (390, 844), "tablet": (1180, 820), "desktop": (1920, 1080)}
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 CARDS = {
     "sum": "What is seven times eight?",
     "conversion": "Two cups of flour in grams",
@@ -29,31 +30,12 @@ CARDS = {
     "forecast": "What's this week's forecast?",
 }
 
-FINDINGS = """async () => (await axe.run()).violations
-  .filter(({ impact }) => impact === "serious" || impact === "critical")
-  .flatMap(({ id, nodes }) => nodes.map((one) => [id, one.target, one.failureSummary]))"""
-OFF_SCREEN = """() => [...document.querySelectorAll("header > *, #board > *, button, section")]
-  .filter((one) => one.checkVisibility() && one.getBoundingClientRect().right > innerWidth + 1)
-  .map((one) => one.outerHTML.slice(0, 60))"""
 
-
-async def check(page, name, looks=tuple(SIZES)):
-    if not await page.evaluate("'axe' in window"):
-        await page.evaluate((ROOT / "node_modules/axe-core/axe.min.js").read_text("utf-8"))
-    for size in looks:
-        width, height = SIZES[size]
-        await page.set_viewport_size({"width": width, "height": height})
-        await page.emulate_media(color_scheme="dark" if size == "tablet" else "light")
-        await page.screenshot(path=ROOT / f"build/screens/{name}-{size}.png")
-        assert await page.evaluate(FINDINGS) == [], (name, size)
-        assert await page.evaluate(OFF_SCREEN) == [], (name, size)
-
-
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def page(house, new_page, outside):
     urls = (f'online.{one}_url = "{outside.url}"' for one in ("forecast", "geocoding", "search"))
     add_config(house, *urls, "online.weather = true", 'home.place = "Leeds"', 'home.units = "us"')
-    page = await new_page(RAMBLE, trust=house)
+    page = await new_page(RAMBLE)
     await page.clock.set_fixed_time("2027-03-01T16:41:00Z")
     return page
 
@@ -133,12 +115,12 @@ async def test_the_cards_and_the_dialogs(house, page):
     await page.get_by_label("Show each turn's timings").check()
     await page.keyboard.press("Escape")
     await expect(page.locator("#timings")).to_be_visible()
-    house.run("ctl", "stop", "gateway")
+    house.ctl("stop", "gateway")
     try:
         await expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
         await check(page, "lost-with-timings")
     finally:
-        house.run("ctl", "start", "gateway")
+        house.ctl("start", "gateway")
 
 
 async def test_the_shelf_and_the_lists(kitchen, page, tmp_path):

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import random
 import socket
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -40,7 +42,10 @@ class Server(ThreadingHTTPServer):
 
 
 class LlmServer(Server):
-    """Streams each of `rounds`, and then `tokens`. `refuse` may turn a body into an error."""
+    """Streams each of `rounds`, and then `tokens`. `refuse` may turn a body into an error.
+
+    A function among the tokens is called there, and so can hold the rest back.
+    """
 
     def __init__(self):
         super().__init__()
@@ -73,15 +78,21 @@ class LlmServer(Server):
             return
         request.reply(200)
         tokens = self.rounds.pop(0) if self.rounds else self.tokens
-        deltas = [one if isinstance(one, dict) else {"content": one} for one in tokens]
-        choices = [*({"delta": delta} for delta in deltas), {"finish_reason": self.finish_reason}]
         try:
-            for choice in choices:
-                event = json.dumps({"choices": [choice]}, ensure_ascii=False)
-                request.wfile.write(f"data: {event}\n\n".encode())
-                time.sleep(self.token_s)
+            for token in tokens:
+                if callable(token):
+                    token()
+                else:
+                    delta = token if isinstance(token, dict) else {"content": token}
+                    self._send(request, {"delta": delta})
+            self._send(request, {"finish_reason": self.finish_reason})
         except ConnectionError:
             self.hung_up.set()
+
+    def _send(self, request, choice):
+        event = json.dumps({"choices": [choice]}, ensure_ascii=False)
+        request.wfile.write(f"data: {event}\n\n".encode())
+        time.sleep(self.token_s)
 
 
 def conversation(body):
@@ -179,5 +190,8 @@ class HubServer(Server):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """From below the range that the system hands out, where another test could be given it."""
+    while True:
+        port = random.SystemRandom().randrange(20_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port

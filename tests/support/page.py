@@ -1,14 +1,17 @@
 """Driving the page, and watching what it sends."""
 
+import base64
 import json
 import re
 
 from playwright.async_api import expect
 
+from common.audio import to_pcm
 from tests.support.stack import PASSWORD
 
 expect.set_options(timeout=60_000)
 
+RATE = 48_000
 TIME = re.compile(r"It's \d+:\d\d [AP]M\.")
 QUESTION = re.compile(r"what time is it", re.IGNORECASE)
 STORY = "A fox lived by the sea. It had a red boat. One day it rained. The fox stayed at home."
@@ -26,10 +29,34 @@ window.contexts = [];
 let inTap = false;
 addEventListener("click", () => { inTap = true; setTimeout(() => (inTap = false)); }, true);
 window.AudioContext = class extends AudioContext {
-  constructor() { super(); contexts.push(this); this.suspend(); }
+  constructor(options) { super(options); contexts.push(this); this.suspend(); }
   resume() { return inTap ? super.resume() : Promise.reject(); }
 };
 """
+
+
+def for_the_room(samples):
+    """Sound at RATE, as `room.js` takes it."""
+    return {"base64": base64.b64encode(to_pcm(samples)).decode(), "sampleRate": RATE}
+
+
+async def set_echo(page, db, late_s):
+    await page.evaluate("setEcho", {"gain": 10 ** (db / 20), "lateS": late_s})
+
+
+async def choose_listening(page, listening="wake", **switches):
+    await page.click("#open-settings")
+    await page.select_option("[name=listening]", listening)
+    await expect(page.locator("[name=follow_up]")).to_be_checked(checked=listening != "tap")
+    for name, is_on in switches.items():
+        await page.set_checked(f"[name={name}]", is_on)
+        await expect(page.locator("#settings-outcome")).to_have_text("Saved.")
+    await page.keyboard.press("Escape")
+    await expect(page.locator("#mute")).to_be_visible()
+
+
+async def invites(page, text="Say “Alexa”"):
+    await expect(page.locator("#state")).to_have_text(text)
 
 
 async def sign_in(page, stack):

@@ -1,20 +1,10 @@
 """A parent's recording, spoken by Piper, and saved as a phone or an editor would save it."""
 
-import json
-from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import av
 import numpy as np
 
 from common.audio import VOICE_RATE, resample
-from common.bus.jobs import Job
-from common.config import Config
-from common.home import Home
-from common.messages import Request
-from common.models import store
-from services.tts_piper.engine import Piper
+from tests.support.speech import piper_says
 
 WORDS = (
     "Good evening, my dears. It is nearly time for bed. "
@@ -23,21 +13,8 @@ WORDS = (
 CODECS = {".wav": "pcm_s16le", ".mp3": "libmp3lame", ".m4a": "aac", ".flac": "flac"}
 
 
-def steady_piper(folder):
-    """The installed voice with no randomness, so that Whisper hears the same in every run."""
-    weights = store.require("tts_piper", Home.from_env(), Config()).weights
-    settings = json.loads(Path(f"{weights}.json").read_bytes())
-    settings["inference"] |= {"noise_scale": 0, "noise_w": 0}
-    (steady := folder / "steady.onnx").symlink_to(weights)
-    Path(f"{steady}.json").write_text(json.dumps(settings))
-    return steady
-
-
-@cache
 def spoken(text=WORDS):
-    with TemporaryDirectory() as folder:
-        piper = Piper(steady_piper(Path(folder)))
-    samples = piper.synthesise(text, Job(Request()))
+    samples = piper_says(text)
     return samples * np.float32(0.5 / np.abs(samples).max())
 
 

@@ -2,12 +2,10 @@
 
 import json
 
-from typer.testing import CliRunner
-
 from common.speech.rewrite import for_the_ear
-from inglenook.cli import app, output
 from inglenook.eval.cases import Step
 from inglenook.eval.saved import FILE, Run, Seen, Turn
+from tests.support.cli import call_cli
 from tests.support.loopback import Server
 
 
@@ -29,14 +27,9 @@ def save(folder, turns, **settings):
 
 def evaluate(*arguments):
     """Its JSON, which must agree with its exit status."""
-    try:
-        done = CliRunner().invoke(
-            app, ["eval", *map(str, arguments), "--json"], catch_exceptions=False
-        )
-    finally:
-        output._as_json = False
+    done = call_cli(["eval", *arguments, "--json"])
     figures = json.loads(done.stdout)
-    assert done.exit_code == (0 if figures["passed"] else 1)
+    assert done.returncode == (0 if figures["passed"] else 1)
     return figures
 
 

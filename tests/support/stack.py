@@ -1,24 +1,22 @@
-"""The real services under the real supervisord, in a temporary home and on a free port."""
+"""The harness's stack in a temporary home on free ports, with any service swapped for a script."""
 
 import json
 import os
 import shlex
 import ssl
-import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import httpx
-import psutil
 
 from common.home import Home
-from common.record import Record, is_alive
-from inglenook import Client
+from harness import stack
+from tests.support.cli import call_cli
 from tests.support.loopback import Server
 
-# The Makefile fetches this one. It is small, and the same on every machine.
+# The Makefile fetches these. They are small, and the same on every machine.
 LLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMALL_STT = "openai/whisper-tiny"
 ZONE = "Pacific/Auckland"
 # The second loopback address stands for the house's network, once a password opens it.
 HOUSE = "127.0.0.2"
@@ -29,7 +27,10 @@ home.zone = "{ZONE}"
 llm.model = "{LLM}"
 """
 PASSWORD = "correct horse é"
-COMMAND = [sys.executable, "-m", "inglenook"]
+SCRIPTED = ("vad", "stt", "tts_piper", "watchdog")
+
+# These handle signals, or become another program.
+_NEED_A_PROCESS = ("up", "eval", "doctor", "ctl")
 
 
 class Outside(Server):
@@ -39,62 +40,60 @@ class Outside(Server):
         request.reply(503)
 
 
-class Stack:
+class Stack(stack.Stack):
     def __init__(self, root, **env):
-        self.home = Home.at(root, Home.from_env().models)
-        self.home.config_file.write_text(CONFIG)
         self.outside = Outside()
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("INGLENOOK_")}
         exits = dict.fromkeys(("HF_ENDPOINT", "http_proxy", "https_proxy"), self.outside.url)
-        self.env = inherited | exits | self.home.as_env() | env
-
-    def __enter__(self):
-        return self
+        super().__init__(Home.at(root, Home.from_env().models), inherited | exits | env)
+        self.home.config_file.write_text(CONFIG)
 
     def __exit__(self, *_):
         with self.outside:
-            self.run("down")
+            super().__exit__()
 
     def configure(self, lines):
         self.home.config_file.write_text(f"{PORTS}\n{lines}")
+
+    def swap(self, service, module):
+        """The line of config by which `module` runs in place of the service."""
+        program = self.home.config_file.with_name(f"{service}-python")
+        swap = f'[ "$1" = -m ] && set -- -m {module}'
+        program.write_text(f'#!/bin/sh\n{swap}\nexec {shlex.quote(sys.executable)} "$@"\n')
+        program.chmod(0o700)
+        return f'{service}.python = "{program.name}"\n'
+
+    def scripted(self, *services):
+        """The lines of config by which these services are the ones in `scripted/`."""
+        return "".join(self.swap(name, f"tests.support.scripted.{name}") for name in services)
+
+    def script(self, llm, lines=""):
+        """Configures a home with no speech models, whose language model is `llm`."""
+        self.llm = llm
+        usual = f'voice.chain = ["piper"]\nllm.url = "{llm.url}"\n'
+        self.configure(usual + self.scripted(*SCRIPTED) + lines)
+        return self
 
     @contextmanager
     def setting(self, service, line):
         """Restarts `service` with one more line of config, and again without it."""
         before = self.home.config_file.read_text()
         try:
-            self.home.config_file.write_text(f"{before}\n{line}")
-            self.run("ctl", "restart", service)
+            self.home.config_file.write_text(f"{line}\n{before}")
+            self.ctl("restart", service)
             yield
         finally:
             self.home.config_file.write_text(before)
-            self.run("ctl", "restart", service)
-
-    def swap_brain(self, module):
-        """With `brain.python = "brain-python"`, that module then runs in place of the brain."""
-        program = self.home.config_file.with_name("brain-python")
-        swap = f'[ "$2" = services.brain ] && set -- -m {module}'
-        program.write_text(f'#!/bin/sh\n{swap}\nexec {shlex.quote(sys.executable)} "$@"\n')
-        program.chmod(0o700)
-        self.env["PYTHONPATH"] = str(Path(__file__).parents[2])
-
-    def record(self, service):
-        return Record.read(self.home, service)
-
-    def process(self, service):
-        return self.record(service).process()
+            self.ctl("restart", service)
 
     def run(self, *arguments, typed="", **env):
-        command = [*COMMAND, *map(str, arguments)]
-        return subprocess.run(
-            command, env=self.env | env, input=typed, capture_output=True, text=True
-        )
+        """In this process, unless the command needs its own."""
+        if arguments[0] in _NEED_A_PROCESS:
+            return self.spawn(*arguments, typed=typed, **env)
+        return call_cli(arguments, self.env | env, typed)
 
-    def json(self, *arguments):
-        """The JSON lines of a command that must succeed."""
-        done = self.run(*arguments, "--json")
-        assert done.returncode == 0, done.stderr
-        return [json.loads(line) for line in done.stdout.splitlines()]
+    def spawn(self, *arguments, **options):
+        return super().run(*arguments, **options)
 
     def refusal(self, *arguments, **env):
         """The one message of a command that must fail."""
@@ -102,12 +101,6 @@ class Stack:
         assert done.returncode != 0
         assert "Traceback" not in done.stderr
         return done.stderr.splitlines()[-1]
-
-    def up(self):
-        (started,) = self.json("up", "--detach")
-        self.url, self.sign_in = started["url"], started["sign_in"]
-        self.token = self.new_token()
-        return self
 
     def open_to_the_house(self):
         """It also signs the owner out, and ends any lock-out."""
@@ -136,17 +129,5 @@ class Stack:
     def new_token(self):
         return self.json("token", "test")[0]["token"]
 
-    def client(self, **options):
-        return Client(self.url, self.token, **options)
-
     def services(self):
         return self.json("status")[0]["services"]
-
-    def processes(self):
-        """Every live process that was started for this home."""
-        mine = self.env["INGLENOOK_HOME"]
-        return [
-            process
-            for process in psutil.process_iter(["environ"])
-            if (process.info["environ"] or {}).get("INGLENOOK_HOME") == mine and is_alive(process)
-        ]

@@ -7,7 +7,6 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from bench.simulated.acoustics import at_level, through, with_gain
 from common.audio import MIC_RATE, VAD_WINDOW, VOICE_RATE, from_pcm, level_db, resample, to_pcm
 from common.config import Config
 from common.errors import UserError
@@ -16,6 +15,7 @@ from common.household import Household
 from common.mic_messages import RoomFrame
 from common.silero import Silero
 from common.wake_word import find_wake_word, package_file
+from harness.room.acoustics import at_level, through, with_gain
 from services.vad import wake
 from services.vad.rooms import Rooms
 from services.vad.wake import ChosenWord

@@ -1,6 +1,6 @@
 import pytest
 
-from bench.trial import all_ready, restore_voices
+from harness.stack import all_ready, restore_voices
 from tests.support.stack import Stack
 from tests.voices import house as houses
 

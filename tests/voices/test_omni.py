@@ -1,5 +1,5 @@
-from bench.trial import all_ready
 from common.voices.library import CLIP, Library
+from harness.stack import all_ready
 from inglenook import Client
 
 
@@ -11,8 +11,8 @@ def prompts(house, name):
 
 async def test_the_prompt_is_made_once_and_kokoro_answers_while_the_clone_loads(house):
     (made,) = prompts(house, "mum")
-    house.run("ctl", "stop", "tts_omni", "tts_rvc")
-    house.run("ctl", "start", "tts_omni", "tts_rvc")
+    house.ctl("stop", "tts_omni", "tts_rvc")
+    house.ctl("start", "tts_omni", "tts_rvc")
     async with house.client() as client:
         assert (await client.ask("What time is it?")).voice == "kokoro"
         await all_ready(house.home)

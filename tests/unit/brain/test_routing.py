@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from bench.lone_brain import lone_brain
 from common.bus.codec import decode, encode
 from common.messages import Think
 from common.protocol import MAX_QUESTION
+from harness.lone_brain import lone_brain
 from services.brain.skill import Skill
 from services.brain.skills import SKILLS
 from tests.support.talk import table

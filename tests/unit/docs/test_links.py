@@ -45,5 +45,5 @@ def test_every_source_file_that_is_named_exists(page, sources):
 
 @pytest.fixture(scope="module")
 def sources():
-    folders = ("bench", "common", "deploy", "inglenook", "services", "tests")
+    folders = ("bench", "common", "deploy", "harness", "inglenook", "services", "tests")
     return [str(file) for folder in folders for file in (ROOT / folder).rglob("*.py")]

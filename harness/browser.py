@@ -1,0 +1,34 @@
+"""Chromium, kept to loopback, with a WAV as its microphone."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from playwright.async_api import Browser, Playwright
+
+from common.audio import Samples
+
+_FLAGS = (
+    "--use-fake-device-for-media-stream",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE 127.0.0.2",
+    "--no-first-run",
+)
+_SILENCE_S = 30  # since Chromium plays the file in a loop
+
+
+def as_microphone(wav: Path, speech: Samples, rate: int) -> list[str]:
+    """The flags for a microphone that says `speech`, from its first sample, each time it opens."""
+    soundfile.write(wav, np.pad(speech, (0, _SILENCE_S * rate)), rate)
+    return ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-audio-capture={wav}"]
+
+
+async def launch(playwright: Playwright, flags: Sequence[str]) -> Browser:
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        raise FileNotFoundError("This needs Chromium on PATH.")
+    return await playwright.chromium.launch(executable_path=program, args=[*_FLAGS, *flags])

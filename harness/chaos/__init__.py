@@ -1,0 +1,1 @@
+"""Turns with a fault in them, judged from the client's side."""

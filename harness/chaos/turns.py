@@ -1,0 +1,61 @@
+"""A run of spoken turns, each with its own fault."""
+
+import itertools
+from collections.abc import AsyncIterator, Iterable
+from contextlib import closing
+
+from common.home import Home
+from common.record import Record
+from common.voices.library import Library
+from harness.chaos.faults import Fault
+from harness.chaos.trial import Question, Stage, Verdict, try_fault
+from harness.relay import Relay
+from harness.speech import speak
+from harness.stack import Stack, new_token
+from inglenook import Client
+from inglenook.connecting import gateway_url
+from services.gateway.auth.devices import Devices
+
+_CLOCK = "What time is it?"
+_OPEN = ("What do pandas eat?", "What is a kitten?", "Do fish sleep?", "Is the sun a star?")
+_TURNS_A_CONVERSATION = 4
+
+
+async def run(
+    stack: Stack, faults: Iterable[Fault | None], speed: float = 1.0
+) -> AsyncIterator[Verdict]:
+    """None stands for a control: a turn with no fault, for the clock and the LLM by turns."""
+    home, sounds, open_ones = stack.home, dict[str, bytes](), itertools.cycle(_OPEN)
+    control_is_open = itertools.cycle([False, True])
+    token = new_token(home, "chaos")
+    waiting = iter(faults)
+    while batch := list(itertools.islice(waiting, _TURNS_A_CONVERSATION)):
+        async with (
+            Relay(gateway_url(home)) as relay,
+            Client(relay.url, token, playback=True) as client,
+        ):
+            stage = Stage(stack, relay, client, speed)
+            stage.bridge_token = token if Record.read(home, "bridge").starts else None
+            for fault in batch:
+                _cast(home, token, fault)
+                is_open = _needs_llm(fault) if fault else next(control_is_open)
+                text, route = (next(open_ones), "llm") if is_open else (_CLOCK, "clock")
+                if text not in sounds:
+                    sounds[text] = await speak(home, text)
+                yield await try_fault(stage, Question(text, route, sounds[text]), fault)
+
+
+def _cast(home: Home, token: str, fault: Fault | None) -> None:
+    """RVC would be idle behind a clone, so its faults get a voice with none, if there is one."""
+    library, name = Library(home), ""
+    if fault and any(blow.target == "tts_rvc" for blow in fault.blows):
+        name = next((one for one in library.names() if library.get(one).own_links == ["rvc"]), "")
+    with closing(Devices(home)) as devices:
+        if device := devices.identify(token):
+            devices.set_voice(device.id, name)
+
+
+def _needs_llm(fault: Fault) -> bool:
+    """The clock's answer is over too soon to be caught in the later phases."""
+    late = fault.phase in ("thinking", "speaking")
+    return late or any(blow.target == "llm" for blow in fault.blows)

@@ -1,0 +1,83 @@
+"""One spoken reply, in which each voice in turn is killed at its work."""
+
+import asyncio
+import json
+import random
+import time
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+
+from common import protocol
+from common.bus.requester import Requester
+from common.home import Home
+from common.record import Record
+from harness.speech import speak
+from harness.stack import all_ready, new_token, restore_voices
+from harness.witness import Witness
+from inglenook import Client
+from inglenook.connecting import gateway_url
+
+LINKS = ["omni", "rvc", "kokoro", "piper"]
+_QUESTION = "Read Psalm twenty three."
+_GLANCE_S = 0.005
+
+
+@dataclass
+class Switch:
+    killed: str
+    handover_s: float | None  # None if it died between two pieces
+    silence_s: float
+
+
+async def hear_reply(
+    home: Home, *, kills: bool, chance: random.Random
+) -> tuple[Witness, list[Switch]]:
+    await all_ready(home)
+    await restore_voices(home)
+    token = new_token(home, "fallback")
+    question, switches = await speak(home, _QUESTION), []
+    async with Client(gateway_url(home), token, playback=True) as client:
+        witness = Witness(client)
+        await client.send(protocol.Listen(turn=witness.turn))
+        work = witness.read(), witness.play(), client.send_live(question)
+        tasks = [asyncio.create_task(one) for one in work]
+        for link in LINKS[:-1] if kills else []:
+            switches.append(await _kill_at_work(home, witness, link, chance))
+        await witness.seen["end"].wait()
+        marks = [*(switch.silence_s for switch in switches), witness.gaps_s]
+        for switch, (at_kill, at_next) in zip(switches, pairwise(marks), strict=True):
+            switch.silence_s = at_next - at_kill
+        for task in tasks:
+            task.cancel()
+        await witness.finish_playing()
+    return witness, switches
+
+
+async def _kill_at_work(home: Home, witness: Witness, link: str, chance: random.Random) -> Switch:
+    service, following = f"tts_{link}", LINKS[LINKS.index(link) + 1]
+    await _until_heard(witness, link)
+    async with Requester(home, service) as voice:
+        while not witness.end and not ((beat := await voice.heartbeat(1)) and beat.jobs):  # noqa: ASYNC110
+            await asyncio.sleep(_GLANCE_S)
+    await asyncio.sleep(chance.uniform(0, 0.1))
+    gaps_s, killed_at = witness.gaps_s, time.time()
+    if process := Record.read(home, service).process():
+        process.kill()
+    await _until_heard(witness, following)
+    return Switch(link, _handover_s(home, service, killed_at), gaps_s)
+
+
+async def _until_heard(witness: Witness, link: str) -> None:
+    while link not in witness.links and not witness.end:  # noqa: ASYNC110
+        await asyncio.sleep(_GLANCE_S)
+
+
+def _handover_s(home: Home, service: str, killed_at: float) -> float | None:
+    for line in (home.logs / "gateway.log").read_text(encoding="utf-8").splitlines():
+        entry = json.loads(line) if "voice passed over" in line else {}
+        if service in entry.get("reason", ""):
+            after_s = datetime.fromisoformat(entry["time"]).timestamp() - killed_at
+            if after_s > -0.001:  # the log is in milliseconds
+                return max(after_s, 0)
+    return None

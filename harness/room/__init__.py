@@ -1,0 +1,1 @@
+"""A simulated room, and a tablet in it."""

@@ -1,0 +1,38 @@
+"""A slice of `make chaos`, and proof that it can fail."""
+
+import pytest
+
+from harness.chaos import turns
+from harness.chaos.faults import Blow, Fault
+from harness.stack import all_ready
+from tests.support.page import STORY_TOKENS
+
+
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGSTOP"])
+async def test_no_turn_is_lost_and_no_word_of_it(house, how):
+    house.llm.tokens = STORY_TOKENS
+    faults = [
+        Fault("listening", (Blow("vad", how), Blow("socket", "drop")), 0.5),
+        Fault("transcribing", (Blow("stt", how),), 0),
+        Fault("speaking", (Blow("tts_piper", how),), 0),
+    ]
+    verdicts = [verdict async for verdict in turns.run(house, faults, speed=8)]
+    assert [verdict.wrong for verdict in verdicts] == [[], [], []]
+    assert all(verdict.frozen_s for verdict in verdicts) == (how == "SIGSTOP")
+
+
+async def test_a_blow_to_the_bridge_costs_no_turn_and_no_batch_job(bridged):
+    faults = [
+        Fault("listening", (Blow("bridge", "SIGKILL"),), 0.5),
+        Fault("transcribing", (Blow("bridge", "SIGSTOP"), Blow("gateway", "SIGKILL")), 0.1),
+    ]
+    verdicts = [verdict async for verdict in turns.run(bridged, faults, speed=8)]
+    assert [verdict.wrong for verdict in verdicts] == [[], []]
+
+
+async def test_with_retries_off_the_same_check_finds_a_lost_turn(house):
+    fault = Fault("listening", (Blow("stt", "SIGKILL"),), moment=1)
+    with house.setting("gateway", "gateway.retry = false"):
+        await all_ready(house.home)
+        (verdict,) = [verdict async for verdict in turns.run(house, [fault], speed=8)]
+    assert "the outcome is failed" in verdict.wrong

@@ -1,0 +1,87 @@
+"""The real wake word, echo filter and Whisper, around a tablet in a simulated room."""
+
+import asyncio
+
+import numpy as np
+import pytest
+
+from common.audio import MIC_RATE
+from common.protocol import Begin, Duck, End, Mic, Sync
+from tests.support.page import STORY, STORY_TOKENS
+from tests.support.tablets import asks
+
+INTERRUPTIBLE = Mic(mode="wake", follow_up=False, interrupt=True)
+
+
+async def test_the_nearer_of_two_devices_answers_a_question_in_one_breath(simulated_tablet, voice):
+    async with simulated_tablet() as near, simulated_tablet() as far:
+        await asyncio.sleep(1)
+        far.say(voice("Alexa, what time is it?", -35))
+        assert await asks(near, voice("Alexa, what time is it?")) == "what time is it"
+        assert [end.route for end in near.all(End)] == ["clock"]
+        assert far.all(Begin) == []
+
+
+@pytest.mark.parametrize("interrupt", [False, True])
+async def test_it_does_not_answer_its_echo_with_playback_3_s_behind(
+    kitchen, simulated_tablet, interrupt
+):
+    kitchen.llm.tokens = STORY_TOKENS
+    async with simulated_tablet(Mic(mode="open", interrupt=interrupt), echo_db=-15) as device:
+        device.is_held = True
+        await device.ask("Tell me about a fox")
+        await asyncio.sleep(3)
+        device.is_held = False
+        assert await device.until(lambda: device.is_done, 60)
+        await asyncio.sleep(3)
+        assert device.all(Begin) == []
+        assert [(end.outcome, end.text) for end in device.all(End)] == [("answered", STORY)]
+
+
+async def test_words_over_the_echo_are_the_next_turn_and_history_ends_there(
+    kitchen, simulated_tablet, voice
+):
+    kitchen.llm.tokens = STORY_TOKENS
+    async with simulated_tablet(INTERRUPTIBLE, echo_db=-6) as device:
+        await device.ask("Tell me about a fox")
+        assert await device.until(lambda: device.played_s > 2, 60)
+        kitchen.llm.tokens = ["Blue."]
+        assert await asks(device, voice("Which colour is the sky?")) in (
+            "which colour is the sky",
+            "which color is the sky",
+        )
+        assert [one.cause for one in device.all(Begin)] == ["interruption"]
+    heard = kitchen.llm.bodies[-1]["messages"][-2]["content"]
+    assert heard.startswith("A fox lived by the sea")
+    assert "rained" not in heard
+
+
+async def test_an_interrupted_confirmation_leaves_one_item(kitchen, simulated_tablet, voice):
+    async with simulated_tablet(INTERRUPTIBLE, echo_db=-15) as device:
+        await device.ask("Add butter, plain flour and brown sugar to the shopping list")
+        assert await device.until(lambda: device.played_s > 1.2, 60)
+        (shopping,) = device.all(Sync)[-1].lists
+        await asks(device, voice("What is on the shopping list?"))
+        assert device.all(End)[-1].text.count("butter") == 1
+    assert shopping.total == 3
+
+
+async def test_a_clatter_pauses_the_reply_which_then_finishes(kitchen, simulated_tablet):
+    kitchen.llm.tokens = STORY_TOKENS
+    clatter = np.random.default_rng(0).normal(0, 0.2, MIC_RATE // 2)
+    async with simulated_tablet(INTERRUPTIBLE, echo_db=-15) as device:
+        await device.ask("Tell me about a fox")
+        assert await device.until(lambda: device.played_s > 2, 60)
+        device.say(clatter * np.linspace(1, 0, len(clatter)) ** 2)
+        assert await device.until(lambda: device.is_done, 60)
+        assert [duck.on for duck in device.all(Duck)][:2] == [True, False]
+        assert [(end.outcome, end.text) for end in device.all(End)] == [("answered", STORY)]
+
+
+async def test_stop_silences_a_timer_with_no_wake_word(simulated_tablet, voice):
+    async with simulated_tablet(echo_db=-15) as device:
+        await device.ask("Set a timer for one second")
+        assert await device.until(lambda: device.all(Begin) and device.is_done, 60)
+        await asyncio.sleep(1)
+        assert await asks(device, voice("Stop.")) == "stop"
+        assert await device.until(lambda: device.all(Sync)[-1].timers == [], 30)

@@ -1,0 +1,1 @@
+"""Programs that run in place of the services which load a model."""
