@@ -1,6 +1,5 @@
 """Chromium, kept to loopback, with a WAV as its microphone."""
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import soundfile
 from playwright.async_api import Browser, Playwright
 
 from common.audio import Samples
+from harness.programs import find_chromium
 
 _FLAGS = (
     "--use-fake-device-for-media-stream",
@@ -25,10 +25,13 @@ _SILENCE_S = 30  # since Chromium plays the file in a loop
 def as_microphone(wav: Path, speech: Samples, rate: int) -> list[str]:
     """The flags for a microphone that says `speech`, from its first sample, each time it opens."""
     soundfile.write(wav, np.pad(speech, (0, _SILENCE_S * rate)), rate)
-    return ["--use-fake-ui-for-media-stream", f"--use-file-for-fake-audio-capture={wav}"]
+    return [f"--use-file-for-fake-audio-capture={wav}"]
 
 
-async def launch(playwright: Playwright, flags: Sequence[str]) -> Browser:
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        raise FileNotFoundError("This needs Chromium on PATH.")
-    return await playwright.chromium.launch(executable_path=program, args=[*_FLAGS, *flags])
+async def launch(
+    playwright: Playwright, flags: Sequence[str], *, allow_microphone: bool = True
+) -> Browser:
+    permission = "--use-fake-ui-for-media-stream" + ("" if allow_microphone else "=deny")
+    return await playwright.chromium.launch(
+        executable_path=find_chromium(), args=[*_FLAGS, permission, *flags]
+    )

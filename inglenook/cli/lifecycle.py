@@ -80,9 +80,13 @@ def ctl(args: Annotated[list[str] | None, typer.Argument(show_default=False)] = 
 
 def stop_on_signals() -> None:
     """Each then raises `KeyboardInterrupt`, so that what was started can be stopped."""
-    for stop_signal in _STOP_SIGNALS:
-        if signal.getsignal(stop_signal) != signal.SIG_IGN:  # as under nohup
-            signal.signal(stop_signal, _interrupt)
+    for stop_signal in stop_signals():
+        signal.signal(stop_signal, _interrupt)
+
+
+def stop_signals() -> list[signal.Signals]:
+    """Those that end a command, less any that is being ignored, as under nohup."""
+    return [one for one in _STOP_SIGNALS if signal.getsignal(one) != signal.SIG_IGN]
 
 
 def _show_url(url: str) -> None:

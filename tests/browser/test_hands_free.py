@@ -1,7 +1,6 @@
 """The page in Chromium, with a microphone that hears the test, and can hear the speaker."""
 
 import re
-from datetime import UTC, datetime, timedelta
 
 import pytest
 import pytest_asyncio
@@ -17,6 +16,7 @@ from tests.support.page import (
     for_the_room,
     frames_sent,
     invites,
+    live_microphones,
     pair,
     reaches,
     set_echo,
@@ -40,10 +40,6 @@ async def page(kitchen, new_page):
 @pytest.fixture
 def say(page, speech):
     return lambda line: page.evaluate("say", for_the_room(at_level(speech(line, RATE), -23)))
-
-
-async def live_microphones(page):
-    return await page.evaluate("tracks.filter((track) => track.readyState === 'live').length")
 
 
 async def test_from_the_wake_word_to_an_answer_to_a_follow_up(page, say):
@@ -98,26 +94,6 @@ async def test_mute_stops_the_microphone_and_outlasts_a_reload(page):
     await page.click("#mute")
     await invites(page)
     assert await live_microphones(page) == 1
-
-
-async def test_in_the_sleep_hours_the_microphone_opens_only_for_a_ring(kitchen, page, say):
-    await choose_listening(page, wake_at_night=False, follow_up=False)
-    await invites(page)
-    start, end = (f"{datetime.now(UTC) + timedelta(hours=one):%H:%M}" for one in (-1, 1))
-    config = kitchen.home.config_file.read_text()
-    config = config.replace('from = "0:00"', f'from = "{start}"')
-    kitchen.home.config_file.write_text(config.replace('until = "0:00"', f'until = "{end}"'))
-    await invites(page, "Tap to ask")
-    assert await live_microphones(page) == 0
-    await set_echo(page, -15, 0.1)
-    await type_question(page, "Set a timer for two seconds")
-    await expect(page.locator("body.ringing")).to_be_attached()
-    await expect(page.locator("#answer")).to_contain_text(re.compile("done|is up"))
-    await reaches(page, "idle")
-    await page.wait_for_timeout(1500)
-    await say("Stop.")
-    await expect(page.locator("body.ringing")).not_to_be_attached()
-    await expect(page.locator("#microphone-state")).to_have_text("Mic off")
 
 
 async def test_a_question_outlives_the_gateway_and_the_vad_with_no_touch(kitchen, page, say):

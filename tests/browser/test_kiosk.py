@@ -92,15 +92,19 @@ async def test_it_sleeps_by_the_households_clock(house, new_page, hours, dimmed)
 async def test_after_an_upgrade_it_reloads_but_only_when_idle(house, new_page):
     def upgraded_gateway(route):
         def relay(data):
-            if isinstance(data, str) and (frame := json.loads(data))["type"] == "end":
-                route.send(json.dumps(syncs[0] | {"settings": syncs[0]["settings"] | new_build}))
-            elif isinstance(data, str) and frame["type"] == "sync":
+            frame = json.loads(data) if isinstance(data, str) else {"type": "audio"}
+            if frame["type"] == "sync":
                 syncs.append(frame)
-            route.send(data)
+            else:
+                route.send(data)
+            if frame["type"] == "end":
+                build["build"] = "newer"
+            if frame["type"] in ("sync", "end"):
+                route.send(json.dumps(syncs[-1] | {"settings": syncs[-1]["settings"] | build}))
 
         route.connect_to_server().on_message(relay)
 
-    page, syncs, loads, new_build = await new_page(), [], [], {"build": "newer"}
+    page, syncs, loads, build = await new_page(), [], [], {}
     await page.clock.install()
     await page.route_web_socket("**/ws", upgraded_gateway)
     await sign_in(page, house)

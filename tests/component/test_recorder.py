@@ -1,5 +1,9 @@
 """What the recorder takes from its page."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
 import httpx
 import pytest
 
@@ -28,3 +32,18 @@ def test_the_recorder_keeps_only_good_takes(house, tmp_path):
         "Sam/001.wav",
         "Sam/002.wav",
     ]
+
+
+def test_a_signal_in_the_middle_of_a_request_ends_it(house, tmp_path):
+    def keep_asking(url):
+        with httpx.Client(trust_env=False) as http, suppress(httpx.TransportError):
+            while http.get(f"{url}sentences?speaker=Sam").is_success:
+                answered.set()
+
+    # So many that it is nearly always at work on them.
+    (lines := tmp_path / "lines.txt").write_text("What is 12 times 12?\n" * 500)
+    answered = threading.Event()
+    with ThreadPoolExecutor() as threads, recorder(house, tmp_path, "--lines", lines) as url:
+        for _ in range(2):
+            threads.submit(keep_asking, url)
+        assert answered.wait(30)

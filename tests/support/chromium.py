@@ -30,10 +30,11 @@ async def chromium():
     browsers = {}
     async with async_playwright() as playwright, AsyncExitStack() as stack:
 
-        async def with_flags(*flags):
-            if flags not in browsers:
-                browsers[flags] = await stack.enter_async_context(await launch(playwright, flags))
-            return browsers[flags]
+        async def with_flags(flags, allow_microphone):
+            if (key := (flags, allow_microphone)) not in browsers:
+                browser = await launch(playwright, flags, allow_microphone=allow_microphone)
+                browsers[key] = await stack.enter_async_context(browser)
+            return browsers[key]
 
         yield with_flags
 
@@ -50,12 +51,11 @@ async def open_page(chromium):
     async with AsyncExitStack() as stack:
 
         async def open_page(*flags, allow_microphone=True, **room):
-            browser = await chromium(*flags)
+            browser = await chromium(flags, allow_microphone)
             context = await browser.new_context(viewport={"width": 800, "height": 600})
             stack.push_async_callback(context.close)
             context.on("weberror", lambda fault: faults.append(fault.error))
             context.on("console", on_console)
-            await context.grant_permissions(["microphone"] if allow_microphone else [])
             settings = f"Object.assign(window, {json.dumps(room)});"
             await context.add_init_script(settings + ROOM.read_text("utf-8"))
             return await context.new_page()

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness.stack import all_ready
-from inglenook.eval.throwaway import erase
+from inglenook.eval.throwaway import erase, stored
 from tests.support import mcp_calls
 from tests.support.loopback import LlmServer, free_port
 from tests.support.page import add_config
@@ -51,6 +51,15 @@ def settle(stack):
         streak.unlink(missing_ok=True)  # one test's kills must not slow the next one's restarts
 
 
+async def forget_all(stack):
+    """Clears what the skills have stored, so that nothing rings on into the next test."""
+    await all_ready(stack.home)
+    if any(stored(stack.home)):
+        erase(stack.home)
+        async with stack.client() as client:
+            await synced(client, lambda sync: not any((sync.timers, sync.alarms, sync.lists)))
+
+
 @pytest.fixture(scope="session")
 def speech():
     """Gives the samples of a text, as the scripted hearing understands it."""
@@ -65,7 +74,7 @@ def _house(tmp_path_factory):
 
 @pytest.fixture
 def house(_house):
-    """A home with a password, which a test may break. Its config and persona are put back.
+    """A home with a password, which a test may break. What the test changes is put back.
 
     Its model is the script in `house.llm`, and its brain has the `tally` skill.
     """
@@ -75,21 +84,14 @@ def house(_house):
     yield _house.open_to_the_house()
     _house.home.config_file.write_text(config)
     _house.home.persona_file.unlink(missing_ok=True)
+    run_apart(forget_all(_house))
 
 
 @pytest.fixture
 def kitchen(house):
-    """The house, never asleep. What is stored is cleared afterwards, so that nothing rings on."""
-
-    async def clear():
-        await all_ready(house.home)
-        erase(house.home)
-        async with house.client() as client:
-            await synced(client, lambda sync: not any((sync.timers, sync.alarms, sync.lists)))
-
+    """The house, never asleep."""
     add_config(house, NEVER_ASLEEP)
-    yield house
-    run_apart(clear())
+    return house
 
 
 @pytest.fixture
@@ -112,5 +114,4 @@ def bridged(_bridged):
     _bridged.mcp_log.unlink(missing_ok=True)
     settle(_bridged)
     yield _bridged
-    run_apart(all_ready(_bridged.home))
-    erase(_bridged.home)
+    run_apart(forget_all(_bridged))

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from common.audio import to_pcm
 from tests.support.stack import PASSWORD
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 RATE = 48_000
 TIME = re.compile(r"It's \d+:\d\d [AP]M\.")
@@ -98,7 +98,7 @@ async def type_question(page, question):
     await page.keyboard.press("Enter")
 
 
-async def sounds(page, within_ms=60_000):
+async def sounds(page, within_ms=30_000):
     await page.wait_for_function("() => loudest > 0.05", timeout=within_ms)
 
 
@@ -112,3 +112,7 @@ async def is_silent(page):
 def add_config(stack, *lines):
     before = stack.home.config_file.read_text()
     stack.home.config_file.write_text("\n".join([*lines, before]))
+
+
+async def live_microphones(page):
+    return await page.evaluate("tracks.filter((track) => track.readyState === 'live').length")

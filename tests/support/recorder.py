@@ -13,5 +13,7 @@ def recorder(house, *arguments):
     with subprocess.Popen(command, env=house.env, stdout=subprocess.PIPE) as process:
         try:
             yield json.loads(process.stdout.readline())["url"]
-        finally:
             process.terminate()
+            assert process.wait(30) == 0
+        finally:
+            process.kill()

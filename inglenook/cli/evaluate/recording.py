@@ -4,7 +4,6 @@ import asyncio
 import secrets
 import shlex
 import ssl
-from contextlib import suppress
 from pathlib import Path
 
 from common.config import LOOPBACK_HOSTS
@@ -16,7 +15,7 @@ from common.network.server import Server, listen
 from common.protocol import MAX_QUESTION
 from inglenook.cli import inputs, output
 from inglenook.cli.access import qr_code
-from inglenook.cli.lifecycle import stop_on_signals
+from inglenook.cli.lifecycle import stop_signals
 from inglenook.eval.recorder.app import SENTENCES, Recorder
 from services.gateway.network.tls import Tls
 
@@ -30,11 +29,16 @@ def serve(folder: Path, lines: Path | None, port: int, *, to_the_house: bool) ->
     url = f"{url_of('https' if tls else 'http', name, listener.getsockname()[1])}/{secret}/"
     where = "on a tablet that has been set up" if tls else "in a browser on this machine"
     parts = [f"Open this address {where}. Ctrl+C ends it.", f"    {url}"]
-    stop_on_signals()
-    with suppress(KeyboardInterrupt):
+    server = Server(Recorder(folder, sentences, output.complain).app(secret), tls)
+
+    async def serve_until_stopped() -> None:
+        # uvicorn would take a KeyboardInterrupt inside a request for that request's fault.
+        for stop_signal in stop_signals():
+            asyncio.get_running_loop().add_signal_handler(stop_signal, server.closing.set)
         output.result({"url": url}, "\n\n".join(parts + (qr_code(url) if tls else [])) + "\n")
-        app = Recorder(folder, sentences, output.complain).app(secret)
-        asyncio.run(Server(app, tls).serve([listener]))
+        await server.serve([listener])
+
+    asyncio.run(serve_until_stopped())
     output.complain(f"Next, run: inglenook eval hearing {shlex.quote(str(folder))}")
 
 
