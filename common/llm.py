@@ -1,6 +1,7 @@
 """How to reach the language model: the bundled server, or the owner's own."""
 
 import shutil
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -28,7 +29,8 @@ def open_llm(home: Home, section: LlmSection) -> httpx.AsyncClient:
     # With a transport of our own, a proxy in the environment never sees the family's questions.
     if section.url:
         headers = {"Authorization": f"Bearer {section.api_key}"} if section.api_key else {}
-        transport = httpx.AsyncHTTPTransport()
+        # Reading the trusted authorities slows a restart, and plain HTTP has no use for them.
+        transport = httpx.AsyncHTTPTransport(verify=urlsplit(section.url).scheme != "http")
         return httpx.AsyncClient(
             base_url=section.url, headers=headers, transport=transport, timeout=_TIMEOUT
         )

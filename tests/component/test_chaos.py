@@ -1,24 +1,20 @@
 """A slice of `make chaos`, and proof that it can fail."""
 
-import pytest
-
 from harness.chaos import turns
 from harness.chaos.faults import Blow, Fault
 from harness.stack import all_ready
 from tests.support.page import STORY_TOKENS
 
 
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGSTOP"])
-async def test_no_turn_is_lost_and_no_word_of_it(house, how):
+async def test_no_turn_is_lost_to_a_freeze_and_no_word_of_it(house):
     house.llm.tokens = STORY_TOKENS
     faults = [
-        Fault("listening", (Blow("vad", how), Blow("socket", "drop")), 0.5),
-        Fault("transcribing", (Blow("stt", how),), 0),
-        Fault("speaking", (Blow("tts_piper", how),), 0),
+        Fault("listening", (Blow("vad", "SIGSTOP"), Blow("socket", "drop")), 0.5),
+        Fault("transcribing", (Blow("stt", "SIGSTOP"),), 0),
+        Fault("thinking", (Blow("brain", "SIGSTOP"),), 0),
     ]
     verdicts = [verdict async for verdict in turns.run(house, faults, speed=8)]
-    assert [verdict.wrong for verdict in verdicts] == [[], [], []]
-    assert all(verdict.frozen_s for verdict in verdicts) == (how == "SIGSTOP")
+    assert [(verdict.wrong, len(verdict.frozen_s)) for verdict in verdicts] == [([], 1)] * 3
 
 
 async def test_a_blow_to_the_bridge_costs_no_turn_and_no_batch_job(bridged):

@@ -1,6 +1,8 @@
 """Spoken turns through the real socket, gateway and brain."""
 
 import asyncio
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import httpx
 import pytest
@@ -10,6 +12,9 @@ from common import protocol
 from common.audio import to_pcm
 from inglenook import Client
 from inglenook.eval.words import plain_words
+from tests.support.loopback import conversation
+from tests.support.page import add_config
+from tests.support.stack import ZONE
 
 
 async def test_two_devices_at_once_get_their_own_answers(house, speech):
@@ -61,3 +66,30 @@ async def test_a_turns_timings_are_in_its_end_and_in_the_metrics(house, speech):
     stages = {"paused", "heard", "closed", "first_text", "first_voice", "first_audio", "end"}
     assert set(reply.timings) == {f"{stage}_ms" for stage in stages}
     assert clock_turns_by_stage(house) == {stage: before.get(stage, 0) + 1 for stage in stages}
+
+
+def today():
+    now = datetime.now(ZoneInfo(ZONE))
+    return f"It's {now:%A, %B} {now.day}"
+
+
+async def test_a_spoken_date_question_gets_the_households_date(house, speech):
+    add_config(house, f'home.zone = "{ZONE}"')
+    before = today()
+    async with house.client(zone="America/Los_Angeles") as client:
+        reply = await client.ask_aloud(to_pcm(speech("What's the date today?")), live=True)
+    assert (reply.outcome, reply.route, reply.voice) == ("answered", "clock", "piper")
+    assert reply.text.startswith((before, today()))
+
+
+async def test_the_model_is_given_the_conversation_until_it_is_started_over(house):
+    async with house.client() as client:
+        reply = await client.ask("Who is there?")
+        for text in ("And then?", "Start over", "Who are you?"):
+            await client.ask(text)
+    assert (reply.text, reply.route, reply.voice) == ("Hello there.", "llm", "piper")
+    assert list(map(conversation, house.llm.bodies)) == [
+        ["Who is there?"],
+        ["Who is there?", "Hello there.", "And then?"],
+        ["Who are you?"],
+    ]

@@ -1,9 +1,8 @@
-"""Opening the house, and what the owner can do in it."""
+"""What the owner can do in an open house."""
 
 import asyncio
 import ssl
 from datetime import UTC, datetime
-from urllib.parse import urlsplit
 
 import httpx
 import pytest
@@ -12,28 +11,8 @@ from common.protocol import Sync
 from harness.stack import all_ready
 from inglenook import Client, ClientError
 from services.gateway.network.authority import Authority
-from tests.support.stack import HOUSE, PASSWORD, Stack
+from tests.support.stack import HOUSE, PASSWORD
 from tests.support.waiting import until
-
-
-def test_the_house_is_closed_until_the_printed_address_has_set_a_password(tmp_path, llm):
-    with Stack(tmp_path) as stack, httpx.Client(trust_env=False) as http:
-        stack.script(llm)
-        (started,) = stack.json("up", "--detach")
-        assert (started["tablet_urls"], started["https_url"]) == ([], None)
-        house_url = started["url"].replace("127.0.0.1", HOUSE)
-        with pytest.raises(httpx.ConnectError):
-            http.get(house_url)
-        statuses = [
-            http.post(f"{started['url']}/admin/api/password", json=body).status_code
-            for code in ("", urlsplit(started["set_up"]).fragment)
-            for body in ({"password": "short", "code": code}, {"password": PASSWORD, "code": code})
-        ]
-        assert statuses == [400, 401, 400, 200]
-        assert "Set up this device" in http.get(house_url).text
-        stack.run("down")
-        printed = stack.run("up", "--detach").stdout
-        assert all(part in printed for part in (f"http://{HOUSE}:", "▄▄▄▄▄", "fingerprint"))
 
 
 async def test_a_lock_out_outlasts_the_gateway_and_a_reset_ends_it(house):

@@ -6,8 +6,6 @@ import io
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
 from common.protocol import Act, Acted, Ask, Begin, End
 from harness.chaos import commits
 from harness.stack import all_ready
@@ -15,7 +13,6 @@ from inglenook import Client
 from services.brain.store.schema import open_store
 from tests.support.page import STORY, STORY_TOKENS, add_config
 from tests.support.radio import RadioServer, tone
-from tests.support.stack import Stack
 from tests.support.waiting import frame_of, synced
 
 
@@ -128,15 +125,8 @@ async def test_the_gateway_relays_only_what_a_session_of_that_device_is_playing(
         assert {one.path for one in radio.requests} == {"/live"}
 
 
-@pytest.fixture
-def own_stack(tmp_path, llm):
-    with Stack(tmp_path) as stack:
-        stack.script(llm)
-        yield stack.up()
-
-
-async def test_down_and_up_and_a_backup_keep_everything_and_a_missed_one_says_how_late(own_stack):
-    stack, backup = own_stack, own_stack.home.logs / "backup.zip"
+async def test_down_and_up_and_a_backup_keep_everything_and_a_missed_one_says_when(house, tmp_path):
+    stack, backup = house, tmp_path / "backup.zip"
     async with stack.client() as client:
         for words in ("Add tea", "Timer for an hour", "Remember that the key is in the pot"):
             await client.ask(words)

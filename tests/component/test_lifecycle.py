@@ -5,15 +5,19 @@ import signal
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from functools import partial
+from itertools import takewhile
+from urllib.parse import urlsplit
 
+import httpx
 import pytest
 
 from common.config import Config
 from common.models import store
 from harness.stack import COMMAND
 from tests.support.loopback import conversation
-from tests.support.stack import Stack
+from tests.support.stack import HOUSE, PASSWORD, Stack
 
 
 @pytest.fixture
@@ -35,40 +39,48 @@ def wait_until(condition):
         time.sleep(0.1)
 
 
-async def test_a_home_with_its_own_llm_converses_and_goes_down_cleanly(light, llm):
-    light.up()
+@contextmanager
+def up_in_the_foreground(stack):
+    # A shell ignores SIGINT for what it starts in the background, as it may have these tests.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([*COMMAND, "up"], env=stack.env, preexec_fn=heeding, **output) as up:
+        yield up
+
+
+def test_a_new_home_is_closed_until_it_has_a_password_and_stops_cleanly_either_way(light):
+    (started,) = light.json("up", "--detach")
     assert set(light.services()) == {"gateway", "vad", "stt", "brain", "tts_piper", "watchdog"}
-    async with light.client() as client:
-        reply = await client.ask("Who is there?")
-        await client.ask("And then?")
-        await client.ask("Start over")
-        await client.ask("Who are you?")
-    assert (reply.text, reply.route, reply.voice) == ("Hello there.", "llm", "piper")
-    assert list(map(conversation, llm.bodies)) == [
-        ["Say hello."],
-        ["Who is there?"],
-        ["Who is there?", "Hello there.", "And then?"],
-        ["Who are you?"],
-    ]
+    assert list(map(conversation, light.llm.bodies)) == [["Say hello."]]  # to load the model
+    assert (started["tablet_urls"], started["https_url"]) == ([], None)
+    with httpx.Client(trust_env=False) as http:
+        house_url = started["url"].replace("127.0.0.1", HOUSE)
+        with pytest.raises(httpx.ConnectError):
+            http.get(house_url)
+        statuses = [
+            http.post(f"{started['url']}/admin/api/password", json=body).status_code
+            for code in ("", urlsplit(started["set_up"]).fragment)
+            for body in ({"password": "short", "code": code}, {"password": PASSWORD, "code": code})
+        ]
+        assert statuses == [400, 401, 400, 200]
+        assert "Set up this device" in http.get(house_url).text
     assert light.json("down") == [{"stopped": True}]
     assert_nothing_is_left(light)
     assert light.json("down") == [{"stopped": False}]
     assert "Start it with `inglenook up`" in light.refusal("status")
 
+    with up_in_the_foreground(light) as up:
+        printed = "".join(takewhile(lambda line: "is ready" not in line, up.stdout))
+        assert up.poll() is None
+        up.send_signal(signal.SIGINT)
+    assert all(part in printed for part in (f"http://{HOUSE}:", "▄▄▄▄▄", "fingerprint"))
+    assert_nothing_is_left(light)
 
-@pytest.mark.parametrize(
-    ("stop", "after"), [(signal.SIGINT, "is ready"), (signal.SIGTERM, "is starting")]
-)
-def test_a_signal_to_the_foreground_stops_everything(light, stop, after):
-    # A shell ignores SIGINT for what it starts in the background, as it may have these tests.
-    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    options = {"env": light.env, "stderr": subprocess.PIPE, "text": True, "preexec_fn": heeding}
-    with subprocess.Popen([*COMMAND, "up"], **options) as up:
-        if after == "is ready":
-            assert any(after in line for line in up.stderr)
-        else:
-            wait_until(lambda: len(light.processes()) > 3)
-        up.send_signal(stop)
+
+def test_a_signal_during_the_start_stops_everything(light):
+    with up_in_the_foreground(light) as up:
+        wait_until(lambda: len(light.processes()) > 3)
+        up.send_signal(signal.SIGTERM)
     assert_nothing_is_left(light)
 
 

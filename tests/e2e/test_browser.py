@@ -34,7 +34,7 @@ async def microphones(page):
 
 async def test_a_tap_and_a_question_get_a_spoken_answer(stack, open_page, speech, tmp_path):
     flags = as_microphone(tmp_path / "question.wav", speech("What time is it?", RATE), RATE)
-    page = await open_page(*flags, hasRealMicrophone=True)
+    page = await open_page(*flags, isAsUsersHaveIt=True)
     sent = frames_sent(page)
     await page.goto(stack.sign_in)
     await page.get_by_role("button", name="Ask").click()

@@ -1,8 +1,6 @@
 """Whole turns through the real socket and the real models."""
 
 import asyncio
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 import jiwer
 import pytest
@@ -13,20 +11,6 @@ from common.bus.requester import Requester
 from common.messages import CheckHealth, Heartbeat
 from harness.speech import transcribe
 from inglenook.eval.words import plain_words
-from tests.support.stack import ZONE
-
-
-def today():
-    now = datetime.now(ZoneInfo(ZONE))
-    return f"It's {now:%A, %B} {now.day}"
-
-
-async def test_a_spoken_date_question_gets_the_households_date(stack, speech):
-    before = today()
-    async with stack.client(zone="America/Los_Angeles") as client:
-        reply = await client.ask_aloud(to_pcm(speech("What's the date today?")), live=True)
-    assert (reply.outcome, reply.route, reply.voice) == ("answered", "clock", "kokoro")
-    assert reply.text.startswith((before, today()))
 
 
 async def test_an_open_question_is_answered_by_the_llm_and_the_sound_says_the_text(stack, speech):

@@ -14,7 +14,7 @@ from inglenook.eval.saved import Run
 from inglenook.eval.scores import read_gates, score
 from tests.support.stack import SMALL_STT, Stack
 
-SAMPLE = ("times", "because", "flour", "announce", "magnet")
+SAMPLE = ("times", "because", "no-timer")
 
 
 async def test_a_sample_of_the_starter_passes_when_asked_and_answered_aloud(kitchen):

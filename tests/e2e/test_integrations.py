@@ -47,7 +47,8 @@ async def test_a_satellite_wakes_the_house_and_plays_its_answer(kitchen, speech,
         satellite.say(to_pcm(speech("Alexa, what do pandas eat?")))
         (heard,) = await until(lambda: satellite.all("transcript"))
         assert plain_words(heard["text"]) == "what do pandas eat"
-        await until(lambda: satellite.all("played"), 60)
+        await until(lambda: satellite.all("audio-stop"), 60)
+        await until(lambda: satellite.sound_s > 1)
         sound = resample(from_pcm(satellite.take_sound()), 22_050, VOICE_RATE)
     assert sounds_like(await transcribe(kitchen.home, to_pcm(sound)), "they eat green leaves")
 

@@ -55,7 +55,11 @@ AudioNode.prototype.connect = function (target) {
   return connect.call(this, target);
 };
 
-if (!window.hasRealMicrophone) {
+if (!window.isAsUsersHaveIt) {
+  // Drawing the face sixty times a second, with no graphics card, is much of a test's work.
+  window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 100);
+  window.cancelAnimationFrame = (frame) => clearTimeout(frame);
+
   AudioContext.prototype.createMediaStreamSource = function (mediaStream) {
     const source = Object.assign(new GainNode(this), { mediaStream });
     roomOf(this).air.connect(source);

@@ -2,6 +2,7 @@
 
 import json
 
+from common.errors import UserError
 from common.speech.rewrite import for_the_ear
 from inglenook.eval.cases import Step
 from inglenook.eval.saved import FILE, Run, Seen, Turn
@@ -26,8 +27,10 @@ def save(folder, turns, **settings):
 
 
 def evaluate(*arguments):
-    """Its JSON, which must agree with its exit status."""
+    """Its JSON, which must agree with its exit status. A refusal is raised."""
     done = call_cli(["eval", *arguments, "--json"])
+    if not done.stdout:
+        raise UserError(done.stderr)
     figures = json.loads(done.stdout)
     assert done.returncode == (0 if figures["passed"] else 1)
     return figures

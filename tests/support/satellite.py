@@ -70,6 +70,10 @@ class Satellite:
     def wake(self):
         self._wakers[-1].write(b'{"type": "detection", "data": {"name": "ok_nabu"}}\n')
 
+    @property
+    def sound_s(self):
+        return self._speaker.stat().st_size / 2 / 22_050
+
     def take_sound(self):
         """PCM16 at 22,050 Hz."""
         sound = self._speaker.read_bytes()

@@ -58,8 +58,9 @@ class Stack(stack.Stack):
     def swap(self, service, module):
         """The line of config by which `module` runs in place of the service."""
         program = self.home.config_file.with_name(f"{service}-python")
-        swap = f'[ "$1" = -m ] && set -- -m {module}'
-        program.write_text(f'#!/bin/sh\n{swap}\nexec {shlex.quote(sys.executable)} "$@"\n')
+        python = shlex.quote(sys.executable)
+        # Any other call only asks whether this Python works, which takes as long as a start.
+        program.write_text(f'#!/bin/sh\nif [ "$1" = -m ]; then exec {python} -m {module}; fi\n')
         program.chmod(0o700)
         return f'{service}.python = "{program.name}"\n'
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from common.audio import VOICE_RATE
+from common.audio import VOICE_RATE, level_db
 from common.errors import UserError
 from inglenook.voices.clip import choose_clip
 from inglenook.voices.decoding import decode
@@ -65,3 +65,25 @@ def test_the_words_must_fit_the_clip():
         settle_words("Good.", "", spoken(), "a")
     with pytest.raises(UserError, match="--text does not fit"):
         settle_words(WORDS, WORDS * 2, spoken(), "a")
+
+
+@pytest.mark.parametrize(
+    ("name", "channels"),
+    [
+        ("plain.wav", lambda one: [one]),
+        ("quiet.flac", lambda one: [one / 100]),
+        ("one side.MP3", lambda one: [one * 0, one]),
+        ("out of phase.m4a", lambda one: [one, -one]),
+        ("long.mp3", lambda one: [np.concatenate([hiss(70), one, hiss(20)])]),
+    ],
+)
+def test_each_kind_of_recording_gives_the_same_clip(tmp_path, name, channels):
+    def outline(sound):
+        return np.abs(sound[: len(sound) // 240 * 240]).reshape(-1, 240).mean(axis=1)
+
+    clip = clip_of(save(tmp_path / name, *channels(spoken())))
+    assert round(level_db(clip)) == -20
+    assert abs(len(clip) - len(spoken())) < 0.7 * VOICE_RATE
+    found, said = outline(clip), outline(spoken())
+    likeness = np.correlate(found, said, "full").max() / np.sqrt((found @ found) * (said @ said))
+    assert likeness > 0.97
