@@ -63,7 +63,7 @@ $(SATELLITE):
 
 # More processes than cores, since many tests spend their time waiting for speech to play.
 test: test-models $(SATELLITE)
-	$(BIN)/pytest --numprocesses=4 $(ARGS)
+	$(BIN)/pytest --numprocesses=5 $(ARGS)
 
 # Most of what they hold is never imported, so it is not compiled ahead.
 build/environments/.installed-%: pyproject.toml | install-dev

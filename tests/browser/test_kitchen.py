@@ -36,7 +36,7 @@ AudioParam.prototype.setTargetAtTime = function (level, ...rest) {
 
 @pytest_asyncio.fixture(loop_scope="session")
 async def tablet(kitchen, new_page):
-    page = await new_page("Set a pasta timer for twelve seconds.")
+    page = await new_page("Set a pasta timer for nine seconds.")
     await page.add_init_script(WATCH_MUSIC)
     await pair(page, kitchen)
     return page
@@ -104,7 +104,7 @@ async def test_the_page_rings_with_no_server_and_its_stop_arrives_later(kitchen,
 
 
 async def test_a_reloaded_page_asks_for_a_tap_and_its_alarm_rings_again_after_a_snooze(tablet):
-    await answered(tablet, "Wake me in 15 seconds")
+    await answered(tablet, "Wake me in 12 seconds")
     await tablet.add_init_script(SOUND_ONLY_IN_A_TAP)
     await tablet.reload()
     await expect(tablet.locator("#notice")).to_contain_text("Tap the screen once")
@@ -115,7 +115,7 @@ async def test_a_reloaded_page_asks_for_a_tap_and_its_alarm_rings_again_after_a_
     assert await is_silent(tablet)
     await tablet.click("h1")
     await sounds(tablet)
-    await type_question(tablet, "Snooze for 8 seconds")
+    await type_question(tablet, "Snooze for 5 seconds")
     await expect(tablet.locator(".alarm")).to_have_count(0)
     await expect(tablet.locator("body.ringing .alarm.due")).to_be_visible()
     await tablet.get_by_role("button", name="Snooze").click()

@@ -172,7 +172,7 @@ def test_no_other_file_is_served(house):
 
 
 def test_a_malformed_or_large_body_is_refused(house):
-    with house.https() as stranger:
+    with house.open_to_the_house().https() as stranger:
         for body in (b"", b"{", b"[]", b"\xff", b'{"password": 1}', b"[" * 30_000):
             answer = stranger.post("/admin/api/session", content=body)
             assert (answer.status_code, list(answer.json())) == (400, ["error"])

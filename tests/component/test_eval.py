@@ -92,7 +92,7 @@ def test_a_running_house_is_left_alone(kitchen, tmp_path, speech):
         "spoken;;sum.wav;math.calculate;56;\n"
     )
     port = kitchen.url.rpartition(":")[2]  # which the throwaway must not try to take
-    done = kitchen.run(
+    done = kitchen.spawn(
         *("eval", cases, *UNTIMED, "--out", tmp_path / "run"),
         INGLENOOK_GATEWAY__HTTP_PORT=port,
         TMPDIR=str(tmp_path),

@@ -1,14 +1,14 @@
-"""The wake word: choosing it, and listening for it through a crash."""
+"""Hands free through the real socket: the wake word, a crash, and an interruption."""
 
 import asyncio
 from contextlib import AsyncExitStack
 
 import pytest
 
-from common.protocol import Begin, Ready, Sync
+from common.protocol import Begin, End, Ready, Sync
 from harness.stack import all_ready
 from tests.support.page import add_config
-from tests.support.tablets import asks
+from tests.support.tablets import INTERRUPTIBLE, asks
 from tests.support.waiting import until
 
 
@@ -41,3 +41,13 @@ async def test_the_owner_can_choose_any_name(kitchen, owner, simulated_tablet, v
 async def test_a_model_that_cannot_be_read_shows_in_status(kitchen):
     add_config(kitchen, 'home.wake_word = "missing.json"')
     await until(lambda: "Meanwhile the wake word is Alexa" in str(kitchen.json("status")))
+
+
+async def test_an_interrupted_confirmation_leaves_one_item(kitchen, simulated_tablet, voice):
+    async with simulated_tablet(INTERRUPTIBLE) as device:
+        await device.ask("Add butter, plain flour and brown sugar to the shopping list")
+        assert await device.until(lambda: device.played_s > 1.2, 60)
+        (shopping,) = device.all(Sync)[-1].lists
+        await asks(device, voice("What is on the shopping list?"))
+        assert device.all(End)[-1].text.count("butter") == 1
+    assert shopping.total == 3

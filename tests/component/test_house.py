@@ -20,6 +20,7 @@ async def test_a_lock_out_outlasts_the_gateway_and_a_reset_ends_it(house):
         with house.https() as client:
             return client.post("/admin/api/session", json={"password": password})
 
+    house.open_to_the_house()
     assert [sign_in("wrong").status_code for _ in range(5)] == [401] * 5
     house.ctl("restart", "gateway")
     await all_ready(house.home)

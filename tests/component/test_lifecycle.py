@@ -112,7 +112,9 @@ def test_a_truncated_model_is_named_with_no_attempt_to_go_out(light, tmp_path):
 
 
 def test_a_missing_model_with_no_hub_is_named(light, tmp_path):
-    message = light.refusal("up", "--detach", INGLENOOK_MODELS=str(tmp_path / "empty"))
-    assert "Could not fetch model.bin" in message
+    # The hub's library reads its address once, on import.
+    done = light.spawn("up", "--detach", INGLENOOK_MODELS=str(tmp_path / "empty"))
+    assert done.returncode == 1
+    assert "Could not fetch model.bin" in done.stderr.splitlines()[-1]
     assert light.outside.requests
     assert_nothing_is_left(light)

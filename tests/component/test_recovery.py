@@ -76,7 +76,7 @@ async def test_restarting_everything_by_hand_in_mid_turn_is_safe_and_no_error(ho
     async with house.client() as client:
         async with in_mid_story(client, house.llm) as asking:
             await asyncio.to_thread(house.ctl, "restart", "tts_piper", "gateway")
-            done = await asyncio.to_thread(house.run, "ctl", "restart", "brain")
+            done = await asyncio.to_thread(house.spawn, "ctl", "restart", "brain")
         assert done.returncode == 0
         assert_whole(await asking)
     assert errors == [house.record(name).failed_pid for name in ("tts_piper", "gateway", "brain")]

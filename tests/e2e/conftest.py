@@ -13,7 +13,7 @@ def speech():
     return kokoro_says
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def _stack(tmp_path_factory):
     # Characters that a config file or a shell might trip on.
     with Stack(tmp_path_factory.mktemp("Ann's 100% home; é")) as stack:
@@ -29,7 +29,7 @@ def stack(_stack):
     return _stack
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def _house(tmp_path_factory):
     """Silero, the wake word, Whisper and Piper, with the bridge on and a scripted model."""
     root = tmp_path_factory.mktemp("house")
@@ -41,4 +41,4 @@ def _house(tmp_path_factory):
             llm.url = "{llm.url}"
             {bridge_settings(stack)}
         """)
-        yield stack.up()
+        yield stack.up().open_to_the_house()

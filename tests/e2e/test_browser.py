@@ -8,6 +8,7 @@ from playwright.async_api import expect
 
 from harness.browser import as_microphone
 from harness.room.acoustics import at_level
+from tests.support.hearing import sounds_like
 from tests.support.page import (
     QUESTION,
     RATE,
@@ -52,7 +53,7 @@ async def test_a_tap_and_a_question_get_a_spoken_answer(stack, open_page, speech
 
 
 async def test_a_voice_interrupts_through_the_echo_of_the_real_speaker(kitchen, new_page, speech):
-    question = for_the_room(at_level(speech("What time is it?", RATE), -23))
+    question = for_the_room(at_level(speech("Which colour is the sky?", RATE), -23))
     page = await new_page(None)
     sent = frames_sent(page)
     await pair(page, kitchen)
@@ -66,8 +67,10 @@ async def test_a_voice_interrupts_through_the_echo_of_the_real_speaker(kitchen, 
     await expect(page.locator("#heard")).to_have_text("Tell me about a fox")
     await type_question(page, "Tell me about it again")
     await expect(page.locator("#answer .said", has_text="sea")).to_be_visible()
+    kitchen.llm.tokens = ["Blue."]
     await page.evaluate("say", question)
-    await expect(page.locator("#answer")).to_have_text(TIME)
+    await expect(page.locator("#answer")).to_have_text("Blue.")
+    assert sounds_like(await page.inner_text("#heard"), "Which colour is the sky?")
     assert any("mic_offset" in frame for frame in sent)
 
 

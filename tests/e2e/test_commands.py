@@ -25,7 +25,7 @@ def test_status_shows_each_service_as_its_own_ready_process(stack):
     assert {(one["state"], one["device"]) for one in services.values()} == {("ready", "cpu")}
     assert len({one["pid"] for one in services.values()}) == 8
     assert services["llm"]["model"] == LLM
-    assert stack.run("ctl", "pid", "stt").stdout.strip() == str(services["stt"]["pid"])
+    assert stack.spawn("ctl", "pid", "stt").stdout.strip() == str(services["stt"]["pid"])
 
 
 def test_nothing_goes_out_and_only_the_gateway_listens_on_loopback(stack):

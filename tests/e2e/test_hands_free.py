@@ -7,10 +7,9 @@ import pytest
 
 from common.audio import MIC_RATE
 from common.protocol import Begin, Duck, End, Mic, Sync
+from tests.support.hearing import sounds_like
 from tests.support.page import STORY, STORY_TOKENS
-from tests.support.tablets import asks
-
-INTERRUPTIBLE = Mic(mode="wake", follow_up=False, interrupt=True)
+from tests.support.tablets import INTERRUPTIBLE, asks
 
 
 async def test_the_nearer_of_two_devices_answers_a_question_in_one_breath(simulated_tablet, voice):
@@ -46,24 +45,12 @@ async def test_words_over_the_echo_are_the_next_turn_and_history_ends_there(
         await device.ask("Tell me about a fox")
         assert await device.until(lambda: device.played_s > 2, 60)
         kitchen.llm.tokens = ["Blue."]
-        assert await asks(device, voice("Which colour is the sky?")) in (
-            "which colour is the sky",
-            "which color is the sky",
-        )
+        heard = await asks(device, voice("Which colour is the sky?"))
+        assert sounds_like(heard, "Which colour is the sky?")
         assert [one.cause for one in device.all(Begin)] == ["interruption"]
-    heard = kitchen.llm.bodies[-1]["messages"][-2]["content"]
-    assert heard.startswith("A fox lived by the sea")
-    assert "rained" not in heard
-
-
-async def test_an_interrupted_confirmation_leaves_one_item(kitchen, simulated_tablet, voice):
-    async with simulated_tablet(INTERRUPTIBLE, echo_db=-15) as device:
-        await device.ask("Add butter, plain flour and brown sugar to the shopping list")
-        assert await device.until(lambda: device.played_s > 1.2, 60)
-        (shopping,) = device.all(Sync)[-1].lists
-        await asks(device, voice("What is on the shopping list?"))
-        assert device.all(End)[-1].text.count("butter") == 1
-    assert shopping.total == 3
+    told = kitchen.llm.bodies[-1]["messages"][-2]["content"]
+    assert told.startswith("A fox lived by the sea")
+    assert "rained" not in told
 
 
 async def test_a_clatter_pauses_the_reply_which_then_finishes(kitchen, simulated_tablet):

@@ -35,6 +35,7 @@ def call_cli(arguments, env=os.environ, typed=""):
         patch.dict(os.environ, dict(env), clear=True),
         patch.multiple("sys", argv=command, stdin=_Stream(typed)),
         patch.object(cli.output, "_as_json", False),
+        patch("signal.signal"),  # this process's signals are pytest's
         redirect_stdout(out),
         redirect_stderr(err),
     ):

@@ -69,7 +69,7 @@ def speech():
 @pytest.fixture(scope="session")
 def _house(tmp_path_factory):
     with LlmServer() as llm, Stack(tmp_path_factory.mktemp("house")) as stack:
-        yield stack.script(llm, stack.swap("brain", "tests.support.tally")).up()
+        yield stack.script(llm, stack.swap("brain", "tests.support.tally")).up().open_to_the_house()
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def house(_house):
     _house.llm.reset()
     settle(_house)
     config = _house.home.config_file.read_text()
-    yield _house.open_to_the_house()
+    yield _house.find_addresses()
     _house.home.config_file.write_text(config)
     _house.home.persona_file.unlink(missing_ok=True)
     run_apart(forget_all(_house))
@@ -96,7 +96,7 @@ def kitchen(house):
 
 @pytest.fixture
 def owner(house):
-    with house.https() as client:
+    with house.open_to_the_house().https() as client:
         client.post("/admin/api/session", json={"password": PASSWORD}).raise_for_status()
         yield client
 

@@ -86,6 +86,7 @@ async def pair(page, house):
 
 
 async def sign_in_as_owner(page, house):
+    house.open_to_the_house()  # an earlier test may have locked this address out
     await page.goto(f"{house.https_url}/admin")
     await page.fill("#sign-in [name=password]", PASSWORD)
     await page.keyboard.press("Enter")

@@ -1,4 +1,6 @@
-"""Which tests must share a process."""
+"""How the tests are shared among processes."""
+
+import gc
 
 import pytest
 
@@ -16,3 +18,7 @@ def _group(item):
 def pytest_collection_modifyitems(items):
     for item in items:
         item.add_marker(pytest.mark.xdist_group(_group(item)))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection goes through every test and every library again

@@ -172,7 +172,8 @@ class Scene:
         return self.end_of(self.turn)
 
     def end_of(self, turn):
-        return next((end for end in reversed(self.all(End)) if end.turn == turn), None)
+        ends = (command for _, command in reversed(self.given) if isinstance(command, End))
+        return next((end for end in ends if end.turn == turn), None)
 
     @property
     def heard(self):

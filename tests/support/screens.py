@@ -7,7 +7,7 @@ from axe_playwright_python.base import AXE_SCRIPT
 ROOT = Path(__file__).parents[2]
 SIZES = {"phone": (390, 844), "tablet": (1180, 820), "desktop": (1920, 1080)}
 
-FINDINGS = """async () => (await axe.run()).violations
+FINDINGS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
   .filter(({ impact }) => impact === "serious" || impact === "critical")
   .flatMap(({ id, nodes }) => nodes.map((one) => [id, one.target, one.failureSummary]))"""
 OFF_SCREEN = """() => [...document.querySelectorAll("header > *, #board > *, button, section")]

@@ -1,6 +1,5 @@
 """The harness's stack in a temporary home on free ports, with any service swapped for a script."""
 
-import json
 import os
 import shlex
 import ssl
@@ -29,9 +28,6 @@ llm.model = "{LLM}"
 PASSWORD = "correct horse é"
 SCRIPTED = ("vad", "stt", "tts_piper", "watchdog")
 
-# These handle signals, or become another program.
-_NEED_A_PROCESS = ("up", "eval", "doctor", "ctl")
-
 
 class Outside(Server):
     """Stands where the hub and any proxy would be, so that an attempt to go out is seen."""
@@ -45,6 +41,7 @@ class Stack(stack.Stack):
         self.outside = Outside()
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("INGLENOOK_")}
         exits = dict.fromkeys(("HF_ENDPOINT", "http_proxy", "https_proxy"), self.outside.url)
+        exits["no_proxy"] = ""
         super().__init__(Home.at(root, Home.from_env().models), inherited | exits | env)
         self.home.config_file.write_text(CONFIG)
 
@@ -88,12 +85,11 @@ class Stack(stack.Stack):
             self.ctl("restart", service)
 
     def run(self, *arguments, typed="", **env):
-        """In this process, unless the command needs its own."""
-        if arguments[0] in _NEED_A_PROCESS:
-            return self.spawn(*arguments, typed=typed, **env)
+        """In this process, which has its imports already."""
         return call_cli(arguments, self.env | env, typed)
 
     def spawn(self, *arguments, **options):
+        """In a process of its own, where that is the point."""
         return super().run(*arguments, **options)
 
     def refusal(self, *arguments, **env):
@@ -105,8 +101,12 @@ class Stack(stack.Stack):
 
     def open_to_the_house(self):
         """It also signs the owner out, and ends any lock-out."""
-        done = self.run("password", "--json", typed=f"{PASSWORD}\n")
-        way = json.loads(done.stdout)
+        self.run("password", typed=f"{PASSWORD}\n").check_returncode()
+        return self.find_addresses()
+
+    def find_addresses(self):
+        """Free ports are picked anew at each `up`."""
+        (way,) = self.json("link")
         (self.set_up_url,), self.https_url = way["tablet_urls"], way["https_url"]
         self.authority = self.home.data / "certificates" / "authority.crt"
         return self

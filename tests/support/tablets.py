@@ -9,6 +9,7 @@ from inglenook.eval.words import plain_words
 from tests.support.room import response
 
 WAKE = Mic(mode="wake", follow_up=False)
+INTERRUPTIBLE = Mic(mode="wake", follow_up=False, interrupt=True)
 
 
 @pytest.fixture

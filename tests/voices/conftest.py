@@ -1,6 +1,8 @@
 import pytest
 
 from harness.stack import all_ready, restore_voices
+from tests.support.loopback import LlmServer
+from tests.support.page import STORY_TOKENS
 from tests.support.stack import Stack
 from tests.voices import house as houses
 
@@ -14,8 +16,9 @@ def tiny():
 
 @pytest.fixture(scope="session")
 def _house(tiny, tmp_path_factory):
-    with Stack(tmp_path_factory.mktemp("house")) as stack:
-        stack.home.config_file.write_text(houses.settings())
+    with LlmServer() as llm, Stack(tmp_path_factory.mktemp("house")) as stack:
+        llm.tokens = STORY_TOKENS[:11]
+        stack.home.config_file.write_text(houses.settings(llm__url=llm.url))
         houses.add_voices(stack)
         yield stack.up()
         assert stack.outside.requests == []
