@@ -1,6 +1,7 @@
 """The page in Chromium, with a microphone that hears the test, and can hear the speaker."""
 
 import re
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import pytest_asyncio
@@ -144,3 +145,22 @@ async def test_its_screens(page, say):
         await check(page, "follow-up", [size])
     await page.click("#mute")
     await check(page, "muted")
+
+
+async def test_in_the_sleep_hours_the_microphone_opens_only_for_a_ring(kitchen, page, say):
+    await choose_listening(page, wake_at_night=False, follow_up=False)
+    await invites(page)
+    start, end = (f"{datetime.now(UTC) + timedelta(hours=one):%H:%M}" for one in (-1, 1))
+    config = kitchen.home.config_file.read_text()
+    config = config.replace('from = "0:00"', f'from = "{start}"')
+    kitchen.home.config_file.write_text(config.replace('until = "0:00"', f'until = "{end}"'))
+    await invites(page, "Tap to ask")
+    assert await live_microphones(page) == 0
+    await type_question(page, "Set a timer for two seconds")
+    await expect(page.locator("body.ringing")).to_be_attached()
+    await expect(page.locator("#answer")).to_contain_text(re.compile("done|is up"))
+    await reaches(page, "idle")
+    await page.wait_for_timeout(1500)
+    await say("Stop.")
+    await expect(page.locator("body.ringing")).not_to_be_attached()
+    await expect(page.locator("#microphone-state")).to_have_text("Mic off")

@@ -1,8 +1,5 @@
 """The page in Chromium, before the real models."""
 
-import re
-from datetime import UTC, datetime, timedelta
-
 import pytest
 from playwright.async_api import expect
 
@@ -19,7 +16,6 @@ from tests.support.page import (
     for_the_room,
     frames_sent,
     invites,
-    live_microphones,
     pair,
     reaches,
     set_echo,
@@ -72,25 +68,3 @@ async def test_a_voice_interrupts_through_the_echo_of_the_real_speaker(kitchen, 
     await expect(page.locator("#answer")).to_have_text("Blue.")
     assert sounds_like(await page.inner_text("#heard"), "Which colour is the sky?")
     assert any("mic_offset" in frame for frame in sent)
-
-
-async def test_in_the_sleep_hours_the_microphone_opens_only_for_a_ring(kitchen, new_page, speech):
-    stop = for_the_room(at_level(speech("Stop.", RATE), -23))
-    await pair(page := await new_page(None), kitchen)
-    await choose_listening(page, wake_at_night=False, follow_up=False)
-    await invites(page)
-    start, end = (f"{datetime.now(UTC) + timedelta(hours=one):%H:%M}" for one in (-1, 1))
-    config = kitchen.home.config_file.read_text()
-    config = config.replace('from = "0:00"', f'from = "{start}"')
-    kitchen.home.config_file.write_text(config.replace('until = "0:00"', f'until = "{end}"'))
-    await invites(page, "Tap to ask")
-    assert await live_microphones(page) == 0
-    await set_echo(page, -15, 0.1)
-    await type_question(page, "Set a timer for two seconds")
-    await expect(page.locator("body.ringing")).to_be_attached()
-    await expect(page.locator("#answer")).to_contain_text(re.compile("done|is up"))
-    await reaches(page, "idle")
-    await page.wait_for_timeout(1500)
-    await page.evaluate("say", stop)
-    await expect(page.locator("body.ringing")).not_to_be_attached()
-    await expect(page.locator("#microphone-state")).to_have_text("Mic off")

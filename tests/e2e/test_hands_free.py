@@ -11,6 +11,8 @@ from tests.support.hearing import sounds_like
 from tests.support.page import STORY, STORY_TOKENS
 from tests.support.tablets import INTERRUPTIBLE, asks
 
+LATER = "She read by the fire all afternoon. Her sister came to tea. They ate bread and cheese."
+
 
 async def test_the_nearer_of_two_devices_answers_a_question_in_one_breath(simulated_tablet, voice):
     async with simulated_tablet() as near, simulated_tablet() as far:
@@ -40,7 +42,7 @@ async def test_it_does_not_answer_its_echo_with_playback_3_s_behind(
 async def test_words_over_the_echo_are_the_next_turn_and_history_ends_there(
     kitchen, simulated_tablet, voice
 ):
-    kitchen.llm.tokens = STORY_TOKENS
+    kitchen.llm.tokens = [*STORY_TOKENS, LATER]
     async with simulated_tablet(INTERRUPTIBLE, echo_db=-6) as device:
         await device.ask("Tell me about a fox")
         assert await device.until(lambda: device.played_s > 2, 60)
@@ -50,7 +52,7 @@ async def test_words_over_the_echo_are_the_next_turn_and_history_ends_there(
         assert [one.cause for one in device.all(Begin)] == ["interruption"]
     told = kitchen.llm.bodies[-1]["messages"][-2]["content"]
     assert told.startswith("A fox lived by the sea")
-    assert "rained" not in told
+    assert "cheese" not in told
 
 
 async def test_a_clatter_pauses_the_reply_which_then_finishes(kitchen, simulated_tablet):
@@ -65,10 +67,18 @@ async def test_a_clatter_pauses_the_reply_which_then_finishes(kitchen, simulated
         assert [(end.outcome, end.text) for end in device.all(End)] == [("answered", STORY)]
 
 
-async def test_stop_silences_a_timer_with_no_wake_word(simulated_tablet, voice):
+def bell():
+    """One round of the page's ring, as its microphone hears it."""
+    time = np.arange(2 * MIC_RATE) / MIC_RATE
+    notes = (np.sin(2 * np.pi * hertz * time) * np.exp(-5 * time) for hertz in (880, 1109, 1319))
+    return sum(np.roll(note, at * MIC_RATE * 18 // 100) for at, note in enumerate(notes)) * 0.07
+
+
+async def test_stop_silences_a_ringing_timer_with_no_wake_word(simulated_tablet, voice):
     async with simulated_tablet(echo_db=-15) as device:
         await device.ask("Set a timer for one second")
         assert await device.until(lambda: device.all(Begin) and device.is_done, 60)
+        device.say(bell())
         await asyncio.sleep(1)
         assert await asks(device, voice("Stop.")) == "stop"
         assert await device.until(lambda: device.all(Sync)[-1].timers == [], 30)
