@@ -41,8 +41,9 @@ def main() -> None:
         package for name, package in _DEBIAN_PACKAGES.items() if not shutil.which(name, path=_PATH)
     ]
     if missing and _can_install_debian_packages():
-        _run("apt-get", "update", "-qq")
-        _run("apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing)
+        with suppress(subprocess.CalledProcessError):  # it has said why; what is there may do
+            _run("apt-get", "update", "-qq")
+            _run("apt-get", "install", "-y", "-qq", "--no-install-recommends", *missing)
     if not find_chromium():
         _run(sys.executable, "-m", "playwright", "install", "--only-shell", "chromium")
 

@@ -15,6 +15,7 @@ from tests.support.page import (
     TIME,
     frames_sent,
     is_silent,
+    microphones,
     reaches,
     sign_in,
     sounds,
@@ -23,10 +24,6 @@ from tests.support.page import (
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-
-async def microphones(page):
-    return await page.evaluate("tracks.map(track => track.readyState)")
 
 
 @pytest.mark.parametrize("socket_late_s", [0, 3])

@@ -16,6 +16,7 @@ from tests.support.page import (
     for_the_room,
     frames_sent,
     invites,
+    microphones,
     pair,
     reaches,
     set_echo,
@@ -23,10 +24,6 @@ from tests.support.page import (
 )
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
-
-
-async def microphones(page):
-    return await page.evaluate("tracks.map(track => track.readyState)")
 
 
 async def test_a_tap_and_a_question_get_a_spoken_answer(stack, open_page, speech, tmp_path):

@@ -117,3 +117,7 @@ def add_config(stack, *lines):
 
 async def live_microphones(page):
     return await page.evaluate("tracks.filter((track) => track.readyState === 'live').length")
+
+
+async def microphones(page):
+    return await page.evaluate("tracks.map(track => track.readyState)")
