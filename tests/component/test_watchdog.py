@@ -38,7 +38,10 @@ async def test_a_frozen_watchdog_gateway_and_supervisord_all_come_back(house):
     await until(lambda: "SIGKILL" in house.record("watchdog").error)
     await all_ready(house.home)
     (supervisord := house.process("supervisord")).suspend()
-    await until(lambda: supervisord.status() != "stopped", within_s=10)
+    try:
+        await until(lambda: supervisord.status() != "stopped", within_s=10)
+    finally:
+        supervisord.resume()  # or a failure here would hang every test after it
 
 
 async def test_a_crash_loop_is_slowed_explained_and_outlived(house):
