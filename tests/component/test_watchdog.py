@@ -68,7 +68,10 @@ async def test_a_worker_that_has_grown_is_recycled_but_only_while_all_is_idle(ho
         brain = house.process("brain")
         async with house.client() as client:
             assert (await client.ask("Hoard")).outcome == "answered"
-        last_needed = time.monotonic()
+            busy_until = time.monotonic() + 2 * TIMEOUTS.quiet_s
+            while time.monotonic() < busy_until:
+                await client.ask("What time is it?")
+                await asyncio.sleep(0.2)
+            assert house.process("brain") == brain
         await until(lambda: "had grown by" in (house.record("brain").error or ""), within_s=45)
-        assert time.monotonic() - last_needed > TIMEOUTS.quiet_s / 2
         await until(lambda: not brain.is_running())
