@@ -7,9 +7,11 @@ import time
 import pytest
 from playwright.async_api import expect
 
+from harness.browser import as_microphone
 from tests.support.page import (
     QUESTION,
     RAMBLE,
+    RATE,
     SOUND_ONLY_IN_A_TAP,
     STORY_TOKENS,
     TIME,
@@ -178,3 +180,13 @@ async def test_playback_has_no_seam_between_frames(house, new_page):
         }"""
     )
     assert worst < 0.01
+
+
+async def test_what_the_browsers_own_microphone_hears_arrives(house, open_page, speech, tmp_path):
+    """The word is said many times, since a busy machine loses some of that microphone's sound."""
+    flags = as_microphone(tmp_path / "question.wav", speech("fox " * 12, RATE), RATE)
+    page = await open_page(*flags, hasOwnMicrophone=True)
+    await sign_in(page, house)
+    await page.click("#ask")
+    await expect(page.locator("#answer")).to_have_text("Hello there.")
+    await expect(page.locator("#heard")).to_contain_text("fox")

@@ -3,7 +3,6 @@
 import pytest
 from playwright.async_api import expect
 
-from harness.browser import as_microphone
 from harness.room.acoustics import at_level
 from tests.support.hearing import sounds_like
 from tests.support.page import (
@@ -26,9 +25,9 @@ from tests.support.page import (
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
-async def test_a_tap_and_a_question_get_a_spoken_answer(stack, open_page, speech, tmp_path):
-    flags = as_microphone(tmp_path / "question.wav", speech("What time is it?", RATE), RATE)
-    page = await open_page(*flags, isAsUsersHaveIt=True)
+async def test_a_tap_and_a_question_get_a_spoken_answer(stack, open_page, speech):
+    question = for_the_room(speech("What time is it?", RATE))
+    page = await open_page(saidAtEachOpening=question, isAnimated=True)
     sent = frames_sent(page)
     await page.goto(stack.sign_in)
     await page.get_by_role("button", name="Ask").click()

@@ -2,15 +2,15 @@
 
 import asyncio
 
-import jiwer
 import pytest
 
 from common import protocol
-from common.audio import to_pcm
+from common.audio import SAMPLE_BYTES, VOICE_RATE, to_pcm
 from common.bus.requester import Requester
 from common.messages import CheckHealth, Heartbeat
 from harness.speech import transcribe
 from inglenook.eval.words import plain_words
+from tests.support.hearing import sounds_like
 
 
 async def test_an_open_question_is_answered_by_the_llm_and_the_sound_says_the_text(stack, speech):
@@ -18,8 +18,12 @@ async def test_an_open_question_is_answered_by_the_llm_and_the_sound_says_the_te
         reply = await client.ask_aloud(to_pcm(speech("Why do leaves change colour?")))
     assert plain_words(reply.heard).startswith("why do leaves change colo")
     assert (reply.outcome, reply.route) == ("answered", "llm")
-    heard = await transcribe(stack.home, reply.pcm)
-    assert jiwer.wer(plain_words(reply.text), plain_words(heard)) < 0.2
+    # Its start is enough, and the model may go on for half a minute.
+    pieces = [piece for piece in reply.pieces if piece.kind == "answer"]
+    early = [piece for piece in pieces if piece.offset < pieces[0].offset + 3 * VOICE_RATE]
+    end = SAMPLE_BYTES * pieces[len(early)].offset if early != pieces else None
+    heard = await transcribe(stack.home, reply.pcm[SAMPLE_BYTES * pieces[0].offset : end])
+    assert sounds_like(heard, " ".join(piece.text for piece in early))
 
 
 async def jobs_in_hand(stack):

@@ -52,7 +52,7 @@ async def open_page(chromium):
 
         async def open_page(*flags, allow_microphone=True, **room):
             browser = await chromium(flags, allow_microphone)
-            motion = "no-preference" if room.get("isAsUsersHaveIt") else "reduce"
+            motion = "no-preference" if room.get("isAnimated") else "reduce"
             size = {"width": 800, "height": 600}
             context = await browser.new_context(viewport=size, reduced_motion=motion)
             stack.push_async_callback(context.close)

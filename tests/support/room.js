@@ -55,11 +55,14 @@ AudioNode.prototype.connect = function (target) {
   return connect.call(this, target);
 };
 
-if (!window.isAsUsersHaveIt) {
+if (!window.isAnimated) {
   // Drawing the face sixty times a second, with no graphics card, is much of a test's work.
   window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 100);
   window.cancelAnimationFrame = (frame) => clearTimeout(frame);
+}
 
+// Chromium's own microphone drops sound on a busy machine, so the room's takes its place.
+if (!window.hasOwnMicrophone) {
   AudioContext.prototype.createMediaStreamSource = function (mediaStream) {
     const source = Object.assign(new GainNode(this), { mediaStream });
     roomOf(this).air.connect(source);
