@@ -13,7 +13,7 @@ from common.audio import to_pcm
 from inglenook import Client
 from inglenook.eval.words import plain_words
 from tests.support.loopback import conversation
-from tests.support.page import add_config
+from tests.support.page import RAMBLE, add_config
 from tests.support.stack import ZONE
 
 
@@ -93,3 +93,10 @@ async def test_the_model_is_given_the_conversation_until_it_is_started_over(hous
         ["Who is there?", "Hello there.", "And then?"],
         ["Who are you?"],
     ]
+
+
+async def test_captions_come_while_a_long_question_is_spoken(house, speech):
+    async with house.client() as client:
+        reply = await client.ask_aloud(to_pcm(speech(RAMBLE[:130])), live=True)
+    assert reply.captions[0].startswith("Tell me")
+    assert len(reply.captions[0]) < len(reply.heard)

@@ -5,7 +5,7 @@ import pytest
 
 from common.audio import MIC_RATE, to_pcm
 from common.bus.requester import Requester
-from common.messages import FindSpeech, SpeechFound
+from common.messages import FindSpeech, SpeechFound, Transcribe, Transcript
 from harness.speech import hear
 from inglenook.eval.words import plain_words
 
@@ -57,14 +57,6 @@ async def test_counting_to_twenty_is_not_taken_for_a_loop(stack, speech):
     assert len(set(heard)) == len(heard) == 20
 
 
-async def test_captions_come_while_a_long_question_is_spoken(stack, speech):
-    question = speech("Hello there, excuse me, could you please tell me what time it is right now?")
-    async with stack.client() as client:
-        reply = await client.ask_aloud(to_pcm(question), live=True)
-    assert plain_words(reply.captions[0]).startswith("hello")
-    assert len(reply.captions[0]) < len(reply.heard)
-
-
 async def test_ten_minutes_of_room_noise_leave_the_vad_as_it_was(stack, speech):
     question = FindSpeech(pcm=to_pcm(np.pad(speech("What time is it?"), MIC_RATE)))
     room = FindSpeech(pcm=to_pcm(HISS / 10) * 200, deadline_s=120)
@@ -80,3 +72,10 @@ async def test_ten_minutes_of_room_noise_leave_the_vad_as_it_was(stack, speech):
 async def test_done_on_the_last_syllable_keeps_it(stack, speech):
     heard = await words_heard(stack, speech("Count up to twenty-five"))
     assert heard.endswith(("25", "twenty five"))
+
+
+async def test_half_a_question_gives_its_first_words_as_a_caption(stack, speech):
+    question = speech("Hello there, excuse me, could you please tell me what time it is right now?")
+    half = Transcribe(pcm=to_pcm(question[: len(question) // 2]), mode="caption", deadline_s=60)
+    async with Requester(stack.home, "stt") as stt:
+        assert plain_words((await stt.call(half, Transcript)).text).startswith("hello there")
