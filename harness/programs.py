@@ -7,7 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-# The first has no window or toolbar to draw, and takes half the work.
+# The first has no window or toolbar to draw, so it takes less of the cores.
 _CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _DEBIAN_PACKAGES = {
     _CHROMIUMS[0]: "chromium-headless-shell",

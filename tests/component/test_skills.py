@@ -1,23 +1,11 @@
 """The skills through the real socket, gateway, brain and voice."""
 
-from contextlib import contextmanager
-
 import psutil
 
 from common import protocol
 from common.audio import from_pcm, level_db
 from tests.support.loopback import tool_call
-
-
-@contextmanager
-def household(stack, *lines):
-    """These settings apply from the next turn, so nothing is restarted."""
-    before = stack.home.config_file.read_text()
-    stack.home.config_file.write_text("\n".join([before, *lines]))
-    try:
-        yield
-    finally:
-        stack.home.config_file.write_text(before)
+from tests.support.page import add_config
 
 
 async def test_a_follow_up_outlives_the_brain_and_the_gateway(house):
@@ -43,11 +31,11 @@ async def test_slower_and_louder_are_heard(house):
 async def test_a_search_is_announced_and_then_answered(house, outside):
     house.llm.rounds = [tool_call("web_search", {"query": "koalas"}), ["They nap 20 hours."]]
     frames = []
-    with household(house, f'online.search_url = "{outside.url}"'):
-        async with house.client() as client:
-            await client.send(protocol.Ask(turn=client.new_turn(), text="Any koala news?"))
-            while not isinstance(frame := await client.receive(), protocol.End):
-                frames.append(frame)
+    add_config(house, f'online.search_url = "{outside.url}"')
+    async with house.client() as client:
+        await client.send(protocol.Ask(turn=client.new_turn(), text="Any koala news?"))
+        while not isinstance(frame := await client.receive(), protocol.End):
+            frames.append(frame)
     pieces = [(one.kind, one.text) for one in frames if isinstance(one, protocol.Piece)]
     assert pieces == [("filler", "Let me check."), ("answer", "They nap 20 hours.")]
     assert "checking" in [one.state for one in frames if isinstance(one, protocol.State)]
@@ -57,9 +45,9 @@ async def test_a_pronunciation_reaches_the_voice_and_not_the_caption(house):
     house.llm.tokens = ["Hello, Bo."]
     async with house.client() as client:
         plain = await client.ask("Greet him")
-        with household(house, 'home.pronounce.Bo = "Bartholomew the Magnificent of Babylon"'):
-            grand = await client.ask("Greet him")
-            assert "Bartholomew" in house.json("say", "--dry-run", "Bo")[0]["spoken"]
+        add_config(house, 'home.pronounce.Bo = "Bartholomew the Magnificent of Babylon"')
+        grand = await client.ask("Greet him")
+        assert "Bartholomew" in house.json("say", "--dry-run", "Bo")[0]["spoken"]
     assert (grand.text, len(grand.pcm) > 2 * len(plain.pcm)) == ("Hello, Bo.", True)
 
 

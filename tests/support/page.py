@@ -116,7 +116,7 @@ def add_config(stack, *lines):
 
 
 async def live_microphones(page):
-    return await page.evaluate("tracks.filter((track) => track.readyState === 'live').length")
+    return (await microphones(page)).count("live")
 
 
 async def microphones(page):

@@ -128,7 +128,7 @@ class Stack(stack.Stack):
         return context
 
     def new_token(self):
-        return self.json("token", "test")[0]["token"]
+        return stack.new_token(self.home, "test")
 
     def services(self):
         return self.json("status")[0]["services"]
