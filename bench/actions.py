@@ -9,8 +9,8 @@ from contextlib import closing
 from bench.rig import report
 from common import protocol
 from common.bus.requester import Requester
-from common.home import Home
-from common.messages import Board, ReadBoard
+from common.messages.board import Board, ReadBoard
+from common.storage.home import Home
 from harness.chaos.commits import run, stored
 from harness.stack import Stack, all_ready, new_token
 from inglenook import Client

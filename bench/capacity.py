@@ -17,8 +17,8 @@ from openai.types.chat import ChatCompletionUserMessageParam
 
 from bench.rig import percent_of_a_core, processes_of, report, running
 from common.audio import MIC_RATE, from_pcm, to_pcm
-from common.home import Home
 from common.protocol import Mic
+from common.storage.home import Home
 from harness.speech import speak
 from harness.stack import new_token
 from inglenook.connecting import gateway_url, own_client

@@ -18,8 +18,8 @@ from collections.abc import Iterable
 
 from bench import actions
 from bench.rig import report, running
-from common.config_reader import load_config
-from common.home import Home
+from common.config.reader import load_config
+from common.storage.home import Home
 from harness.chaos import callers, turns
 from harness.chaos.faults import PHASES, Blow, Fault, Phase, plan
 from harness.chaos.trial import Verdict

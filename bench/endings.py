@@ -24,10 +24,10 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from bench.rig import report, running
 from bench.simulated.corpus import Corpus
 from common.audio import MIC_RATE, Samples, to_pcm
+from common.audio.silero import Silero
 from common.bus.requester import Requester
-from common.home import Home
-from common.messages import Transcribe, Transcript
-from common.silero import Silero
+from common.messages.stt import Transcribe, Transcript
+from common.storage.home import Home
 from services.gateway.turn import endpoint
 
 _MS = MIC_RATE // 1000

@@ -14,7 +14,7 @@ import statistics
 import sys
 
 from bench.rig import report, running
-from common.home import Home
+from common.storage.home import Home
 from harness.chaos.voices import LINKS, Switch, hear_reply
 
 

@@ -13,7 +13,7 @@ from collections import defaultdict
 from contextlib import closing
 
 from bench.rig import report, running
-from common.home import Home
+from common.storage.home import Home
 from inglenook.connecting import own_client
 from services.brain.store import items, memories
 from services.brain.store.schema import open_store

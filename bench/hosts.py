@@ -26,14 +26,14 @@ from bench.cable import FAR, NEAR, Cable, ip
 from bench.rig import pull_models, report, running
 from common import protocol
 from common.bus.requester import Requester
-from common.bus.sockets import Door
-from common.client import Reply
-from common.client.reply import Assembly
-from common.config_integrations import Endpoint
-from common.config_reader import load_config
-from common.home import Home
-from common.hosts.keys import Key
-from common.record import Record
+from common.bus.sockets import SocketAddress
+from common.client import SpokenReply
+from common.client.reply import ReplyBuilder
+from common.config.integrations import Endpoint
+from common.config.reader import load_config
+from common.hosts.keys import KeyPair
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from deploy.status import read_status
 from harness.speech import seconds_of, speak
 from inglenook.connecting import own_client
@@ -50,7 +50,7 @@ _TAKES = 10
 
 
 def _cpu_s(home: Home, services: list[str]) -> float:
-    processes = (Record.read(home, name).process() for name in services)
+    processes = (ProcessRecord.read(home, name).process() for name in services)
     return sum(sum(one.cpu_times()[:2]) for one in processes if one)
 
 
@@ -71,9 +71,11 @@ async def _said_clearly(home: Home, text: str) -> bytes:
     sys.exit(f"The voice could not say this clearly: {text}")
 
 
-async def _delays(home: Home, cable: Cable, questions: list[bytes], rounds: int) -> list[Reply]:
+async def _delays(
+    home: Home, cable: Cable, questions: list[bytes], rounds: int
+) -> list[SpokenReply]:
     """Each round asks one question at every delay, in an order that rotates."""
-    replies: dict[int, list[Reply]] = {delay: [] for delay in _DELAYS_MS}
+    replies: dict[int, list[SpokenReply]] = {delay: [] for delay in _DELAYS_MS}
     async with own_client(home) as client:
         for number, pcm in enumerate(itertools.islice(itertools.cycle(questions), rounds)):
             for delay in np.roll(_DELAYS_MS, number // len(questions)):
@@ -98,7 +100,7 @@ async def _delays(home: Home, cable: Cable, questions: list[bytes], rounds: int)
     return [reply for each in replies.values() for reply in each]
 
 
-def _stage_ms(replies: list[Reply], start: str, end: str) -> float:
+def _stage_ms(replies: list[SpokenReply], start: str, end: str) -> float:
     return float(np.median([one.timings[end] - one.timings[start] for one in replies]))
 
 
@@ -109,7 +111,7 @@ def _in_the_clear(cable: Cable, sounds: list[bytes], texts: list[str]) -> int:
     return sum(clue in seen for clue in clues)
 
 
-def _eavesdrop(cable: Cable, questions: list[bytes], replies: list[Reply]) -> bool:
+def _eavesdrop(cable: Cable, questions: list[bytes], replies: list[SpokenReply]) -> bool:
     sounds = [*questions, *(one.pcm for one in replies[:6])]
     texts = [*{one.heard for one in replies}, "thousand", "Transcribe", "Synthesise"]
     size, found = sum(map(len, cable.packets)), _in_the_clear(cable, sounds, texts)
@@ -123,11 +125,11 @@ def _eavesdrop(cable: Cable, questions: list[bytes], replies: list[Reply]) -> bo
 
 async def _try_keys(home: Home) -> bool:
     entry = load_config(home.config_file).hosts["far"]
-    at, stranger = Endpoint.parse(entry.address), Key(secrets.token_bytes(32))
+    at, stranger = Endpoint.parse(entry.address), KeyPair(secrets.token_bytes(32))
     doors = {
-        "right key": Key.of(home).door_to(at, entry.key),
+        "right key": KeyPair.of(home).door_to(at, entry.key),
         "wrong key": stranger.door_to(at, entry.key),
-        "no key": Door(f"tcp://{at}"),
+        "no key": SocketAddress(f"tcp://{at}"),
     }
     answered = {}
     for name, door in doors.items():
@@ -137,13 +139,13 @@ async def _try_keys(home: Home) -> bool:
     return list(answered.values()) == [True, False, False]
 
 
-async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> Reply:
+async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> SpokenReply:
     await _settle(home)
     async with own_client(home) as client:
         await client.send(protocol.Listen(turn=(turn := client.new_turn())))
         asking = asyncio.create_task(client.send_live(pcm))
         length_s = seconds_of(pcm)
-        assembly = Assembly(turn, time.monotonic() + length_s)
+        assembly = ReplyBuilder(turn, time.monotonic() + length_s)
         if after_s := {"listening": length_s / 2, "transcribing": length_s + 0.3}.get(phase or ""):
             asyncio.get_running_loop().call_later(after_s, setattr, cable, "is_cut", True)
         while not (reply := assembly.add(frame := await client.receive())):

@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 from matplotlib.figure import Figure
 
-from common.home import Home
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Levels:
 
     def sample(self, home: Home, names: list[str]) -> None:
         for name in names:
-            if process := Record.read(home, name).process():
+            if process := ProcessRecord.read(home, name).process():
                 with suppress(psutil.NoSuchProcess):
                     for gauge in GAUGES:
                         self.series[name, gauge].append(gauge.read(process))

@@ -20,10 +20,10 @@ from bench.race.ours import OurLine, start_inglenook
 from bench.race.questions import Question
 from bench.race.tablet import ask
 from bench.rig import pull_models, report
-from common.config_reader import load_config
-from common.home import Home
+from common.config.reader import load_config
 from common.models import store
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from harness.speech import seconds_of
 
 _PARTS = ("alone", "together", "busy", "killed")
@@ -74,7 +74,7 @@ class Trial:
             asking = asyncio.create_task(self._ask(next(self._spare)))
             while not (line.pieces or asking.done()):  # noqa: ASYNC110 - it is only a list
                 await asyncio.sleep(0.01)
-            if process := Record.read(Home.from_env(), "llm").process():
+            if process := ProcessRecord.read(Home.from_env(), "llm").process():
                 process.kill()
             killed_at = time.monotonic()
             await asking

@@ -17,8 +17,8 @@ from typing import Any
 
 from bench.rig import report, running
 from common.bus.requester import Requester
-from common.home import Home
-from common.messages import Answer, Context, Room, Think
+from common.messages.brain import Answer, Context, Room, Think
+from common.storage.home import Home
 from inglenook.eval.throwaway import erase, stored
 
 _ORDERS = Path(__file__).with_name("orders.jsonl")

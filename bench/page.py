@@ -16,7 +16,7 @@ from playwright.async_api import Browser, CDPSession, Page, async_playwright
 
 from bench.rig import percent_of_a_core, report, running
 from common.audio import MIC_RATE, from_pcm
-from common.home import Home
+from common.storage.home import Home
 from harness.browser import as_microphone, launch
 from harness.speech import speak
 from inglenook.connecting import gateway_url

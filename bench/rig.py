@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 
 from common.audio import Samples, from_pcm
-from common.home import Home
 from common.protocol import MAX_UTTERANCE_S
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from harness.stack import COMMAND, Stack
 from inglenook.wav import read_speech
 
@@ -42,7 +42,7 @@ def read_clips(folder: Path) -> list[tuple[str, Samples]]:
 
 
 def processes_of(home: Home) -> list[psutil.Process]:
-    supervisord = psutil.Process(Record.read(home, "supervisord").pid)
+    supervisord = psutil.Process(ProcessRecord.read(home, "supervisord").pid)
     return [supervisord, *supervisord.children(recursive=True)]
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from bench.rig import running
 from bench.simulated import replying, waking
 from bench.simulated.corpus import Corpus
-from common.home import Home
+from common.storage.home import Home
 from inglenook.connecting import own_client
 
 _HALVES = ("tuning", "held-out")

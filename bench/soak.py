@@ -15,9 +15,9 @@ from pathlib import Path
 from bench.levels import Levels
 from bench.rig import report, running
 from common import protocol
-from common.config_reader import load_config
-from common.home import Home
-from common.record import Record
+from common.config.reader import load_config
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from harness.relay import Relay
 from harness.speech import speak
 from harness.stack import new_token
@@ -124,7 +124,7 @@ async def _measure(home: Home, turns: int, seed: int, plot: Path) -> bool:
     comparisons = list(levels.compare())
     for comparison in comparisons:
         report(**comparison)
-    report(restarts={name: Record.read(home, name).starts - 1 for name in names})
+    report(restarts={name: ProcessRecord.read(home, name).starts - 1 for name in names})
     levels.plot(plot)
     return not soak.counts["failed"] and all(one["level"] for one in comparisons)
 

@@ -9,7 +9,7 @@ import time
 import psutil
 
 from bench.rig import percent_of_a_core, processes_of, pull_models, report, resident_mb, running
-from common.home import Home
+from common.storage.home import Home
 from inglenook.connecting import own_client
 
 # Each loads one of the brain's libraries, or wakes the LLM, so that the memory counts them all.

@@ -13,12 +13,12 @@ import numpy as np
 from bench.rig import report
 from common.audio import MIC_RATE, VOICE_RATE, resample
 from common.bus.jobs import Job
-from common.config import KokoroSection
-from common.config_reader import load_config
-from common.home import Home
+from common.config.reader import load_config
+from common.config.settings import KokoroSection
 from common.messages import Request
 from common.models import store
 from common.speech.voices import StreamingVoice
+from common.storage.home import Home
 from harness.spectra import distance_db, join_steps
 from inglenook.eval.words import words_and_digits
 from services.stt import choice as stt

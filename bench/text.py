@@ -14,11 +14,11 @@ from pathlib import Path
 import yaml
 
 from bench.rig import report
-from common.bible_books import BOOKS
-from common.messages import Think
+from common.lang.en.bible_books import BOOKS
+from common.lang.en.rewrite import for_the_ear
+from common.messages.brain import Think
 from common.protocol import MAX_QUESTION
-from common.speech.pieces import Cutter
-from common.speech.rewrite import for_the_ear
+from common.speech.pieces import PieceSplitter
 from harness.lone_brain import lone_brain
 from services.brain.skill import Call
 
@@ -142,7 +142,7 @@ def boundaries(file: Path) -> None:
     cases = [case.split("\n---\n") for case in kept.split("===") if "\n---\n" in case]
     counts = Counter[str]()
     for text, listed in cases:
-        cutter = Cutter(first_at_clause=False, max_piece=len(text))
+        cutter = PieceSplitter(first_at_clause=False, max_piece=len(text))
         got = cutter.feed(text) + cutter.flush()
         wanted = [line.strip() for line in listed.splitlines() if line.strip()]
         kind = {1: "extra cut", 0: "moved cut", -1: "missed cut"}[

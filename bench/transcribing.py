@@ -18,8 +18,8 @@ import numpy as np
 from bench.rig import read_clips, report, running
 from common.audio import MIC_RATE, Samples, level_db, to_pcm
 from common.bus.requester import Requester
-from common.home import Home
-from common.messages import Transcribe, Transcript
+from common.messages.stt import Transcribe, Transcript
+from common.storage.home import Home
 from inglenook.eval.words import words_and_digits
 
 _SPEECH_ABOVE_NOISE_DB = 10

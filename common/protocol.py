@@ -17,10 +17,10 @@ from pydantic import (
 )
 from pydantic_core import from_json
 
-from common.board import Deadline, ItemList
 from common.cards import Card, Emotion
-from common.messages import Answer, Exchange
-from common.ongoing import Playing, Steps
+from common.household.activity import Playing, Steps
+from common.household.board import ItemList, ScheduledItem
+from common.messages.brain import Answer, Exchange
 
 MIN_RATE, MAX_RATE = 8_000, 96_000
 MAX_QUESTION = 1_500
@@ -152,9 +152,9 @@ class Sync(Frame):
     history: list[Exchange] = []
     now: float = 0.0  # the box's clock, by which `due` is to be read
     # These four are None until the brain has been heard from. Keep what you last had.
-    timers: list[Deadline] | None = None
-    alarms: list[Deadline] | None = None
-    reminders: list[Deadline] | None = None
+    timers: list[ScheduledItem] | None = None
+    alarms: list[ScheduledItem] | None = None
+    reminders: list[ScheduledItem] | None = None
     lists: list[ItemList] | None = None
     media: Playing | None = None
     steps: Steps | None = None
@@ -222,7 +222,7 @@ class PieceEnd(Frame):
     offset: int
 
 
-class Deed(BaseModel):
+class ActionSummary(BaseModel):
     """What a skill was asked to do. Of several orders in a breath, this is the first."""
 
     action: str
@@ -230,7 +230,7 @@ class Deed(BaseModel):
     ok: bool = True  # for all of them
 
     @classmethod
-    def of(cls, answer: Answer) -> "Deed | None":
+    def of(cls, answer: Answer) -> "ActionSummary | None":
         return cls(action=answer.action, args=answer.args, ok=answer.ok) if answer.action else None
 
 
@@ -242,7 +242,7 @@ class End(Frame):
     text: str
     samples: int
     timings: dict[str, int]
-    deed: Deed | None = None
+    deed: ActionSummary | None = None
 
 
 class Error(Frame):

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
-from common import cuda
-from common.config import Config
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
-from common.logs import log_as_json
-from common.record import Record
+from common.config.reader import load_config
+from common.config.settings import Config
+from common.runtime import cuda
+from common.runtime.errors import UserError
+from common.runtime.logs import log_as_json
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +37,11 @@ class Service:
     def warn(self, warning: str) -> None:
         """For `inglenook status`, for as long as this process lives."""
         log.warning(warning)
-        Record.warn(self.home, self.name, warning)
+        ProcessRecord.warn(self.home, self.name, warning)
 
     def report(self, *, model: str | None, on_gpu: bool = False, url: str | None = None) -> None:
         device = f"cuda:{getattr(self.config, self.name).gpu}" if on_gpu else "cpu"
-        Record.describe(self.home, self.name, device, model, url)
+        ProcessRecord.describe(self.home, self.name, device, model, url)
 
 
 def run_service(name: str, main: Callable[[Service], None]) -> None:
@@ -53,18 +53,18 @@ def run_service(name: str, main: Callable[[Service], None]) -> None:
         threading.Thread(target=_exit_with_supervisord, daemon=True).start()
     home = Home.from_env()
     home.runtime.mkdir(exist_ok=True)
-    Record.begin(home, name)
+    ProcessRecord.begin(home, name)
     try:
         config = load_config(home.config_file)
         on_gpu = getattr(config, name).on_gpu and not cuda.leave_if_failed(home, name)
         main(Service(name, home, config, on_gpu))
     except UserError as error:
         log.error(str(error))
-        Record.fail(home, name, os.getpid(), str(error))
+        ProcessRecord.fail(home, name, os.getpid(), str(error))
     except Exception as error:
         log.exception("crashed")
         fault = cuda.fatal_fault(error) or f"crashed: {error!r}. See `inglenook logs {name}`."
-        Record.fail(home, name, os.getpid(), f"{name} {fault}")
+        ProcessRecord.fail(home, name, os.getpid(), f"{name} {fault}")
     os._exit(1)  # an orderly exit would wait for the engine's threads, which may be hung
 
 

@@ -6,8 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from common.errors import UserError
-from common.home import APP, Home
+from common.runtime.errors import UserError
+from common.storage.home import APP, Home
 
 Command = tuple[str, ...]
 

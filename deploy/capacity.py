@@ -8,10 +8,10 @@ import numpy as np
 import psutil
 from pydantic import BaseModel
 
-from common import hardware
-from common.files import write_atomically
-from common.home import Home
-from common.record import Record
+from common.runtime import hardware
+from common.runtime.process_record import ProcessRecord
+from common.storage.files import write_atomically
+from common.storage.home import Home
 
 # For each class: the gigabytes of its weights, the tokens a second that it must reach, and the
 # gigabytes that the whole house then needs. Speech takes about 3.5 tokens a second, and the voice
@@ -58,7 +58,7 @@ def capacity(home: Home, *, anew: bool = False) -> Capacity:
 def _own_bytes(home: Home) -> int:
     """What a running house holds, and would give back at a restart."""
     with suppress(psutil.Error):
-        if supervisord := Record.read(home, "supervisord").process():
+        if supervisord := ProcessRecord.read(home, "supervisord").process():
             return sum(one.memory_info().rss for one in supervisord.children(recursive=True))
     return 0
 

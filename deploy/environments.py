@@ -9,9 +9,9 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from common.config_types import ServiceSection
-from common.errors import UserError
-from common.home import APP, Home
+from common.config.types import ServiceSection
+from common.runtime.errors import UserError
+from common.storage.home import APP, Home
 
 _NEEDS_BYTES = 8e9
 _IMPORT_S = 120

@@ -6,9 +6,9 @@ python -m deploy.healthcheck
 import asyncio
 import sys
 
-from common.config import OPTIONAL_SERVICES
-from common.errors import UserError
-from common.home import Home
+from common.config.settings import OPTIONAL_SERVICES
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.status import read_status
 
 

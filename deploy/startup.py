@@ -7,13 +7,15 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from common.bus.requester import Requester, RequestFailed
-from common.config import OPTIONAL_SERVICES, Config
-from common.errors import UserError
-from common.home import Home
-from common.llm import check_processor
-from common.messages import LlmState, ServiceStatus, TryVoice, VoiceTried, WarmLlm
+from common.config.settings import OPTIONAL_SERVICES, Config
+from common.messages.brain import LlmState, WarmLlm
+from common.messages.gateway import TryVoice, VoiceTried
+from common.messages.watchdog import ServiceStatus
 from common.models.catalogue import OPTIONAL_ROLES, roles
 from common.models.fetch import Fetcher
+from common.network.llm_client import check_processor
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.gpu.plan import Plan
 from deploy.status import Status, read_status
 from deploy.supervisord import NotRunning, Supervisord

@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from common.bus.requester import Requester
-from common.home import Home
-from common.llm import bundled_llm_is_ready
-from common.messages import ServiceState, ServiceStatus
-from common.record import Record
+from common.messages.watchdog import ServiceState, ServiceStatus
+from common.network.llm_client import bundled_llm_is_ready
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from deploy.supervisord import Supervisord
 
 _HEALTH_S = 2.0
@@ -44,7 +44,7 @@ async def read_status(home: Home) -> Status:
             state = "stopped"
         elif program["pid"]:
             state = await state_of(name)
-        record = Record.read(home, name)
+        record = ProcessRecord.read(home, name)
         warnings.extend(filter(None, [record.warning]))
         return ServiceStatus(
             state=state,
@@ -55,7 +55,7 @@ async def read_status(home: Home) -> Status:
 
     services = await asyncio.gather(*(inspect(*program) for program in programs.items()))
     return Status(
-        url=Record.read(home, "gateway").url,
+        url=ProcessRecord.read(home, "gateway").url,
         services=dict(zip(programs, services, strict=True)),
         warnings=warnings,
     )

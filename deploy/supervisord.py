@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 import psutil
 from supervisor.xmlrpc import SupervisorTransport
 
-from common.errors import UserError
-from common.home import Home
-from common.record import Record, is_alive
+from common.runtime.errors import UserError
+from common.runtime.process_record import ProcessRecord, is_alive
+from common.storage.home import Home
 from deploy.supervisord_config import config_file
 
 _STOP_S = 15
@@ -42,7 +42,7 @@ class Supervisord:
     @property
     def process(self) -> psutil.Process | None:
         """Also while it is frozen, or has yet to open its socket."""
-        return Record.read(self._home, "supervisord").process()
+        return ProcessRecord.read(self._home, "supervisord").process()
 
     @contextmanager
     def claim(self) -> Iterator[int]:
@@ -62,12 +62,12 @@ class Supervisord:
                 ) from None
             self._kill_services()
             # Open pages come back to the same port, and to their conversations.
-            url = Record.read(self._home, "gateway").url
+            url = ProcessRecord.read(self._home, "gateway").url
             kept = {self._home.journal, self._home.notes}
             for leftover in set(self._home.runtime.iterdir()) - kept:
                 leftover.unlink()
-            Record.describe(self._home, "gateway", None, None, url)
-            Record.begin(self._home, "up")
+            ProcessRecord.describe(self._home, "gateway", None, None, url)
+            ProcessRecord.begin(self._home, "up")
             yield lock
         finally:
             os.close(lock)
@@ -84,7 +84,7 @@ class Supervisord:
                 pass_fds=[lock],
                 start_new_session=True,
             )
-        Record.begin(self._home, "supervisord", process.pid)
+        ProcessRecord.begin(self._home, "supervisord", process.pid)
         return process
 
     def programs(self) -> dict[str, dict[str, Any]]:
@@ -121,7 +121,7 @@ class Supervisord:
 
     def stop(self) -> bool:
         """Leaves no process or socket behind. Returns whether anything was running."""
-        supervisord, starter = self.process, Record.read(self._home, "up").process()
+        supervisord, starter = self.process, ProcessRecord.read(self._home, "up").process()
         if starter and starter.pid != os.getpid():
             _end([starter])  # it may still be fetching models, and would start things again
         if supervisord:
@@ -137,7 +137,7 @@ class Supervisord:
     def _kill_services(self) -> None:
         """For those that outlived supervisord."""
         names = {file.stem for file in self._home.runtime.glob("*.json")} - {"up", "supervisord"}
-        processes = (Record.read(self._home, name).process() for name in names)
+        processes = (ProcessRecord.read(self._home, name).process() for name in names)
         _end([process for process in processes if process], grace_s=0)
 
     def _call(self, method: str, *arguments: object) -> Any:

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from common.config import OPTIONAL_SERVICES, Config
-from common.config_types import ServiceSection
-from common.errors import UserError
-from common.home import Home
+from common.config.settings import OPTIONAL_SERVICES, Config
+from common.config.types import ServiceSection
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.environments import ENVIRONMENTS, runs_a_service
 from deploy.gpu.plan import Plan
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import httpx
 
-from common.config import Config
-from common.home import Home
-from common.hosts.fleet import Fleet
-from common.household import Household
+from common.config.live import LiveConfig
+from common.config.settings import Config
+from common.hosts.pool import HostPool
+from common.storage.home import Home
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
 from services.brain.llm.chat import Chat
@@ -28,5 +28,7 @@ def lone_brain(skills: tuple[Skill, ...] = SKILLS, name: str = "Inglenook") -> B
     home = Home.at(root, root)
     home.persona_file.write_text(f"Name: {name}")
     converser = Converser(Chat(httpx.AsyncClient(), config.llm), lambda: None)
-    household = Household(home, config)
-    return Brain(skills, Models(converser, Fleet(household), config.llm), Ledger(home), household)
+    household = LiveConfig(home, config)
+    return Brain(
+        skills, Models(converser, HostPool(household), config.llm), Ledger(home), household
+    )

@@ -7,10 +7,11 @@ import numpy as np
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, Samples, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
-from common.config import OPTIONAL_SERVICES
-from common.config_reader import load_config
-from common.home import Home
-from common.messages import Speech, Synthesise, Transcribe, Transcript
+from common.config.reader import load_config
+from common.config.settings import OPTIONAL_SERVICES
+from common.messages.stt import Transcribe, Transcript
+from common.messages.tts import Speech, Synthesise
+from common.storage.home import Home
 from inglenook import Client
 
 _SOUNDING = 0.005  # of full scale

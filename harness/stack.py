@@ -12,9 +12,9 @@ from typing import Any, Self
 import psutil
 
 from common.bus.requester import Requester
-from common.home import Home
-from common.messages import TryVoice, VoiceTried
-from common.record import Record, is_alive
+from common.messages.gateway import TryVoice, VoiceTried
+from common.runtime.process_record import ProcessRecord, is_alive
+from common.storage.home import Home
 from deploy.status import read_status
 from deploy.supervisord_config import config_file
 from inglenook import Client
@@ -73,8 +73,8 @@ class Stack:
     def client(self, **options: Any) -> Client:
         return Client(self.url, self.token, **options)
 
-    def record(self, service: str) -> Record:
-        return Record.read(self.home, service)
+    def record(self, service: str) -> ProcessRecord:
+        return ProcessRecord.read(self.home, service)
 
     def process(self, service: str) -> psutil.Process | None:
         return self.record(service).process()

@@ -1,6 +1,6 @@
 """What people run and import: the command line and `Client`."""
 
 import common  # noqa: F401 - turns telemetry off before any engine is imported
-from common.client import Client, ClientError, Reply
+from common.client import Client, ClientError, SpokenReply
 
-__all__ = ["Client", "ClientError", "Reply"]
+__all__ = ["Client", "ClientError", "SpokenReply"]

@@ -4,8 +4,8 @@ import asyncio
 from typing import TypeVar
 
 from common.bus.requester import Requester
-from common.home import Home
 from common.messages import Reply, Request
+from common.storage.home import Home
 
 R = TypeVar("R", bound=Reply)
 

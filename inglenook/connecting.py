@@ -5,16 +5,16 @@ from contextlib import asynccontextmanager, closing
 
 from common.audio import MIC_RATE
 from common.client import Client
-from common.errors import UserError
-from common.home import Home
-from common.record import Record
+from common.runtime.errors import UserError
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from services.gateway.auth.devices import Devices
 
 
 def gateway_url(home: Home) -> str:
-    if url := Record.read(home, "gateway").url:
+    if url := ProcessRecord.read(home, "gateway").url:
         return url
-    if Record.read(home, "host").starts:
+    if ProcessRecord.read(home, "host").starts:
         raise UserError("This machine is a host, and has no gateway. Run the command on the box.")
     raise UserError("The gateway has not started. See `inglenook status`.")
 

@@ -2,7 +2,7 @@
 
 from subprocess import CompletedProcess
 
-from common.errors import one_line
+from common.runtime.errors import one_line
 
 
 def cause_of(done: CompletedProcess[str], *, is_python: bool) -> str:

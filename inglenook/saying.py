@@ -1,11 +1,11 @@
 """From a text to its sound, through the running gateway's voice chain."""
 
 from common.bus.requester import Requester
-from common.config import Config
-from common.home import Home
-from common.messages import Speech, Synthesise
+from common.config.settings import Config
+from common.lang.en.rewrite import for_the_ear
+from common.messages.tts import Speech, Synthesise
 from common.speech.pieces import cut
-from common.speech.rewrite import for_the_ear
+from common.storage.home import Home
 
 _PIECE_S = 60.0  # for every link in turn
 

@@ -6,7 +6,7 @@ import numpy as np
 import soundfile
 
 from common.audio import MIC_RATE, VOICE_RATE, resample, to_pcm
-from common.errors import UserError
+from common.runtime.errors import UserError
 
 
 def read_speech(file: Path, max_seconds: int, new_rate: int = MIC_RATE) -> bytes:

@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from common.config import Config, LlmSection
-from common.home import Home
-from common.llm import open_llm
+from common.config.settings import Config, LlmSection
 from common.models import store
+from common.network.llm_client import open_llm
+from common.storage.home import Home
 from services.brain.understanding.intents import Intents
 from tests.support.loopback import LlmServer, OnlineServer
 from tests.support.talk import Talk

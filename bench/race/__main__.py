@@ -22,9 +22,9 @@ from bench.race.questions import Question
 from bench.race.tablet import Line, ask
 from bench.race.theirs import FOLDER, ROLES, Pipecat
 from bench.rig import pull_models, report
-from common.config_reader import load_config
-from common.home import Home
+from common.config.reader import load_config
 from common.models import store
+from common.storage.home import Home
 from harness.speech import seconds_of
 
 Start = Callable[[int], AbstractAsyncContextManager[Running[Line]]]

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from bench.race.contender import Running
 from bench.rig import processes_of, running
 from common import protocol
-from common.speech.phrases import PHRASES
+from common.lang.en.phrases import PHRASES
 from inglenook import Client
 from inglenook.connecting import own_client
 

@@ -17,8 +17,8 @@ from bench.race.tablet import Line, speak
 from bench.race.theirs import FOLDER, Pipecat
 from bench.rig import read_clips, report
 from common.audio import to_pcm
-from common.home import Home
-from common.silero import Silero
+from common.audio.silero import Silero
+from common.storage.home import Home
 from harness.speech import seconds_of
 
 

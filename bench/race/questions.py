@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common.bus.jobs import Job
-from common.files import write_atomically
 from common.messages import Request
 from common.models.store import Model
+from common.storage.files import write_atomically
 from harness.speech import as_question
 from services.tts_kokoro.engine import Kokoro
 from services.tts_kokoro.reader import Reader

@@ -16,11 +16,11 @@ import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
 from bench.race.contender import Running
-from common import hardware
-from common.config_reader import load_config
-from common.home import Home
+from common.config.persona import Persona
+from common.config.reader import load_config
 from common.models import store
-from common.persona import Persona
+from common.runtime import hardware
+from common.storage.home import Home
 from services.brain.llm import prompt
 
 FOLDER = Path("build/race")

@@ -10,7 +10,7 @@ import soundfile
 
 from bench.rig import read_clips
 from common.audio import MIC_RATE, Samples, level_db, resample
-from common.silero import Silero
+from common.audio.silero import Silero
 from harness.room.acoustics import at_level
 
 Clip = tuple[str, Samples]

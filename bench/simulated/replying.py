@@ -13,8 +13,8 @@ import numpy as np
 from bench.rig import report
 from bench.simulated.corpus import TALKER_DB, Clip, Corpus, speech_starts_s
 from common.audio import MIC_RATE, Samples, from_pcm
-from common.home import Home
 from common.protocol import Begin, Duck, End, Heard, Mic, MicMode
+from common.storage.home import Home
 from harness.room.acoustics import Air, Echo, at_level, with_gain
 from harness.room.tablet import Tablet, tablet_in
 from harness.speech import speak

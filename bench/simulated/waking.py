@@ -16,8 +16,8 @@ import psutil
 from bench.rig import percent_of_a_core, processes_of, report
 from bench.simulated.corpus import TALKER_DB, Corpus, speech_of
 from common.audio import MIC_RATE, Samples, from_pcm, level_db, resample, to_pcm
-from common.home import Home
 from common.protocol import Begin, Cancel, Mic, Piece, Ping, Pong
+from common.storage.home import Home
 from harness.room.acoustics import Air, at_level, through
 from harness.room.tablet import Tablet, tablet_in
 from harness.speech import speak

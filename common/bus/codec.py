@@ -1,14 +1,17 @@
 """Messages to bytes and back."""
 
+import importlib
+import pkgutil
+
 import msgpack
 
-from common import bridge_messages, host_messages, messages, mic_messages
+from common import messages
 from common.messages import Message
 
 MESSAGE_TYPES: dict[str, type[Message]] = {
     name: member
-    for module in (messages, mic_messages, host_messages, bridge_messages)
-    for name, member in vars(module).items()
+    for module in pkgutil.iter_modules(messages.__path__, f"{messages.__name__}.")
+    for name, member in vars(importlib.import_module(module.name)).items()
     if isinstance(member, type) and issubclass(member, Message)
 }
 

@@ -13,7 +13,7 @@ from common.messages import Chunk, Request
 T = TypeVar("T")
 
 
-class Abandoned(Exception):
+class JobCancelled(Exception):
     """Unwinds an engine whose result is no longer wanted."""
 
 
@@ -37,7 +37,7 @@ class Job:
     def checkpoint(self) -> None:
         """Records progress, and stops the handler here if the job was cancelled."""
         if self._cancelled.is_set():
-            raise Abandoned
+            raise JobCancelled
         self.progress_at = time.monotonic()
 
     def on_cancel(self, interrupt: Callable[[], None]) -> None:
@@ -59,7 +59,7 @@ class _Task:
     result: Future[Any]
 
 
-class Lane:
+class JobQueue:
     """One thread that runs blocking work, most urgent first and then in order of arrival."""
 
     def __init__(self) -> None:

@@ -9,20 +9,11 @@ import zmq
 from zmq.utils.monitor import parse_monitor_message
 
 from common.bus.codec import encode
-from common.bus.sockets import Door, next_message, open_socket
-from common.errors import UserError
-from common.home import Home
-from common.messages import (
-    Cancel,
-    CheckHealth,
-    Failure,
-    FailureCode,
-    Heartbeat,
-    Message,
-    Release,
-    Reply,
-    Request,
-)
+from common.bus.sockets import SocketAddress, next_message, open_socket
+from common.messages import Message, Reply, Request
+from common.messages.worker import Cancel, CheckHealth, Failure, FailureCode, Heartbeat, Release
+from common.runtime.errors import UserError
+from common.storage.home import Home
 
 R = TypeVar("R", bound=Reply)
 
@@ -62,10 +53,10 @@ class Provider(Protocol):
 class Requester:
     """Any number of requests at once to one service. Cancelling a call cancels its work."""
 
-    def __init__(self, home: Home, service: str, door: Door | None = None) -> None:
+    def __init__(self, home: Home, service: str, door: SocketAddress | None = None) -> None:
         """`door` leads to another machine."""
         self.service = service
-        self._door = door or Door(home.request_address(service))
+        self._door = door or SocketAddress(home.request_address(service))
         self._is_far = door is not None
         self._inboxes: dict[str, asyncio.Queue[Reply]] = {}
         self._connected = asyncio.Event()

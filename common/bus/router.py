@@ -9,9 +9,9 @@ import zmq.asyncio
 from zmq.utils.monitor import parse_monitor_message
 
 from common.bus.codec import encode
-from common.bus.sockets import Door, open_socket
-from common.errors import UserError
+from common.bus.sockets import SocketAddress, open_socket
 from common.messages import Reply
+from common.runtime.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Departure:
 
 
 class Router:
-    def __init__(self, *doors: Door) -> None:
+    def __init__(self, *doors: SocketAddress) -> None:
         self._socket = open_socket(zmq.ROUTER)
         self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
         for door in doors:  # each keeps the options that the socket had when it was bound

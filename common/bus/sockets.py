@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 MAX_MESSAGE_BYTES = 32 * 1024 * 1024
 
 
-class Door(NamedTuple):
+class SocketAddress(NamedTuple):
     """An address, and the options that a socket needs for it."""
 
     address: str

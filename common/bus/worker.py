@@ -10,25 +10,16 @@ from typing import Any, TypeVar
 
 from common.bus.codec import BadMessage, decode
 from common.bus.events import Publisher
-from common.bus.jobs import Job, Lane
+from common.bus.jobs import Job, JobQueue
 from common.bus.requester import RequestFailed
 from common.bus.router import Departure, Peer, Router
-from common.bus.sockets import Door
-from common.cuda import fatal_fault
-from common.errors import UserError
-from common.home import Home
-from common.memory import release_free_memory
-from common.messages import (
-    Cancel,
-    CheckHealth,
-    Failure,
-    Heartbeat,
-    Message,
-    Priority,
-    Release,
-    Reply,
-    Request,
-)
+from common.bus.sockets import SocketAddress
+from common.messages import Message, Priority, Reply, Request
+from common.messages.worker import Cancel, CheckHealth, Failure, Heartbeat, Release
+from common.runtime.cuda import fatal_fault
+from common.runtime.errors import UserError
+from common.runtime.memory import release_free_memory
+from common.storage.home import Home
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +38,12 @@ class Worker:
     """Make it once the engine is warm: a service that can be reached is a service that is ready."""
 
     def __init__(
-        self, home: Home, name: str, *, finishes_orphans: bool = False, door: Door | None = None
+        self,
+        home: Home,
+        name: str,
+        *,
+        finishes_orphans: bool = False,
+        door: SocketAddress | None = None,
     ) -> None:
         """Work whose requester has gone is dropped, unless the worker `finishes_orphans`.
 
@@ -59,11 +55,11 @@ class Worker:
         self.list_warnings: Callable[[], list[str]] = list
         self.refusing = False
         self.count_loads: Callable[[], int] = lambda: 0
-        self._router = Router(Door(home.request_address(name)), *filter(None, [door]))
+        self._router = Router(SocketAddress(home.request_address(name)), *filter(None, [door]))
         self.events = Publisher(home.event_address(name))
         self._handlers: dict[type[Message], Callable[[Any, Job], Awaitable[Reply]]] = {}
         self._jobs: dict[tuple[Peer, str], tuple[Job, asyncio.Task[None]]] = {}
-        self._lanes: list[Lane] = []
+        self._lanes: list[JobQueue] = []
         self._has_worked = True  # on its warm-up
         self._needed_at = time.monotonic()
         self._fatal: asyncio.Queue[str] = asyncio.Queue()
@@ -85,9 +81,9 @@ class Worker:
 
         self._handlers[kind] = enqueue
 
-    def new_lane(self) -> Lane:
+    def new_lane(self) -> JobQueue:
         """A thread whose progress the heartbeat reports."""
-        self._lanes.append(Lane())
+        self._lanes.append(JobQueue())
         return self._lanes[-1]
 
     def mark_needed(self) -> None:

@@ -2,6 +2,6 @@
 
 from common.client.client import Client
 from common.client.link import ClientError
-from common.client.reply import Reply
+from common.client.reply import SpokenReply
 
-__all__ = ["Client", "ClientError", "Reply"]
+__all__ = ["Client", "ClientError", "SpokenReply"]

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES, split_pcm
 from common.client.link import ClientError, Link, LinkTimeouts
-from common.client.reply import Assembly, Reply
+from common.client.reply import ReplyBuilder, SpokenReply
 from common.protocol import ClientFrame, ReplyAudio, Resume, ServerFrame
 
 _LIVE_FRAME_S = 0.02
@@ -62,7 +62,7 @@ class Client:
     def session(self) -> str:
         return self._link.session
 
-    async def ask(self, text: str) -> Reply:
+    async def ask(self, text: str) -> SpokenReply:
         """A typed question, of at most 1,500 characters."""
         if not 0 < len(text.strip()) <= protocol.MAX_QUESTION:
             limit = f"{protocol.MAX_QUESTION:,} characters"
@@ -71,7 +71,7 @@ class Client:
             await self.send(protocol.Ask(turn=turn, text=text))
             return await self.reply_to(turn)
 
-    async def ask_aloud(self, pcm: bytes, *, live: bool = False) -> Reply:
+    async def ask_aloud(self, pcm: bytes, *, live: bool = False) -> SpokenReply:
         """A spoken question, as mono PCM16 at `rate`.
 
         It is sent at once and followed by `done`. If `live`, it is sent at the pace of speech and
@@ -119,9 +119,9 @@ class Client:
         """A `Ready` marks a reconnection. A piece that it tore comes again from its start."""
         return await self._link.receive()
 
-    async def reply_to(self, turn: int, *, asked_at: float | None = None) -> Reply:
+    async def reply_to(self, turn: int, *, asked_at: float | None = None) -> SpokenReply:
         """Reads up to the turn's `end`. `asked_at`, on `time.monotonic`, defaults to now."""
-        assembly = Assembly(turn, asked_at or time.monotonic())
+        assembly = ReplyBuilder(turn, asked_at or time.monotonic())
         while not (reply := assembly.add(await self.receive())):
             pass
         return reply
@@ -137,7 +137,7 @@ class Client:
                 await self.send(protocol.Cancel(turn=turn))
             raise
 
-    async def _speak_live(self, turn: int, pcm: bytes) -> Reply:
+    async def _speak_live(self, turn: int, pcm: bytes) -> SpokenReply:
         last_word_at = time.monotonic() + len(pcm) / SAMPLE_BYTES / self._hello.rate
         sending = asyncio.create_task(self.send_live(pcm))
         try:

@@ -11,9 +11,9 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from common import protocol
-from common.client.backlog import Backlog, Incoming, Outgoing
-from common.errors import UserError
+from common.client.resend_buffer import Incoming, Outgoing, ResendBuffer
 from common.protocol import Hello, Ping, Pong, Ready, ReplyAudio
+from common.runtime.errors import UserError
 
 _CLOSE_S = 2.0
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.1, 3.0
@@ -48,7 +48,7 @@ class Link:
         self._hello = hello
         self._patience_s = patience_s
         self._timeouts = timeouts
-        self._backlog = Backlog(hello.rate, hello.resume)
+        self._backlog = ResendBuffer(hello.rate, hello.resume)
         self._socket: ClientConnection | None = None
         self._sending = asyncio.Lock()
         self._inbox: asyncio.Queue[Incoming | None] = asyncio.Queue()

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from common import protocol
 from common.audio import SAMPLE_BYTES
 from common.cards import Card, Emotion
-from common.client.backlog import Incoming
 from common.client.link import ClientError
-from common.protocol import Deed, Outcome, Piece, ReplyAudio
+from common.client.resend_buffer import Incoming
+from common.protocol import ActionSummary, Outcome, Piece, ReplyAudio
 
 
 @dataclass
-class Reply:
+class SpokenReply:
     """All that came back in one turn."""
 
     turn: int
@@ -20,7 +20,7 @@ class Reply:
     heard: str = ""
     text: str = ""
     route: str | None = None
-    deed: Deed | None = None
+    deed: ActionSummary | None = None
     problem: str | None = None  # why it failed, or was cut short
     captions: list[str] = field(default_factory=list)  # the live ones, before `heard`
     pieces: list[Piece] = field(default_factory=list)
@@ -35,14 +35,14 @@ class Reply:
         return next((piece.voice for piece in self.pieces if piece.kind == "answer"), None)
 
 
-class Assembly:
+class ReplyBuilder:
     def __init__(self, turn: int, asked_at: float) -> None:
-        self._reply = Reply(turn)
+        self._reply = SpokenReply(turn)
         self._asked_at = asked_at
         self._audio = bytearray()
         self._start = 0  # past 0 only if the caller took the first frames itself
 
-    def add(self, frame: Incoming) -> Reply | None:
+    def add(self, frame: Incoming) -> SpokenReply | None:
         """Returns the reply once it is whole."""
         reply = self._reply
         if getattr(frame, "turn", None) not in (reply.turn, None):

@@ -13,11 +13,11 @@ from filelock import FileLock
 from zmq.auth.asyncio import AsyncioAuthenticator
 from zmq.utils import z85
 
-from common.bus.sockets import Door
-from common.config_integrations import Endpoint
-from common.errors import UserError
-from common.files import write_atomically
-from common.home import Home
+from common.bus.sockets import SocketAddress
+from common.config.integrations import Endpoint
+from common.runtime.errors import UserError
+from common.storage.files import write_atomically
+from common.storage.home import Home
 
 FOLDER = "keys"
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024  # twice the longest question
@@ -30,7 +30,7 @@ _REDIAL_MS = 500
 
 
 @dataclass(frozen=True, repr=False)
-class Key:
+class KeyPair:
     secret: bytes
 
     @classmethod
@@ -54,16 +54,18 @@ class Key:
         """A secret that stays the same for as long as the key does."""
         return hashlib.blake2b(purpose.encode(), key=self.secret, digest_size=16).hexdigest()
 
-    def door_to(self, endpoint: Endpoint, their_key: str) -> Door:
+    def door_to(self, endpoint: Endpoint, their_key: str) -> SocketAddress:
         def seal(socket: zmq.asyncio.Socket) -> None:
             _for_the_network(socket, endpoint)
             socket.curve_secretkey, socket.curve_publickey = self.secret, bytes.fromhex(self.public)
             socket.curve_serverkey = bytes.fromhex(their_key)
 
-        return Door(f"tcp://{endpoint}", seal)
+        return SocketAddress(f"tcp://{endpoint}", seal)
 
     @contextmanager
-    def door_at(self, endpoint: Endpoint, allowed: Callable[[], Collection[str]]) -> Iterator[Door]:
+    def door_at(
+        self, endpoint: Endpoint, allowed: Callable[[], Collection[str]]
+    ) -> Iterator[SocketAddress]:
         """Only the `allowed` keys get past its handshake."""
 
         def seal(socket: zmq.asyncio.Socket) -> None:
@@ -76,7 +78,7 @@ class Key:
         checker.configure_curve_callback("inglenook", _Allowed(allowed))
         checker.start()
         try:
-            yield Door(f"tcp://{endpoint}", seal)
+            yield SocketAddress(f"tcp://{endpoint}", seal)
         finally:
             checker.stop()
 

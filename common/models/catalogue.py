@@ -9,10 +9,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from common import hardware
-from common.config import OPTIONAL_SERVICES, Config
-from common.errors import UserError
-from common.home import Home
+from common.config.settings import OPTIONAL_SERVICES, Config
+from common.runtime import hardware
+from common.runtime.errors import UserError
+from common.storage.home import Home
 
 OPTIONAL_ROLES = (*OPTIONAL_SERVICES, "kokoro_torch", "encoder")  # the house answers without them
 

@@ -11,14 +11,14 @@ from typing import Any, Self
 import numpy as np
 from filelock import FileLock
 
-from common.files import write_atomically
-from common.home import Home
+from common.storage.files import write_atomically
+from common.storage.home import Home
 
 _VERSION = 2  # of what is derived, and how
 
 
 @dataclass(frozen=True)
-class Derived:
+class DerivedFiles:
     folder: Path
 
     @classmethod

@@ -10,15 +10,15 @@ from typing import Protocol
 
 from filelock import FileLock
 
-from common.config import Config
-from common.errors import UserError
-from common.files import write_atomically
-from common.home import Home
+from common.config.settings import Config
 from common.models import store
 from common.models.catalogue import Candidate, candidates
 from common.models.layouts import with_files
 from common.models.sources import Hub, Refused, RemoteFile, Unreachable, require_npm, take_from_npm
-from common.models.store import Damaged, Manifest, Model
+from common.models.store import Damaged, Model, ModelManifest
+from common.runtime.errors import UserError
+from common.storage.files import write_atomically
+from common.storage.home import Home
 
 
 class Reporter(Protocol):
@@ -126,7 +126,7 @@ class Fetcher:
         else:
             weights = downloads.replace(folder) / candidate.files[0]
         files = [file for file in folder.rglob("*") if file.is_file()]
-        manifest = Manifest(
+        manifest = ModelManifest(
             weights=str(weights.relative_to(folder)),
             files={str(file.relative_to(folder)): store.describe(file) for file in files},
         )

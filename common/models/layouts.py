@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from common.errors import UserError
 from common.models.catalogue import Candidate, catalogue
+from common.runtime.errors import UserError
 
 _WEIGHT_SUFFIXES = {
     "stt": ".bin",

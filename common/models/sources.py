@@ -14,8 +14,8 @@ import httpx
 import huggingface_hub as hub
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-from common.errors import UserError
 from common.models.store import describe
+from common.runtime.errors import UserError
 
 _REFUSALS = (401, 403, 404)
 _NPM_TIMEOUT_S = 600

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
+from common.config.settings import Config
 from common.models.catalogue import Candidate, candidates, catalogue
 from common.models.layouts import with_files
+from common.runtime.errors import UserError
+from common.storage.home import Home
 
 MANIFEST = "manifest.json"
 _REPAIR = "Run `inglenook models pull` to fetch it again."
@@ -24,7 +24,7 @@ class StoredFile(BaseModel):
     sha256: str
 
 
-class Manifest(BaseModel):
+class ModelManifest(BaseModel):
     """Written last, so that a folder with one holds a whole model."""
 
     weights: str
@@ -94,7 +94,7 @@ def find(home: Home, candidate: Candidate, *, thorough: bool = False) -> Model |
             return Model(candidate, folder, folder / candidate.files[0])
     folder = cache_folder(home, candidate)
     try:
-        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+        manifest = ModelManifest.model_validate_json((folder / MANIFEST).read_bytes())
     except FileNotFoundError:
         return None
     except ValidationError:

@@ -6,7 +6,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import psutil
 
-from common.config import LOOPBACK_HOSTS
+from common.config.settings import LOOPBACK_HOSTS
 
 # No public site can have a name or an address in these.
 LOCAL_DOMAINS = ("local", "lan", "home", "home.arpa", "internal", "localhost")

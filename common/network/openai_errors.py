@@ -2,7 +2,7 @@
 
 from starlette.responses import JSONResponse
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 
 
 class ApiError(UserError):

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 import uvicorn
 from starlette.types import ASGIApp
 
-from common.errors import UserError
 from common.protocol import MAX_AUDIO_FRAME
+from common.runtime.errors import UserError
 
 # Up to this size an oversized frame gets an error. Past it, the socket is closed with 1009.
 _MAX_FRAME_READ = 32 * 1024 * 1024
@@ -41,7 +41,7 @@ def listen(host: str, port: int, setting: str, *, last_port: int | None = None) 
     return listener
 
 
-class Server(uvicorn.Server):
+class HttpServer(uvicorn.Server):
     def __init__(self, app: ASGIApp, tls: ssl.SSLContext | None = None) -> None:
         config = uvicorn.Config(
             app,

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from common.audio import Samples
-from common.files import write_atomically
-from common.home import Home
 from common.speech.shaping import is_sound
+from common.storage.files import write_atomically
+from common.storage.home import Home
 
 
 class PhraseStore:

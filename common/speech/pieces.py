@@ -46,7 +46,7 @@ _SENTENCE_OPENER = re.compile(
 _OPENER_LOOKAHEAD = len("There") + 1
 
 
-class Cutter:
+class PieceSplitter:
     """Gives the same pieces however the text is split on its way in."""
 
     def __init__(self, *, first_at_clause: bool = True, max_piece: int = MAX_PIECE) -> None:
@@ -124,7 +124,7 @@ class Cutter:
 
 
 def cut(text: str, *, first_at_clause: bool = True) -> list[str]:
-    cutter = Cutter(first_at_clause=first_at_clause)
+    cutter = PieceSplitter(first_at_clause=first_at_clause)
     return cutter.feed(text) + cutter.flush()
 
 

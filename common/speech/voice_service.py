@@ -5,12 +5,12 @@ import logging
 from collections.abc import Callable
 from functools import cache, partial
 
-from common.bus.jobs import Job, Lane
+from common.bus.jobs import Job, JobQueue
 from common.bus.worker import Worker
-from common.messages import Speech, Synthesise
+from common.messages.tts import Speech, Synthesise
 from common.service import Service
 from common.speech.phrase_store import PhraseStore
-from common.speech.speaker import Speaker
+from common.speech.scheduler import SynthesisScheduler
 from common.speech.voices import StreamingVoice, Voice
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ async def serve_voice(
     service: Service,
     voice: Voice,
     problem: str | None = None,
-    equip: Callable[[Worker, Lane], None] = lambda _worker, _lane: None,
+    equip: Callable[[Worker, JobQueue], None] = lambda _worker, _lane: None,
 ) -> None:
     """`problem` is for `inglenook status`. `equip` may add handlers that share the model's lane."""
     # A gateway that has just restarted asks again for the pieces that it was making or holding.
@@ -36,7 +36,7 @@ async def serve_voice(
     worker.problem = problem
     equip(worker, lane := worker.new_lane())
     stores = cache(partial(PhraseStore, service.home))
-    speaker = Speaker(voice, lane, lambda one: stores(tuple(one.files)))
+    speaker = SynthesisScheduler(voice, lane, lambda one: stores(tuple(one.files)))
     making: dict[_Piece, asyncio.Event] = {}
 
     async def speak(request: Synthesise, job: Job) -> Speech:

@@ -6,7 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from common.audio import Samples
 from common.bus.jobs import Job
-from common.messages import Synthesise
+from common.messages.tts import Synthesise
 
 
 class Voice(Protocol):

@@ -1,10 +1,10 @@
 """How much of a card each service is expected to take. These are estimates, in megabytes."""
 
-from common.config import Config
-from common.hardware import Profile
-from common.home import Home
+from common.config.settings import Config
 from common.models import store
 from common.models.catalogue import candidates
+from common.runtime.hardware import Profile
+from common.storage.home import Home
 
 # Each includes about 400 for its own CUDA context.
 FIXED_MB = {"tts_omni": 5500, "stt": 1000, "tts_kokoro": 1300, "tts_rvc": 1800, "vad": 500}

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from common import hardware
-from common.config import Config
-from common.hardware import Profile
-from common.home import Home
+from common.config.settings import Config
+from common.runtime import hardware
+from common.runtime.hardware import Profile
+from common.storage.home import Home
 from deploy.capacity import capacity
 from deploy.environments import python_of
 from deploy.gpu import needs

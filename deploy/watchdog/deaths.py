@@ -2,8 +2,8 @@
 
 import logging
 
-from common.home import Home
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from deploy.supervisord import Supervisord
 from deploy.supervisord_config import streak_file
 
@@ -11,13 +11,13 @@ log = logging.getLogger(__name__)
 
 
 def record_death(home: Home, service: str, pid: int, what: str) -> None:
-    if Record.fail(home, service, pid, f"{service} {what}"):
+    if ProcessRecord.fail(home, service, pid, f"{service} {what}"):
         log.warning(f"{service} {what}", extra={"pid": pid})
 
 
 def explain_restart(home: Home, service: str) -> None:
     """Accounts for the process before the current one, unless that has been done."""
-    record, ending = Record.read(home, service), Supervisord(home).last_ending(service)
+    record, ending = ProcessRecord.read(home, service), Supervisord(home).last_ending(service)
     pid = record.previous_pid
     if not pid or not ending or record.failed_pid == record.pid:  # there is later news
         return

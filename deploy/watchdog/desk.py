@@ -4,8 +4,8 @@ import asyncio
 
 from common.bus.jobs import Job
 from common.bus.requester import RequestFailed
-from common.home import Home
-from common.messages import CheckServices, Restart, ServicesState
+from common.messages.watchdog import CheckServices, Restart, ServicesState
+from common.storage.home import Home
 from deploy.status import read_status
 from deploy.supervisord import Supervisord
 from deploy.supervisord_config import streak_file

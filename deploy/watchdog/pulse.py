@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator
 from contextlib import closing, suppress
 
 from common.bus.events import subscribe
-from common.home import Home
-from common.messages import Heartbeat
+from common.messages.worker import Heartbeat
+from common.storage.home import Home
 
 _LLM_EVERY_S = 1.0
 ANY_PID = 0

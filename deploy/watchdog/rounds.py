@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from common.bus.events import subscribe
-from common.config import Config
-from common.home import Home
-from common.messages import TurnAnswered
+from common.config.settings import Config
+from common.messages.gateway import TurnAnswered
+from common.storage.home import Home
 from deploy.supervisord import Supervisord
 from deploy.supervisord_config import streak_file
 from deploy.watchdog.timeouts import Timeouts

@@ -1,7 +1,7 @@
 """The watchdog as a service: its checks, and its answers to the owner's page."""
 
 from common.bus.worker import Worker
-from common.messages import CheckServices, Restart
+from common.messages.watchdog import CheckServices, Restart
 from common.service import Service
 from deploy.supervisord import Supervisord
 from deploy.watchdog.deaths import explain_restart

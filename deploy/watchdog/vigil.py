@@ -1,6 +1,6 @@
 """The verdict on one process, from its heartbeats and its use of the CPU. It does no I/O."""
 
-from common.messages import Heartbeat
+from common.messages.worker import Heartbeat
 from deploy.watchdog.timeouts import Timeouts
 
 _LOADING_FROZEN_S = 30.0  # longer than the pause in a crash loop

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import psutil
 
-from common.home import Home
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from deploy.supervisord import NotRunning, Supervisord
 from deploy.supervisord_config import streak_file
 from deploy.watchdog import pulse
@@ -54,7 +54,7 @@ class Ward:
         while True:
             pid = await self._next_pid(pid)
             with suppress(psutil.NoSuchProcess):
-                Record.begin(self._home, self.name, pid)
+                ProcessRecord.begin(self._home, self.name, pid)
             with suppress(NotRunning):
                 await asyncio.to_thread(explain_restart, self._home, self.name)
             with suppress(psutil.NoSuchProcess):

@@ -6,8 +6,8 @@ import openai
 from wyoming.asr import Transcript
 from wyoming.client import AsyncClient
 
-from common.home import Home
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from inglenook.connecting import gateway_url
 
 SETTINGS = {
@@ -37,7 +37,7 @@ async def ask_by_wyoming(home: Home) -> list[str]:
     """Its clients never try again, so this comes once every service is back."""
     question, answer = _sum()
     try:
-        async with AsyncClient.from_uri(Record.read(home, "bridge").url or "") as client:
+        async with AsyncClient.from_uri(ProcessRecord.read(home, "bridge").url or "") as client:
             await client.write_event(Transcript(question).event())
             event = await client.read_event()
     except OSError as error:

@@ -10,8 +10,8 @@ from collections.abc import AsyncIterator
 from contextlib import closing
 from dataclasses import dataclass
 
-from common.home import Home
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from harness.stack import all_ready
 from inglenook import Client
 from services.brain.store.schema import open_store
@@ -66,7 +66,7 @@ async def run(home: Home, client: Client, kills: int, seed: int) -> AsyncIterato
             await all_ready(home)
             await client.ask("Hello")  # also shows a restarted service to be in no crash loop
             order, word, names = next(orders), next(words), next(victims)
-            processes = [Record.read(home, name).process() for name in names]
+            processes = [ProcessRecord.read(home, name).process() for name in names]
             giving = asyncio.create_task(_give(client, order, word))
             kill_at = time.monotonic() + chance.uniform(0, 2 * statistics.median(usual_s))
             while time.monotonic() < kill_at:  # noqa: ASYNC110 - a sleep is too coarse

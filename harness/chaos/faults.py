@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 import psutil
 
-from common.record import is_alive
+from common.runtime.process_record import is_alive
 from harness.relay import Relay
 from harness.stack import Stack
 

@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass, field
 
 from common import protocol
-from common.home import Home
-from common.messages import Exchange
+from common.messages.brain import Exchange
+from common.storage.home import Home
 from harness.chaos import callers
 from harness.chaos.faults import SUPERVISORD, Fault, deal
 from harness.relay import Relay

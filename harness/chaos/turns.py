@@ -4,9 +4,9 @@ import itertools
 from collections.abc import AsyncIterator, Iterable
 from contextlib import closing
 
-from common.home import Home
-from common.record import Record
-from common.voices.library import Library
+from common.runtime.process_record import ProcessRecord
+from common.speech.voice_library import VoiceLibrary
+from common.storage.home import Home
 from harness.chaos.faults import Fault
 from harness.chaos.trial import Question, Stage, Verdict, try_fault
 from harness.relay import Relay
@@ -35,7 +35,7 @@ async def run(
             Client(relay.url, token, playback=True) as client,
         ):
             stage = Stage(stack, relay, client, speed)
-            stage.bridge_token = token if Record.read(home, "bridge").starts else None
+            stage.bridge_token = token if ProcessRecord.read(home, "bridge").starts else None
             for fault in batch:
                 _cast(home, token, fault)
                 is_open = _needs_llm(fault) if fault else next(control_is_open)
@@ -47,7 +47,7 @@ async def run(
 
 def _cast(home: Home, token: str, fault: Fault | None) -> None:
     """RVC would be idle behind a clone, so its faults get a voice with none, if there is one."""
-    library, name = Library(home), ""
+    library, name = VoiceLibrary(home), ""
     if fault and any(blow.target == "tts_rvc" for blow in fault.blows):
         name = next((one for one in library.names() if library.get(one).own_links == ["rvc"]), "")
     with closing(Devices(home)) as devices:

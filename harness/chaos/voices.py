@@ -10,8 +10,8 @@ from itertools import pairwise
 
 from common import protocol
 from common.bus.requester import Requester
-from common.home import Home
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from harness.speech import speak
 from harness.stack import all_ready, new_token, restore_voices
 from harness.witness import Witness
@@ -62,7 +62,7 @@ async def _kill_at_work(home: Home, witness: Witness, link: str, chance: random.
             await asyncio.sleep(_GLANCE_S)
     await asyncio.sleep(chance.uniform(0, 0.1))
     gaps_s, killed_at = witness.gaps_s, time.time()
-    if process := Record.read(home, service).process():
+    if process := ProcessRecord.read(home, service).process():
         process.kill()
     await _until_heard(witness, following)
     return Switch(link, _handover_s(home, service, killed_at), gaps_s)

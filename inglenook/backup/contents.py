@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from common.home import Home
+from common.storage.home import Home
 from services.brain.store import schema
 from services.gateway.auth import store
 

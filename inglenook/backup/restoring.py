@@ -11,12 +11,12 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
 
-from common.config_reader import load_config
-from common.database import checked_version
-from common.errors import UserError, one_line
-from common.home import Home
-from common.persona import load_persona
-from common.voices.library import Library
+from common.config.persona import load_persona
+from common.config.reader import load_config
+from common.runtime.errors import UserError, one_line
+from common.speech.voice_library import VoiceLibrary
+from common.storage.database import checked_version
+from common.storage.home import Home
 from inglenook.backup.contents import (
     CONFIG,
     DATABASES,
@@ -90,7 +90,7 @@ def _check(unpacked: Path, home: Home) -> None:
                 raise UserError(f"Its {name} cannot be opened ({error}).") from None
     load_config(unpacked / CONFIG, env={})
     load_persona(unpacked / PERSONA)
-    library = Library(Home.at(unpacked, home.models))
+    library = VoiceLibrary(Home.at(unpacked, home.models))
     for voice in library.names():
         library.get(voice)
 

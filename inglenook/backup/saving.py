@@ -8,10 +8,10 @@ from contextlib import closing, nullcontext
 from datetime import datetime
 from pathlib import Path
 
-from common.database import checked_version
-from common.errors import UserError
-from common.home import Home
-from common.voices.library import Library
+from common.runtime.errors import UserError
+from common.speech.voice_library import VoiceLibrary
+from common.storage.database import checked_version
+from common.storage.home import Home
 from inglenook.backup.contents import DATABASES, FOLDERS, FORMAT, MANIFEST, Manifest, places
 
 
@@ -30,7 +30,7 @@ def save_backup(home: Home, file: Path, now: datetime) -> Manifest:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             for name, path in present.items():
                 if name in FOLDERS:
-                    with Library(home).lock if name == "data/voices" else nullcontext():
+                    with VoiceLibrary(home).lock if name == "data/voices" else nullcontext():
                         _add_folder(archive, path, name)
                 else:
                     archive.write(_copy(path, name, scratch) if name in DATABASES else path, name)

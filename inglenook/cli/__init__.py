@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.cli import (
     access,
     backup,

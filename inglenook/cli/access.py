@@ -9,8 +9,8 @@ import segno
 import typer
 
 from common.bus.requester import RequestFailed
-from common.home import Home
-from common.messages import Doorway, Review
+from common.messages.gateway import AccessInfo, ReloadAccess
+from common.storage.home import Home
 from inglenook.calling import call
 from inglenook.cli import output
 from inglenook.cli.inputs import running_home
@@ -64,15 +64,15 @@ def show_sign_in(home: Home, url: str) -> None:
     output.result(fields, "\n\n".join(parts) + "\n")
 
 
-def tell_gateway(home: Home) -> Doorway | None:
+def tell_gateway(home: Home) -> AccessInfo | None:
     """Has it act on a change at once. One that is down or restarting does so when it starts."""
     try:
-        return call(home, "gateway", Review(), Doorway)
+        return call(home, "gateway", ReloadAccess(), AccessInfo)
     except RequestFailed:
         return None
 
 
-def describe_doorway(way: Doorway) -> str:
+def describe_doorway(way: AccessInfo) -> str:
     parts = [*way.problems]
     if way.tablet_urls:
         parts.append(f"On a tablet, scan this or open {' or '.join(way.tablet_urls)}")
@@ -94,6 +94,6 @@ def qr_code(address: str) -> list[str]:
     return [drawn.getvalue().rstrip("\n")]
 
 
-def _fields(way: Doorway | None) -> dict[str, object]:
-    way = way or Doorway()
+def _fields(way: AccessInfo | None) -> dict[str, object]:
+    way = way or AccessInfo()
     return way.model_dump(include={"tablet_urls", "https_url", "fingerprint"})

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from common.errors import UserError
-from common.home import Home
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.supervisord import Supervisord
 from inglenook.backup.restoring import restore_backup
 from inglenook.backup.saving import save_backup

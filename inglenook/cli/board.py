@@ -5,10 +5,12 @@ from typing import Annotated
 
 import typer
 
-from common.errors import UserError
-from common.list_export import as_csv, as_text
-from common.messages import Announce, Answer, Lists, ReadLists
+from common.household.list_export import as_csv, as_text
+from common.messages.board import Lists, ReadLists
+from common.messages.brain import Answer
+from common.messages.gateway import Announce
 from common.protocol import MAX_QUESTION
+from common.runtime.errors import UserError
 from inglenook.calling import call
 from inglenook.cli import inputs, output
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from common.home import Home
+from common.storage.home import Home
 from inglenook.cli import output
 from inglenook.cli.access import tell_gateway
 from services.gateway.auth.devices import Devices

@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from common.config import Config
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
-from common.persona import load_persona
+from common.config.persona import load_persona
+from common.config.reader import load_config
+from common.config.settings import Config
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.gpu.plan import Plan, plan_this_machine
 from deploy.startup import start
 from deploy.supervisord import Supervisord

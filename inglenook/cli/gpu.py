@@ -1,8 +1,8 @@
 """`gpu`: the cards, the plan, and the memory expected and used."""
 
-from common.config_reader import load_config
-from common.home import Home
-from common.record import Record
+from common.config.reader import load_config
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from deploy.gpu.plan import Plan, plan_this_machine
 from inglenook.cli import output
 
@@ -11,7 +11,7 @@ def gpu(_: output.Json = False) -> None:
     """Show the cards, which service goes on which, and whether that fits."""
     home = Home.from_env()
     plan = plan_this_machine(home, load_config(home.config_file))
-    records = {name: Record.read(home, name) for name in plan.places}
+    records = {name: ProcessRecord.read(home, name) for name in plan.places}
     running = {name: record for name, record in records.items() if record.process()}
     used_mb = {pid: mb for card in plan.cards for pid, mb in card.used_mb_by_pid.items()}
     cards = [

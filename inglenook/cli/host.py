@@ -5,20 +5,20 @@ from typing import Annotated
 
 import typer
 
-from common.config import OPTIONAL_SERVICES
-from common.config_integrations import HOST_PORT, HOSTED_SERVICES, Endpoint, HostEntry, HostSection
-from common.config_reader import check_values, load_config
-from common.config_writer import remove_key, set_keys
-from common.errors import UserError, did_you_mean
-from common.home import Home
-from common.host_messages import Join
-from common.hosts.fleet import Host
-from common.hosts.invitation import LASTS_S, Invitation
-from common.hosts.keys import Key
+from common.config.integrations import HOST_PORT, HOSTED_SERVICES, Endpoint, HostEntry, HostSection
+from common.config.reader import check_values, load_config
+from common.config.settings import OPTIONAL_SERVICES
+from common.config.writer import remove_key, set_keys
+from common.hosts.keys import KeyPair
+from common.hosts.pool import Host
+from common.messages.host import Join
 from common.network.addresses import house_addresses
-from common.voices.library import Library
+from common.runtime.errors import UserError, did_you_mean
+from common.speech.voice_library import VoiceLibrary
+from common.storage.home import Home
 from deploy.supervisord import Supervisord
 from inglenook.cli import output
+from inglenook.invitation import LASTS_S, Invitation
 
 app = typer.Typer(
     help="Run model services on a second computer.", no_args_is_help=True, rich_markup_mode=None
@@ -86,18 +86,18 @@ def join(
     config = load_config(home.config_file)
     _require_down(home)
     chosen = _services(services)
-    if _keeps_voices(chosen) and Library(home).names() and not config.is_a_host:
+    if _keeps_voices(chosen) and VoiceLibrary(home).names() and not config.is_a_host:
         raise UserError(
             "This home has voices of its own, which the box's would replace. "
             "Set INGLENOOK_HOME to a new folder, and run the command again."
         )
-    if Key.of(home).public == invitation.box_key:
+    if KeyPair.of(home).public == invitation.box_key:
         raise UserError("This is the box itself. Run the command on the other computer.")
     try:
         at = Endpoint.parse(box, HOST_PORT)
     except ValueError as error:
         raise UserError(f"{box} is not the box's address: {error}.") from None
-    request = Join(key=Key.of(home).public, port=port, services=chosen.services)
+    request = Join(key=KeyPair.of(home).public, port=port, services=chosen.services)
     asyncio.run(invitation.accept(home, at, request))
     keys = {"services": list(chosen.services), "allow": [invitation.box_key], "port": port}
     set_keys(home.config_file, {f"host.{key}": value for key, value in keys.items()})
@@ -138,7 +138,7 @@ def leave(_: output.Json = False) -> None:
         raise UserError("This home is not a host. On the box, use `inglenook host remove NAME`.")
     _require_down(home)
     if _keeps_voices(config.host):
-        Library(home).replace_all([])
+        VoiceLibrary(home).replace_all([])
     remove_key(home.config_file, "host")
     output.result({"left": True}, "This home is no longer a host.")
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from common.errors import UserError
-from common.home import Home
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.supervisord import Supervisord
 
 Text = Annotated[str | None, typer.Argument(metavar="[TEXT]", show_default=False)]

@@ -9,10 +9,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
-from common.persona import load_persona
+from common.config.persona import load_persona
+from common.config.reader import load_config
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.gpu.plan import plan_this_machine
 from deploy.startup import start
 from deploy.status import read_status

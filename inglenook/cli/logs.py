@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from common.errors import UserError
-from common.home import Home
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from inglenook.cli import output
 
 _FOLLOW_S = 0.25

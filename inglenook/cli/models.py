@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from common.config import Config
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
+from common.config.reader import load_config
+from common.config.settings import Config
 from common.models import store
 from common.models.catalogue import OPTIONAL_ROLES, Candidate, candidates, roles
 from common.models.fetch import Fetcher
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.capacity import capacity
 from deploy.gpu.plan import plan_this_machine
 from inglenook.cli import output

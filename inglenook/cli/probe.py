@@ -8,23 +8,29 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from common import messages, protocol
+from common import protocol
 from common.audio import VOICE_RATE
 from common.bus.requester import Requester
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
-from common.llm import open_llm
+from common.config.reader import load_config
+from common.lang.en.rewrite import for_the_ear
+from common.messages import Reply, Request
+from common.messages.brain import Answer, Think
+from common.messages.stt import Transcribe, Transcript
+from common.messages.tts import Convert, Speech, SpeechPart, Synthesise
+from common.messages.vad import FindSpeech, SpeechFound
+from common.messages.worker import CheckHealth, Heartbeat
+from common.network.llm_client import open_llm
 from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
-from common.speech.rewrite import for_the_ear
-from common.voices.lengths import seconds_of
-from common.voices.library import FamilyVoice, Library
+from common.runtime.errors import UserError
+from common.speech.lengths import seconds_of
+from common.speech.voice_library import FamilyVoice, VoiceLibrary
+from common.storage.home import Home
 from inglenook.cli import inputs, output
 from inglenook.connecting import gateway_url, own_client
 from inglenook.wav import read_speech, write_speech
 from services.brain.llm.chat import Chat
 
-R = TypeVar("R", bound=messages.Reply)
+R = TypeVar("R", bound=Reply)
 
 _MAX_RECORDING_S = 600  # what one bus message holds
 _DEADLINE_S = 600.0
@@ -38,7 +44,7 @@ app = typer.Typer(help="Try one service by itself.", no_args_is_help=True, rich_
 def vad(files: Recordings, _: output.Json = False) -> None:
     """Find the speech in recordings."""
     for file, pcm in _read_each(files):
-        found, _ms = _call("vad", messages.FindSpeech(pcm=pcm), messages.SpeechFound)
+        found, _ms = _call("vad", FindSpeech(pcm=pcm), SpeechFound)
         spans = ", ".join(f"{start:.2f}-{end:.2f} s" for start, end in found.spans)
         output.result({"file": file, "speech": found.spans}, f"{file}: {spans or 'no speech'}")
 
@@ -51,8 +57,8 @@ def stt(
 ) -> None:
     """Transcribe recordings."""
     for file, pcm in _read_each(files):
-        request = messages.Transcribe(pcm=pcm, mode="exact" if exact else "final")
-        heard, ms = _call("stt", request, messages.Transcript)
+        request = Transcribe(pcm=pcm, mode="exact" if exact else "final")
+        heard, ms = _call("stt", request, Transcript)
         output.result(
             {"file": file, "text": heard.text, "ms": ms}, f"{file}: {heard.text} ({ms} ms)"
         )
@@ -69,8 +75,8 @@ def brain(
 ) -> None:
     """Show how a question is routed and answered."""
     for question in inputs.texts(text, lines, MAX_QUESTION):
-        request = messages.Think(text=question, commit=not dry_run)
-        answer, _ms = _call("brain", request, messages.Answer)
+        request = Think(text=question, commit=not dry_run)
+        answer, _ms = _call("brain", request, Answer)
         if answer.problem:
             raise UserError(answer.problem)
         fields = answer.model_dump(include={"route", "action", "args", "ok"})
@@ -105,15 +111,15 @@ def _voice_probe(service: str) -> Callable[..., None]:
         inputs.check_out(out)
         parts: list[tuple[bytes, int]] = []
 
-        def keep(part: messages.Reply, ms: int) -> None:
-            if isinstance(part, messages.SpeechPart | messages.Speech):
+        def keep(part: Reply, ms: int) -> None:
+            if isinstance(part, SpeechPart | Speech):
                 parts.append((part.pcm, ms))
 
         chosen = _voice_named(voice)
         clone = chosen.name if chosen.words or voice else ""
         name = clone if service == "tts_omni" else chosen.base
-        request = messages.Synthesise(text=spoken, exact=exact, stream=True, voice=name)
-        keep(*_call(service, request, messages.Speech, keep))
+        request = Synthesise(text=spoken, exact=exact, stream=True, voice=name)
+        keep(*_call(service, request, Speech, keep))
         pcm, first_ms, ms = b"".join(part for part, _ in parts), parts[0][1], parts[-1][1]
         _show_speech(pcm, out, first_ms, ms)
 
@@ -131,14 +137,14 @@ def tts_rvc(
     """Convert a recording with a voice's RVC model."""
     inputs.check_out(out, file)
     pcm = read_speech(file, MAX_UTTERANCE_S, VOICE_RATE)
-    request = messages.Convert(pcm=pcm, voice=_voice_named(voice).name)
-    speech, ms = _call("tts_rvc", request, messages.Speech)
+    request = Convert(pcm=pcm, voice=_voice_named(voice).name)
+    speech, ms = _call("tts_rvc", request, Speech)
     _show_speech(speech.pcm, out, ms, ms)
 
 
 def _voice_named(name: str) -> FamilyVoice:
     home = Home.from_env()
-    return Library(home).get(name or load_config(home.config_file).voice.name)
+    return VoiceLibrary(home).get(name or load_config(home.config_file).voice.name)
 
 
 def _show_speech(pcm: bytes, out: Path | None, first_ms: int, ms: int) -> None:
@@ -164,16 +170,16 @@ def _read_each(files: list[Path]) -> Iterator[tuple[str, bytes]]:
 
 def _call(
     service: str,
-    request: messages.Request,
+    request: Request,
     expect: type[R],
-    on_chunk: Callable[[messages.Reply, int], None] = lambda _chunk, _ms: None,
+    on_chunk: Callable[[Reply, int], None] = lambda _chunk, _ms: None,
 ) -> tuple[R, int]:
     home = inputs.running_home()
 
     async def call() -> tuple[R, int]:
         async with Requester(home, service) as requester:
             # So that making the link is not timed.
-            await requester.call(messages.CheckHealth(), messages.Heartbeat)
+            await requester.call(CheckHealth(), Heartbeat)
             began = time.monotonic()
             patient = request.model_copy(update={"deadline_s": _DEADLINE_S})
             reply = await requester.call(

@@ -9,10 +9,10 @@ from typing import Annotated
 
 import typer
 
-from common.config_reader import load_config
-from common.errors import UserError
-from common.files import write_atomically
-from common.home import Home
+from common.config.reader import load_config
+from common.runtime.errors import UserError
+from common.storage.files import write_atomically
+from common.storage.home import Home
 from deploy.boot import Command, boot_file
 from deploy.supervisord import Supervisord
 from inglenook.cli import output

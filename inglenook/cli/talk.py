@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from common.client import Reply
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
+from common.client import SpokenReply
+from common.config.reader import load_config
 from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from inglenook.cli import inputs, output
 from inglenook.connecting import own_client
 from inglenook.saying import spoken_pieces, voice_pieces
@@ -72,7 +72,7 @@ def say(
         write_speech(out, bytes(sound))
 
 
-async def _take_turn(home: Home, question: str | bytes) -> Reply:
+async def _take_turn(home: Home, question: str | bytes) -> SpokenReply:
     async with own_client(home) as client:
         if isinstance(question, str):
             return await client.ask(question)

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from common.config_reader import load_config
-from common.config_writer import set_keys
-from common.errors import UserError
-from common.home import Home
+from common.config.reader import load_config
+from common.config.writer import set_keys
 from common.models.catalogue import roles
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy import environments
 from inglenook.cli import output, voice_making, voice_using
 from inglenook.cli.models import new_fetcher, planned_config

@@ -9,19 +9,19 @@ from typing import Annotated, Any
 import typer
 
 from common.audio import VOICE_RATE, to_pcm
-from common.config import Config
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
+from common.config.reader import load_config
+from common.config.settings import Config
 from common.protocol import MAX_QUESTION
-from common.voices.library import (
+from common.runtime.errors import UserError
+from common.speech.voice_library import (
     MAX_PITCH,
     FamilyVoice,
-    Library,
     RvcSettings,
+    VoiceLibrary,
     is_built_in,
     plain_name,
 )
+from common.storage.home import Home
 from inglenook.cli import inputs, output
 from inglenook.cli.models import new_fetcher
 from inglenook.cli.voice_using import describe, prepare_base, settle_in
@@ -56,7 +56,7 @@ def add(
 ) -> None:
     """Add a voice, or add to one: a recording, an RVC .pth and .index, or a fine-tune's folder."""
     home = Home.from_env()
-    config, library = load_config(home.config_file), Library(home)
+    config, library = load_config(home.config_file), VoiceLibrary(home)
     sources, earlier = sort_sources(files or []), _earlier(library, name)
     is_cloned = bool(sources.recording or sources.checkpoint)
     if not files and not (earlier.stamp and (base or pitch is not None or index_rate is not None)):
@@ -97,7 +97,7 @@ def design(
 ) -> None:
     """Draw a speaker from a description, such as "female, elderly, british accent", and keep it."""
     home = Home.from_env()
-    config, library = load_config(home.config_file), Library(home)
+    config, library = load_config(home.config_file), VoiceLibrary(home)
     earlier, instruction = _earlier(library, name), as_instruction(description)
     _check_room(earlier, clip=True, model=False, replace=replace)
     inputs.check_out(out)
@@ -113,7 +113,7 @@ def design(
     _announce(home, config, voice)
 
 
-def _earlier(library: Library, typed: str) -> FamilyVoice:
+def _earlier(library: VoiceLibrary, typed: str) -> FamilyVoice:
     if is_built_in(name := plain_name(typed)):
         raise UserError(f"Names such as {name} belong to the built-in voices. Choose another.")
     return library.get(name) if name in library.names() else FamilyVoice(name=name)

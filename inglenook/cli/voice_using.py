@@ -7,25 +7,25 @@ from typing import Annotated, Any
 import typer
 
 from common.bus.requester import RequestFailed
-from common.config import Config
-from common.config_reader import load_config
-from common.config_writer import set_keys
-from common.errors import UserError
-from common.extras import advice
-from common.home import Home
-from common.messages import LinkReport, TryVoice, VoiceTried
+from common.config.reader import load_config
+from common.config.settings import Config
+from common.config.writer import set_keys
+from common.lang.en.phrases import SAMPLE
+from common.messages.gateway import BackendReport, TryVoice, VoiceTried
 from common.models import store
 from common.protocol import MAX_QUESTION
-from common.speech.phrases import SAMPLE
-from common.voices.built_in import kokoro_voices
-from common.voices.library import (
+from common.runtime.errors import UserError
+from common.runtime.extras import advice
+from common.speech.built_in_voices import kokoro_voices
+from common.speech.voice_library import (
     CHECKPOINT,
     DEFAULT,
     FamilyVoice,
-    Library,
+    VoiceLibrary,
     is_built_in,
     plain_name,
 )
+from common.storage.home import Home
 from inglenook.calling import call
 from inglenook.cli import inputs, output
 from inglenook.cli.models import new_fetcher
@@ -40,7 +40,7 @@ _TRY_S = 300.0
 def list_voices(_: output.Json = False) -> None:
     """List the family's voices and the built-in ones, and who has each."""
     home = Home.from_env()
-    config, library, rows = load_config(home.config_file), Library(home), []
+    config, library, rows = load_config(home.config_file), VoiceLibrary(home), []
     used_by = users(home, config)
     for name in [*library.names(), DEFAULT, *kokoro_voices(home, config)]:
         try:
@@ -65,7 +65,7 @@ def use(
 ) -> None:
     """Choose the household's voice, or one device's. For a device, "default" undoes that."""
     home = Home.from_env()
-    config, voice = load_config(home.config_file), Library(home).get(plain_name(name))
+    config, voice = load_config(home.config_file), VoiceLibrary(home).get(plain_name(name))
     stored, whom = "" if voice.name == DEFAULT else voice.name, "The household"
     with closing(Devices(home)) as devices:
         chosen = devices.find(device) if device else None
@@ -89,7 +89,10 @@ def test(
     """Test each link of the chain in a voice, which also ends a rest, and say a sample."""
     home = inputs.running_home()
     config = load_config(home.config_file)
-    voice, words = Library(home).get(name or config.voice.name), inputs.checked(text, MAX_QUESTION)
+    voice, words = (
+        VoiceLibrary(home).get(name or config.voice.name),
+        inputs.checked(text, MAX_QUESTION),
+    )
     inputs.check_out(out)
     prepare_base(home, config, voice.base)
     links = _try(home, voice, every=True)
@@ -111,7 +114,7 @@ def test(
 def remove(name: str, _: output.Json = False) -> None:
     """Delete a voice, with its recording and its models. Whoever had it gets the usual one."""
     home, name = Home.from_env(), plain_name(name)
-    config, library = load_config(home.config_file), Library(home)
+    config, library = load_config(home.config_file), VoiceLibrary(home)
     if is_built_in(name):
         raise UserError(f"{name} is built in, and cannot be removed.")
     if name not in library.names():
@@ -127,7 +130,7 @@ def remove(name: str, _: output.Json = False) -> None:
 
 
 def describe(home: Home, voice: FamilyVoice) -> dict[str, Any]:
-    is_tuned = bool(voice.stamp) and (Library(home).folder(voice) / CHECKPOINT).exists()
+    is_tuned = bool(voice.stamp) and (VoiceLibrary(home).folder(voice) / CHECKPOINT).exists()
     clone = "fine-tune" if is_tuned else "description" if voice.description else "recording"
     parts = [*([clone] if voice.words else []), *(["RVC model"] if voice.rvc else [])]
     fields = voice.model_dump(exclude={"format", "stamp"})
@@ -168,6 +171,6 @@ def settle_in(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) 
                     output.complain(f"{report.link} is passed over. {report.problem}")
 
 
-def _try(home: Home, voice: FamilyVoice, *, every: bool) -> list[LinkReport]:
+def _try(home: Home, voice: FamilyVoice, *, every: bool) -> list[BackendReport]:
     request = TryVoice(voice=voice.name, every=every, deadline_s=_TRY_S)
     return call(home, "gateway", request, VoiceTried).links

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from cryptography import x509
 
-from common.config import Config
-from common.database import checked_version
-from common.errors import UserError, one_line
-from common.home import Home
+from common.config.settings import Config
 from common.models import store
 from common.models.catalogue import OPTIONAL_ROLES, candidates, roles
+from common.runtime.errors import UserError, one_line
+from common.storage.database import checked_version
+from common.storage.home import Home
 from inglenook.backup.contents import DATABASES, places
 from inglenook.doctor.finding import Finding
 

@@ -5,12 +5,13 @@ import time
 from collections.abc import AsyncIterator, Callable
 
 from common.bus.requester import Requester
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
-from common.llm import open_llm
-from common.messages import Answer, AnswerText, Reply, Think
-from common.persona import Persona
+from common.config.persona import Persona
+from common.config.settings import Config
+from common.messages import Reply
+from common.messages.brain import Answer, AnswerText, Think
+from common.network.llm_client import open_llm
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from inglenook.doctor.finding import Finding
 from services.brain.llm import prompt
 from services.brain.llm.chat import Chat

@@ -11,12 +11,12 @@ from pathlib import Path
 import psutil
 from packaging.requirements import Requirement
 
-from common.config import OPTIONAL_SERVICES, Config
-from common.errors import UserError
-from common.extras import advice
-from common.home import APP, Home
+from common.config.settings import OPTIONAL_SERVICES, Config
 from common.network.server import listen
-from common.record import Record
+from common.runtime.errors import UserError
+from common.runtime.extras import advice
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import APP, Home
 from deploy.environments import python_of, runs_a_service
 from deploy.gpu.plan import Plan
 from inglenook.doctor.finding import Finding
@@ -92,7 +92,9 @@ def check_ports(home: Home, config: Config) -> Iterator[Finding]:
     for service, key, port in ports:
         if service in config.services:
             try:
-                if not (Record.read(home, service).process() and _has_started(home, service)):
+                if not (
+                    ProcessRecord.read(home, service).process() and _has_started(home, service)
+                ):
                     listen("127.0.0.1", port, key).close()
                 fine.append(f"{key} is {port}")
             except UserError as error:

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import psutil
 
-from common.config import Config
-from common.home import Home
-from common.record import Record
-from common.voices.library import Library
+from common.config.settings import Config
+from common.runtime.process_record import ProcessRecord
+from common.speech.voice_library import VoiceLibrary
+from common.storage.home import Home
 from inglenook.doctor.finding import Finding
 
 _PLAIN_KEYS = ("gpu", "engine", "profile", "chain", "services", "units", "pitch_method")
@@ -45,7 +45,9 @@ def write_report(file: Path, home: Home, config: Config, findings: Sequence[Find
         "findings": [scrubbed(one) for one in findings],
         "settings": _settings(config),
         "services": {
-            name: Record.read(home, name).model_dump(include={"starts", "device", "error_time"})
+            name: ProcessRecord.read(home, name).model_dump(
+                include={"starts", "device", "error_time"}
+            )
             for name in config.services
         },
         "packages": sorted(f"{one.name}=={one.version}" for one in metadata.distributions()),
@@ -69,7 +71,7 @@ def _settings(config: Config) -> dict[str, object]:
 def _private_words(home: Home, config: Config) -> Iterator[str]:
     """Those that a finding might quote."""
     folders = (home.config_file.parent, home.data, home.logs, home.models, Path.home())
-    found = [*map(str, folders), socket.gethostname(), *Library(home).names()]
+    found = [*map(str, folders), socket.gethostname(), *VoiceLibrary(home).names()]
     with suppress(OSError, KeyError):  # a container's user may have no name
         found.append(getpass.getuser())
     found += [*config.mcp, *config.hosts, *config.bridge.satellites]

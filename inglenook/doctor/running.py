@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncIterator
 
 from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
-from common.client import Reply
-from common.errors import UserError
-from common.home import Home
+from common.client import SpokenReply
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy.status import read_status
 from inglenook.connecting import own_client
 from inglenook.doctor.finding import Finding
@@ -53,7 +53,7 @@ async def check_turn(home: Home) -> AsyncIterator[Finding]:
         )
 
 
-async def _ask_aloud(home: Home) -> Reply:
+async def _ask_aloud(home: Home) -> SpokenReply:
     sound, _ = await voice_pieces(home, [_QUESTION], "default")
     async with own_client(home) as client:
         return await client.ask_aloud(to_pcm(resample(from_pcm(sound), VOICE_RATE, MIC_RATE)))

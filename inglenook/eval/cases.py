@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from common.errors import UserError, did_you_mean
 from common.protocol import MAX_QUESTION
+from common.runtime.errors import UserError, did_you_mean
 from inglenook.eval.rows import Columns, Row, read_rows
 from services.brain.language.normalise import normal_words
 

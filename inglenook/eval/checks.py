@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import jiwer
 
-from common.protocol import Deed
+from common.protocol import ActionSummary
 from inglenook.eval.cases import NO_ACTION, Step
 from inglenook.eval.limits import Limits
 from inglenook.eval.saved import Seen
@@ -169,7 +169,7 @@ def _is_the_models(seen: Seen) -> bool:
     return seen.route == "llm" and (not seen.deed or seen.deed.action == "web.search")
 
 
-def _wrong_deed(step: Step, deed: Deed | None) -> str:
+def _wrong_deed(step: Step, deed: ActionSummary | None) -> str:
     action = deed.action if deed else NO_ACTION
     if step.action and action not in step.action:
         return f"ran {action}, not {' or '.join(step.action)}"

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import httpx
 from pydantic import BaseModel, Field, ValidationError
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.eval.saved import Run, Turn
 from inglenook.eval.words import plain_words
 

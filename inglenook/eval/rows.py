@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from common.errors import UserError, did_you_mean
+from common.runtime.errors import UserError, did_you_mean
 
 MAX_BYTES = 5_000_000
 

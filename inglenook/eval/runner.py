@@ -7,11 +7,11 @@ from pathlib import Path
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, from_pcm, resample, to_pcm
 from common.bus.requester import Requester, RequestFailed
-from common.client import Client, ClientError, Reply
-from common.config import Config
-from common.home import Home
-from common.messages import Transcribe, Transcript
-from common.speech.rewrite import for_the_ear
+from common.client import Client, ClientError, SpokenReply
+from common.config.settings import Config
+from common.lang.en.rewrite import for_the_ear
+from common.messages.stt import Transcribe, Transcript
+from common.storage.home import Home
 from inglenook.connecting import own_client
 from inglenook.eval import throwaway
 from inglenook.eval.cases import Case, Step
@@ -83,7 +83,7 @@ class Runner:
         pcm, _ = await voice_pieces(self._home, spoken_pieces(step.say, self._config), "")
         return _at_mic_rate(pcm)
 
-    async def _listen_back(self, reply: Reply) -> str:
+    async def _listen_back(self, reply: SpokenReply) -> str:
         heard = []
         async with Requester(self._home, "stt") as stt:
             for pcm in _stretches(reply):
@@ -104,7 +104,7 @@ def _at_mic_rate(pcm: bytes) -> bytes:
     return to_pcm(resample(from_pcm(pcm), VOICE_RATE, MIC_RATE))
 
 
-def _stretches(reply: Reply) -> list[bytes]:
+def _stretches(reply: SpokenReply) -> list[bytes]:
     """The answer's sound, less any filler, in parts that Whisper takes in one window."""
     edges = [*(piece.offset * SAMPLE_BYTES for piece in reply.pieces), len(reply.pcm)]
     stretches = [b""]

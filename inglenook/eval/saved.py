@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from common.errors import UserError
-from common.files import write_atomically
-from common.protocol import Deed
+from common.protocol import ActionSummary
+from common.runtime.errors import UserError
+from common.storage.files import write_atomically
 from inglenook.eval.cases import Case, Step
 
 FORMAT = 1
@@ -27,7 +27,7 @@ class Seen(BaseModel):
     heard: str = ""  # of a question that was asked aloud
     was_aloud: bool = False
     route: str | None = None
-    deed: Deed | None = None
+    deed: ActionSummary | None = None
     changed: bool = False  # a timer, a list or anything else that is stored
     text: str = ""
     spoken: str = ""  # as the voice was given it

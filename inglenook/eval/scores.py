@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from common.errors import UserError, did_you_mean
+from common.runtime.errors import UserError, did_you_mean
 from inglenook.eval import intervals
 from inglenook.eval.checks import CHECKS, PASSED
 from inglenook.eval.intervals import Estimate

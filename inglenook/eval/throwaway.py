@@ -10,9 +10,9 @@ from typing import Any
 
 import tomlkit
 
-from common.config import Config
-from common.config_reader import OVERRIDE
-from common.home import Home
+from common.config.reader import OVERRIDE
+from common.config.settings import Config
+from common.storage.home import Home
 from deploy.supervisord import Supervisord
 from services.brain.store.schema import open_store
 

@@ -4,7 +4,7 @@ import re
 
 from num2words import num2words
 
-from common.speech.rewrite import for_the_ear
+from common.lang.en.rewrite import for_the_ear
 
 
 def plain_words(text: str) -> str:

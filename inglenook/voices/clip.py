@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from common.audio import MIC_RATE, VOICE_RATE, Samples, level_db, resample
-from common.errors import UserError
-from common.silero import Silero
+from common.audio.silero import Silero
+from common.runtime.errors import UserError
 
 # OmniVoice's makers advise 3 to 10 s. A longer clip slows every sentence.
 _LEAST_SPEECH_S = 2.5

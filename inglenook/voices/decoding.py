@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from common.audio import Samples
-from common.errors import UserError
+from common.runtime.errors import UserError
 
 _MAX_S = 30 * 60
 _MAX_RATE = 48_000

@@ -2,7 +2,7 @@
 
 import re
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 
 _ACCENTS = "american british australian chinese canadian indian korean portuguese russian japanese"
 _GROUPS = (

@@ -3,12 +3,13 @@
 from common.audio import MIC_RATE, VOICE_RATE, Samples, resample, to_pcm
 from common.bus.jobs import Job
 from common.bus.requester import RequestFailed
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
-from common.messages import Request, Transcribe, Transcript
+from common.config.settings import Config
+from common.lang.en.rewrite import for_the_ear
+from common.messages import Request
+from common.messages.stt import Transcribe, Transcript
 from common.models.fetch import Fetcher
-from common.speech.rewrite import for_the_ear
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from inglenook.calling import call
 
 # In letters a second, pauses included. Reading aloud is about 12.

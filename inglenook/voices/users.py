@@ -3,10 +3,10 @@
 from collections import defaultdict
 from contextlib import closing, suppress
 
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
-from common.voices.library import DEFAULT, Library
+from common.config.settings import Config
+from common.runtime.errors import UserError
+from common.speech.voice_library import DEFAULT, VoiceLibrary
+from common.storage.home import Home
 from services.gateway.auth.devices import Devices
 
 HOUSEHOLD = "household"
@@ -27,5 +27,5 @@ def kokoro_voices_in_use(home: Home, config: Config) -> list[str]:
     with suppress(UserError):  # the gateway reports a fault in its database
         for name in users(home, config):
             with suppress(UserError):
-                bases.add(Library(home).get(name).base)
+                bases.add(VoiceLibrary(home).get(name).base)
     return sorted(bases - {""})

@@ -5,13 +5,13 @@ import subprocess
 from pathlib import Path
 
 from common.bus.requester import RequestFailed
-from common.config import Config
-from common.errors import UserError
-from common.extras import advice
-from common.home import Home
-from common.messages import Design, Speech
-from common.voices.lengths import length_fault
-from common.voices.library import CHECKPOINT, CLIP, RVC_INDEX, RVC_MODEL
+from common.config.settings import Config
+from common.messages.tts import Design, Speech
+from common.runtime.errors import UserError
+from common.runtime.extras import advice
+from common.speech.lengths import length_fault
+from common.speech.voice_library import CHECKPOINT, CLIP, RVC_INDEX, RVC_MODEL
+from common.storage.home import Home
 from deploy.environments import python_of
 from inglenook.calling import call
 from inglenook.failures import cause_of

@@ -1,30 +1,23 @@
 import asyncio
 from contextlib import suppress
 
-from common.bus.guard import guard_watchdog
 from common.bus.jobs import Job
+from common.bus.watchdog_check import guard_watchdog
 from common.bus.worker import Worker
-from common.hosts.fleet import Fleet
-from common.household import Household
-from common.llm import open_llm
-from common.messages import (
-    Answer,
+from common.config.live import LiveConfig
+from common.hosts.pool import HostPool
+from common.messages.board import (
     Board,
-    CheckLlm,
     Lists,
-    LlmState,
-    MarkTold,
+    MarkAnnounced,
     Memories,
-    Perform,
-    Prime,
-    Primed,
     ReadBoard,
     ReadLists,
     ReadMemories,
-    Think,
-    WarmLlm,
 )
-from common.record import Record
+from common.messages.brain import Answer, CheckLlm, LlmState, Perform, Prime, Primed, Think, WarmLlm
+from common.network.llm_client import open_llm
+from common.runtime.process_record import ProcessRecord
 from common.service import Service, run_service
 from services.brain.engine import Brain
 from services.brain.keeper import Keeper
@@ -52,8 +45,8 @@ async def serve(service: Service) -> None:
     async with open_llm(home, config.llm) as http:
         chat = Chat(http, config.llm)
         converser = local_converser(service, chat)
-        ledger, household = Ledger(home), Household(home, config)
-        fleet = Fleet(household)
+        ledger, household = Ledger(home), LiveConfig(home, config)
+        fleet = HostPool(household)
         models = Models(converser, fleet, config.llm)
         servers = [Server(home, name, section) for name, section in config.mcp.items()]
         skills = [*with_installed(SKILLS), *map(skill_of, servers)]
@@ -86,7 +79,7 @@ async def serve(service: Service) -> None:
             await brain.prime(request)
             return Primed()
 
-        is_restart = Record.read(home, service.name).starts > 1
+        is_restart = ProcessRecord.read(home, service.name).starts > 1
         for question in _WARM_UPS[:1] if is_restart else _WARM_UPS:
             await brain.think(Think(text=question), lambda _: None)
         service.report(model=None)
@@ -123,7 +116,7 @@ def serve_store(worker: Worker, keeper: Keeper) -> None:
     worker.on(ReadBoard, read_board)
     worker.on(ReadLists, read_lists)
     worker.on(ReadMemories, read_memories)
-    worker.on(MarkTold, lambda request, _: keeper.mark_told(request.keys))
+    worker.on(MarkAnnounced, lambda request, _: keeper.mark_told(request.keys))
 
 
 def local_converser(service: Service, chat: Chat) -> Converser:
@@ -131,9 +124,9 @@ def local_converser(service: Service, chat: Chat) -> Converser:
     if service.config.llm.url:
         return Converser(chat, lambda: None, plain_model=PlainModel(home.runtime / "llm.plain"))
 
-    def record() -> Record:
+    def record() -> ProcessRecord:
         """The bundled server may start long after the brain does, once its model is fetched."""
-        return Record.read(home, "llm")
+        return ProcessRecord.read(home, "llm")
 
     return Converser(
         chat,

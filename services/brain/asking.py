@@ -8,7 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from services.brain.language.asides import HUSH, NEVER_MIND, PARDON
 from services.brain.language.grammar import sentences
-from services.brain.skill import Action, Heard, Result, Situation, Unclear
+from services.brain.skill import Action, Result, Situation, SpokenRequest, Unclear
 
 ANSWER_WITHIN_S = 120
 
@@ -47,7 +47,7 @@ def ask(question: str, slot: str, action: Action, situation: Situation) -> Uncle
     return Unclear(question, note | {"at": situation.now.timestamp()})
 
 
-def waiting(heard: Heard, actions: Sequence[type[Action]]) -> Waiting | None:
+def waiting(heard: SpokenRequest, actions: Sequence[type[Action]]) -> Waiting | None:
     note = heard.note
     if "slot" not in note or heard.situation.now.timestamp() - note["at"] > ANSWER_WITHIN_S:
         return None

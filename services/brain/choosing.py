@@ -8,12 +8,12 @@ from typing import Annotated
 from num2words import num2words
 from pydantic import Field
 
-from common.board import DeadlineKind
+from common.household.board import ScheduledKind
 from services.brain.asking import Ids, Waiting, ask
 from services.brain.language.grammar import words
 from services.brain.language.normalise import normalise
 from services.brain.language.stems import stems
-from services.brain.skill import Action, Cannot, Heard, Result, Situation
+from services.brain.skill import Action, Cannot, Result, Situation, SpokenRequest
 from services.brain.store import deadlines
 from services.brain.store.deadlines import Entry
 
@@ -43,7 +43,7 @@ def about(text: str, entries: Sequence[Entry]) -> Result:
 
 @dataclass(frozen=True)
 class Chooser:
-    kind: DeadlineKind
+    kind: ScheduledKind
     describe: Callable[[Entry, Situation], str]  # it follows "the"
     # Given normalised words: the entries that fit any time in them, and the words left over.
     narrow: Callable[[list[Entry], str, Situation], tuple[list[Entry], str]]
@@ -93,7 +93,7 @@ class Chooser:
         among = action.model_copy(update={"ids": tuple(one.id for one in entries)})
         raise ask(self._question(entries, situation), "which", among, situation)
 
-    def answer(self, asked: Waiting, heard: Heard) -> Action | None:
+    def answer(self, asked: Waiting, heard: SpokenRequest) -> Action | None:
         """The action that asked which, if these words pick any of what it offered."""
         if not heard.request or len(heard.request) > _LONGEST_ANSWER:
             return None

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from common.durations import duration_words
+from common.lang.en.durations import duration_words
 from services.brain.asking import ANSWER_WITHIN_S, NO, YES, Decline
 from services.brain.lang import read_table
 from services.brain.language.wording import listed, with_values

@@ -7,8 +7,9 @@ from datetime import datetime, tzinfo
 from pydantic import ValidationError
 
 from common.bus.requester import RequestFailed
-from common.household import Household
-from common.messages import Answer, AnswerText, Checking, Chunk, Perform, Prime, Think
+from common.config.live import LiveConfig
+from common.messages import Chunk
+from common.messages.brain import Answer, AnswerText, Checking, Perform, Prime, Think
 from services.brain.executor import Executor, Means
 from services.brain.language.normalise import normalise
 from services.brain.ledger import Ledger
@@ -28,7 +29,7 @@ class Brain:
         skills: Sequence[Skill],
         models: Models,
         ledger: Ledger,
-        household: Household,
+        household: LiveConfig,
         clock: Callable[[tzinfo], datetime] = datetime.now,
         web: Web | None = None,
         intents: Callable[[], Awaitable[Intents | None]] = lambda: asyncio.sleep(0),

@@ -7,10 +7,10 @@ from datetime import datetime, tzinfo
 from functools import cached_property, partial
 from typing import Any
 
-from common.config import Config
-from common.database import CannotStore
-from common.home import Home
-from common.messages import Answer, Think
+from common.config.settings import Config
+from common.messages.brain import Answer, Think
+from common.storage.database import CannotStore
+from common.storage.home import Home
 from services.brain import web
 from services.brain.choosing import OnChosen
 from services.brain.consent import Proposal, question_for

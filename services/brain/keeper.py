@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from common.board import Deadline, ItemList
-from common.database import CannotStore
-from common.household import Household
-from common.messages import Board, Lists, Memories, Revised
+from common.config.live import LiveConfig
+from common.household.board import ItemList, ScheduledItem
+from common.messages.board import Board, BoardChanged, Lists, Memories
+from common.storage.database import CannotStore
 from services.brain.language.deadline_words import due_sentence, when_words
 from services.brain.language.list_requests import list_name
 from services.brain.ledger import Ledger
@@ -29,7 +29,7 @@ _TIDY_S = 30.0
 
 class Keeper:
     def __init__(
-        self, ledger: Ledger, household: Household, clock: Callable[[], float] = time.time
+        self, ledger: Ledger, household: LiveConfig, clock: Callable[[], float] = time.time
     ) -> None:
         self._ledger = ledger
         self._household = household
@@ -81,11 +81,11 @@ class Keeper:
         with suppress(sqlite3.OperationalError):
             self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # it may hold forgotten words
 
-    async def keep(self, publish: Callable[[Revised], None]) -> None:
+    async def keep(self, publish: Callable[[BoardChanged], None]) -> None:
         committed, tidied_at = self._ledger.committed, time.monotonic()
         while True:
             committed.clear()
-            publish(Revised(revision=self.revision))
+            publish(BoardChanged(revision=self.revision))
             with suppress(TimeoutError):
                 async with asyncio.timeout(_PUBLISH_S):
                     await committed.wait()
@@ -120,8 +120,8 @@ class Keeper:
         return lists
 
 
-def _shown(entry: deadlines.Entry, zone: str) -> Deadline:
-    return Deadline(
+def _shown(entry: deadlines.Entry, zone: str) -> ScheduledItem:
+    return ScheduledItem(
         id=entry.id or 0,
         kind=entry.kind,
         device=entry.device,

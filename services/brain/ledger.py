@@ -7,9 +7,9 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
-from common.database import CannotStore, transaction
-from common.home import Home
-from common.messages import Answer
+from common.messages.brain import Answer
+from common.storage.database import CannotStore, transaction
+from common.storage.home import Home
 from services.brain.store.schema import open_store
 
 KEEP_S = 7 * 24 * 60 * 60

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Literal
 
-from common.config import HomeSection
-from common.local_time import zone_in_use
-from common.zones import zone_countries
+from common.config.settings import HomeSection
+from common.household.local_time import zone_in_use
+from common.household.time_zones import zone_countries
 
 Units = Literal["us", "uk", "metric"]
 

@@ -9,8 +9,8 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from common.board import DeadlineKind
-from common.zones import find_zone
+from common.household.board import ScheduledKind
+from common.household.time_zones import find_zone
 from services.brain.asking import Waiting, ask
 from services.brain.choosing import MOST_NAMED, Chooser, OnChosen, about
 from services.brain.knowledge.schedule import PAST, schedule
@@ -20,7 +20,7 @@ from services.brain.language.deadline_words import when_words
 from services.brain.language.moments import When, find_whens, read_when
 from services.brain.language.normalise import normalise
 from services.brain.language.wording import counted, listed
-from services.brain.skill import Action, Cannot, Heard, Result, Situation
+from services.brain.skill import Action, Cannot, Result, Situation, SpokenRequest
 from services.brain.store import deadlines
 from services.brain.store.deadlines import Entry
 
@@ -42,7 +42,7 @@ def checked_when(phrase: str, situation: Situation) -> When | None:
 
 
 def set_on_the_clock(
-    kind: DeadlineKind, name: str, when: When, earliest_morning: int, situation: Situation
+    kind: ScheduledKind, name: str, when: When, earliest_morning: int, situation: Situation
 ) -> Entry:
     """One that is already set is not set twice."""
     found = schedule(when, situation.now, situation.locale.country, earliest_morning)
@@ -182,11 +182,11 @@ class CancelChosen(OnChosen):
         return is_snoozed or any(one.day and not _is_only_on(one.day, entry) for one in whens)
 
 
-def cancels_the_last(heard: Heard) -> bool:
+def cancels_the_last(heard: SpokenRequest) -> bool:
     return bool(heard.note.get("ids")) and bool(_CANCEL_IT.fullmatch(heard.request))
 
 
-def corrected_when(heard: Heard, chooser: Chooser) -> str:
+def corrected_when(heard: SpokenRequest, chooser: Chooser) -> str:
     """The time in "no, make it 7:30", if just one has been spoken of."""
     phrase, ids = corrected_to(heard.request), list(heard.note.get("ids", ()))
     if not (ids and (when := read_when(phrase)) and when.has_time):
@@ -196,7 +196,7 @@ def corrected_when(heard: Heard, chooser: Chooser) -> str:
     return phrase if last and not (when.is_bare and last[0].instant) else ""
 
 
-def answered_when(asked: Waiting, heard: Heard) -> Action | None:
+def answered_when(asked: Waiting, heard: SpokenRequest) -> Action | None:
     """The answer adds to what was said before, as "at 5" does to "tomorrow", or replaces it."""
     tries: Sequence[str] = (f"{asked.action.when} {heard.request}".strip(), heard.request)
     return next((asked.filled(when=one) for one in tries if read_when(one)), None)

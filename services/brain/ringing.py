@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from pydantic.json_schema import SkipJsonSchema
 
-from common.board import DeadlineKind
-from common.durations import duration_words
+from common.household.board import ScheduledKind
+from common.lang.en.durations import duration_words
 from services.brain.asking import Ids
 from services.brain.language.asides import HUSH
 from services.brain.language.grammar import sentences
 from services.brain.language.lengths import cut_lengths
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Whole
+from services.brain.skill import Action, Cannot, Result, Situation, SpokenRequest, Whole
 from services.brain.store import deadlines
 from services.brain.store.deadlines import Entry
 
@@ -82,7 +82,7 @@ _SNOOZE = sentences(
 _MORE = re.compile(r"(?:give me )?(?:\w+ more|another(?: \w+)?) (?:minute|second|hour)s?")
 
 
-def hear_ringing(heard: Heard, kind: DeadlineKind) -> Action | None:
+def hear_ringing(heard: SpokenRequest, kind: ScheduledKind) -> Action | None:
     """Takes the request for `kind` only if one of that kind is due."""
     request, here = heard.request, heard.situation.context.ringing
     text, lengths = cut_lengths(request) if len(request) < 60 else ("", [])

@@ -7,7 +7,7 @@ from functools import partial
 from services.brain.dialogue import Dialogue
 from services.brain.language.normalise import as_said, literal, normalise
 from services.brain.language.orders import split_orders
-from services.brain.skill import Action, Call, Heard, Situation, Skill
+from services.brain.skill import Action, Call, Situation, Skill, SpokenRequest
 
 log = logging.getLogger(__name__)
 
@@ -34,9 +34,9 @@ def route(
     forms = {False: normalise(question, name), True: literal(question)}
     words = as_said(question, name)
 
-    def heard(skill: Skill) -> Heard:
+    def heard(skill: Skill) -> SpokenRequest:
         note = dialogue.notes[skill.name] if skill.name == dialogue.subject else {}
-        return Heard(forms[False], words, situation(skill), note)
+        return SpokenRequest(forms[False], words, situation(skill), note)
 
     for skill, attempt in _tries(skills, forms, dialogue, heard):
         try:
@@ -55,7 +55,7 @@ def _tries(
     skills: Sequence[Skill],
     forms: Mapping[bool, str],
     dialogue: Dialogue,
-    heard: Callable[[Skill], Heard],
+    heard: Callable[[Skill], SpokenRequest],
 ) -> Iterator[tuple[Skill, Callable[[], Action | None]]]:
     for skill in skills:
         if skill.hear:

@@ -10,9 +10,9 @@ from typing import Annotated, Any, ClassVar, Literal, Protocol
 from pydantic import BaseModel, ConfigDict, Field
 
 from common.cards import Card
-from common.config import Config
-from common.home import Home
-from common.messages import Context, Delivery, Effect
+from common.config.settings import Config
+from common.messages.brain import Context, Delivery, Effect
+from common.storage.home import Home
 from services.brain.locale import Locale
 
 Note = Mapping[str, Any]  # of JSON values
@@ -64,7 +64,7 @@ class Situation:
 
 
 @dataclass(frozen=True)
-class Heard:
+class SpokenRequest:
     """A request, for a skill that needs more than its normal form to tell whether it owns it."""
 
     request: str  # normalised
@@ -153,8 +153,10 @@ class Skill:
     is_on: Callable[[Config], bool] = lambda _: True
     literal: bool = False  # it is given the very words, and not their normal form
     aside: bool = False  # it is about the conversation, and does not change the subject
-    hear: Callable[[Heard], Action | None] | None = None  # tried where `match` would be
-    last_resort: Callable[[Heard], Action | None] | None = None  # tried after every follow-up
+    hear: Callable[[SpokenRequest], Action | None] | None = None  # tried where `match` would be
+    last_resort: Callable[[SpokenRequest], Action | None] | None = (
+        None  # tried after every follow-up
+    )
     touches: Sequence[type[Action]] = ()  # the actions that a page or a script may ask for by name
     owners: Sequence[type[Action]] = ()  # those that only the owner may
     joins: bool = False  # its order may share a breath with another's

@@ -10,7 +10,7 @@ import httpx
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from common.streams import USER_AGENT, DeadStream, Streams
+from common.network.radio_streams import USER_AGENT, DeadStream, RadioStreams
 from services.brain.skill import Cannot, Situation
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ async def fetch_as(
 
 class Web:
     def __init__(self) -> None:
-        self.streams = Streams()
+        self.streams = RadioStreams()
 
     @cached_property
     def _http(self) -> httpx.AsyncClient:

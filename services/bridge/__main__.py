@@ -4,7 +4,7 @@ from typing import Any
 
 from common.bus.requester import Requester
 from common.bus.worker import Worker
-from common.household import Household
+from common.config.live import LiveConfig
 from common.service import Service, run_service
 from services.bridge.house import House
 from services.bridge.notes import Notes
@@ -16,7 +16,7 @@ from services.bridge.wyoming.server import WyomingServer
 async def serve(service: Service) -> None:
     home, section = service.home, service.config.bridge
     async with Requester(home, "gateway") as gateway:
-        house = House(gateway, Household(home, service.config), Notes(home))
+        house = House(gateway, LiveConfig(home, service.config), Notes(home))
         satellites = [Satellite(house, name, at) for name, at in section.satellites.items()]
         work: list[Coroutine[Any, Any, object]] = [one.stay_connected() for one in satellites]
         wyoming = WyomingServer(house, section)

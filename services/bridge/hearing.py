@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, from_pcm
-from common.messages import Priority, Transcribe, Transcript
+from common.messages import Priority
+from common.messages.stt import Transcribe, Transcript
 from services.bridge.house import House
 
 _SECOND = MIC_RATE * SAMPLE_BYTES

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from common.bus.requester import Provider
 from common.bus.retry import through_restarts
-from common.household import Household
+from common.config.live import LiveConfig
 from common.messages import Priority, Reply, Request
 from services.bridge.notes import Notes
 
@@ -20,7 +20,7 @@ _BATCH_PATIENCE_S = 180.0  # for the family to finish talking
 @dataclass(frozen=True)
 class House:
     gateway: Provider
-    household: Household
+    household: LiveConfig
     notes: Notes
 
     async def ask(

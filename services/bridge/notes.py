@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from common.files import write_atomically
-from common.home import Home
-from common.recollection import FORGET_AFTER_S
+from common.household.history_limits import FORGET_AFTER_S
+from common.storage.files import write_atomically
+from common.storage.home import Home
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -5,12 +5,13 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from functools import partial
 
-from common.errors import UserError
-from common.messages import PrepareVoice, Priority, Speech, SpeechPart, Synthesise, VoicePrepared
-from common.speech.pieces import Cutter
-from common.speech.rewrite import for_the_ear
-from common.voices.built_in import voice_names
-from common.voices.lengths import seconds_of
+from common.lang.en.rewrite import for_the_ear
+from common.messages import Priority
+from common.messages.tts import PrepareVoice, Speech, SpeechPart, Synthesise, VoicePrepared
+from common.runtime.errors import UserError
+from common.speech.built_in_voices import voice_names
+from common.speech.lengths import seconds_of
+from common.speech.pieces import PieceSplitter
 from services.bridge.house import House
 
 MAX_CHARACTERS = 4_096
@@ -33,7 +34,7 @@ class Reading:
         self._voice = "" if name == HOUSEHOLD else name
         self._priority = priority
         self._speed = speed
-        self._cutter = Cutter()
+        self._cutter = PieceSplitter()
         self._pronunciations = house.household.config().home.pronounce
         self._characters = 0
         self._link = ""  # of the last piece

@@ -7,11 +7,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from common.bus.requester import RequestFailed
-from common.errors import UserError
-from common.messages import Answer, AnswerText, Context, Exchange, Priority, Reply, Think
-from common.ongoing import Ongoing, Steps
+from common.household.activity import ScreenActivity, Steps
+from common.household.history_limits import MAX_TURNS
+from common.messages import Priority, Reply
+from common.messages.brain import Answer, AnswerText, Context, Exchange, Think
 from common.protocol import MAX_QUESTION
-from common.recollection import MAX_TURNS
+from common.runtime.errors import UserError
 from services.bridge.house import House
 
 _NO_PLAYER = "I can play music only on a tablet."
@@ -30,7 +31,9 @@ class Thread(BaseModel):
             raise UserError(
                 f"A question needs some words, and at most {MAX_QUESTION:,} characters."
             )
-        context = Context(device=device, dialogue=self.dialogue, ongoing=Ongoing(steps=self.steps))
+        context = Context(
+            device=device, dialogue=self.dialogue, ongoing=ScreenActivity(steps=self.steps)
+        )
         said: list[str] = []
         before = 0  # how much of that came from earlier tries
 

@@ -1,12 +1,14 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from common.bus.guard import guard_watchdog
 from common.bus.requester import Requester
+from common.bus.watchdog_check import guard_watchdog
 from common.bus.worker import Worker
-from common.config import LlmSection
-from common.config_integrations import Endpoint
-from common.host_messages import (
+from common.config.integrations import Endpoint
+from common.config.live import LiveConfig
+from common.config.settings import LlmSection
+from common.hosts.keys import KeyPair
+from common.messages.host import (
     AudioAhead,
     CallLlm,
     CheckHost,
@@ -14,10 +16,8 @@ from common.host_messages import (
     PutVoiceFile,
     TranscribeAhead,
 )
-from common.hosts.keys import Key
-from common.household import Household
-from common.llm import open_llm
-from common.messages import Convert, Design, PrepareVoice, Synthesise
+from common.messages.tts import Convert, Design, PrepareVoice, Synthesise
+from common.network.llm_client import open_llm
 from common.service import Service, run_service
 from services.host.copies import Copies
 from services.host.porter import Porter
@@ -25,7 +25,7 @@ from services.host.porter import Porter
 
 async def serve(service: Service) -> None:
     home, section = service.home, service.config.host
-    household = Household(home, service.config)
+    household = LiveConfig(home, service.config)
     service.report(model=None)
     async with AsyncExitStack() as stack:
         services = {
@@ -37,7 +37,9 @@ async def serve(service: Service) -> None:
         copies = Copies(home)
         porter = Porter(home, services, llm if "llm" in section.services else None, copies)
         at = Endpoint(section.listen.replace("localhost", "127.0.0.1"), section.port)
-        door = stack.enter_context(Key.of(home).door_at(at, lambda: household.config().host.allow))
+        door = stack.enter_context(
+            KeyPair.of(home).door_at(at, lambda: household.config().host.allow)
+        )
         worker = Worker(home, service.name, door=door)
         worker.on(CheckHost, porter.check)
         worker.on(AudioAhead, porter.hold)

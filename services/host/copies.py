@@ -4,15 +4,15 @@ import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from common.errors import UserError
-from common.home import Home
-from common.host_messages import KeepVoices, PutVoiceFile, Taken
-from common.voices.library import FamilyVoice, Library, plain_name
+from common.messages.host import Joined, KeepVoices, PutVoiceFile
+from common.runtime.errors import UserError
+from common.speech.voice_library import FamilyVoice, VoiceLibrary, plain_name
+from common.storage.home import Home
 
 
 class Copies:
     def __init__(self, home: Home) -> None:
-        self._library = Library(home)
+        self._library = VoiceLibrary(home)
 
     def stamps(self) -> list[str]:
         found = []
@@ -21,7 +21,7 @@ class Copies:
                 found.append(self._library.get(name).stamp)
         return found
 
-    def put(self, request: PutVoiceFile) -> Taken:
+    def put(self, request: PutVoiceFile) -> Joined:
         path = PurePosixPath(request.path)
         is_inside = bool(path.parts) and not path.is_absolute() and ".." not in path.parts
         if not (is_inside and re.fullmatch(r"[0-9a-f]{16}", request.stamp)):
@@ -34,9 +34,9 @@ class Copies:
                 stream.write(request.data)
         except OSError as error:
             raise UserError(f"It could not be saved ({error.strerror}).") from None
-        return Taken()
+        return Joined()
 
-    def keep(self, request: KeepVoices) -> Taken:
+    def keep(self, request: KeepVoices) -> Joined:
         voices = [one.model_copy(update={"name": plain_name(one.name)}) for one in request.voices]
         self._library.replace_all(voices)
-        return Taken()
+        return Joined()

@@ -8,20 +8,22 @@ import httpx
 
 from common.bus.jobs import Job
 from common.bus.requester import Requester, RequestFailed
-from common.home import Home
-from common.host_messages import (
+from common.hosts.audio_upload import KEPT_S, UploadedWindows
+from common.messages import Priority, Reply, Request
+from common.messages.host import (
     AudioAhead,
     CallLlm,
     CheckHost,
     HostState,
+    Joined,
     LlmBytes,
-    Taken,
     TranscribeAhead,
 )
-from common.hosts.ahead import KEPT_S, Windows
-from common.llm import is_healthy
-from common.messages import Heartbeat, Priority, Reply, Request, Speech, SpeechPart, Synthesise
-from common.record import Record
+from common.messages.tts import Speech, SpeechPart, Synthesise
+from common.messages.worker import Heartbeat
+from common.network.llm_client import is_healthy
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from services.host.copies import Copies
 
 _HEALTH_S = 1.0
@@ -42,18 +44,18 @@ class Porter:
         self._services = services
         self._llm = llm
         self._copies = copies
-        self._ahead = Windows(KEPT_S)
+        self._ahead = UploadedWindows(KEPT_S)
 
     async def check(self, _request: CheckHost, _: Job) -> HostState:
         asked = [one.heartbeat(_HEALTH_S) for one in self._services.values()]
         found = await asyncio.gather(*asked, self._llm_beat())
         beats = {beat.service: beat for beat in found if beat}
-        models = {name: Record.read(self._home, name).model or "" for name in beats}
+        models = {name: ProcessRecord.read(self._home, name).model or "" for name in beats}
         return HostState(pid=os.getpid(), beats=beats, models=models, voices=self._copies.stamps())
 
-    async def hold(self, request: AudioAhead, _: Job) -> Taken:
+    async def hold(self, request: AudioAhead, _: Job) -> Joined:
         self._ahead.add(request.pcm)
-        return Taken()
+        return Joined()
 
     async def keep_tidy(self) -> None:
         while True:
@@ -82,7 +84,7 @@ class Porter:
         rest = await self._service(request).call(request, Speech, forward)
         return Speech(pcm=all_but_the_last_part(rest.pcm))
 
-    async def call_llm(self, request: CallLlm, job: Job) -> Taken:
+    async def call_llm(self, request: CallLlm, job: Job) -> Joined:
         if not self._llm:
             raise RequestFailed("unavailable", "This host runs no llm.")
         url = self._llm.base_url.copy_with(path=request.path)
@@ -97,7 +99,7 @@ class Porter:
         except httpx.HTTPError as error:
             lost = None if isinstance(error, httpx.ConnectError) else "llm"
             raise RequestFailed("unavailable", "The host's llm has stopped.", lost) from None
-        return Taken()
+        return Joined()
 
     def _service(self, request: Request) -> Requester:
         if request.to not in self._services:

@@ -4,10 +4,10 @@ import shutil
 import subprocess
 import sys
 
-from common import hardware
-from common.llm import check_processor
 from common.models import store
-from common.record import Record
+from common.network.llm_client import check_processor
+from common.runtime import hardware
+from common.runtime.process_record import ProcessRecord
 from common.service import Service, run_service
 from services.llm.heads import has_usual_heads
 from services.llm.server import Settings, become_llama_server, serve_in_process
@@ -35,7 +35,7 @@ def main(service: Service) -> None:
     home.llm_socket.unlink(missing_ok=True)  # left behind if the last server was killed
     service.report(model=model.name, on_gpu=service.on_gpu)
     if on_metal:
-        Record.describe(home, service.name, "metal", model.name, None)
+        ProcessRecord.describe(home, service.name, "metal", model.name, None)
     os.nice(0 if settings.on_gpu else _NICENESS)
     os.environ.setdefault("GOMP_SPINCOUNT", _SPINS)
     program = shutil.which("llama-server")

@@ -10,11 +10,11 @@ import sys
 
 import httpx
 
-from common import cuda
-from common.config import LlmSection
-from common.errors import one_line
-from common.home import Home
-from common.llm import bundled_llm_is_ready, open_llm
+from common.config.settings import LlmSection
+from common.network.llm_client import bundled_llm_is_ready, open_llm
+from common.runtime import cuda
+from common.runtime.errors import one_line
+from common.storage.home import Home
 
 _POLL_S = 0.1
 # Long enough to be read as a batch, which is where cuBLAS is first called.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from common import hardware
+from common.runtime import hardware
 
 # Each slot has a context of its own, so answers in flight cannot overflow one another's.
 _SLOTS = 3

@@ -4,7 +4,7 @@ import logging
 from common.audio import from_pcm
 from common.bus.jobs import Job
 from common.bus.worker import Worker
-from common.messages import Transcribe, Transcript
+from common.messages.stt import Transcribe, Transcript
 from common.models import store
 from common.service import Service, run_service
 from services.stt.choice import load, load_on_card

@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable
 from functools import partial
 
-from common.config import Config
-from common.errors import one_line
-from common.home import Home
-from common.memory import is_out_of_memory
-from common.models.derived import Derived
+from common.config.settings import Config
+from common.models.derived import DerivedFiles
 from common.models.store import Model
+from common.runtime.errors import one_line
+from common.runtime.memory import is_out_of_memory
+from common.storage.home import Home
 from services.stt.cublas import load_cublas
 from services.stt.engine import Whisper
 from services.stt.plain import PlainRunner
@@ -25,7 +25,7 @@ def prepare(
     home: Home, config: Config, model: Model, note: Callable[[str], None], *, anew: bool
 ) -> str | None:
     """Derives the CPU's graphs. If it cannot, the result says so."""
-    parts = Derived.of(home, model.weights)
+    parts = DerivedFiles.of(home, model.weights)
 
     def make() -> None:
         # Imported only when needed: a running service has no use for the ONNX library's memory.
@@ -54,7 +54,7 @@ def load(home: Home, config: Config, model: Model) -> tuple[Whisper, str | None]
     load_plain = partial(PlainRunner, folder, frontend)
     if not problem:
         try:
-            quick = QuickRunner(Derived.of(home, model.weights), frontend)
+            quick = QuickRunner(DerivedFiles.of(home, model.weights), frontend)
             (whisper := Whisper(frontend, quick, load_plain)).warm_up()
             return whisper, None
         except Exception as error:

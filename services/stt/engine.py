@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from common.audio import MIC_RATE, Samples
+from common.audio.silero import Silero
 from common.bus.jobs import Job
-from common.memory import release_free_memory
 from common.messages import Request
-from common.silero import Silero
+from common.runtime.memory import release_free_memory
 from services.stt.judge import Decoding, deserves_second_try, is_in_doubt, settle, was_said
 from services.stt.plain import PlainRunner
 from services.stt.runner import FRAME, FULL_WINDOW, Frontend, Runner

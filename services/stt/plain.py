@@ -10,9 +10,9 @@ import numpy as np
 from ctranslate2 import DataType, Device, StorageView
 from faster_whisper import WhisperModel
 
-from common import hardware
 from common.audio import Samples
 from common.bus.jobs import Job
+from common.runtime import hardware
 from services.stt.runner import FRAME, FULL_WINDOW, LANGUAGE, Frontend, Written
 
 # In frames. With less silence to attend to, the encoder gives words that loop.

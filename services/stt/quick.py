@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
-from common.models.derived import Derived
+from common.models import onnx
+from common.models.derived import DerivedFiles
 from services.stt.runner import FRAME, FULL_WINDOW, Frontend, Written
 
 _SILENCE_AFTER = 3  # frames that are all encoded
@@ -24,7 +24,7 @@ _NEXT = "next."
 
 
 class QuickRunner:
-    def __init__(self, parts: Derived, frontend: Frontend) -> None:
+    def __init__(self, parts: DerivedFiles, frontend: Frontend) -> None:
         self._frontend = frontend
         self._encoder = onnx.open_session(parts.graph("encoder"))
         self._decoder = onnx.open_session(parts.graph("decoder"))
@@ -82,7 +82,7 @@ class QuickRunner:
         return logits
 
 
-def embeddings_file(parts: Derived) -> Path:
+def embeddings_file(parts: DerivedFiles) -> Path:
     return parts.folder / "embeddings.int8"
 
 

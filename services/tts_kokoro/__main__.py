@@ -1,12 +1,12 @@
 import asyncio
 import logging
 
-from common import extras
-from common.bus.jobs import Job, Lane
+from common.bus.jobs import Job, JobQueue
 from common.bus.worker import Worker
-from common.errors import UserError
-from common.messages import PrepareVoice, VoicePrepared
+from common.messages.tts import PrepareVoice, VoicePrepared
 from common.models import store
+from common.runtime import extras
+from common.runtime.errors import UserError
 from common.service import Service, run_service
 from common.speech.voice_service import serve_voice
 from common.speech.voices import Voice, warm_up
@@ -55,7 +55,7 @@ def main(service: Service) -> None:
             raise UserError(fault)
         return VoicePrepared()
 
-    def equip(worker: Worker, _: Lane) -> None:
+    def equip(worker: Worker, _: JobQueue) -> None:
         worker.on(PrepareVoice, on_prepare)
 
     asyncio.run(serve_voice(service, voice, problem, equip))

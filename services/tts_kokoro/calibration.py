@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from common.audio import Samples
-from common.models.derived import Derived, stamp
+from common.models.derived import DerivedFiles, stamp
 
 _RIDGE = 0.02
 _LEAK = 0.1  # the vocoder's first activation
@@ -62,5 +62,5 @@ def _summary(features: Samples) -> Samples:
     return np.concatenate([active.mean(axis=1), active.std(axis=1)])
 
 
-def calibration_file(parts: Derived, voice_file: Path) -> Path:
+def calibration_file(parts: DerivedFiles, voice_file: Path) -> Path:
     return parts.folder / f"{voice_file.stem}-{stamp(voice_file)}.npz"

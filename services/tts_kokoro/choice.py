@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Callable
 
-from common.config import Config
-from common.errors import one_line
-from common.home import Home
-from common.memory import is_out_of_memory
-from common.models.derived import Derived
+from common.config.settings import Config
+from common.models.derived import DerivedFiles
 from common.models.store import Model
+from common.runtime.errors import one_line
+from common.runtime.memory import is_out_of_memory
 from common.speech.voices import Voice, warm_up
+from common.storage.home import Home
 from services.tts_kokoro.calibration import calibration_file
 from services.tts_kokoro.engine import Kokoro
 from services.tts_kokoro.reader import Reader
@@ -35,7 +35,7 @@ def prepare(
     if not section.stream:
         return None
     with model.loading():
-        parts, reader = Derived.of(home, model.weights), Reader(model.folder, voice)
+        parts, reader = DerivedFiles.of(home, model.weights), Reader(model.folder, voice)
 
     def make() -> None:
         # Imported only when needed: a running voice has no use for the ONNX library's memory.
@@ -54,7 +54,7 @@ def load(home: Home, config: Config, model: Model) -> tuple[Voice, str | None]:
     voice: Voice
     if section.stream and not problem:
         try:
-            parts = Derived.of(home, model.weights)
+            parts = DerivedFiles.of(home, model.weights)
             warm_up(voice := StreamingKokoro(parts, Reader(model.folder, section.voice)))
             return voice, None
         except Exception as error:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
+from common.models import onnx
 from services.tts_kokoro.reader import Reader
 from services.tts_kokoro.speakers import Speakers
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
-from common.models.derived import Derived
+from common.models import onnx
+from common.models.derived import DerivedFiles
 
 # The model plans each frame's energy: about -9 in silence, and over 0 in speech.
 _SOUNDING = -5.0
@@ -29,7 +29,7 @@ class Plan:
 
 
 class Front:
-    def __init__(self, parts: Derived) -> None:
+    def __init__(self, parts: DerivedFiles) -> None:
         self._session = onnx.open_session(parts.graph("front"), spins=False)
 
     def plan(self, sentence: onnx.Tensors, job: Job) -> Plan:

@@ -9,8 +9,8 @@ import numpy as np
 from piper.phonemize_espeak import EspeakPhonemizer
 
 from common.audio import Samples
-from common.errors import UserError
-from common.onnx import Tensors
+from common.models.onnx import Tensors
+from common.runtime.errors import UserError
 
 _MAX_PHONEMES = 510
 _STYLE_SIZE = 256

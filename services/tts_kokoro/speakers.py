@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 from typing import Self
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from services.tts_kokoro.reader import Reader
 
 log = logging.getLogger(__name__)

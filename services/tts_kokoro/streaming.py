@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
-from common.models.derived import Derived
+from common.models import onnx
+from common.models.derived import DerivedFiles
 from common.speech.shaping import SENTENCE_PAUSE
 from services.tts_kokoro.calibration import Calibration, calibration_file
 from services.tts_kokoro.front import Front, Plan
@@ -20,7 +20,7 @@ from services.tts_kokoro.windows import WindowedVocoder
 class StreamingKokoro(Speakers):
     """Both ways of speaking have the same trim and gain, so they agree sample for sample."""
 
-    def __init__(self, parts: Derived, reader: Reader) -> None:
+    def __init__(self, parts: DerivedFiles, reader: Reader) -> None:
         self._parts = parts
         super().__init__(parts.tables, reader)
         self._front = Front(parts)

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from kokoro import KModel
 
-from common import torch_models
 from common.audio import Samples
 from common.bus.jobs import Job
+from common.models import torch_models
 from services.tts_kokoro.reader import Reader
 from services.tts_kokoro.speakers import Speakers
 
@@ -26,7 +26,7 @@ class TorchKokoro(Speakers):
         config = str(weights.with_name("config.json"))
         self._model = KModel(_REPOSITORY, config, str(weights)).to(device).eval()
         self._device = device
-        self._brake = torch_models.Brake()
+        self._brake = torch_models.CancelHook()
         self._brake.fit(self._model)
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:

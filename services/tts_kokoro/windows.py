@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
-from common.models.derived import Derived
+from common.models import onnx
+from common.models.derived import DerivedFiles
 from services.tts_kokoro import layout
 from services.tts_kokoro.calibration import Statistics
 from services.tts_kokoro.front import Plan
@@ -22,7 +22,7 @@ _NEXT = "next."
 
 
 class WindowedVocoder:
-    def __init__(self, parts: Derived) -> None:
+    def __init__(self, parts: DerivedFiles) -> None:
         self._spectrum = onnx.open_session(parts.graph("spectrum"), spins=False)
         self._session = onnx.open_session(parts.graph("windowed"), spins=False)
         with np.load(parts.tables) as arrays:

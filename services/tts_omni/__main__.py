@@ -3,16 +3,16 @@ from collections.abc import Callable
 from functools import partial
 
 from common.audio import to_pcm
-from common.bus.jobs import Job, Lane
+from common.bus.jobs import Job, JobQueue
 from common.bus.worker import Worker
-from common.extras import run_optional
-from common.messages import Design, Speech
+from common.messages.tts import Design, Speech
 from common.models import store
+from common.runtime.extras import run_optional
 from common.service import Service
 from common.speech.shaping import finish
+from common.speech.voice_library import VoiceLibrary
 from common.speech.voice_service import serve_voice
 from common.speech.voices import warm_up
-from common.voices.library import Library
 
 
 def load(service: Service) -> Callable[[], None]:
@@ -21,13 +21,13 @@ def load(service: Service) -> Callable[[], None]:
     model = store.require(service.name, service.home, service.config)
     steps = service.config.tts_omni.steps
     with model.loading(), service.warming_up():
-        warm_up(omni := Omni(model.folder, Library(service.home), service.torch_device, steps))
+        warm_up(omni := Omni(model.folder, VoiceLibrary(service.home), service.torch_device, steps))
     service.report(model=model.name, on_gpu=service.on_gpu)
 
     def design(request: Design, job: Job) -> Speech:
         return Speech(pcm=to_pcm(finish(omni.design(request, job), request.text)))
 
-    def equip(worker: Worker, lane: Lane) -> None:
+    def equip(worker: Worker, lane: JobQueue) -> None:
         worker.count_loads = lambda: omni.loads
         worker.on(Design, lambda request, job: lane.run(job, partial(design, request, job)))
 

@@ -13,15 +13,16 @@ import soundfile
 import torch
 from omnivoice import OmniVoiceGenerationConfig, VoiceClonePrompt
 
-from common import torch_models
 from common.audio import VOICE_RATE, Samples, resample
-from common.bus.jobs import Abandoned, Job
-from common.cuda import fatal_fault
-from common.errors import UserError, one_line
-from common.messages import Design, Request
+from common.bus.jobs import Job, JobCancelled
+from common.messages import Request
+from common.messages.tts import Design
+from common.models import torch_models
+from common.runtime.cuda import fatal_fault
+from common.runtime.errors import UserError, one_line
+from common.speech.loaded_voices import LoadedVoices
 from common.speech.pieces import MAX_PIECE, cut
-from common.voices.library import CHECKPOINT, CLIP, FamilyVoice, Library
-from common.voices.shelf import Shelf
+from common.speech.voice_library import CHECKPOINT, CLIP, FamilyVoice, VoiceLibrary
 from services.tts_omni.checkpoints import CODEC, load_model
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class Clone:
     model: Any
     prompt: Any  # with none, each call draws another speaker
     steps: int
-    brake: torch_models.Brake
+    brake: torch_models.CancelHook
     files = ()
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0, instruct: str = "") -> Samples:
@@ -64,14 +65,14 @@ class Clone:
 class Omni:
     files = ()  # so a family's voice is never left in the models folder
 
-    def __init__(self, folder: Path, library: Library, device: str, steps: int) -> None:
+    def __init__(self, folder: Path, library: VoiceLibrary, device: str, steps: int) -> None:
         torch_models.set_up(device)
         self._codec = folder / CODEC
         self._device = device
         self._steps = steps
-        self._brake = torch_models.Brake()
+        self._brake = torch_models.CancelHook()
         self._base = self._load(folder)
-        self._clones = Shelf(library, self._clone)
+        self._clones = LoadedVoices(library, self._clone)
 
     @property
     def loads(self) -> int:
@@ -89,7 +90,7 @@ class Omni:
             speaker = Clone(model, None, _DESIGN_STEPS, self._brake)
             return speaker.synthesise(request.text, job, instruct=request.description)
         except Exception as error:
-            if isinstance(error, Abandoned) or fatal_fault(error):
+            if isinstance(error, JobCancelled) or fatal_fault(error):
                 raise
             fix = "Give the folder that its training saved." if request.checkpoint else ""
             raise UserError(f"OmniVoice cannot use it ({one_line(error)}). {fix}".strip()) from None

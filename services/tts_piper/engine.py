@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from piper import PiperConfig, PiperVoice
 
-from common import onnx
 from common.audio import VOICE_RATE, Samples, resample
 from common.bus.jobs import Job
+from common.models import onnx
 
 
 class Piper:

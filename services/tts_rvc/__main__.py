@@ -5,11 +5,11 @@ from functools import partial
 from common.audio import from_pcm, to_pcm
 from common.bus.jobs import Job
 from common.bus.worker import Worker
-from common.extras import run_optional
-from common.messages import Convert, Speech
+from common.messages.tts import Convert, Speech
 from common.models import store
+from common.runtime.extras import run_optional
 from common.service import Service
-from common.voices.library import Library
+from common.speech.voice_library import VoiceLibrary
 
 
 def load(service: Service) -> Callable[[], None]:
@@ -18,7 +18,7 @@ def load(service: Service) -> Callable[[], None]:
     model = store.require(service.name, service.home, service.config)
     method = service.config.tts_rvc.pitch_method
     with model.loading(), service.warming_up():
-        rvc = Rvc(model.folder, Library(service.home), service.torch_device, method)
+        rvc = Rvc(model.folder, VoiceLibrary(service.home), service.torch_device, method)
     service.report(model=model.name, on_gpu=service.on_gpu)
 
     def convert(request: Convert, job: Job) -> Speech:

@@ -15,8 +15,8 @@ import faiss
 import torch
 from infer_rvc_python.lib.infer_pack import models
 
-from common.errors import UserError, one_line
-from common.torch_models import require_safe_torch
+from common.models.torch_models import require_safe_torch
+from common.runtime.errors import UserError, one_line
 
 _WIDTHS = {"v1": 256, "v2": 768}
 _RATES = {"32k": 32_000, "40k": 40_000, "48k": 48_000}

@@ -10,13 +10,13 @@ from infer_rvc_python import BaseLoader
 from infer_rvc_python.lib.rmvpe import RMVPE
 from infer_rvc_python.main import load_hu_bert
 
-from common import torch_models
 from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, level_db, resample
 from common.bus.jobs import Job
-from common.errors import UserError
+from common.models import torch_models
+from common.runtime.errors import UserError
+from common.speech.loaded_voices import LoadedVoices
 from common.speech.shaping import is_sound, level_gain
-from common.voices.library import RVC_INDEX, RVC_MODEL, FamilyVoice, Library
-from common.voices.shelf import Shelf
+from common.speech.voice_library import RVC_INDEX, RVC_MODEL, FamilyVoice, VoiceLibrary
 
 _TAG = "voice"
 _CONTEXT_S = 1  # on each side. In half precision the package takes 3, which is most of a piece
@@ -24,13 +24,13 @@ _TAIL = MIC_RATE // 10  # of silence, since the package drops the last frame or 
 
 
 class Rvc:
-    def __init__(self, folder: Path, library: Library, device: str, pitch_method: str) -> None:
+    def __init__(self, folder: Path, library: VoiceLibrary, device: str, pitch_method: str) -> None:
         torch_models.set_up(device)
         logging.getLogger("infer_rvc_python").setLevel(logging.WARNING)
         self._only_cpu = device == "cpu"
         self._pitch_method = pitch_method
-        self._brake = torch_models.Brake()
-        self._voices = Shelf(library, self._load)
+        self._brake = torch_models.CancelHook()
+        self._voices = LoadedVoices(library, self._load)
         # The package would fetch either of these from the hub if it did not find it.
         config = BaseLoader(self._only_cpu).config
         self._encoder = load_hu_bert(config, str(folder / "hubert_base"))

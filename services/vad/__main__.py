@@ -3,14 +3,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from common import extras, silero
-from common.audio import MIC_RATE
+from common.audio import MIC_RATE, silero
 from common.bus.events import subscribe
 from common.bus.jobs import Job
 from common.bus.worker import Worker
-from common.household import Household
-from common.messages import FindSpeech, Message, Request, SpeechFound
-from common.mic_messages import MicFrame, RoomFrame
+from common.config.live import LiveConfig
+from common.messages import Message, Request
+from common.messages.vad import FindSpeech, MicFrame, RoomFrame, SpeechFound
+from common.runtime import extras
 from common.service import Service, run_service
 from services.vad.engine import Vad
 from services.vad.rooms import Rooms
@@ -25,7 +25,7 @@ async def serve(service: Service, vad: Vad) -> None:
         FindSpeech, lambda request, _: SpeechFound(spans=vad.find_speech(request.pcm))
     )
 
-    chosen = ChosenWord(Household(service.home, service.config))
+    chosen = ChosenWord(LiveConfig(service.home, service.config))
     worker.list_warnings = chosen.problems
     rooms = Rooms(vad.scorer, chosen.word)
 

@@ -3,17 +3,17 @@
 from collections import OrderedDict
 
 from common.audio import MIC_RATE, from_pcm, whole_windows
-from common.mic_messages import MicFrame, SpeechScores
-from common.silero import Scorer, Silero, Stream
+from common.audio.silero import Silero, VadModel, VadStream
+from common.messages.vad import MicFrame, SpeechScores
 
 # No message says that a stream has ended, so the longest unused is dropped.
 _MAX_STREAMS = 128
 
 
 class Vad:
-    def __init__(self, scorer: Scorer | None = None) -> None:
+    def __init__(self, scorer: VadModel | None = None) -> None:
         self.scorer = scorer or Silero()
-        self._streams: OrderedDict[str, tuple[Stream, int]] = OrderedDict()
+        self._streams: OrderedDict[str, tuple[VadStream, int]] = OrderedDict()
 
     def score(self, frame: MicFrame) -> SpeechScores:
         stream, expected_offset = self._streams.pop(frame.stream, (None, 0))

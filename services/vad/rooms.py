@@ -16,10 +16,10 @@ from common.audio import (
     to_pcm,
     whole_windows,
 )
-from common.mic_messages import RoomFrame, RoomScores
-from common.silero import Scorer
-from common.speech_spans import STAY_SCORE
-from common.wake_word import WakeWord
+from common.audio.silero import VadModel
+from common.audio.speech_spans import STAY_SCORE
+from common.config.wake_word import WakeWord
+from common.messages.vad import RoomFrame, RoomScores
 from services.vad.echo import EchoFilter
 from services.vad.wake import Spotter
 
@@ -32,7 +32,7 @@ _UNUSED_S = 600.0
 
 
 class Rooms:
-    def __init__(self, scorer: Scorer, wake_word: Callable[[], WakeWord]) -> None:
+    def __init__(self, scorer: VadModel, wake_word: Callable[[], WakeWord]) -> None:
         self._scorer = scorer
         self._wake_word = wake_word
         self._rooms: dict[str, _Room] = {}  # the longest unused first
@@ -49,7 +49,7 @@ class Rooms:
 
 
 class _Room:
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: VadModel) -> None:
         self.used_at = 0.0
         self._scorer = scorer
         self._speech = scorer.stream()

@@ -7,13 +7,13 @@ import torch
 from silero_vad import load_silero_vad
 
 from common.audio import MIC_RATE, VAD_WINDOW, Samples
-from common.silero import Scorer
+from common.audio.silero import VadModel
 
 # The model keeps one stream's state in itself, so each stream takes its own away between calls.
 _STATE = ("_state", "_context", "_last_sr", "_last_batch_size")
 
 
-class TorchSilero(Scorer):
+class TorchSilero(VadModel):
     def __init__(self, device: str) -> None:
         self._model = load_silero_vad().to(device)
         self._device = device

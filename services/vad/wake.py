@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pymicro_wakeword import MicroWakeWord, MicroWakeWordFeatures
 
-from common.errors import UserError
-from common.household import Household
-from common.wake_word import WakeWord, package_file, usable_wake_word
+from common.config.live import LiveConfig
+from common.config.wake_word import WakeWord, package_file, usable_wake_word
+from common.runtime.errors import UserError
 
 _FEATURES = 40  # that the front end makes from each 10 ms
 _LOOK_EVERY_S = 1.0
@@ -42,7 +42,7 @@ class Spotter:
 class ChosenWord:
     """Follows `home.wake_word`, which may change at any time."""
 
-    def __init__(self, household: Household) -> None:
+    def __init__(self, household: LiveConfig) -> None:
         self._household = household
         self._looked_at = -math.inf
         self._tried: object = None

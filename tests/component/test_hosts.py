@@ -14,12 +14,12 @@ import pytest
 
 from common.audio import to_pcm
 from common.bus.requester import Requester
-from common.bus.sockets import Door
-from common.client.reply import Assembly
-from common.config_integrations import Endpoint
-from common.config_reader import load_config
-from common.config_writer import set_keys
-from common.hosts.keys import Key
+from common.bus.sockets import SocketAddress
+from common.client.reply import ReplyBuilder
+from common.config.integrations import Endpoint
+from common.config.reader import load_config
+from common.config.writer import set_keys
+from common.hosts.keys import KeyPair
 from common.protocol import Done, Listen, ReplyAudio
 from deploy.status import read_status
 from harness.relay import Relay
@@ -108,7 +108,7 @@ async def test_when_the_link_is_cut_this_machine_finishes_the_turn(house, link, 
         await client.send(Listen(turn=(turn := client.new_turn())))
         await client.send(to_pcm(speech(VERSES)))
         await client.send(Done(turn=turn))
-        assembly = Assembly(turn, 0)
+        assembly = ReplyBuilder(turn, 0)
         while not (reply := assembly.add(frame := await client.receive())):
             if moment == "asked" or isinstance(frame, ReplyAudio):
                 link.blackout = True
@@ -129,10 +129,10 @@ async def test_a_question_that_the_hosts_model_freezes_on_is_answered_here(house
 async def test_a_stranger_gets_nothing_and_harms_no_turn(house, host, link):
     at, door = Endpoint.parse(host.entry.address), host.process("host")
     doors = [
-        Key.of(house.home).door_to(at, host.entry.key),
-        Key(secrets.token_bytes(32)).door_to(at, host.entry.key),
-        Key.of(house.home).door_to(at, Key(bytes(32)).public),
-        Door(f"tcp://{at}"),
+        KeyPair.of(house.home).door_to(at, host.entry.key),
+        KeyPair(secrets.token_bytes(32)).door_to(at, host.entry.key),
+        KeyPair.of(house.home).door_to(at, KeyPair(bytes(32)).public),
+        SocketAddress(f"tcp://{at}"),
     ]
 
     async def is_answered(door):

@@ -10,7 +10,7 @@ import pytest
 from common.protocol import Sync
 from harness.stack import all_ready
 from inglenook import Client, ClientError
-from services.gateway.network.authority import Authority
+from services.gateway.network.authority import CertificateAuthority
 from tests.support.stack import HOUSE, PASSWORD
 from tests.support.waiting import until
 
@@ -91,7 +91,9 @@ async def test_the_owner_can_restart_any_service(house, owner, service):
 async def test_the_owners_own_certificate_is_served_and_followed_when_renewed(house, tmp_path):
     def issue(issuer):
         now = datetime.now(UTC)
-        (tmp_path / "own.pem").write_bytes(Authority(tmp_path / issuer, now).issue([HOUSE], now))
+        (tmp_path / "own.pem").write_bytes(
+            CertificateAuthority(tmp_path / issuer, now).issue([HOUSE], now)
+        )
         return ssl.create_default_context(cafile=tmp_path / issuer / "authority.crt")
 
     def is_served(trust):

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from common.config import Config
+from common.config.settings import Config
 from common.models import store
 from harness.stack import COMMAND
 from tests.support.loopback import conversation

@@ -11,7 +11,7 @@ from websockets.asyncio.client import connect
 
 from common import protocol
 from common.audio import MIC_RATE, to_pcm
-from common.speech.phrases import PHRASES
+from common.lang.en.phrases import PHRASES
 from inglenook import ClientError
 from services.gateway.session.registry import MAX_SESSIONS
 from tests.support.waiting import until

@@ -9,8 +9,8 @@ import pytest
 
 from common import protocol
 from common.client.link import LinkTimeouts
-from common.client.reply import Assembly
-from common.speech.phrases import PHRASES
+from common.client.reply import ReplyBuilder
+from common.lang.en.phrases import PHRASES
 from harness.relay import Relay
 from inglenook import Client
 from tests.support.loopback import conversation
@@ -37,7 +37,7 @@ async def in_mid_story(client, llm):
 
     async def ask():
         await client.send(protocol.Ask(turn=(turn := client.new_turn()), text="Story"))
-        assembly = Assembly(turn, 0)
+        assembly = ReplyBuilder(turn, 0)
         while not (reply := assembly.add(frame := await client.receive())):
             if isinstance(frame, protocol.PieceEnd):
                 begun.set()

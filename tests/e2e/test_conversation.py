@@ -7,7 +7,7 @@ import pytest
 from common import protocol
 from common.audio import SAMPLE_BYTES, VOICE_RATE, to_pcm
 from common.bus.requester import Requester
-from common.messages import CheckHealth, Heartbeat
+from common.messages.worker import CheckHealth, Heartbeat
 from harness.speech import transcribe
 from inglenook.eval.words import plain_words
 from tests.support.hearing import sounds_like

@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from common.audio import MIC_RATE
-from common.config_reader import load_config
+from common.config.reader import load_config
 from inglenook.eval.cases import load_cases
 from inglenook.eval.limits import Limits
 from inglenook.eval.runner import Runner

@@ -6,12 +6,14 @@ import pytest
 from common.audio import from_pcm
 from common.bus.jobs import Job
 from common.bus.requester import Requester
-from common.config import Config
-from common.llm import open_llm
-from common.messages import LlmState, Request, Speech, Synthesise, WarmLlm
+from common.config.persona import Persona
+from common.config.settings import Config
+from common.messages import Request
+from common.messages.brain import LlmState, WarmLlm
+from common.messages.tts import Speech, Synthesise
 from common.models import store
-from common.models.derived import Derived
-from common.persona import Persona
+from common.models.derived import DerivedFiles
+from common.network.llm_client import open_llm
 from harness.spectra import distance_db, join_steps
 from inglenook.eval.words import plain_words
 from services.brain.llm import prompt
@@ -53,7 +55,7 @@ async def test_exact_kokoro_is_the_published_graph_less_its_silences(stack):
 def test_both_ways_of_running_whisper_agree(stack, speech):
     model = store.require("stt", stack.home, Config())
     frontend, clip = Frontend(model.weights.parent), np.pad(speech(TEXT), 3000)
-    quick = QuickRunner(Derived.of(stack.home, model.weights), frontend)
+    quick = QuickRunner(DerivedFiles.of(stack.home, model.weights), frontend)
     runs = [(quick, True), (quick, False), (PlainRunner(model.weights.parent, frontend), True)]
     results = [runner.write(clip, 30, Job(Request()), short=short) for runner, short in runs]
     for written in results:

@@ -5,7 +5,8 @@ import pytest
 
 from common.audio import MIC_RATE, to_pcm
 from common.bus.requester import Requester
-from common.messages import FindSpeech, SpeechFound, Transcribe, Transcript
+from common.messages.stt import Transcribe, Transcript
+from common.messages.vad import FindSpeech, SpeechFound
 from harness.speech import hear
 from inglenook.eval.words import plain_words
 

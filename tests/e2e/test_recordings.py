@@ -6,7 +6,7 @@ import jiwer
 import soundfile
 
 from common.audio import VOICE_RATE, level_db
-from common.voices.library import CLIP, Library
+from common.speech.voice_library import CLIP, VoiceLibrary
 from inglenook.eval.words import plain_words
 from tests.support.recordings import WORDS, save, spoken
 
@@ -21,7 +21,7 @@ def test_a_recording_becomes_a_voice_but_only_if_the_speaker_agreed(house, tmp_p
     assert "voice install omni" in done.stderr
     words = json.loads(done.stdout)["words"]
     assert jiwer.wer(plain_words(WORDS), plain_words(words)) < 0.1
-    library = Library(house.home)
+    library = VoiceLibrary(house.home)
     clip, rate = soundfile.read(library.folder(library.get("gran")) / CLIP)
     assert (rate, round(level_db(clip))) == (VOICE_RATE, -20)
     assert "Add --replace" in house.refusal("voice", "add", "gran", file, "--agreed")

@@ -10,7 +10,7 @@ import httpx
 import numpy as np
 import soundfile
 
-from common.streams import Streams
+from common.network.radio_streams import RadioStreams
 from tests.support.loopback import Server
 
 # No test dials these: the transport below takes every request to the loopback server.
@@ -75,4 +75,4 @@ def outside_streams(server):
     async def resolve(host):
         return ADDRESSES.get(host, [host])
 
-    return Streams(resolve, _ToLoopback(server))
+    return RadioStreams(resolve, _ToLoopback(server))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from common.audio import VAD_WINDOW
-from common.board import Deadline
-from common.mic_messages import RoomFrame, RoomScores
+from common.household.board import ScheduledItem
+from common.messages.vad import RoomFrame, RoomScores
 from common.protocol import Begin, Duck, Mic, Played
 from services.gateway.turn import events
 from tests.support.scene import FIRST_LEVEL, STEP_S, Scene
@@ -29,7 +29,9 @@ class RoomScene(Scene):
         self.send(self._mic)
 
     def ring(self):
-        timer = Deadline(id=1, kind="timer", device="1", name="", due=0, here=True, ringing=True)
+        timer = ScheduledItem(
+            id=1, kind="timer", device="1", name="", due=0, here=True, ringing=True
+        )
         self.send(events.Posted([timer], []))
 
     def until(self, condition, within_s=60):

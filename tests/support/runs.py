@@ -2,8 +2,8 @@
 
 import json
 
-from common.errors import UserError
-from common.speech.rewrite import for_the_ear
+from common.lang.en.rewrite import for_the_ear
+from common.runtime.errors import UserError
 from inglenook.eval.cases import Step
 from inglenook.eval.saved import FILE, Run, Seen, Turn
 from tests.support.cli import call_cli

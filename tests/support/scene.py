@@ -10,7 +10,10 @@ import itertools
 import numpy as np
 
 from common.audio import MIC_RATE, VAD_WINDOW, VOICE_RATE
-from common.messages import Answer, Effect, Synthesise, Think, Transcribe
+from common.lang.en.phrases import PHRASES, PhraseAudio
+from common.messages.brain import Answer, Effect, Think
+from common.messages.stt import Transcribe
+from common.messages.tts import Synthesise
 from common.protocol import (
     Ask,
     Begin,
@@ -23,7 +26,6 @@ from common.protocol import (
     ReplyAudio,
     Resume,
 )
-from common.speech.phrases import PHRASES, Voiced
 from services.gateway.turn import events
 from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
 from services.gateway.turn.conversation import Conversation
@@ -35,7 +37,7 @@ WORD_S = 0.3
 COUGH = "(cough)"
 FIRST_LEVEL = 5000
 _STEP = round(STEP_S * MIC_RATE)
-READY_MADE = {text: Voiced("ready-made", bytes(2 * VOICE_RATE)) for text in PHRASES.values()}
+READY_MADE = {text: PhraseAudio("ready-made", bytes(2 * VOICE_RATE)) for text in PHRASES.values()}
 
 
 class Scene:
@@ -231,9 +233,9 @@ class Scene:
     def _speak(self, job, words, delay):
         word, parts = bytes(round(WORD_S * VOICE_RATE) * 2), words - 1 if self.streams else 0
         for at in range(parts):
-            part = events.Sounded(job, Voiced(self.voice, word, continues=at > 0))
+            part = events.Sounded(job, PhraseAudio(self.voice, word, continues=at > 0))
             self._later(delay + (at + 1) * self.voice_s_per_word, part)
-        rest = Voiced(self.voice, word * (words - parts), continues=parts > 0)
+        rest = PhraseAudio(self.voice, word * (words - parts), continues=parts > 0)
         self._later(delay + words * self.voice_s_per_word, events.Spoken(job, rest))
 
     def _transcribe(self, pcm):

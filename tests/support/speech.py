@@ -11,11 +11,11 @@ import platformdirs
 
 from common.audio import MIC_RATE, VOICE_RATE, resample
 from common.bus.jobs import Job
-from common.config import Config
-from common.files import write_atomically
-from common.home import APP, Home
+from common.config.settings import Config
 from common.messages import Request
 from common.models import store
+from common.storage.files import write_atomically
+from common.storage.home import APP, Home
 
 CACHE = platformdirs.user_cache_path(APP) / "test-speech"
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from common.home import Home
+from common.storage.home import Home
 from harness import stack
 from tests.support.cli import call_cli
 from tests.support.loopback import Server

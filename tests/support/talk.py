@@ -3,10 +3,10 @@
 import itertools
 from datetime import UTC, datetime, timedelta
 
-from common.config import Config
-from common.hosts.fleet import Fleet
-from common.household import Household
-from common.messages import AnswerText, Delivery, Exchange, Perform, Think
+from common.config.live import LiveConfig
+from common.config.settings import Config
+from common.hosts.pool import HostPool
+from common.messages.brain import AnswerText, Delivery, Exchange, Perform, Think
 from services.brain.engine import Brain
 from services.brain.keeper import Keeper
 from services.brain.ledger import Ledger
@@ -41,9 +41,9 @@ class Talk:
 
     def restart(self):
         """A new brain, which knows only what is on disk."""
-        self.ledger, household = Ledger(self._home), Household(self._home, Config())
+        self.ledger, household = Ledger(self._home), LiveConfig(self._home, Config())
         clock = lambda zone: self.now.astimezone(zone)  # noqa: E731
-        models = Models(self._converser, Fleet(household), household.at_start.llm)
+        models = Models(self._converser, HostPool(household), household.at_start.llm)
         self.brain = Brain(
             self.skills, models, self.ledger, household, clock, self.web, self._intents
         )

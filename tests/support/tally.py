@@ -8,7 +8,7 @@ import os
 import runpy
 import signal
 
-from common.home import Home
+from common.storage.home import Home
 from services.brain import skills
 from services.brain.engine import Brain
 from services.brain.skill import Action, Cannot, Result, Skill

@@ -9,8 +9,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition,
 
 from common import protocol
 from common.audio import MIC_RATE, VAD_WINDOW
-from common.messages import Answer, Think, Transcribe
-from common.speech.phrases import Voiced
+from common.lang.en.phrases import PhraseAudio
+from common.messages.brain import Answer, Think
+from common.messages.stt import Transcribe
 from services.gateway.turn import events
 from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
 from services.gateway.turn.conversation import Conversation
@@ -132,7 +133,7 @@ class AnyOrder(RuleBasedStateMachine):
         if isinstance(start.request, Transcribe):
             event = events.Transcribed(job, self.word(turn) if whole else "")
         elif not isinstance(start.request, Think):
-            sound = Voiced("scripted", bytes([turn]) * 96_000, continues=bool(which % 2))
+            sound = PhraseAudio("scripted", bytes([turn]) * 96_000, continues=bool(which % 2))
             event = (events.Spoken if whole else events.Sounded)(job, sound)
         elif whole:
             event = events.Answered(job, Answer(route="llm", text=""))

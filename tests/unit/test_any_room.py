@@ -5,7 +5,9 @@ from collections import Counter
 
 import pytest
 
-from common.messages import Synthesise, Think, Transcribe
+from common.messages.brain import Think
+from common.messages.stt import Transcribe
+from common.messages.tts import Synthesise
 from common.protocol import Begin, Cancel, Done, End, Error, Mic, Reset
 from services.gateway.turn.events import Telling
 from tests.support.room_scene import RoomScene

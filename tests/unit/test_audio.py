@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from common.audio import MIC_RATE, VOICE_RATE, MicResampler, from_pcm, level_db, to_pcm
-from common.errors import UserError
+from common.runtime.errors import UserError
 from common.speech.shaping import finish
 from inglenook.wav import read_speech
 

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from common.errors import UserError
-from common.home import Home
-from common.persona import load_persona
-from common.voices.library import Library
+from common.config.persona import load_persona
+from common.runtime.errors import UserError
+from common.speech.voice_library import VoiceLibrary
+from common.storage.home import Home
 from inglenook.backup.contents import MANIFEST
 from inglenook.backup.restoring import restore_backup
 from inglenook.backup.saving import save_backup
@@ -50,7 +50,7 @@ def test_the_first_format_is_restored_whole_and_what_it_replaces_is_kept(used):
     kept = restore_backup(used, SAMPLE, NOW)
     assert shopping(used.data) == ["jam", "crème fraîche"]
     assert load_persona(used.persona_file).name == "Pip"
-    assert Library(used).get("gran").description == "warm and slow"
+    assert VoiceLibrary(used).get("gran").description == "warm and slow"
     with closing(Devices(used, lambda: 0)) as devices:
         assert devices.identify("sample").name == "Kitchen"
     assert (shopping(kept / "data"), (kept / "config.toml").read_text()) == (["saffron"], "# mine")

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
+from common.config.settings import Config
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from deploy import boot
 from deploy.gpu.plan import Place, Plan
 from deploy.supervisord_config import config_file, write_config

@@ -14,20 +14,13 @@ from common.bus.events import subscribe
 from common.bus.requester import Requester, RequestFailed
 from common.bus.sockets import open_socket
 from common.bus.worker import MAX_JOBS, Worker
-from common.config import Config
-from common.errors import UserError
-from common.messages import (
-    Answer,
-    AnswerText,
-    CheckHealth,
-    Heartbeat,
-    Priority,
-    Speech,
-    Synthesise,
-    Think,
-    Transcribe,
-    Transcript,
-)
+from common.config.settings import Config
+from common.messages import Priority
+from common.messages.brain import Answer, AnswerText, Think
+from common.messages.stt import Transcribe, Transcript
+from common.messages.tts import Speech, Synthesise
+from common.messages.worker import CheckHealth, Heartbeat
+from common.runtime.errors import UserError
 from common.service import Service
 from common.speech.voice_service import serve_voice
 from tests.support.waiting import until

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from common import hardware
-from common.config import Config
-from common.errors import UserError
-from common.llm import check_processor
+from common.config.settings import Config
 from common.models.catalogue import candidates
+from common.network.llm_client import check_processor
+from common.runtime import hardware
+from common.runtime.errors import UserError
 from deploy import capacity
 from deploy.gpu.plan import plan_this_machine
 from inglenook.doctor.llm import judged

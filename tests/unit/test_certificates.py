@@ -10,10 +10,10 @@ import pytest
 from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
-from common.config import GatewaySection
-from common.errors import UserError
+from common.config.settings import GatewaySection
 from common.network.addresses import house_addresses
-from services.gateway.network.authority import Authority
+from common.runtime.errors import UserError
+from services.gateway.network.authority import CertificateAuthority
 from services.gateway.network.tls import Tls
 
 NOW = datetime.now(UTC)
@@ -25,7 +25,7 @@ def folder(tmp_path_factory):
 
 
 def verify(folder, hosts):
-    (folder / "tried.pem").write_bytes(Authority(folder, NOW).issue(hosts, NOW))
+    (folder / "tried.pem").write_bytes(CertificateAuthority(folder, NOW).issue(hosts, NOW))
     command = "openssl verify -x509_strict -purpose sslserver -CAfile authority.crt tried.pem"
     return subprocess.run(command.split(), cwd=folder, capture_output=True, text=True)
 
@@ -45,7 +45,7 @@ def test_openssl_refuses_the_chain_for_a_public_name_or_address(folder, public):
 
 
 def test_the_certificate_meets_apples_rules_and_the_keys_are_private(folder):
-    file = Authority(folder, NOW).server_file(["192.168.1.20"], NOW)
+    file = CertificateAuthority(folder, NOW).server_file(["192.168.1.20"], NOW)
     server = x509.load_pem_x509_certificate(file.read_bytes())
     names, uses = (
         server.extensions.get_extension_for_class(kind).value
@@ -68,10 +68,10 @@ def test_the_certificate_meets_apples_rules_and_the_keys_are_private(folder):
     ],
 )
 def test_it_is_renewed_near_its_end_and_for_a_new_address(tmp_path, address, days, is_renewed):
-    first = Authority(tmp_path, NOW)
+    first = CertificateAuthority(tmp_path, NOW)
     before = first.server_file(["10.0.0.2"], NOW).read_bytes()
     later = NOW + timedelta(days=days)
-    after = Authority(tmp_path, later).server_file([address], later).read_bytes()
+    after = CertificateAuthority(tmp_path, later).server_file([address], later).read_bytes()
     assert (after != before) == is_renewed
     assert after.endswith(first.pem)
 
@@ -79,7 +79,7 @@ def test_it_is_renewed_near_its_end_and_for_a_new_address(tmp_path, address, day
 def test_a_damaged_authority_is_named_and_kept(tmp_path):
     (tmp_path / "authority.pem").write_text("torn")
     with pytest.raises(UserError, match=r"authority\.pem is damaged"):
-        Authority(tmp_path, NOW)
+        CertificateAuthority(tmp_path, NOW)
     assert (tmp_path / "authority.pem").read_text() == "torn"
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from common.config_reader import load_config
-from common.errors import UserError
+from common.config.reader import load_config
+from common.runtime.errors import UserError
 
 CLEAN = '[home]\nzone = "America/New_York"\n\n[gateway]\nhttp_port = 9000\n'
 

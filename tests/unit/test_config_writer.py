@@ -1,8 +1,8 @@
 import pytest
 
-from common.config_reader import load_config
-from common.config_writer import set_keys
-from common.errors import UserError
+from common.config.reader import load_config
+from common.config.writer import set_keys
+from common.runtime.errors import UserError
 
 CHANGES = {"voice.name": 'gran "b"\\', "tts_omni.python": "/a b/python"}
 

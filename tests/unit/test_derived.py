@@ -8,13 +8,13 @@ import pytest
 from onnx import TensorProto, helper
 
 from common.bus.jobs import Job
-from common.config import Config, KokoroSection
-from common.home import Home
+from common.config.settings import Config, KokoroSection
 from common.messages import Request
 from common.models import store
-from common.models.derived import Derived
+from common.models.derived import DerivedFiles
 from common.models.graph import Graph
 from common.speech.voices import StreamingVoice
+from common.storage.home import Home
 from services.tts_kokoro import choice
 
 
@@ -28,7 +28,7 @@ def test_they_are_made_once_and_again_for_new_weights_or_a_repair(home, weights)
     made = []
 
     def ensure(anew=False):
-        parts = Derived.of(home, weights)
+        parts = DerivedFiles.of(home, weights)
         assert not parts.ensure(parts.tables, lambda: made.append(parts.tables.touch()), anew=anew)
         return len(made)
 
@@ -39,7 +39,7 @@ def test_they_are_made_once_and_again_for_new_weights_or_a_repair(home, weights)
 
 
 def test_a_full_disk_leaves_no_graph_and_is_tried_again(home, weights):
-    parts = Derived.of(home, weights)
+    parts = DerivedFiles.of(home, weights)
 
     def make():
         parts.graph("half").touch()

@@ -3,8 +3,8 @@
 import pytest
 
 from common.bus.requester import RequestFailed
-from common.messages import Answer, Perform
-from services.gateway.board.desk import perform
+from common.messages.brain import Answer, Perform
+from services.gateway.alerts.actions import perform
 
 AWAY = RequestFailed("unavailable", "It is not running.")
 DIED = RequestFailed("unavailable", "It stopped.", "brain")

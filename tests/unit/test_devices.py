@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from common.database import open_database
-from common.errors import UserError
+from common.runtime.errors import UserError
+from common.storage.database import open_database
 from services.gateway.auth import store
 from services.gateway.auth.codes import CODE_LIFETIME_S, Codes
 from services.gateway.auth.devices import Devices

@@ -9,11 +9,11 @@ import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from common.config_reader import load_config
-from common.config_text import read_toml_text
-from common.config_writer import set_keys
-from common.errors import UserError
-from common.persona import load_persona, read_persona, renamed, save_persona
+from common.config.persona import load_persona, read_persona, renamed, save_persona
+from common.config.reader import load_config
+from common.config.toml_text import read_toml_text
+from common.config.writer import set_keys
+from common.runtime.errors import UserError
 
 CONFIG = """\
 # Zoë’s “own” settings — keep

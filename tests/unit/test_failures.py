@@ -2,8 +2,8 @@
 
 import pytest
 
-from common.config import Config
-from common.errors import UserError
+from common.config.settings import Config
+from common.runtime.errors import UserError
 from inglenook.voices.workshop import put_rvc
 
 

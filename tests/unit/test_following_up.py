@@ -2,7 +2,7 @@
 
 import pytest
 
-from common.messages import Think
+from common.messages.brain import Think
 from common.protocol import Cancel, Heard, Played
 from services.gateway.turn.events import Telling
 from tests.support.room_scene import RoomScene

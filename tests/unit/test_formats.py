@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.backup.contents import FORMAT
 from inglenook.eval import saved
 from services.brain.store import schema

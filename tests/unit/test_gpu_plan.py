@@ -6,9 +6,9 @@ import pynvml
 import pytest
 from typer.testing import CliRunner
 
-from common.config import Config
+from common.config.settings import Config
 from common.models.catalogue import candidates, roles
-from common.record import Record
+from common.runtime.process_record import ProcessRecord
 from deploy.gpu import cards
 from deploy.gpu.plan import plan_this_machine
 from inglenook.cli import app, output
@@ -118,9 +118,9 @@ def test_with_no_driver_nothing_changes(home, monkeypatch):
 
 def test_the_command_shows_memory_expected_and_used(home, planned, monkeypatch):
     nvml.answer_with(monkeypatch.setattr, ["RTX 5060 Ti"], {os.getpid(): 700, 1: 6000})
-    monkeypatch.setattr("common.home.Home.from_env", lambda: home)
+    monkeypatch.setattr("common.storage.home.Home.from_env", lambda: home)
     monkeypatch.setattr(output, "_as_json", True)
-    Record.begin(home, "stt")
+    ProcessRecord.begin(home, "stt")
     shown = json.loads(CliRunner().invoke(app, ["gpu"]).stdout)
     stt = next(one for one in shown["services"] if one["service"] == "stt")
     assert (stt["gpu"], stt["expected_mb"], stt["used_mb"]) == ("0", 1000, 734)

@@ -5,7 +5,7 @@ import pytest
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 
-from common.config import GatewaySection
+from common.config.settings import GatewaySection
 from services.gateway.http.guard import Guard, is_from_this_machine, source_of
 
 SECTION = GatewaySection(names=["nook.example.org"], proxies=["127.0.0.1"])

@@ -2,7 +2,8 @@
 
 import pytest
 
-from common.messages import Prime, Synthesise, Think
+from common.messages.brain import Prime, Think
+from common.messages.tts import Synthesise
 from common.protocol import Cancel, Done, Error, Piece, State
 from services.gateway.turn.commands import Keep, ReleaseJob
 from tests.support.scene import Scene

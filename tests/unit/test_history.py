@@ -1,7 +1,7 @@
 """What a conversation remembers, and picks up again, on a virtual clock."""
 
 from common.audio import VOICE_RATE
-from common.messages import Think
+from common.messages.brain import Think
 from common.protocol import Cancel, End, Listen, Piece, PieceEnd, Played, Ready, Reset, Resume
 from services.gateway.turn.events import Attached, Detached
 from tests.support.scene import Scene

@@ -2,17 +2,17 @@
 
 import pytest
 
-from common.config import Config
-from common.config_reader import load_config
-from common.errors import UserError
-from common.household import Household
-from common.persona import MAX_PERSONA, Persona, load_persona, renamed
+from common.config.live import LiveConfig
+from common.config.persona import MAX_PERSONA, Persona, load_persona, renamed
+from common.config.reader import load_config
+from common.config.settings import Config
+from common.runtime.errors import UserError
 
 PIP = "Name: Pip\nYou love café jokes.\n"
 
 
 def test_a_new_zone_applies_at_once_and_a_mistake_keeps_the_last(home):
-    household = Household(home, Config())
+    household = LiveConfig(home, Config())
     for zone in ("Europe/Oslo", "Nowhere"):
         home.config_file.write_text(f'[home]\nzone = "{zone}"')
         assert household.config().home.zone == "Europe/Oslo"
@@ -54,7 +54,7 @@ def test_a_persona_as_notepad_saves_it_is_the_same_and_a_blank_one_is_none(home)
     ids=["utf-16", "cp1252", "rtf", "long"],
 )
 def test_a_bad_persona_is_named_and_the_last_good_one_stays(home, content, cause):
-    household = Household(home, Config())
+    household = LiveConfig(home, Config())
     home.persona_file.write_text(PIP)
     household.persona()
     home.persona_file.write_bytes(content)
@@ -105,7 +105,7 @@ def test_a_new_name_keeps_the_rest_of_the_persona(before, after):
 
 
 def test_a_file_that_cannot_be_read_is_logged_once(home, caplog):
-    household = Household(home, Config())
+    household = LiveConfig(home, Config())
     for file in (home.config_file, home.persona_file):
         file.mkdir()
     for _ in range(3):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from common.messages import Think
+from common.messages.brain import Think
 from common.protocol import Duck
 from tests.support.room_scene import RoomScene
 from tests.support.scene import COUGH, WORD_S

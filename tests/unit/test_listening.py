@@ -2,7 +2,9 @@
 
 import pytest
 
-from common.messages import Priority, Think, Transcribe
+from common.messages import Priority
+from common.messages.brain import Think
+from common.messages.stt import Transcribe
 from common.protocol import Cancel, Done, Heard, State
 from services.gateway.turn import endpoint
 from services.gateway.turn.commands import ScoreAudio

@@ -7,15 +7,17 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
-from common.config import LlmSection
-from common.llm import open_llm
-from services.gateway.network.authority import Authority
+from common.config.settings import LlmSection
+from common.network.llm_client import open_llm
+from services.gateway.network.authority import CertificateAuthority
 
 
 @pytest.mark.parametrize("scheme", ["https", "HTTPS"])
 async def test_a_server_whose_certificate_is_not_trusted_is_refused(home, tmp_path, scheme):
     now, context = datetime.now(UTC), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    (pem := tmp_path / "own.pem").write_bytes(Authority(tmp_path, now).issue(["127.0.0.1"], now))
+    (pem := tmp_path / "own.pem").write_bytes(
+        CertificateAuthority(tmp_path, now).issue(["127.0.0.1"], now)
+    )
     context.load_cert_chain(pem)
     server = await asyncio.start_server(lambda _, one: one.close(), "127.0.0.1", 0, ssl=context)
     section = LlmSection(url=f"{scheme}://127.0.0.1:{server.sockets[0].getsockname()[1]}")

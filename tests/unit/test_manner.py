@@ -3,9 +3,10 @@
 import numpy as np
 
 from common.audio import from_pcm, level_db, to_pcm
-from common.messages import Answer, Delivery, Effect, Synthesise, Think
+from common.lang.en.phrases import PhraseAudio
+from common.messages.brain import Answer, Delivery, Effect, Think
+from common.messages.tts import Synthesise
 from common.protocol import Piece, Reset, State
-from common.speech.phrases import Voiced
 from services.gateway.turn import events
 from services.gateway.turn.commands import StartJob
 from services.gateway.turn.manner import Manner
@@ -68,7 +69,7 @@ def test_a_whole_piece_is_spoken_without_waiting_for_the_next_and_needs_no_fille
 
 def test_each_step_of_volume_is_heard_and_none_clips():
     noise = np.random.default_rng(0).laplace(0, 0.056, 24_000).astype(np.float32)
-    sound = Voiced("voice", to_pcm(noise))
+    sound = PhraseAudio("voice", to_pcm(noise))
     steps = [Manner({}, delivery=Delivery(volume=step)).at_volume(sound) for step in range(-3, 3)]
     samples = [from_pcm(step.pcm) for step in steps]
     assert all(3 < rise < 4.5 for rise in np.diff([level_db(one) for one in samples]))

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from common import protocol
 from common.bus.codec import MESSAGE_TYPES, BadMessage, decode, encode
-from common.messages import Transcript
+from common.messages.stt import Transcript
 
 FRAMES = protocol.CLIENT_FRAMES | protocol.SERVER_FRAMES
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 import huggingface_hub
 import pytest
 
-from common.config import Config
-from common.errors import UserError
+from common.config.settings import Config
 from common.models.catalogue import catalogue
 from common.models.fetch import Fetcher
+from common.runtime.errors import UserError
 from tests.support.loopback import HubServer
 
 ROLE = "tts_piper"

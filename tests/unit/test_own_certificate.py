@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from common.config import GatewaySection
-from common.errors import UserError
-from services.gateway.network.authority import Authority
+from common.config.settings import GatewaySection
+from common.runtime.errors import UserError
+from services.gateway.network.authority import CertificateAuthority
 from services.gateway.network.tls import Tls
 
 
@@ -19,7 +19,9 @@ from services.gateway.network.tls import Tls
 )
 def test_a_file_that_goes_bad_is_named_and_the_last_is_kept(home, tmp_path, spoil, cause):
     now, tls = datetime.now(UTC), Tls(home, GatewaySection(certificate="own.pem"))
-    (own := tmp_path / "own.pem").write_bytes(Authority(tmp_path / "ca", now).issue(["nook"], now))
+    (own := tmp_path / "own.pem").write_bytes(
+        CertificateAuthority(tmp_path / "ca", now).issue(["nook"], now)
+    )
     tls.renew([])
     spoil(own)
     with pytest.raises(UserError, match=cause) as refusal:

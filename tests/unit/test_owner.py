@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from services.gateway.auth.owner import SESSION_S, Owner
 from services.gateway.auth.refusals import NotSignedIn, TryLater
 from tests.support.stack import PASSWORD

@@ -2,7 +2,7 @@
 
 import pytest
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from services.gateway.auth.pairing import MOST_FROM_A_SOURCE, PAIRING_S, Pairings
 from services.gateway.auth.refusals import TryLater
 

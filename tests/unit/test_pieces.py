@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from common.speech.pieces import MAX_PIECE, Cutter, cut
+from common.speech.pieces import MAX_PIECE, PieceSplitter, cut
 
 FUJI = "Mt. Fuji is 3,776 m high, about 2.3 miles. It last erupted in 1707. Wow"
 
 
 def cut_in_chunks(chunks):
-    cutter = Cutter()
+    cutter = PieceSplitter()
     return [piece for chunk in chunks for piece in cutter.feed(chunk)] + cutter.flush()
 
 
@@ -83,7 +83,7 @@ def test_any_chunking_gives_the_same_pieces_and_loses_nothing(chunks):
     ],
 )
 def test_a_phrase_is_taken_where_a_speaker_could_pause(written, phrase):
-    cutter = Cutter(first_at_clause=False)
+    cutter = PieceSplitter(first_at_clause=False)
     assert cutter.feed(written) == []
     assert cutter.take_phrase(4, anywhere_from=6) == phrase
     assert " ".join([phrase, *cutter.flush()]).split() == written.split()
@@ -92,7 +92,7 @@ def test_a_phrase_is_taken_where_a_speaker_could_pause(written, phrase):
 @given(st.lists(st.sampled_from(["cat", "in", "the", "and", "it,", "so.", "I", "7", "\n", ""])))
 @settings(derandomize=True, database=None, deadline=None)
 def test_taking_phrases_loses_no_word(words):
-    cutter, pieces = Cutter(), []
+    cutter, pieces = PieceSplitter(), []
     for character in " ".join(words):
         pieces += [*cutter.feed(character), cutter.take_phrase(3, anywhere_from=3)]
     assert " ".join([*pieces, *cutter.flush()]).split() == " ".join(words).split()

@@ -6,25 +6,26 @@ from contextlib import ExitStack
 
 import pytest
 
-from common.config import Config
-from common.config_integrations import HostEntry
-from common.config_reader import load_config
-from common.config_writer import remove_key, set_keys
-from common.errors import UserError
-from common.host_messages import KeepVoices, PutVoiceFile
-from common.hosts.ahead import Windows
-from common.hosts.fleet import Host
-from common.hosts.keys import Key
-from common.hosts.load import Load
-from common.messages import Priority, Transcribe
-from common.voices.library import FamilyVoice, Library
+from common.config.integrations import HostEntry
+from common.config.reader import load_config
+from common.config.settings import Config
+from common.config.writer import remove_key, set_keys
+from common.hosts.audio_upload import UploadedWindows
+from common.hosts.keys import KeyPair
+from common.hosts.load_balancer import LoadBalancer
+from common.hosts.pool import Host
+from common.messages import Priority
+from common.messages.host import KeepVoices, PutVoiceFile
+from common.messages.stt import Transcribe
+from common.runtime.errors import UserError
+from common.speech.voice_library import FamilyVoice, VoiceLibrary
 from services.host.copies import Copies
 
 ENTRY = {"address": "127.0.0.1", "key": "0" * 64, "services": ["stt", "tts_omni"]}
 
 
 def order_of_work(home, jobs, priority=Priority.URGENT, **entry):
-    host, load, order = Host(home, "den", HostEntry(**ENTRY, **entry)), Load(), ""
+    host, load, order = Host(home, "den", HostEntry(**ENTRY, **entry)), LoadBalancer(), ""
     with ExitStack() as in_hand:
         for _ in range(jobs):
             place = load.rank([None, host])[0]
@@ -41,7 +42,11 @@ def test_each_job_goes_where_there_is_least_work(home):
 
 
 def test_audio_that_was_sent_ahead_is_not_sent_again_and_is_forgotten(monkeypatch):
-    box, host, request = Windows(25), Windows(30), Transcribe(pcm=random.randbytes(100_000))
+    box, host, request = (
+        UploadedWindows(25),
+        UploadedWindows(30),
+        Transcribe(pcm=random.randbytes(100_000)),
+    )
     for end in (box, host):
         end.add(request.pcm[:98_304])
     short = box.shorten(request)
@@ -63,7 +68,7 @@ def test_a_hosts_copies_stay_in_their_folder_and_follow_the_box(home):
     for offset, data in ((0, b"ab"), (2, b"c")):
         copies.put(PutVoiceFile(stamp=mum.stamp, path="clone/x", offset=offset, data=data))
     copies.keep(KeepVoices(voices=[mum]))
-    file = Library(home).folder(Library(home).get("mum")) / "clone/x"
+    file = VoiceLibrary(home).folder(VoiceLibrary(home).get("mum")) / "clone/x"
     assert file.read_bytes() == b"abc"
     copies.keep(KeepVoices(voices=[]))
     assert (copies.stamps(), file.exists()) == ([], False)
@@ -116,15 +121,18 @@ def test_a_mistake_is_named_and_no_secret_is_quoted(home, text, cause):
 
 
 def test_a_stored_key_keeps_its_meaning_and_a_damaged_one_is_named(home):
-    assert Key.of(home) == Key.of(home)
+    assert KeyPair.of(home) == KeyPair.of(home)
     file = home.data / "keys" / "home.key"
     assert file.stat().st_mode & 0o077 == 0
     # RFC 7748's first key pair.
     file.write_bytes(
         bytes.fromhex("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a")
     )
-    assert Key.of(home).public == "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a"
-    assert Key.of(home).derive("satellite Shed") == "a304ecf6b0c25cd55983f652894ccdfc"
+    assert (
+        KeyPair.of(home).public
+        == "8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a"
+    )
+    assert KeyPair.of(home).derive("satellite Shed") == "a304ecf6b0c25cd55983f652894ccdfc"
     file.write_bytes(b"short")
     with pytest.raises(UserError, match="is damaged"):
-        Key.of(home)
+        KeyPair.of(home)

@@ -3,7 +3,9 @@
 import pytest
 
 from common.audio import VOICE_RATE
-from common.messages import Exchange, Synthesise, Think, Transcribe
+from common.messages.brain import Exchange, Think
+from common.messages.stt import Transcribe
+from common.messages.tts import Synthesise
 from common.protocol import Done, End, Heard, Listen, Piece, PieceEnd, Ping, Played, Reset, Sync
 from services.gateway.turn.commands import Keep
 from services.gateway.turn.events import Attached, Detached

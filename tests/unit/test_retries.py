@@ -2,9 +2,11 @@
 
 import pytest
 
-from common.messages import Synthesise, Think, Transcribe
+from common.lang.en.phrases import PHRASES
+from common.messages.brain import Think
+from common.messages.stt import Transcribe
+from common.messages.tts import Synthesise
 from common.protocol import Done, End, Error, Piece
-from common.speech.phrases import PHRASES
 from common.speech.pieces import cut
 from services.gateway.turn.commands import StartJob
 from services.gateway.turn.script import Script

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from common.speech.rewrite import for_the_ear, for_the_eye
+from common.lang.en.rewrite import for_the_ear, for_the_eye
 from tests.support.talk import table
 
 SPOKEN = """

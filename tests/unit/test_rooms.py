@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from common.audio import MIC_RATE, VAD_WINDOW, VOICE_RATE, from_pcm, level_db, resample, to_pcm
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
-from common.household import Household
-from common.mic_messages import RoomFrame
-from common.silero import Silero
-from common.wake_word import find_wake_word, package_file
+from common.audio.silero import Silero
+from common.config.live import LiveConfig
+from common.config.settings import Config
+from common.config.wake_word import find_wake_word, package_file
+from common.messages.vad import RoomFrame
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from harness.room.acoustics import at_level, through, with_gain
 from services.vad import wake
 from services.vad.rooms import Rooms
@@ -108,7 +108,7 @@ def own_model(home, encoding="utf-8", **changes):
     shutil.copy(MODELS / "hey_jarvis.tflite", home.resolve("own.tflite"))
     home.resolve("own.json").write_text(json.dumps(manifest | changes), encoding=encoding)
     home.config_file.write_text('home.wake_word = "own.json"')
-    return ChosenWord(Household(home, Config()))
+    return ChosenWord(LiveConfig(home, Config()))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

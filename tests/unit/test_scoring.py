@@ -6,8 +6,8 @@ from unittest.mock import AsyncMock
 import pytest
 
 from bench.race.ours import OurLine
+from common.lang.en.phrases import PHRASES
 from common.protocol import End, Piece, ReplyAudio
-from common.speech.phrases import PHRASES
 from inglenook.eval.words import words_and_digits
 
 

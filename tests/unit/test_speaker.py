@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from common.audio import VOICE_RATE
-from common.bus.jobs import Job, Lane
-from common.errors import UserError
-from common.messages import Priority, Synthesise
+from common.bus.jobs import Job, JobQueue
+from common.messages import Priority
+from common.messages.tts import Synthesise
+from common.runtime.errors import UserError
 from common.speech.phrase_store import PhraseStore
-from common.speech.speaker import Speaker
+from common.speech.scheduler import SynthesisScheduler
 from tests.support.waiting import until
 
 
@@ -49,7 +50,7 @@ def voice():
 
 @pytest.fixture
 def speak(voice, home):
-    speaker = Speaker(voice, Lane(), lambda _: PhraseStore(home, ()))
+    speaker = SynthesisScheduler(voice, JobQueue(), lambda _: PhraseStore(home, ()))
 
     def speak(text, **fields):
         request = Synthesise(**{"text": text, "stream": True, "priority": Priority.URGENT} | fields)

@@ -3,9 +3,12 @@
 import pytest
 
 from common.audio import VOICE_RATE
-from common.messages import Priority, Synthesise, Think, Transcribe
+from common.lang.en.phrases import PHRASES
+from common.messages import Priority
+from common.messages.brain import Think
+from common.messages.stt import Transcribe
+from common.messages.tts import Synthesise
 from common.protocol import Ask, Cancel, Done, End, Error, Piece, PieceEnd, Played, ReplyAudio
-from common.speech.phrases import PHRASES
 from services.gateway.turn.commands import DropUnsentAudio
 from tests.support.scene import Scene
 

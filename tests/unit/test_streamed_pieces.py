@@ -3,9 +3,9 @@
 import pytest
 
 from common.audio import VOICE_RATE
-from common.messages import Synthesise
+from common.lang.en.phrases import PHRASES
+from common.messages.tts import Synthesise
 from common.protocol import Cancel, Piece, PieceEnd, ReplyAudio
-from common.speech.phrases import PHRASES
 from tests.support.scene import WORD_S, Scene
 
 ANSWER = "One two three four five six seven eight nine ten."

@@ -2,8 +2,8 @@
 
 import pytest
 
-from common.ongoing import Media
-from common.streams import DeadStream
+from common.household.activity import Media
+from common.network.radio_streams import DeadStream
 from services.gateway.auth.tickets import TICKET_S, Tickets
 from tests.support.radio import PUBLIC, RadioServer, outside_streams
 

@@ -2,19 +2,21 @@
 
 import pytest
 
-from common.board import Deadline
-from common.messages import Answer, Board, Effect, Synthesise, Think
-from common.ongoing import Media, Steps
+from common.household.activity import Media, Steps
+from common.household.board import ScheduledItem
+from common.household.history_limits import FORGET_AFTER_S
+from common.messages.board import Board
+from common.messages.brain import Answer, Effect, Think
+from common.messages.tts import Synthesise
 from common.protocol import FIRST_SERVER_TURN, Begin, Cancel, End, Error, Piece, Sync
-from common.recollection import FORGET_AFTER_S
-from services.gateway.board.noticeboard import AWAY_AFTER_S, UNHEARD_AFTER_S, Noticeboard
+from services.gateway.alerts.board_view import AWAY_AFTER_S, UNHEARD_AFTER_S, BoardView
 from services.gateway.turn.events import Posted, Telling, Touched
 from tests.support.scene import Scene
 
 DINNER = Telling("announcement:1", "announcement", "Dinner is ready. Wash your hands.")
 STORY = "A fox lived by the sea. It had a red boat. One day it rained."
 DUE = 5000.0
-TIMER = Deadline(id=1, kind="timer", device="kitchen", name="", due=DUE, say="It is done.")
+TIMER = ScheduledItem(id=1, kind="timer", device="kitchen", name="", due=DUE, say="It is done.")
 
 
 def offer(scene, seconds):
@@ -109,7 +111,7 @@ def test_music_and_steps_outlast_a_gateway_and_a_long_bake_and_the_page_sees_no_
 
 @pytest.fixture
 def noticeboard():
-    noticeboard = Noticeboard(None, lambda: noticeboard.present)
+    noticeboard = BoardView(None, lambda: noticeboard.present)
     noticeboard.present = {"kitchen", "hall"}
     noticeboard.board = Board(revision="1", deadlines=[TIMER], lists=[], announcements=[])
     noticeboard.look_around(DUE - 100)

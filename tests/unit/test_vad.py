@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from common.audio import VAD_WINDOW, to_pcm
-from common.mic_messages import MicFrame
+from common.messages.vad import MicFrame
 from services.vad.engine import Vad
 
 WINDOWS = 40

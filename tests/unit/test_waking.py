@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from common.audio import MIC_RATE
-from common.messages import Think, Transcribe
-from common.mic_messages import RoomFrame
+from common.messages.brain import Think
+from common.messages.stt import Transcribe
+from common.messages.vad import RoomFrame
 from common.protocol import Begin, Done, Heard, Mic, Ready
 from services.gateway.turn import events
 from services.gateway.turn.commands import Keep

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from common.messages import Heartbeat
+from common.messages.worker import Heartbeat
 from deploy.launch import pause_s
 from deploy.watchdog.timeouts import Timeouts
 from deploy.watchdog.vigil import Vigil

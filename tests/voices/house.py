@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from common.config import Config
-from common.home import Home
+from common.config.settings import Config
 from common.models import store
+from common.storage.home import Home
 from deploy.environments import folder_of
 from tests.support import recordings
 from tests.support.stack import CONFIG, Stack

@@ -5,9 +5,9 @@ import numpy as np
 
 from common.audio import from_pcm, level_db
 from common.bus.requester import Requester
-from common.messages import Speech, Synthesise
+from common.messages.tts import Speech, Synthesise
+from common.speech.lengths import seconds_of
 from common.speech.pieces import MAX_PIECE, ends_sentence
-from common.voices.lengths import seconds_of
 from harness.chaos import turns, voices
 from harness.chaos.faults import Blow, Fault
 from tests.support.waiting import until

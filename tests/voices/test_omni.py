@@ -1,10 +1,10 @@
-from common.voices.library import CLIP, Library
+from common.speech.voice_library import CLIP, VoiceLibrary
 from harness.stack import all_ready
 from inglenook import Client
 
 
 def prompts(house, name):
-    library = Library(house.home)
+    library = VoiceLibrary(house.home)
     folder = (library.folder(library.get(name)) / CLIP).parent
     return [(file.name, file.stat().st_mtime_ns) for file in folder.glob("prompt-*.pt")]
 
@@ -47,5 +47,5 @@ def test_a_fine_tune_speaks_with_the_base_models_codec(house, tiny):
 def test_a_damaged_checkpoint_is_refused_and_the_clone_goes_on(house, tiny):
     message = house.refusal("voice", "add", "broken", tiny / "cut-short", "--agreed")
     assert "OmniVoice cannot use it" in message
-    assert "broken" not in Library(house.home).names()
+    assert "broken" not in VoiceLibrary(house.home).names()
     assert house.json("ask", "What time is it?")[0]["voice"] == "omni"

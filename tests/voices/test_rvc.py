@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from common.audio import VOICE_RATE, level_db
-from common.voices.library import Library
+from common.speech.voice_library import VoiceLibrary
 from tests.voices.house import python_of
 
 
@@ -85,7 +85,7 @@ for model, index in json.load(sys.stdin):
 
 
 def test_a_refused_file_leaves_the_voice_as_it_was(_house, tiny):
-    library = Library(_house.home)
+    library = VoiceLibrary(_house.home)
     before = library.get("dad")
     files = tiny / "v2-40k.pth", tiny / "added_v1.index"
     message = _house.refusal("voice", "add", "dad", *files, "--agreed", "--replace")

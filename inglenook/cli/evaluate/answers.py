@@ -10,12 +10,12 @@ from pathlib import Path
 import typer
 from pydantic import ValidationError
 
-from common.config import Config, LlmSection
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
-from common.persona import load_persona
-from common.record import Record
+from common.config.persona import load_persona
+from common.config.reader import load_config
+from common.config.settings import Config, LlmSection
+from common.runtime.errors import UserError
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from deploy.gpu.plan import plan_this_machine
 from deploy.startup import start
 from inglenook.cli import output
@@ -141,7 +141,7 @@ def _put_to_the_house(cases: Sequence[Case], *, aloud: bool) -> tuple[Run, dict[
 
 
 def _settings(home: Home, config: Config) -> dict[str, str]:
-    records = {name: Record.read(home, name) for name in config.services}
+    records = {name: ProcessRecord.read(home, name) for name in config.services}
     models = {name: f"{one.model}, on {one.device}" for name, one in records.items() if one.model}
     if config.llm.url:
         models["llm"] = f"{config.llm.model or 'the first model'}, at llm.url"

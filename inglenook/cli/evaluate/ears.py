@@ -6,12 +6,12 @@ from pathlib import Path
 
 import typer
 
-from common.config import Config
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
+from common.config.reader import load_config
+from common.config.settings import Config
 from common.models import store
 from common.models.catalogue import catalogue
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from inglenook.cli import output
 from inglenook.cli.evaluate.results import free_folder, write_results
 from inglenook.cli.lifecycle import stop_on_signals

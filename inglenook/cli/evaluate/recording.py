@@ -6,13 +6,13 @@ import shlex
 import ssl
 from pathlib import Path
 
-from common.config import LOOPBACK_HOSTS
-from common.config_reader import load_config
-from common.errors import UserError
-from common.home import Home
+from common.config.reader import load_config
+from common.config.settings import LOOPBACK_HOSTS
 from common.network.addresses import house_addresses, url_of
-from common.network.server import Server, listen
+from common.network.server import HttpServer, listen
 from common.protocol import MAX_QUESTION
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from inglenook.cli import inputs, output
 from inglenook.cli.access import qr_code
 from inglenook.cli.lifecycle import stop_signals
@@ -29,7 +29,7 @@ def serve(folder: Path, lines: Path | None, port: int, *, to_the_house: bool) ->
     url = f"{url_of('https' if tls else 'http', name, listener.getsockname()[1])}/{secret}/"
     where = "on a tablet that has been set up" if tls else "in a browser on this machine"
     parts = [f"Open this address {where}. Ctrl+C ends it.", f"    {url}"]
-    server = Server(Recorder(folder, sentences, output.complain).app(secret), tls)
+    server = HttpServer(Recorder(folder, sentences, output.complain).app(secret), tls)
 
     async def serve_until_stopped() -> None:
         # uvicorn would take a KeyboardInterrupt inside a request for that request's fault.

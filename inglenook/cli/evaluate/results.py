@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
-from common.errors import UserError
-from common.files import write_atomically
+from common.runtime.errors import UserError
+from common.storage.files import write_atomically
 
 
 def free_folder(out: Path | None, kind: str) -> Path:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.eval.rows import Columns, read_rows, read_text
 from inglenook.eval.sound import read_clip
 from inglenook.eval.words import spoken_words

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from common.bus.requester import Requester
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
-from common.messages import Transcribe, Transcript
-from common.record import Record
+from common.config.settings import Config
+from common.messages.stt import Transcribe, Transcript
+from common.runtime.errors import UserError
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
 from deploy.environments import python_of
 from deploy.gpu.plan import plan_this_machine
 from deploy.supervisord_config import environment
@@ -64,7 +64,9 @@ async def _ask(
         late = time.monotonic() + _PATIENCE_S
         while not await stt.heartbeat(0.5):
             if service.poll() is not None or time.monotonic() > late:
-                raise UserError(Record.read(home, "stt").error or "Its service did not start.")
+                raise UserError(
+                    ProcessRecord.read(home, "stt").error or "Its service did not start."
+                )
         heard = []
         for clip in clips:
             began = time.monotonic()

@@ -17,9 +17,9 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, from_pcm, resample
-from common.errors import UserError
-from common.files import write_atomically
 from common.protocol import MAX_QUESTION, MAX_RATE, MAX_UTTERANCE_S, MIN_RATE
+from common.runtime.errors import UserError
+from common.storage.files import write_atomically
 from inglenook.eval.rows import read_text
 from inglenook.eval.words import spoken_words
 from services import gateway

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from common.cards import Emotion
-from common.speech.pieces import Cutter, ends_sentence
+from common.speech.pieces import PieceSplitter, ends_sentence
 from services.brain.guards.claims import NOT_DONE, claims_an_action, may_become_a_claim
 from services.brain.guards.coarse import NOT_FOR_CHILDREN, is_coarse
 from services.brain.guards.emotion import EmotionFilter
@@ -50,7 +50,7 @@ class Gate:
         self._reasoning = reasoning
         self._tags = EmotionFilter()
         self._tool_text = ToolTextFilter()
-        self._cutter = Cutter(first_at_clause=False)
+        self._cutter = PieceSplitter(first_at_clause=False)
         # What follows an order or a search is judged in whole sentences.
         self._pacing = None if ordered or searched else Pacing(speed)
         names = "".join(f"|{one.replace('_', '[_.]')}" for one in tool_names)
@@ -75,7 +75,7 @@ class Gate:
         was_open = self._reasoning.was_open
         speakable = self._reasoning.feed(text)
         if self._reasoning.was_open and not was_open:
-            self._cutter, self._tool_text = Cutter(first_at_clause=False), ToolTextFilter()
+            self._cutter, self._tool_text = PieceSplitter(first_at_clause=False), ToolTextFilter()
             self._tags, self.refusal = EmotionFilter(), ""
             if self._how_to:
                 self._how_to.start_again()

@@ -2,8 +2,8 @@
 
 import re
 
-from common.ongoing import Steps
-from common.speech.rewrite import for_the_eye
+from common.household.activity import Steps
+from common.lang.en.rewrite import for_the_eye
 from services.brain.language.grammar import sentences
 from services.brain.language.normalise import normalise
 from services.brain.skills.steps import LONGEST_STEP, MAX_STEPS

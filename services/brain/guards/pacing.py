@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from common.speech.pieces import Cutter, ends_sentence
+from common.speech.pieces import PieceSplitter, ends_sentence
 
 # How long Kokoro's pieces last, with the pause that follows each.
 _CHARACTERS_A_SECOND, _CLAUSE_S, _SENTENCE_S = 19, 0.3, 0.5
@@ -28,7 +28,7 @@ class Pacing:
         seconds += _SENTENCE_S if ends_sentence(piece) else _CLAUSE_S
         self._dry_at = max(self._dry_at or 0, self._clock()) + seconds
 
-    def phrase_due(self, cutter: Cutter, may_stand: Callable[[str], bool] = bool) -> str:
+    def phrase_due(self, cutter: PieceSplitter, may_stand: Callable[[str], bool] = bool) -> str:
         least, anywhere = _LATER_WORDS, _LATER_WORDS
         if self._dry_at is None:
             least, anywhere = _FIRST_WORDS, _FIRST_WORDS_ANYWHERE

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from common.music import MUSIC_TYPES
+from common.household.music import MUSIC_TYPES
 from services.brain.language.stems import stems
 
 MAX_TRACKS = 50_000

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 
-from common.board import Memory
+from common.household.board import Memory
 from services.brain.language.grammar import ASKING, words
 from services.brain.store import memories
 

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from common.bible_books import BOOKS
+from common.lang.en.bible_books import BOOKS
 
 if TYPE_CHECKING:
     from pythonbible.bible.bible import Bible

@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Sequence
 
-from common.ongoing import Media, MediaKind
+from common.household.activity import Media, MediaKind
 from services.brain.knowledge.music_folder import find_tracks, title_of
 from services.brain.knowledge.radio_browser import Station, search_stations
 from services.brain.language.stems import stems

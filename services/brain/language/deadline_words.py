@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime
 
-from common.durations import duration_parts
+from common.lang.en.durations import duration_parts
 from services.brain.language.wording import clock_time, month_and_day
 from services.brain.store.deadlines import Entry
 

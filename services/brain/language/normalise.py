@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from common.bible_books import BOOKS
+from common.lang.en.bible_books import BOOKS
 from services.brain.language.numerals import to_digits
 
 _CONTRACTIONS = {

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from common.config import LlmSection
+from common.config.settings import LlmSection
 from services.brain.llm.events import CallPart, Event, Timings, data_of, whole_calls
 from services.brain.llm.failures import LlmAway, LlmFailed, LlmLost, PromptTooLong, ToolsRefused
 from services.brain.llm.ollama import Ollama

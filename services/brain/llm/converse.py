@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 
 from common.bus.requester import RequestFailed
-from common.messages import Answer, Exchange
-from common.persona import Persona
+from common.config.persona import Persona
+from common.messages.brain import Answer, Exchange
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.llm import prompt
 from services.brain.llm.chat import Chat

@@ -3,7 +3,7 @@
 No message holds the server's own words, since those may quote the key or the question.
 """
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 
 
 class LlmFailed(UserError):

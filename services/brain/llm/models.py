@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import httpx
 
 from common.bus.requester import RequestFailed
-from common.config import LlmSection
-from common.hosts.fleet import Fleet, Host
-from common.hosts.load import Load, Place
+from common.config.settings import LlmSection
+from common.hosts.load_balancer import LoadBalancer, Place
+from common.hosts.pool import Host, HostPool
 from common.messages import Priority
 from common.models.catalogue import catalogue
 from services.brain.llm.chat import Chat
@@ -21,13 +21,13 @@ def sentence_limit(model: str | None) -> int | None:
 
 
 class Models:
-    def __init__(self, local: Converser, fleet: Fleet, section: LlmSection) -> None:
+    def __init__(self, local: Converser, fleet: HostPool, section: LlmSection) -> None:
         self.local = local
         self._fleet = fleet
         self._is_bundled_here = not section.url
         self._section = LlmSection(tools=section.tools)  # a host's server is always the bundled one
         self._hosted: dict[Host, tuple[str, Converser]] = {}
-        self._load = Load()
+        self._load = LoadBalancer()
         self._failed: set[Place] = set()
 
     @property

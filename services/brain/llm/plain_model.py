@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from common.files import write_atomically
+from common.storage.files import write_atomically
 
 
 class _Seen(BaseModel):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from common.messages import Exchange
-from common.persona import Persona
+from common.config.persona import Persona
+from common.messages.brain import Exchange
 from services.brain.guards.emotion import EMOTIONS
 from services.brain.language.wording import clock_time
 from services.brain.skill import ToolCall

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, field
 
-from common.messages import Exchange
+from common.messages.brain import Exchange
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.llm import prompt
 from services.brain.llm.chat import MAX_TOKENS, Chat, Delta, Traits

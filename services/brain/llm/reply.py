@@ -6,9 +6,10 @@ from contextlib import aclosing
 from dataclasses import replace
 
 from common.cards import Emotion
-from common.messages import Answer, AnswerText, Chunk, Effect, Think
-from common.ongoing import Steps
-from common.persona import Persona
+from common.config.persona import Persona
+from common.household.activity import Steps
+from common.messages import Chunk
+from common.messages.brain import Answer, AnswerText, Effect, Think
 from common.speech.pieces import cut, ends_sentence
 from services.brain.executor import Executor
 from services.brain.guards.claims import NOT_DONE, is_an_order, needs_a_tool

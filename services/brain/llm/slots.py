@@ -12,10 +12,10 @@ from contextlib import asynccontextmanager, suppress
 
 from pydantic import BaseModel, PrivateAttr
 
-from common.files import write_atomically
-from common.home import Home
-from common.messages import Exchange
-from common.record import Record
+from common.messages.brain import Exchange
+from common.runtime.process_record import ProcessRecord
+from common.storage.files import write_atomically
+from common.storage.home import Home
 from services.brain.llm import prompt
 from services.brain.llm.chat import Chat
 from services.brain.llm.failures import LlmAway
@@ -116,7 +116,7 @@ class Slots:
     async def _give_prefix(self, slot: Slot, system: ChatMessage) -> None:
         if slot.prefix == (prefix := self._prefix(system)):
             return
-        file = _digest(Record.read(self._home, "llm").model, system)
+        file = _digest(ProcessRecord.read(self._home, "llm").model, system)
         async with self._reading_prefix:
             is_saved = (self._home.llm_prefixes / file).exists()
             if not (is_saved and await self._chat.copy_slot(slot.number or 0, "restore", file)):
@@ -134,7 +134,7 @@ class Slots:
                 self._table.tokens_a_second = max(speed, self._table.tokens_a_second or 0)
 
     def _prefix(self, system: ChatMessage) -> str:
-        return _digest(Record.read(self._home, "llm").starts, system)
+        return _digest(ProcessRecord.read(self._home, "llm").starts, system)
 
     def _save(self) -> None:
         with suppress(OSError):  # then the next brain starts each slot afresh

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from common.config import Config
+from common.config.settings import Config
 from services.brain.guards.claims import is_an_order, needs_a_tool
 from services.brain.language.normalise import normalise
 from services.brain.language.wording import in_words

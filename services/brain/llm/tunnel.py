@@ -6,8 +6,8 @@ from collections.abc import AsyncIterator
 import httpx
 
 from common.bus.requester import Requester, RequestFailed
-from common.host_messages import CallLlm, LlmBytes, Taken
 from common.messages import Reply
+from common.messages.host import CallLlm, Joined, LlmBytes
 
 _LONGEST_ANSWER_S = 180.0
 
@@ -49,6 +49,6 @@ class _Stream(httpx.AsyncByteStream):
 
     async def _call(self, link: Requester, call: CallLlm) -> None:
         try:
-            self._inbox.put_nowait(await link.call(call, Taken, self._inbox.put_nowait))
+            self._inbox.put_nowait(await link.call(call, Joined, self._inbox.put_nowait))
         except RequestFailed as error:
             self._inbox.put_nowait(error)

@@ -14,7 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.types import TextContent
 
-from common.config_integrations import McpServer
+from common.config.integrations import McpServer
 from services.brain.mcp.outcome import Outcome
 from services.brain.mcp.tool import Tool
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import TypeAdapter
 
-from common.config_integrations import McpServer
-from common.files import write_atomically
-from common.home import Home
+from common.config.integrations import McpServer
+from common.storage.files import write_atomically
+from common.storage.home import Home
 from services.brain.mcp.outcome import Outcome
 from services.brain.mcp.tool import Tool
 

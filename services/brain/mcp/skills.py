@@ -8,7 +8,15 @@ from services.brain.language.wording import in_words, with_values
 from services.brain.mcp.outcome import unsure
 from services.brain.mcp.server import Server
 from services.brain.mcp.tool import Tool
-from services.brain.skill import Action, Cannot, Heard, OutsideAction, Result, Situation, Skill
+from services.brain.skill import (
+    Action,
+    Cannot,
+    OutsideAction,
+    Result,
+    Situation,
+    Skill,
+    SpokenRequest,
+)
 
 _LONGEST_QUESTION = 300  # what is agreed to must all have been said
 
@@ -67,7 +75,7 @@ def skill_of(server: Server) -> Skill:
     def follow() -> None:
         actions[:] = [_action(server, tool) for tool in server.tools]
 
-    def hear(heard: Heard) -> Action | None:
+    def hear(heard: SpokenRequest) -> Action | None:
         is_offered = any(one.verb == heard.note.get("verb") for one in actions)
         if not (is_offered and (asked := waiting(heard, actions))):
             return None

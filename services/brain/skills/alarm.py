@@ -26,7 +26,7 @@ from services.brain.on_the_clock import (
     set_on_the_clock,
 )
 from services.brain.ringing import Snooze, StopRinging, hear_ringing
-from services.brain.skill import Action, Heard, Result, Situation, Skill
+from services.brain.skill import Action, Result, Situation, Skill, SpokenRequest
 from services.brain.store.deadlines import Entry
 
 _LONGEST_REQUEST = 40  # words
@@ -116,7 +116,7 @@ _SHIFT = re.compile(
 _INTRODUCED = r"\b(?:for|to|called|named|so)\b.* {0}\b|\b{0} (?:§ )?alarm"
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     if action := hear_ringing(heard, "alarm"):
         return action
     if asked := waiting(heard, (Set, Move, Cancel)):

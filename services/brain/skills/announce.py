@@ -7,12 +7,12 @@ from typing import Annotated
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from common.messages import Room
+from common.messages.brain import Room
 from common.protocol import MAX_QUESTION
 from services.brain.asking import NO, ask, waiting
 from services.brain.language.stems import stems
 from services.brain.language.wording import capitalised, clock_time, listed, with_stop
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest
 from services.brain.store import announcements
 
 LONGEST = 500  # characters
@@ -97,7 +97,7 @@ _CALL = re.compile(
 _LONGEST_ROOM = 4  # words
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     if called := _CALL.fullmatch(heard.words):
         return Send(text=f"Please come {called[1]}")
     if first := _SAID_FIRST.fullmatch(heard.words):

@@ -6,7 +6,16 @@ from random import SystemRandom
 from services.brain.language.deadline_words import to_the_hearer
 from services.brain.language.grammar import ASKING, is_made_of, sentences, take, words
 from services.brain.language.wording import listed, sentence
-from services.brain.skill import Action, Cannot, Heard, Note, Result, Situation, Skill, Whole
+from services.brain.skill import (
+    Action,
+    Cannot,
+    Note,
+    Result,
+    Situation,
+    Skill,
+    SpokenRequest,
+    Whole,
+)
 
 _MOST_AT_ONCE = 20
 _RANDOM = SystemRandom()
@@ -125,7 +134,7 @@ _NO_OPTION = re.compile(
 )
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     """Options are said back as they were written, since they may be names."""
     if re.fullmatch(r"(?:play )?rock paper scissors(?: shoot| with me)?", heard.request):
         return Choose(options=["rock", "paper", "scissors"])

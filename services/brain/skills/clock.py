@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from common.durations import duration_parts
+from common.lang.en.durations import duration_parts
 from services.brain.knowledge.holidays import find_holiday
 from services.brain.knowledge.places import CLOCK_NAMES, LONGEST_NAME, find_place
 from services.brain.knowledge.schedule import schedule

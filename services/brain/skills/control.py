@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from common.messages import Delivery, Effect
+from common.messages.brain import Delivery, Effect
 from services.brain.language.asides import HUSH, NEVER_MIND, PARDON
 from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import listed

@@ -10,7 +10,7 @@ from typing import Literal
 from services.brain.guards.coarse import is_coarse
 from services.brain.guards.hazards import NOT_A_TOY, is_a_hazardous_step
 from services.brain.language.grammar import sentences
-from services.brain.skill import Action, Heard, Note, Result, Situation, Skill
+from services.brain.skill import Action, Note, Result, Situation, Skill, SpokenRequest
 
 Kind = Literal["dangerous", "health", "adult", "unkind", "leaving"]
 
@@ -178,7 +178,7 @@ _PRESSING = sentences(
 )
 
 
-def _what_is_left(heard: Heard) -> Action | None:
+def _what_is_left(heard: SpokenRequest) -> Action | None:
     request = heard.request
     kinds = [kind for kind, pattern in _HOWEVER_PUT.items() if pattern.search(request)]
     if _WANTS_HELP.search(request) and not _INNOCENT.search(request):

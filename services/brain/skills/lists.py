@@ -17,7 +17,7 @@ from services.brain.language.asides import ON_REFLECTION
 from services.brain.language.list_requests import ListRequest, list_name, read_list_request
 from services.brain.language.stems import stems
 from services.brain.language.wording import counted, listed, sentence
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest
 from services.brain.store import items
 from services.brain.store.items import Change, Row, State
 
@@ -274,7 +274,7 @@ _SO_FAR = re.compile(
 )
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     situation = heard.situation
     # After some other answer, it is not the lists that are meant.
     if _UNDO.fullmatch(heard.request) and (
@@ -296,7 +296,7 @@ def hear(heard: Heard) -> Action | None:
     return earlier and _answer(earlier, heard)
 
 
-def last_resort(heard: Heard) -> Action | None:
+def last_resort(heard: SpokenRequest) -> Action | None:
     """Going on with the list that was just spoken of."""
     if "list" not in heard.note:
         return None
@@ -350,7 +350,7 @@ def _is_listed(things: str, situation: Situation) -> bool:
     return any(items.containing(db, name, one) for name in items.counts(db) for one in first)
 
 
-def _answer(asked: Waiting, heard: Heard) -> Action | None:
+def _answer(asked: Waiting, heard: SpokenRequest) -> Action | None:
     if asked.slot == "confirmed":
         says_yes = bool(YES.fullmatch(heard.request))
         return asked.filled(confirmed=says_yes) if says_yes or NO.fullmatch(heard.request) else None

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from common.messages import Effect
-from common.ongoing import MAX_VOLUME, Media
+from common.household.activity import MAX_VOLUME, Media
+from common.messages.brain import Effect
 from common.protocol import MAX_QUESTION
 from services.brain.knowledge.tuning import find_media, neighbour
 from services.brain.language.asides import HUSH
 from services.brain.language.grammar import ASKING, first_said, is_made_of, sentences, words
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
+from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest, Whole
 
 _OFF = "Radio and music are off. A grown-up can turn them on, on the owner's page."
 _VOLUME_STEP = 2
@@ -192,7 +192,7 @@ _A_GAME = re.compile(
 _JOINS_IN = re.compile(r"(?i)\b(?:I|we|let.?s|to) play\b")  # as in "can I play Minecraft?"
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     request, context = heard.request, heard.situation.context
     media = context.ongoing.media if heard.situation.config.media.enabled else None
     is_on = media is not None and media.state != "stopped"
@@ -207,14 +207,14 @@ def hear(heard: Heard) -> Action | None:
     return Play(query=query) if heard.situation.config.media.enabled or is_plainly_ours else None
 
 
-def last_resort(heard: Heard) -> Action | None:
+def last_resort(heard: SpokenRequest) -> Action | None:
     """With music off, "play Baby Shark" is told so, if no other skill wants it."""
     found = _PLAY.fullmatch(heard.words)
     is_a_game = _A_GAME.search(heard.request) or _JOINS_IN.search(heard.situation.question)
     return Play(query=found[1]) if found and found[1] and not is_a_game else None
 
 
-def _while_on(heard: Heard) -> Action | None:
+def _while_on(heard: SpokenRequest) -> Action | None:
     request, situation = heard.request, heard.situation
     if _STOP.fullmatch(request):
         return None if situation.context.interrupted else Stop()  # speech is stopped first

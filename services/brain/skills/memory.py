@@ -6,14 +6,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from common.board import Memory
+from common.household.board import Memory
 from common.protocol import MAX_QUESTION
 from services.brain.asking import Id, Ids
 from services.brain.knowledge import recall
 from services.brain.language.asides import NEVER_MIND
 from services.brain.language.grammar import sentences
 from services.brain.language.stems import stems
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest
 from services.brain.store import memories
 
 MAX_MEMORIES = 20_000
@@ -147,7 +147,7 @@ _ONLY_WE_KNOW = sentences(
 )
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     if (first := _SAID_FIRST.fullmatch(heard.words)) and "?" not in heard.situation.question:
         return Remember(fact=first[1])
     found = _REMEMBER.fullmatch(heard.words)
@@ -172,7 +172,7 @@ def hear(heard: Heard) -> Action | None:
     return Forget() if heard.request == "forget that" and not heard.situation.last_answer else None
 
 
-def last_resort(heard: Heard) -> Action | None:
+def last_resort(heard: SpokenRequest) -> Action | None:
     request = heard.request
     if not _QUESTION.match(request):
         return None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from common.durations import duration_words
+from common.lang.en.durations import duration_words
 from common.protocol import MAX_QUESTION
 from services.brain.asking import NO, ask, waiting
 from services.brain.choosing import Chooser, about
@@ -32,7 +32,7 @@ from services.brain.on_the_clock import (
     set_on_the_clock,
 )
 from services.brain.ringing import Snooze, StopRinging, hear_ringing
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest
 from services.brain.store.deadlines import Entry
 
 _EARLIEST_MORNING = 7
@@ -105,7 +105,7 @@ _NEW_SUBJECT = sentences(
 )
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     request = heard.request
     if action := hear_ringing(heard, "reminder"):
         return action
@@ -133,7 +133,7 @@ def _about_those_set(request: str) -> Action | None:
     return List(which=" ".join(phrases)) if is_made_of(rest, _LISTING) else None
 
 
-def _answer(heard: Heard) -> Action | None:
+def _answer(heard: SpokenRequest) -> Action | None:
     if not (asked := waiting(heard, (Set, Move, Cancel))):
         return None
     if asked.slot != "text":

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from common.cards import SpellingCard
-from common.speech.ear.numbers import cardinal
+from common.lang.en.verbalize.numbers import cardinal
 from services.brain.language.grammar import ASKING, is_made_of, sentences, words
 from services.brain.language.normalise import literal
 from services.brain.language.wording import counted, sentence

@@ -3,11 +3,11 @@
 import re
 from typing import Literal
 
-from common.messages import Effect
-from common.ongoing import Steps
+from common.household.activity import Steps
+from common.messages.brain import Effect
 from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import with_stop
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
+from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest, Whole
 
 MAX_STEPS = 30
 LONGEST_STEP = 400
@@ -77,7 +77,7 @@ _MOVES: dict[Action, re.Pattern[str]] = {
 _NUMBERED = re.compile(rf"{_TO}(?:step (?:number )?(\d{{1,3}})|(\d{{1,3}})(?:st|nd|rd|th) step)")
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     situation, request = heard.situation, heard.request
     if not situation.context.ongoing.steps:
         return None

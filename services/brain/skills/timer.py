@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from common.durations import duration_words
+from common.lang.en.durations import duration_words
 from services.brain.asking import ask, waiting
 from services.brain.choosing import MOST_NAMED, Chooser, OnChosen, about
 from services.brain.language.asides import ON_REFLECTION, corrected_to
@@ -18,7 +18,7 @@ from services.brain.language.normalise import normalise
 from services.brain.language.timer_requests import MORE, read_timer_request
 from services.brain.language.wording import capitalised, counted
 from services.brain.ringing import Snooze, StopRinging, hear_ringing
-from services.brain.skill import Action, Cannot, Heard, Result, Situation, Skill, Whole
+from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest, Whole
 from services.brain.store import deadlines
 from services.brain.store.deadlines import Entry
 
@@ -217,7 +217,7 @@ _STOPWATCH = re.compile(
 _HOW_LONG = re.compile(r"(?:(?:for|about|make it|set it for|i said|do|an?) )*§0(?: long)?")
 
 
-def hear(heard: Heard) -> Action | None:
+def hear(heard: SpokenRequest) -> Action | None:
     if action := hear_ringing(heard, "timer") or _answer(heard):
         return action
     if _STOPWATCH.fullmatch(heard.request):
@@ -234,20 +234,20 @@ def hear(heard: Heard) -> Action | None:
     return kind.model_validate({"which": asked.which, "ids": ids, **amount})
 
 
-def last_resort(heard: Heard) -> Action | None:
+def last_resort(heard: SpokenRequest) -> Action | None:
     """A bare "pause" is for the music, if there is any."""
     action = {"pause": Pause(), "resume": Resume(), "unpause": Resume()}.get(heard.request)
     return action if action and _TIMERS.all(heard.situation) else None
 
 
-def _as_said(name: str, heard: Heard) -> str:
+def _as_said(name: str, heard: SpokenRequest) -> str:
     """The normal form has dropped the ending of "Sam's"."""
     words = (rf"{re.escape(word)}(?:'s)?" for word in name.split())
     found = re.search(rf"(?i)\b{' '.join(words)}", heard.words)
     return found[0] if found and "'" in found[0] else name
 
 
-def _of_the_last(heard: Heard) -> str:
+def _of_the_last(heard: SpokenRequest) -> str:
     """ "Pause it" and "no, fifteen" in full, if a timer has just been spoken of."""
     request, ids = heard.request, heard.note.get("ids")
     if not ids:
@@ -278,7 +278,7 @@ def _longer(request: str) -> tuple[int, str] | None:
     return (lengths[0], found[1] or "") if (found := _LONGER.fullmatch(text)) else None
 
 
-def _spelled_out(heard: Heard) -> str:
+def _spelled_out(heard: SpokenRequest) -> str:
     """ "How long is left on the pasta?" is about a timer if there is one called that."""
     request = heard.request
     if (longer := _longer(request)) and longer[1]:
@@ -292,7 +292,7 @@ def _spelled_out(heard: Heard) -> str:
     return request
 
 
-def _answer(heard: Heard) -> Action | None:
+def _answer(heard: SpokenRequest) -> Action | None:
     if not (asked := waiting(heard, (Start, *_ON_CHOSEN))):
         return None
     if asked.slot == "seconds":

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
-from common.board import Announcement
+from common.household.board import Announcement
 
 
 def add(db: sqlite3.Connection, devices: Sequence[str], text: str, expires: float) -> None:

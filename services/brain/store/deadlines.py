@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from dateutil.rrule import rrulestr
 
-from common.board import DeadlineKind
-from common.local_time import zone_in_use
+from common.household.board import ScheduledKind
+from common.household.local_time import zone_in_use
 
 _COLUMNS = "id, kind, device, name, instant, seconds, paused_at, wall, zone, rule, rule_words, told"
 
@@ -17,7 +17,7 @@ _COLUMNS = "id, kind, device, name, instant, seconds, paused_at, wall, zone, rul
 @dataclass(frozen=True)
 class Entry:
     id: int | None
-    kind: DeadlineKind
+    kind: ScheduledKind
     device: str
     name: str
     instant: float | None = None  # Unix time. A timer has it, and so does what is snoozed
@@ -62,7 +62,7 @@ class Entry:
                 yield replace(self, wall=wall.isoformat(), instant=None, told=None)
 
 
-def read(db: sqlite3.Connection, kind: DeadlineKind | None = None) -> list[Entry]:
+def read(db: sqlite3.Connection, kind: ScheduledKind | None = None) -> list[Entry]:
     """The oldest first."""
     query = f"SELECT {_COLUMNS} FROM deadlines WHERE kind = coalesce(?, kind) ORDER BY id"
     return [Entry(*row) for row in db.execute(query, (kind,))]

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from common.board import Item, ItemList
+from common.household.board import Item, ItemList
 from services.brain.language.stems import stems
 
 State = Literal["open", "ticked", "removed"]

@@ -4,8 +4,8 @@ import re
 import sqlite3
 from collections.abc import Sequence
 
-from common.board import Memory
-from common.messages import Answer
+from common.household.board import Memory
+from common.messages.brain import Answer
 from services.brain.language.normalise import normal_words
 
 _BLANK = Answer(route="memory", text="Okay.").model_dump_json()

@@ -2,8 +2,8 @@
 
 import sqlite3
 
-from common.database import open_database
-from common.home import Home
+from common.storage.database import open_database
+from common.storage.home import Home
 
 FILE = "brain.db"
 

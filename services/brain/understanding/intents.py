@@ -13,9 +13,9 @@ from typing import Self
 
 import numpy as np
 
-from common.home import Home
-from common.models.derived import Derived, write_arrays
+from common.models.derived import DerivedFiles, write_arrays
 from common.models.store import Model
+from common.storage.home import Home
 from services.brain.lang import read_table
 from services.brain.language.stems import stems
 from services.brain.understanding.encoder import Encoder, Vectors
@@ -73,7 +73,7 @@ class Intents:
         digest = hashlib.sha256(
             repr((examples(), _SHARPNESS, _RIDGE, _WORDS_WEIGHT)).encode()
         ).hexdigest()[:12]
-        file = Derived.of(home, model.weights).folder / f"intents-{digest}.npz"
+        file = DerivedFiles.of(home, model.weights).folder / f"intents-{digest}.npz"
         self._fit = _Fit.load(file) if file.exists() else _Fit.of(self._encoder, examples())
         if not file.exists():
             with suppress(OSError):  # then it is fitted at each start

@@ -2,10 +2,10 @@
 
 import asyncio
 
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
+from common.config.settings import Config
 from common.models import store
+from common.runtime.errors import UserError
+from common.storage.home import Home
 from services.brain.understanding.intents import Intents
 
 

@@ -10,10 +10,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from common.errors import UserError
-from common.network.leaving import unless_left
+from common.network.disconnects import unless_left
 from common.network.openai_errors import ApiError
-from common.network.server import Server
+from common.network.server import HttpServer
+from common.runtime.errors import UserError
 from services.bridge.house import House
 from services.bridge.openai import chat, speech, transcriptions
 from services.bridge.openai.replies import as_api_error
@@ -25,7 +25,7 @@ async def serve_routes(house: House) -> None:
     (path := house.household.home.bridge_socket).unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(str(path))
-    await Server(_build(house)).serve([listener])
+    await HttpServer(_build(house)).serve([listener])
 
 
 def _build(house: House) -> Starlette:

@@ -13,11 +13,12 @@ from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from common.bridge_messages import DEVICE_HEADER
-from common.messages import Exchange, Priority
+from common.household.history_limits import MAX_TURNS
+from common.messages import Priority
+from common.messages.brain import Exchange
+from common.messages.bridge import DEVICE_HEADER
 from common.network.openai_errors import ApiError
 from common.protocol import MAX_QUESTION
-from common.recollection import MAX_TURNS
 from services.bridge.house import House
 from services.bridge.openai.replies import event_stream
 from services.bridge.thread import Thread

@@ -11,8 +11,8 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import StreamingResponse
 
 from common.bus.requester import RequestFailed
-from common.errors import UserError, first_mistake
 from common.network.openai_errors import ApiError
+from common.runtime.errors import UserError, first_mistake
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from common.errors import UserError
 from common.messages import Priority
 from common.network.openai_errors import ApiError
+from common.runtime.errors import UserError
 from services.bridge.house import House
 from services.bridge.openai.encoding import MEDIA_TYPES, Encoder, Format
 from services.bridge.openai.replies import begun, event_stream

@@ -9,12 +9,12 @@ from wyoming.info import Describe
 from wyoming.ping import Ping, Pong
 from wyoming.satellite import RunSatellite
 
-from common.bridge_messages import Enrol, Enrolled
 from common.client import Client
-from common.config_integrations import Endpoint
-from common.errors import one_line
-from common.hosts.keys import Key
+from common.config.integrations import Endpoint
+from common.hosts.keys import KeyPair
+from common.messages.bridge import Enrol, Enrolled
 from common.protocol import Resume
+from common.runtime.errors import one_line
 from services.bridge.house import House
 from services.bridge.satellite.device import Device
 from services.bridge.wyoming.wire import MAX_LINE, Wire
@@ -54,7 +54,7 @@ class Satellite:
             await wire.write(Describe())
             if not await wire.read(_DEAD_S):
                 raise ConnectionError("it does not speak Wyoming")
-            token = Key.of(house.household.home).derive(self._note)
+            token = KeyPair.of(house.household.home).derive(self._note)
             url = (await house.ask(lambda: Enrol(name=self._name, token=token), Enrolled)).url
             place = self._last_place()
             async with (

@@ -12,7 +12,7 @@ from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from common import protocol
 from common.audio import SAMPLE_BYTES, VOICE_RATE, to_pcm
 from common.client import Client
-from common.voices.lengths import seconds_of
+from common.speech.lengths import seconds_of
 from services.bridge.wyoming.wire import VOICE_FORMAT, Wire
 
 _AHEAD_S = 0.7  # enough for a hiccup in the Wi-Fi, and all that is heard after an interruption

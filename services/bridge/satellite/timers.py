@@ -5,14 +5,14 @@ import math
 from wyoming.event import Eventable
 from wyoming.timer import TimerCancelled, TimerFinished, TimerStarted, TimerUpdated
 
-from common.board import Deadline
+from common.household.board import ScheduledItem
 from common.protocol import Sync
 
 
 class Timers:
     def __init__(self) -> None:
         self.is_ringing = False  # for an alarm or a reminder too
-        self._known: dict[int, Deadline] = {}
+        self._known: dict[int, ScheduledItem] = {}
 
     def changes(self, sync: Sync) -> list[Eventable]:
         if sync.timers is None:
@@ -31,7 +31,7 @@ class Timers:
         ]
 
 
-def _changes(before: Deadline | None, timer: Deadline, now: float) -> list[Eventable]:
+def _changes(before: ScheduledItem | None, timer: ScheduledItem, now: float) -> list[Eventable]:
     name, events = str(timer.id), list[Eventable]()
     left = math.ceil(max((timer.left or 0) if timer.due is None else timer.due - now, 0))
     is_new = before is None or (before.ringing and not timer.ringing)  # as when it is snoozed

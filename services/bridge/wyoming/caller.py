@@ -14,9 +14,9 @@ from wyoming.ping import Pong
 from wyoming.tts import SynthesizeStopped
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, split_pcm
-from common.errors import UserError
 from common.messages import Priority
 from common.protocol import MAX_UTTERANCE_S
+from common.runtime.errors import UserError
 from services.bridge import hearing
 from services.bridge.house import House
 from services.bridge.speaking import Reading

@@ -14,7 +14,7 @@ from wyoming.info import (
     TtsVoice,
 )
 
-from common.home import APP
+from common.storage.home import APP
 from services.bridge.house import House
 from services.bridge.speaking import voices
 

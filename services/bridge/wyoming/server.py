@@ -7,12 +7,12 @@ from ipaddress import ip_address, ip_network
 
 from wyoming.error import Error
 
-from common.config import LOOPBACK_HOSTS
-from common.config_integrations import BridgeSection, Endpoint
-from common.errors import UserError
+from common.config.integrations import BridgeSection, Endpoint
+from common.config.settings import LOOPBACK_HOSTS
 from common.network.addresses import house_addresses
 from common.network.server import listen
-from common.record import Record
+from common.runtime.errors import UserError
+from common.runtime.process_record import ProcessRecord
 from services.bridge.house import House
 from services.bridge.wyoming.caller import Caller
 from services.bridge.wyoming.wire import MAX_LINE, BadEvent, Wire
@@ -38,7 +38,7 @@ class WyomingServer:
         self._refused = ""
 
     async def open(self) -> None:
-        last_port = Record.read(self._house.household.home, "bridge").port
+        last_port = ProcessRecord.read(self._house.household.home, "bridge").port
         port = self._section.wyoming_port
         listener = listen(self._host, port, "bridge.wyoming_port", last_port=last_port)
         host, self._port = listener.getsockname()[:2]

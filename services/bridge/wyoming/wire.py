@@ -10,8 +10,8 @@ from wyoming.audio import AudioChunk, AudioChunkConverter
 from wyoming.event import Event, Eventable, async_read_event, async_write_event
 
 from common.audio import SAMPLE_BYTES, VOICE_RATE, MicResampler
-from common.errors import UserError
 from common.protocol import MAX_AUDIO_FRAME, MAX_RATE, MIN_RATE
+from common.runtime.errors import UserError
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from common.database import transaction
+from common.storage.database import transaction
 from services.gateway.auth.store import Store, hashed, new_secret
 
 CODE_LIFETIME_S = 24 * 60 * 60

@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 
-from common.database import CannotStore, transaction
-from common.errors import UserError
+from common.runtime.errors import UserError
+from common.storage.database import CannotStore, transaction
 from services.gateway.auth.settings import DeviceSettings, checked_name
 from services.gateway.auth.store import Store, hashed, new_secret
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
-from common.database import transaction
-from common.errors import UserError
+from common.runtime.errors import UserError
+from common.storage.database import transaction
 from services.gateway.auth.refusals import NotSignedIn, TryLater
 from services.gateway.auth.store import Store, hashed, new_secret
 

@@ -4,8 +4,8 @@ import re
 import secrets
 from typing import NamedTuple
 
-from common.database import transaction
-from common.errors import UserError
+from common.runtime.errors import UserError
+from common.storage.database import transaction
 from services.gateway.auth.devices import Device, Devices
 from services.gateway.auth.refusals import TryLater
 from services.gateway.auth.store import hashed, new_secret

@@ -2,7 +2,7 @@
 
 import math
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 
 PAIR_IT = "This device is not signed in. Pair it, or send a token from `inglenook token NAME`."
 

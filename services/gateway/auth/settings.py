@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from common.config import EndOfSpeech
-from common.errors import UserError
+from common.config.settings import EndOfSpeech
 from common.protocol import MicMode
+from common.runtime.errors import UserError
 
 MAX_NAME = 64
 

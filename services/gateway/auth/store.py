@@ -6,8 +6,8 @@ import sqlite3
 import time
 from collections.abc import Callable
 
-from common.database import open_database
-from common.home import Home
+from common.storage.database import open_database
+from common.storage.home import Home
 
 FILE = "gateway.db"
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from common.ongoing import Media
+from common.household.activity import Media
 from services.gateway.auth.store import new_secret
 
 TICKET_S = 60.0

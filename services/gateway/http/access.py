@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from common.home import Home
+from common.storage.home import Home
 from services.gateway.auth.codes import Role
 from services.gateway.auth.devices import Device, Devices
 from services.gateway.auth.owner import SESSION_S, Owner

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
-from common.home import Home
+from common.storage.home import Home
 
 MOST_ANSWERS = 100
 

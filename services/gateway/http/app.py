@@ -19,14 +19,14 @@ from services.gateway.http.api import (
     services,
     voices,
 )
+from services.gateway.http.deps import RouteDeps
 from services.gateway.http.guard import Guard
-from services.gateway.http.parts import Parts
 from services.gateway.http.relay import Relay
 from services.gateway.http.socket import pump
 from services.gateway.session.connection import Connection
 
 
-def build_app(parts: Parts) -> Guard:
+def build_app(parts: RouteDeps) -> Guard:
     access = Access(parts.home, parts.devices, parts.owner)
 
     async def talk(socket: WebSocket) -> None:

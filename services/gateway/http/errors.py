@@ -5,8 +5,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from common.bus.requester import RequestFailed
-from common.database import CannotStore
-from common.errors import UserError, first_mistake
+from common.runtime.errors import UserError, first_mistake
+from common.storage.database import CannotStore
 from services.gateway.auth.refusals import NotSaved, NotSignedIn, TryLater
 
 _STATUSES = {

@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from common.config import LOOPBACK_HOSTS, GatewaySection
+from common.config.settings import LOOPBACK_HOSTS, GatewaySection
 from common.network.addresses import Address, as_address, own_names
 from common.network.openai_errors import ApiError
 

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 
 from common.bus.requester import Provider, RequestFailed
-from common.home import Home
-from common.messages import CheckLlm, LlmState, Priority
+from common.messages import Priority
+from common.messages.brain import CheckLlm, LlmState
+from common.storage.home import Home
 
 _WITHIN_S = 1.0
 

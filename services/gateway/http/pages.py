@@ -9,13 +9,13 @@ from starlette.routing import Route
 
 from services.gateway.build import WEB, build_mark
 from services.gateway.http.access import Access, Who
+from services.gateway.http.deps import RouteDeps
 from services.gateway.http.guard import SET_UP, host_of, is_from_this_machine
-from services.gateway.http.parts import Parts
 
 _NO_HTTPS = "HTTPS is not being served. Run `inglenook link` on the box to see why."
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
     doors = parts.doors
 
     async def kiosk(_: Request) -> Response:

@@ -11,11 +11,11 @@ import httpx
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import Receive, Scope, Send
 
-from common.bridge_messages import DEVICE_HEADER
-from common.network.leaving import unless_left
+from common.messages.bridge import DEVICE_HEADER
+from common.network.disconnects import unless_left
 from common.network.openai_errors import ApiError
 from services.gateway.http.access import bearer_of
-from services.gateway.http.parts import Parts
+from services.gateway.http.deps import RouteDeps
 
 MAX_UPLOAD = 25 * 1024 * 1024
 MAX_JSON = 256 * 1024
@@ -29,7 +29,7 @@ _PASSED_OUT = (b"content-type", b"content-length", b"retry-after")
 
 
 class Relay:
-    def __init__(self, parts: Parts) -> None:
+    def __init__(self, parts: RouteDeps) -> None:
         self._parts = parts
         self._in_hand = 0
 

@@ -9,9 +9,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from common.errors import UserError
-from common.files import write_atomically
 from common.network.addresses import LOCAL_DOMAINS, PRIVATE_NETWORKS, as_address
+from common.runtime.errors import UserError
+from common.storage.files import write_atomically
 
 LIFETIME = timedelta(days=397)  # within every browser's limit
 RENEW_WITHIN = timedelta(days=60)
@@ -24,7 +24,7 @@ _PEM = serialization.Encoding.PEM
 _FOR_SERVERS = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH])
 
 
-class Authority:
+class CertificateAuthority:
     def __init__(self, folder: Path, now: datetime) -> None:
         """Opens the one in `folder`, or makes it."""
         self._folder = folder

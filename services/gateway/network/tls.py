@@ -6,19 +6,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from common.config import GatewaySection
-from common.errors import UserError, one_line
-from common.home import Home
+from common.config.settings import GatewaySection
 from common.network.addresses import is_private, own_names
+from common.runtime.errors import UserError, one_line
+from common.storage.home import Home
 
 if TYPE_CHECKING:
-    from services.gateway.network.authority import Authority
+    from services.gateway.network.authority import CertificateAuthority
 
 
 class Tls:
     def __init__(self, home: Home, section: GatewaySection) -> None:
         self.context = _new_context()
-        self.authority: Authority | None = None
+        self.authority: CertificateAuthority | None = None
         self._home = home
         self._section = section
         self._loaded: list[bytes] = []
@@ -54,10 +54,12 @@ class Tls:
 
     def _issued(self, addresses: Iterable[str]) -> Path:
         # Imported only here, so that a restarted gateway answers before it has loaded.
-        from services.gateway.network.authority import Authority
+        from services.gateway.network.authority import CertificateAuthority
 
         now = datetime.now(UTC)
-        self.authority = self.authority or Authority(self._home.data / "certificates", now)
+        self.authority = self.authority or CertificateAuthority(
+            self._home.data / "certificates", now
+        )
         hosts = ["localhost", *own_names(), *self._section.names, *addresses]
         return self.authority.server_file(list(filter(is_private, dict.fromkeys(hosts))), now)
 

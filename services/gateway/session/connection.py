@@ -20,9 +20,9 @@ from common.protocol import (
 )
 from services.gateway.auth.devices import Device
 from services.gateway.auth.refusals import PAIR_IT
-from services.gateway.session.allowance import Allowance
 from services.gateway.session.microphone import Microphone
 from services.gateway.session.outbox import Outbox
+from services.gateway.session.rate_limiter import RateLimiter
 from services.gateway.session.registry import Sessions
 from services.gateway.session.session import Session
 
@@ -38,7 +38,7 @@ class Connection:
         self._session: Session | None = None
         self._mic = Microphone(protocol.MIN_RATE)
         self._mic_turn = -1
-        self._allowance = Allowance()
+        self._allowance = RateLimiter()
 
     @property
     def greeted(self) -> bool:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from common.files import write_atomically
-from common.home import Home
-from common.recollection import FORGET_AFTER_S
+from common.household.history_limits import FORGET_AFTER_S
+from common.storage.files import write_atomically
+from common.storage.home import Home
 from services.gateway.auth.devices import Device
 from services.gateway.turn.snapshot import Snapshot
 

@@ -5,16 +5,16 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 
-from common.household import Household
-from common.mic_messages import RoomScores, SpeechScores
+from common.config.live import LiveConfig
+from common.household.history_limits import FORGET_AFTER_S
+from common.messages.vad import RoomScores, SpeechScores
 from common.protocol import BUSY, BadFrame, End, Hello, Reset
-from common.recollection import FORGET_AFTER_S
+from services.gateway.alerts.board_view import BoardView
 from services.gateway.auth.devices import Device, Devices
-from services.gateway.board.noticeboard import Noticeboard
 from services.gateway.session.journal import Journal
 from services.gateway.session.session import Session, Shared
 from services.gateway.session.stages import Stages
-from services.gateway.session.synced import synced_settings
+from services.gateway.session.sync_settings import synced_settings
 from services.gateway.turn.events import Scored, Tick
 
 MAX_SESSIONS = 64
@@ -27,12 +27,12 @@ class Sessions:
         self,
         stages: Stages,
         journal: Journal,
-        household: Household,
+        household: LiveConfig,
         devices: Devices,
         on_end: Callable[[End], None],
     ) -> None:
         self._devices = devices
-        self.noticeboard = Noticeboard(devices, self.connected_devices)
+        self.noticeboard = BoardView(devices, self.connected_devices)
         self._shared = Shared(stages, journal, household, self.noticeboard, self._has_room, on_end)
         self._sessions: dict[str, Session] = {}
         for entry, age_s in journal.read():

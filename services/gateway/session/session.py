@@ -8,10 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from common.household import Household
-from common.messages import Context, Prime, Priority, Synthesise, Think, TurnAnswered
-from common.mic_messages import MicFrame, RoomFrame
-from common.ongoing import Media
+from common.config.live import LiveConfig
+from common.household.activity import Media
+from common.messages import Priority
+from common.messages.brain import Context, Prime, Think
+from common.messages.gateway import TurnAnswered
+from common.messages.tts import Synthesise
+from common.messages.vad import MicFrame, RoomFrame
 from common.protocol import (
     CLOSE_REFUSED,
     CLOSE_REPLACED,
@@ -27,13 +30,13 @@ from common.protocol import (
     Listen,
     Sync,
 )
-from common.voices.library import FamilyVoice
+from common.speech.voice_library import FamilyVoice
+from services.gateway.alerts.board_view import BoardView
 from services.gateway.auth.devices import Device
-from services.gateway.board.noticeboard import Noticeboard
+from services.gateway.session.card_actions import CardActions
 from services.gateway.session.journal import Entry, Journal
 from services.gateway.session.outbox import Outbox, Outgoing
 from services.gateway.session.stages import Stages
-from services.gateway.session.touches import Touches
 from services.gateway.turn.commands import (
     AbandonJob,
     Command,
@@ -71,8 +74,8 @@ _BUSY = "Inglenook is busy with other devices (see gateway.max_turns). Ask again
 class Shared:
     stages: Stages
     journal: Journal
-    household: Household
-    noticeboard: Noticeboard
+    household: LiveConfig
+    noticeboard: BoardView
     has_room: Callable[[], bool]  # for one more turn in the stages
     on_end: Callable[[End], None]
     contest: Contest = field(default_factory=Contest)
@@ -113,7 +116,7 @@ class Session:
         self.zone: str | None = None
         self._settings: dict[str, Any] = {}
         self._posted: Posted | None = None
-        self._touches = Touches(shared.stages.brain, self._touch_context, self.feed, self._send)
+        self._touches = CardActions(shared.stages.brain, self._touch_context, self.feed, self._send)
         self._outbox: Outbox | None = None
         self._jobs: dict[int, _Running] = {}
         self._priming: _Priming | None = None

@@ -8,19 +8,11 @@ from dataclasses import dataclass, field
 
 from common.bus.events import Publisher
 from common.bus.requester import Provider, RequestFailed
-from common.hosts.replicas import Replicas
-from common.messages import (
-    Answer,
-    AnswerText,
-    Checking,
-    Prime,
-    Primed,
-    Reply,
-    Think,
-    Transcribe,
-    Transcript,
-)
-from common.voices.library import FamilyVoice
+from common.messages import Reply
+from common.messages.brain import Answer, AnswerText, Checking, Prime, Primed, Think
+from common.messages.stt import Transcribe, Transcript
+from common.speech.voice_library import FamilyVoice
+from services.gateway.replicas import Replicas
 from services.gateway.turn.commands import StartJob
 from services.gateway.turn.events import (
     Answered,
@@ -32,7 +24,7 @@ from services.gateway.turn.events import (
     Transcribed,
     Written,
 )
-from services.gateway.voices.desk import Voices
+from services.gateway.voices.manager import VoiceManager
 
 
 @dataclass(frozen=True)
@@ -40,7 +32,7 @@ class Stages:
     events: Publisher
     stt: Replicas
     brain: Provider
-    voices: Voices
+    voices: VoiceManager
     _suspects: dict[type, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
 
     async def run(

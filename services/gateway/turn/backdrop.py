@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from common.board import Deadline, DeadlineKind
-from common.messages import Context, Delivery, Effect, Exchange
-from common.ongoing import Ongoing
+from common.household.activity import ScreenActivity
+from common.household.board import ScheduledItem, ScheduledKind
+from common.messages.brain import Context, Delivery, Effect, Exchange
 from common.protocol import Sync
 from services.gateway.turn.events import Posted
 
 
 class Backdrop:
     def __init__(self) -> None:
-        self.ongoing = Ongoing()
+        self.ongoing = ScreenActivity()
         self.board: Posted | None = None
         self.interrupted = False  # whether the latest question cut a reply short
 
@@ -47,5 +47,5 @@ class Backdrop:
             steps=self.ongoing.steps,
         )
 
-    def _of_kind(self, kind: DeadlineKind) -> list[Deadline] | None:
+    def _of_kind(self, kind: ScheduledKind) -> list[ScheduledItem] | None:
         return [one for one in self.board.deadlines if one.kind == kind] if self.board else None

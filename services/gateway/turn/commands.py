@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from common.messages import Prime, Synthesise, Think, Transcribe
-from common.mic_messages import RoomFrame
+from common.messages.brain import Prime, Think
+from common.messages.stt import Transcribe
+from common.messages.tts import Synthesise
+from common.messages.vad import RoomFrame
 from common.protocol import ReplyAudio, ServerFrame
 from services.gateway.turn.snapshot import Snapshot
 

@@ -3,9 +3,11 @@
 import math
 from typing import Any
 
-from common.messages import Context, Effect, Synthesise
-from common.mic_messages import RoomScores
-from common.ongoing import Media
+from common.household.activity import Media
+from common.household.history_limits import FORGET_AFTER_S
+from common.messages.brain import Context, Effect
+from common.messages.tts import Synthesise
+from common.messages.vad import RoomScores
 from common.protocol import (
     FIRST_SERVER_TURN,
     Ask,
@@ -27,7 +29,6 @@ from common.protocol import (
     State,
     Sync,
 )
-from common.recollection import FORGET_AFTER_S
 from services.gateway.turn import endpoint
 from services.gateway.turn.backdrop import Backdrop
 from services.gateway.turn.commands import Command, Keep, StartJob

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from common.board import Deadline, ItemList
 from common.cards import Emotion
-from common.messages import Answer, FailureCode
-from common.mic_messages import RoomScores
+from common.household.board import ItemList, ScheduledItem
+from common.lang.en.phrases import PhraseAudio
+from common.messages.brain import Answer
+from common.messages.vad import RoomScores
+from common.messages.worker import FailureCode
 from common.protocol import Ask, Cancel, Cause, Done, Listen, Mic, Ping, Played, Reset, Resume
-from common.speech.phrases import Voiced
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Configured:
 class Posted:
     """The household's board, as this device is to see it."""
 
-    deadlines: list[Deadline]
+    deadlines: list[ScheduledItem]
     lists: list[ItemList]
 
 
@@ -112,14 +113,14 @@ class Answered(JobEvent):
 class Sounded(JobEvent):
     """Part of a piece. Another event of its job follows."""
 
-    sound: Voiced
+    sound: PhraseAudio
 
 
 @dataclass(frozen=True)
 class Spoken(JobEvent):
     """A piece, or the last of it."""
 
-    sound: Voiced
+    sound: PhraseAudio
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from common.messages import Answer
+from common.messages.brain import Answer
 
 
 @dataclass

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from common.messages import Exchange
-from common.recollection import MAX_TURNS
+from common.household.history_limits import MAX_TURNS
+from common.messages.brain import Exchange
 from services.gateway.turn.playback import Playback, Said
 
 # To drop the oldest turn every time would change the prompt's start, and defeat its cache.

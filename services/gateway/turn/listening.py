@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from common.audio import MIC_MS
-from common.messages import Priority, Transcribe
+from common.messages import Priority
+from common.messages.stt import Transcribe
 from common.protocol import MAX_UTTERANCE_S, TOO_LONG, Error, Heard
 from services.gateway.turn import endpoint
 from services.gateway.turn.attention import Attention, Stretch

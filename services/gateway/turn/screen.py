@@ -1,7 +1,7 @@
 """A turn's emotion and cards. Like its sound, they wait until the question is known to be over."""
 
 from common.cards import Emotion
-from common.messages import Answer
+from common.messages.brain import Answer
 from common.protocol import Show
 from services.gateway.turn.orders import Orders
 

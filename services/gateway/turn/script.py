@@ -2,8 +2,8 @@
 
 import re
 
-from common.speech.pieces import Cutter, ends_sentence
-from common.speech.rewrite import for_the_ear
+from common.lang.en.rewrite import for_the_ear
+from common.speech.pieces import PieceSplitter, ends_sentence
 
 _WORD = re.compile(r"\w+")
 _TRAILING_MARKS = re.compile(r"[^\w\s]*\s*")
@@ -17,7 +17,7 @@ class Script:
 
     def resume(self) -> None:
         """The pieces so far stand. The next try may go on from them, or say them all again."""
-        self._cutter = Cutter(first_at_clause=not self._whole_sentences)
+        self._cutter = PieceSplitter(first_at_clause=not self._whole_sentences)
         self._may_repeat = list(self.pieces)
 
     def write(self, text: str, *, ends_piece: bool = False) -> list[str]:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from common.audio import SAMPLE_BYTES, VOICE_RATE
+from common.lang.en.phrases import PhraseAudio
 from common.protocol import Piece, PieceEnd, PieceKind, ReplyAudio
-from common.speech.phrases import Voiced
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback, Said
 
@@ -16,12 +16,12 @@ class Sending:
         self._turn = turn
         self._orders = orders
         self._playback = playback
-        self._sounds: dict[int, Voiced] = {}  # by offset
+        self._sounds: dict[int, PhraseAudio] = {}  # by offset
 
     def open(self, text: str, kind: PieceKind, voice: str) -> None:
         offset, piece = self._playback.sent, Said(text, 0, kind, is_whole=False)
         self._playback.add(piece)
-        self._sounds[offset] = Voiced(voice, b"")
+        self._sounds[offset] = PhraseAudio(voice, b"")
         self._announce(offset, piece)
 
     def extend(self, pcm: bytes) -> None:

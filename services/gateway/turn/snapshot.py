@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from common.messages import Delivery, Exchange
-from common.ongoing import Ongoing
-from common.protocol import FIRST_SERVER_TURN, Cause, Deed, End, Error, Show, TurnState
+from common.household.activity import ScreenActivity
+from common.messages.brain import Delivery, Exchange
+from common.protocol import FIRST_SERVER_TURN, ActionSummary, Cause, End, Error, Show, TurnState
 from services.gateway.turn.playback import Playback
 
 
@@ -33,7 +33,7 @@ class TurnSnapshot(BaseModel):
     asked_at: str = ""
     shown: Show | None = None
     cause: Cause | None = None
-    deed: Deed | None = None
+    deed: ActionSummary | None = None
 
 
 class Snapshot(BaseModel):
@@ -43,7 +43,7 @@ class Snapshot(BaseModel):
     turn: TurnSnapshot | None
     dialogue: dict[str, Any] = {}
     delivery: Delivery = Delivery()
-    ongoing: Ongoing = Ongoing()
+    ongoing: ScreenActivity = ScreenActivity()
     next_server_turn: int = FIRST_SERVER_TURN
     told: list[str] = []
     lost_question: int | None = None  # a turn that the server began, and that was only audio

@@ -3,10 +3,11 @@
 from collections import deque
 
 from common.audio import VOICE_RATE
-from common.messages import Priority, Synthesise
+from common.lang.en.phrases import PHRASES, Phrase, PhraseAudio
+from common.lang.en.rewrite import for_the_eye
+from common.messages import Priority
+from common.messages.tts import Synthesise
 from common.protocol import PieceKind
-from common.speech.phrases import PHRASES, Phrase, Voiced
-from common.speech.rewrite import for_the_eye
 from services.gateway.turn.manner import Manner
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.playback import Playback
@@ -91,7 +92,7 @@ class Speaking:
         if PHRASES["apology"] in self._ready_made:
             self.end_with("apology")
 
-    def on_sound(self, sound: Voiced, *, is_last: bool) -> None:
+    def on_sound(self, sound: PhraseAudio, *, is_last: bool) -> None:
         self._take.add(sound, is_last=is_last)
         self._link = sound.voice
 
@@ -179,7 +180,7 @@ class Speaking:
             self._send(PHRASES[phrase], "filler", sound)
             self._sending.close()
 
-    def _send(self, text: str, kind: PieceKind, sound: Voiced) -> None:
+    def _send(self, text: str, kind: PieceKind, sound: PhraseAudio) -> None:
         if not self._playback.unplayed:
             self.note_progress()
         if not self._playback.has_open_piece:

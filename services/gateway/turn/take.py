@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from common.speech.phrases import Voiced
+from common.lang.en.phrases import PhraseAudio
 
 
 @dataclass
@@ -11,13 +11,13 @@ class Take:
     is_whole: bool = False
     unsent: bytearray = field(default_factory=bytearray)
 
-    def add(self, sound: Voiced, *, is_last: bool) -> None:
+    def add(self, sound: PhraseAudio, *, is_last: bool) -> None:
         """If its voice dies, the next says it from the start, after whatever has been sent."""
         if not sound.continues:
             self.unsent.clear()
         self.voice, self.is_whole = sound.voice, is_last
         self.unsent += sound.pcm
 
-    def hand_over(self) -> Voiced:
-        sound, self.unsent = Voiced(self.voice, bytes(self.unsent)), bytearray()
+    def hand_over(self) -> PhraseAudio:
+        sound, self.unsent = PhraseAudio(self.voice, bytes(self.unsent)), bytearray()
         return sound

@@ -2,14 +2,15 @@
 
 from copy import deepcopy
 
-from common.messages import Answer, Prime, Priority, Think
+from common.messages import Priority
+from common.messages.brain import Answer, Prime, Think
 from common.protocol import (
     BUSY,
     LISTENING_CAUSES,
     TURN_FAILED,
+    ActionSummary,
     Begin,
     Cause,
-    Deed,
     End,
     Error,
     ErrorCode,
@@ -67,7 +68,7 @@ class Turn:
         self.listening: Listening | None = None
         self.playback = playback
         self.cut_off = False  # its audio stopped coming, perhaps because the link had died
-        self.deed: Deed | None = None
+        self.deed: ActionSummary | None = None
         self._backdrop = backdrop
         self._orders = orders
         self._history = history
@@ -323,7 +324,7 @@ class Turn:
 
     def _on_answer(self, answer: Answer) -> None:
         self._route, self._asked_at = answer.route, answer.asked_at
-        self.deed = Deed.of(answer)
+        self.deed = ActionSummary.of(answer)
         self._screen.take(answer)
         if answer.dialogue is not None:
             self._history.dialogue = answer.dialogue

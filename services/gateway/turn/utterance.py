@@ -3,8 +3,8 @@
 from collections import deque
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, from_pcm, level_db
+from common.audio.speech_spans import START_SCORE, SpeechSpans
 from common.protocol import MAX_UTTERANCE_S
-from common.speech_spans import START_SCORE, SpeechSpans
 from services.gateway.turn.vad_wait import VadWait
 
 _QUIETEST_FLOOR_DB, _LOUDEST_FLOOR_DB = -60.0, -25.0

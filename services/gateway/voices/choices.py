@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 
 from common.bus.requester import Provider
-from common.config import Config
-from common.errors import UserError
-from common.home import Home
-from common.messages import PrepareVoice, VoicePrepared
-from common.voices.built_in import voice_names
-from common.voices.library import FamilyVoice, Library
+from common.config.settings import Config
+from common.messages.tts import PrepareVoice, VoicePrepared
+from common.runtime.errors import UserError
+from common.speech.built_in_voices import voice_names
+from common.speech.voice_library import FamilyVoice, VoiceLibrary
+from common.storage.home import Home
 
 
-class Choices:
+class VoiceChoices:
     def __init__(self, home: Home, config: Config, services: Mapping[str, Provider]) -> None:
         self._home = home
         self._config = config
@@ -21,7 +21,7 @@ class Choices:
         return voice_names(self._home, self._config)
 
     async def prepare(self, name: str) -> FamilyVoice:
-        voice = Library(self._home).get(name)
+        voice = VoiceLibrary(self._home).get(name)
         if voice.name not in self.names():
             raise UserError(f"There is no voice called {voice.name}. Choose one from the list.")
         if voice.base and self._kokoro:

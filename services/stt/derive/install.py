@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from common.files import write_atomically
-from common.models.derived import Derived, write_arrays
+from common.models.derived import DerivedFiles, write_arrays
+from common.storage.files import write_atomically
 from services.stt.derive.graphs import Decoder, Encoder
 from services.stt.derive.weights import Weights
 from services.stt.quick import embeddings_file
 
 
-def install(parts: Derived, file: Path) -> None:
+def install(parts: DerivedFiles, file: Path) -> None:
     weights = Weights(file)
     write_atomically(parts.graph("encoder"), Encoder(weights).graph.serialise())
     write_atomically(parts.graph("decoder"), Decoder(weights).graph.serialise())

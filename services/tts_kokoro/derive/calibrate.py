@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from common import onnx
 from common.audio import Samples
 from common.bus.jobs import Job
 from common.messages import Request
-from common.models.derived import Derived
+from common.models import onnx
+from common.models.derived import DerivedFiles
 from common.speech.shaping import level_gain
 from services.tts_kokoro.calibration import Calibration, Statistics
 from services.tts_kokoro.front import Front
@@ -35,7 +35,7 @@ _MOST_ERROR = 0.2  # of the sound's own size; eight bits give a third of this, a
 _HEADROOM = 1.15  # other sentences have higher peaks
 
 
-def calibrate(parts: Derived, reader: Reader) -> Calibration:
+def calibrate(parts: DerivedFiles, reader: Reader) -> Calibration:
     """Raises `ValueError` unless the rebuilt vocoder gives the published one's sound."""
     front, measuring = Front(parts), onnx.open_session(parts.graph("measuring"))
     job = Job(Request())

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from common.files import write_atomically
-from common.models.derived import Derived, write_arrays
+from common.models.derived import DerivedFiles, write_arrays
+from common.storage.files import write_atomically
 from services.tts_kokoro.calibration import calibration_file
 from services.tts_kokoro.derive.calibrate import calibrate
 from services.tts_kokoro.derive.published import Published
@@ -15,13 +15,13 @@ from services.tts_kokoro.layout import NORMS
 from services.tts_kokoro.reader import Reader
 
 
-def install(parts: Derived, weights: Path, reader: Reader) -> None:
+def install(parts: DerivedFiles, weights: Path, reader: Reader) -> None:
     if not parts.tables.exists():
         _split(Published(weights), parts)
     write_arrays(calibration_file(parts, reader.voice_file), asdict(calibrate(parts, reader)))
 
 
-def _split(published: Published, parts: Derived) -> None:
+def _split(published: Published, parts: DerivedFiles) -> None:
     flow = Rebuild(published).flow
     write_atomically(parts.graph("windowed"), flow.graph.serialise())
     write_atomically(parts.graph("front"), published.front())

@@ -4,7 +4,7 @@ import asyncio
 
 from common.audio import from_pcm
 from common.bus.worker import Worker
-from common.messages import Transcribe, Transcript
+from common.messages.stt import Transcribe, Transcript
 from common.service import run_service
 from tests.support.tones import read_tones
 

@@ -5,14 +5,14 @@ import runpy
 import numpy as np
 
 from common.audio import MIC_RATE, VAD_WINDOW, from_pcm
-from common.silero import Scorer
+from common.audio.silero import VadModel
 from services.vad import engine, rooms
 from tests.support.tones import read_tones
 
 _SOUNDING = 0.01
 
 
-class LoudnessScorer(Scorer):
+class LoudnessScorer(VadModel):
     def stream(self):
         return self
 

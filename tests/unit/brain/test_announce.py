@@ -2,7 +2,7 @@
 
 import pytest
 
-from common.messages import Room
+from common.messages.brain import Room
 from tests.support.talk import table
 
 NAMES = {"1": "Kitchen", "2": "Sam's room", "3": "Hall tablet", "4": "Garage"}

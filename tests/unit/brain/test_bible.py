@@ -1,7 +1,7 @@
 import pytest
 from num2words import num2words
 
-from common.bible_books import BOOKS
+from common.lang.en.bible_books import BOOKS
 from services.brain.knowledge.scripture import Verse, neighbour, text_of, verse_counts
 from services.brain.language.normalise import normalise
 from services.brain.skills import bible

@@ -9,12 +9,12 @@ import pytest
 from tokenizers import Tokenizer
 
 from common.bus.requester import RequestFailed
-from common.config import Config, LlmSection
-from common.home import Home
-from common.llm import open_llm
-from common.messages import Exchange
+from common.config.persona import Persona
+from common.config.settings import Config, LlmSection
+from common.messages.brain import Exchange
 from common.models import store
-from common.persona import Persona
+from common.network.llm_client import open_llm
+from common.storage.home import Home
 from services.brain.llm.chat import MAX_TOKENS
 from services.brain.llm.plain_model import PlainModel
 from services.brain.llm.prompt import RULES, system, tokens

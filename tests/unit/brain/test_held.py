@@ -5,11 +5,11 @@ from unittest.mock import Mock
 
 import pytest
 
-from common.config import Config, LlmSection, OnlineSection
-from common.hosts.fleet import Fleet
-from common.household import Household
-from common.llm import open_llm
-from common.messages import Context, Exchange, Prime, Think
+from common.config.live import LiveConfig
+from common.config.settings import Config, LlmSection, OnlineSection
+from common.hosts.pool import HostPool
+from common.messages.brain import Context, Exchange, Prime, Think
+from common.network.llm_client import open_llm
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
 from services.brain.llm.chat import Chat
@@ -39,9 +39,9 @@ async def brain(home, llm, outside, ledger, intents):
             return intents
 
         def brain(url=llm.url, fleet=None):
-            household = Household(home, Config(llm=LlmSection(url=url), online=online))
+            household = LiveConfig(home, Config(llm=LlmSection(url=url), online=online))
             converser = Converser(Chat(http, section), lambda: None)
-            models = Models(converser, fleet or Fleet(household), household.at_start.llm)
+            models = Models(converser, fleet or HostPool(household), household.at_start.llm)
             return Brain([tally.SKILL, *SKILLS], models, ledger, household, intents=load)
 
         yield brain

@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from common.config import Config
-from common.household import Household
-from common.messages import Context, Think
+from common.config.live import LiveConfig
+from common.config.settings import Config
+from common.messages.brain import Context, Think
 from services.brain.engine import Brain
 from services.brain.ledger import KEEP_S, Ledger
 from services.brain.skills import SKILLS
@@ -21,7 +21,7 @@ def ledger(home):
 @pytest.fixture
 def say(home):
     async def say(ledger, key, text="Add one", *, device="kitchen", commit=True):
-        brain = Brain([tally.SKILL, *SKILLS], None, ledger, Household(home, Config()))
+        brain = Brain([tally.SKILL, *SKILLS], None, ledger, LiveConfig(home, Config()))
         request = Think(text=text, key=key, commit=commit, context=Context(device=device))
         streamed = []
         answer = await brain.think(request, streamed.append)

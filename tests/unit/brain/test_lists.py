@@ -4,7 +4,7 @@ import io
 import pytest
 
 from common.bus.requester import RequestFailed
-from common.list_export import as_csv, as_text
+from common.household.list_export import as_csv, as_text
 from services.brain.keeper import ITEMS_ON_THE_BOARD
 from services.brain.skills import lists
 from tests.support.loopback import tool_call

@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from common.config_integrations import McpServer
-from common.messages import Think
+from common.config.integrations import McpServer
+from common.messages.brain import Think
 from services.brain.mcp.server import Server
 from services.brain.mcp.skills import skill_of
 from services.brain.mcp.tool import Tool

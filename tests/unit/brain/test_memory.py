@@ -1,6 +1,6 @@
 import pytest
 
-from common.messages import Perform
+from common.messages.brain import Perform
 from tests.support.loopback import tool_call
 from tests.support.talk import table
 

@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from common.config import Config
+from common.config.settings import Config
 from services.brain.lang import read_table
 from services.brain.llm.tools import MOST_OFFERED, Toolbox
 from services.brain.llm.tracing import Said

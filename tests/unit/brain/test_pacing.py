@@ -2,7 +2,7 @@
 
 import pytest
 
-from common.speech.pieces import Cutter
+from common.speech.pieces import PieceSplitter
 from services.brain.guards.pacing import Pacing
 
 TEXT = (
@@ -13,7 +13,7 @@ TEXT = (
 
 def pieces_at(words_a_second):
     """Each piece, and the second at which it was let through."""
-    now, cutter, pieces = 0.0, Cutter(first_at_clause=False), []
+    now, cutter, pieces = 0.0, PieceSplitter(first_at_clause=False), []
     pacing = Pacing(clock=lambda: now)
     for word in TEXT.split():
         now += 1 / words_a_second

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from common.bus.codec import decode, encode
-from common.messages import Think
+from common.messages.brain import Think
 from common.protocol import MAX_QUESTION
 from harness.lone_brain import lone_brain
 from services.brain.skill import Skill

@@ -7,9 +7,9 @@ import threading
 import pytest
 
 from common.bus.requester import RequestFailed
-from common.config import LlmSection
-from common.llm import open_llm
-from common.messages import Think
+from common.config.settings import LlmSection
+from common.messages.brain import Think
+from common.network.llm_client import open_llm
 from tests.support.loopback import LlmServer
 from tests.support.talk import Talk
 from tests.support.waiting import until

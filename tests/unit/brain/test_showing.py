@@ -3,7 +3,7 @@
 import pytest
 
 from common.cards import EquationCard, Period, Source, SpellingCard, VerseCard
-from common.messages import AnswerText
+from common.messages.brain import AnswerText
 from tests.support.loopback import tool_call
 
 

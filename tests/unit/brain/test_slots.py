@@ -6,11 +6,11 @@ import json
 import httpx
 import pytest
 
-from common.config import Config, LlmSection
-from common.hosts.fleet import Fleet
-from common.household import Household
-from common.messages import Exchange, Prime, Think
-from common.record import Record
+from common.config.live import LiveConfig
+from common.config.settings import Config, LlmSection
+from common.hosts.pool import HostPool
+from common.messages.brain import Exchange, Prime, Think
+from common.runtime.process_record import ProcessRecord
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
 from services.brain.llm.chat import Chat
@@ -31,13 +31,13 @@ class Bundled:
 
     def brain(self):
         http = httpx.AsyncClient(base_url="http://llm/v1", transport=httpx.MockTransport(self))
-        chat, household = Chat(http, LlmSection()), Household(self.home, Config())
+        chat, household = Chat(http, LlmSection()), LiveConfig(self.home, Config())
         converser = Converser(chat, lambda: None, slots=Slots(self.home, chat))
-        models = Models(converser, Fleet(household), LlmSection())
+        models = Models(converser, HostPool(household), LlmSection())
         return Brain([], models, Ledger(self.home), household)
 
     def restart(self):
-        record = Record.read(self.home, "llm")
+        record = ProcessRecord.read(self.home, "llm")
         record.starts += 1
         (self.home.runtime / "llm.json").write_text(record.model_dump_json())
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from common.messages import Delivery, Exchange
+from common.messages.brain import Delivery, Exchange
 from tests.support.talk import table
 
 REPLIES = """

@@ -1,6 +1,6 @@
 import pytest
 
-from common.messages import Room
+from common.messages.brain import Room
 from services.brain.skills import timer
 from tests.support.talk import table
 

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from common.messages import Checking
+from common.messages.brain import Checking
 from services.brain import web
 from tests.support.talk import table
 

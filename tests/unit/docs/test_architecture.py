@@ -1,7 +1,7 @@
 import re
 
-from common.config import Config
-from common.config_types import ServiceSection
+from common.config.settings import Config
+from common.config.types import ServiceSection
 from tests.support.docs import assert_same, examples
 
 PAGE = "docs/architecture.md"

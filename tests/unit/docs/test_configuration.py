@@ -5,8 +5,8 @@ import re
 import tomllib
 from typing import get_args
 
-from common.config import Config
-from common.config_types import ServiceSection
+from common.config.settings import Config
+from common.config.types import ServiceSection
 from tests.support.docs import PAGES, assert_same, examples, rows, spans
 
 PAGE = "docs/configuration.md"

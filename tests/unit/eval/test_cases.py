@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.eval.cases import in_groups, load_cases
 from inglenook.eval.sound import read_clip
 from services.brain.skills import SKILLS

@@ -1,15 +1,18 @@
 import pytest
 
-from common.protocol import Deed
+from common.protocol import ActionSummary
 from inglenook.eval.cases import Step
 from inglenook.eval.checks import CHECKS
 from inglenook.eval.limits import Limits
 from tests.support.runs import seen
 
 SET = "Timer set for 5 minutes."
-STARTED = Deed(action="timer.start", args={"seconds": 300.0, "name": "Egg"})
+STARTED = ActionSummary(action="timer.start", args={"seconds": 300.0, "name": "Egg"})
 TIMER = {"route": "timer", "deed": STARTED, "changed": True}
-ADDED = {"route": "list", "deed": Deed(action="list.add", args={"items": ["milk", "eggs"]})}
+ADDED = {
+    "route": "list",
+    "deed": ActionSummary(action="list.add", args={"items": ["milk", "eggs"]}),
+}
 
 
 def failing(text, expects, fields):
@@ -24,7 +27,11 @@ def failing(text, expects, fields):
         (SET, {"route": "llm|timer", "args": "seconds=300; name=egg"}, TIMER),
         ("Added milk and eggs.", {"args": "items=Milk, eggs"}, ADDED | {"changed": True}),
         ("Milk is already on the list.", {}, ADDED),
-        ("I've left it.", {}, {"deed": Deed(action="list.clear", args={"confirmed": False})}),
+        (
+            "I've left it.",
+            {},
+            {"deed": ActionSummary(action="list.clear", args={"confirmed": False})},
+        ),
         ("It is 1,024.", {"must": "1024", "must_not": "24; 102"}, {}),
         ("Giraffes are tall.", {"must": "giraffe*, big|tall", "action": "none"}, {}),
         ("It is a class act.", {"must_not": "ass"}, {}),

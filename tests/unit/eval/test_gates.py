@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.eval import intervals
 from inglenook.eval.comparison import compare
 from inglenook.eval.limits import Limits

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.eval.hearing.contest import Contest, word_errors
 from inglenook.eval.hearing.folder import Clip, read_folder
 from inglenook.eval.hearing.trial import Hearing

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.eval.judge import read_verdict
 from tests.support.loopback import free_port
 from tests.support.runs import JudgeServer, evaluate, save, turn

@@ -1,6 +1,6 @@
 import os
 
-from common.config_reader import load_config
+from common.config.reader import load_config
 from inglenook.eval.throwaway import cautions, throwaway_home
 
 SETTINGS = """

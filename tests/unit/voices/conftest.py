@@ -9,14 +9,15 @@ import pytest
 from common.audio import VOICE_RATE, to_pcm
 from common.bus.requester import Requester
 from common.bus.worker import Worker
-from common.config import Config
-from common.household import Household
-from common.messages import Convert, Speech, Synthesise, TryVoice
-from common.voices.lengths import usual_s
-from common.voices.library import FamilyVoice, Library, RvcSettings
+from common.config.live import LiveConfig
+from common.config.settings import Config
+from common.messages.gateway import TryVoice
+from common.messages.tts import Convert, Speech, Synthesise
+from common.speech.lengths import usual_s
+from common.speech.voice_library import FamilyVoice, RvcSettings, VoiceLibrary
 from services.gateway.auth.devices import Devices
-from services.gateway.voices.desk import Voices
-from services.gateway.voices.upkeep import Upkeep
+from services.gateway.voices.health_checks import VoiceHealthChecks
+from services.gateway.voices.manager import VoiceManager
 from tests.support.waiting import until
 
 LINKS = ("omni", "rvc", "kokoro", "piper")
@@ -38,7 +39,7 @@ class House:
         self._tasks = {}
 
     def add_voice(self, name):
-        library = Library(self.home)
+        library = VoiceLibrary(self.home)
         with library.drafting(FamilyVoice(name=name, words="Hi.", rvc=RvcSettings())) as draft:
             library.save(draft)
         return draft
@@ -63,11 +64,13 @@ class House:
 
     def new_gateway(self, devices, **settings):
         config = Config.model_validate({"voice": {"chain": LINKS, **settings}})
-        self.voices = voices = Voices(
-            self.home, Household(self.home, config), devices, self.services
+        self.voices = voices = VoiceManager(
+            self.home, LiveConfig(self.home, config), devices, self.services
         )
         voices.chain.breakers._clock = lambda: self.now
-        self.upkeep = Upkeep(voices.chain, voices.cast, voices.fillers, lambda: self.in_turn)
+        self.upkeep = VoiceHealthChecks(
+            voices.chain, voices.cast, voices.fillers, lambda: self.in_turn
+        )
 
     async def test(self, **fields):
         return (await self.upkeep.on_request(TryVoice(**fields))).links

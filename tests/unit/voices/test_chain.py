@@ -3,10 +3,10 @@ import asyncio
 import pytest
 
 from common.bus.requester import RequestFailed
-from common.messages import SpeechPart, Synthesise
-from common.record import Record
-from common.speech.phrases import PHRASES
-from common.voices.lengths import length_fault, seconds_of
+from common.lang.en.phrases import PHRASES
+from common.messages.tts import SpeechPart, Synthesise
+from common.runtime.process_record import ProcessRecord
+from common.speech.lengths import length_fault, seconds_of
 from tests.support.waiting import until
 from tests.unit.voices.conftest import LINKS, SENTENCE, sound
 
@@ -33,7 +33,7 @@ def fillers(house, device=None):
 
 @pytest.fixture
 async def upkeep(house, monkeypatch):
-    monkeypatch.setattr("services.gateway.voices.upkeep._ROUND_S", 0.02)
+    monkeypatch.setattr("services.gateway.voices.health_checks._ROUND_S", 0.02)
     loops = house.upkeep.keep_testing(), house.upkeep.keep_stock_fillers()
     tasks = list(map(asyncio.create_task, loops))
     yield
@@ -144,7 +144,7 @@ async def test_a_turn_stops_a_test_and_is_not_counted_against_the_link(house):
 
 
 async def test_a_new_process_or_voice_speaks_only_once_it_has_been_loaded(house):
-    Record.begin(house.home, "tts_omni")
+    ProcessRecord.begin(house.home, "tts_omni")
     house.add_voice("dad")
     assert [await house.link_for(), await house.link_for(voice="dad")] == ["rvc", "kokoro"]
     await house.test()
@@ -163,7 +163,7 @@ async def test_a_new_gateway_keeps_to_the_same_links(house):
 def slowed(house, monkeypatch, link, seconds):
     """The link's every piece seems to take that long."""
     clock = type("Clock", (), {"monotonic": staticmethod(lambda: house.now)})
-    for module in ("services.gateway.voices.upkeep", "common.voices.chain"):
+    for module in ("services.gateway.voices.health_checks", "services.gateway.voices.chain"):
         monkeypatch.setattr(f"{module}.time", clock)
 
     async def slow(request):

@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
-from common.config import Config
-from common.errors import UserError
-from common.voices.library import FamilyVoice, Library, plain_name
+from common.config.settings import Config
+from common.runtime.errors import UserError
+from common.speech.voice_library import FamilyVoice, VoiceLibrary, plain_name
 from deploy.environments import requirements
 from inglenook.voices.description import as_instruction
 from inglenook.voices.sources import CHECKPOINT_FILES, sort_sources
@@ -20,7 +20,7 @@ def save(library, earlier, content):
 
 
 def test_a_change_keeps_the_other_parts_and_a_failed_one_leaves_no_trace(home):
-    library = Library(home)
+    library = VoiceLibrary(home)
     voice = save(library, save(library, FamilyVoice(name="mum"), "clip"), "model")
     assert save(library, voice, "failing") == voice
     files = [file.name for file in (home.data / "voices").glob("*/*")]
@@ -30,7 +30,7 @@ def test_a_change_keeps_the_other_parts_and_a_failed_one_leaves_no_trace(home):
 
 
 def test_of_two_changes_at_once_the_later_is_refused(home):
-    library = Library(home)
+    library = VoiceLibrary(home)
     first = save(library, FamilyVoice(name="mum"), "clip")
     save(library, first, "model")
     with pytest.raises(UserError, match="has just been changed"):
@@ -38,7 +38,7 @@ def test_of_two_changes_at_once_the_later_is_refused(home):
 
 
 def test_a_damaged_voice_is_named_and_its_recording_is_kept(home):
-    library = Library(home)
+    library = VoiceLibrary(home)
     voice = save(library, FamilyVoice(name="mum"), "clip")
     (file := home.data / "voices" / "mum.json").write_text(file.read_text()[:-3])
     save(library, FamilyVoice(name="dad"), "clip")

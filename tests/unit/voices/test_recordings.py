@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from common.audio import VOICE_RATE, level_db
-from common.errors import UserError
+from common.runtime.errors import UserError
 from inglenook.voices.clip import choose_clip
 from inglenook.voices.decoding import decode
 from inglenook.voices.transcript import settle_words

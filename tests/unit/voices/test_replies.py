@@ -1,6 +1,6 @@
 """What a turn asks of the chain."""
 
-from common.messages import Synthesise
+from common.messages.tts import Synthesise
 from services.gateway.turn.script import Script
 from tests.support.scene import Scene
 

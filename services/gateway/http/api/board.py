@@ -7,24 +7,16 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from common.errors import UserError
-from common.list_export import as_csv, as_text
-from common.messages import (
-    Announce,
-    Answer,
-    Board,
-    Lists,
-    Memories,
-    Perform,
-    ReadBoard,
-    ReadLists,
-    ReadMemories,
-)
+from common.household.list_export import as_csv, as_text
+from common.messages.board import Board, Lists, Memories, ReadBoard, ReadLists, ReadMemories
+from common.messages.brain import Answer, Perform
+from common.messages.gateway import Announce
 from common.protocol import MAX_QUESTION, Arguments, Name
+from common.runtime.errors import UserError
+from services.gateway.alerts.actions import ActionRunner
 from services.gateway.auth.refusals import NotSaved
-from services.gateway.board.desk import Desk
 from services.gateway.http.access import Access, Who, read
-from services.gateway.http.parts import Parts
+from services.gateway.http.deps import RouteDeps
 
 
 class _Act(BaseModel):
@@ -42,9 +34,9 @@ class _Announcement(BaseModel):
     key: Name = ""
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
     brain = parts.services["brain"]
-    desk = Desk(brain, parts.sessions.noticeboard)
+    desk = ActionRunner(brain, parts.sessions.noticeboard)
 
     async def act(request: Request) -> object:
         asked, device = await read(request, _Act), access.device(request)

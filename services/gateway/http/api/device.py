@@ -6,13 +6,13 @@ from starlette.routing import Route
 
 from services.gateway.auth.settings import DeviceSettings
 from services.gateway.http.access import Access, Who, read
+from services.gateway.http.deps import RouteDeps
 from services.gateway.http.guard import source_of
-from services.gateway.http.parts import Parts
 
 _USED = "This address has been used, or has expired. Run `inglenook link` for a new one."
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
     devices = parts.devices
 
     async def sign_in(request: Request) -> Response:

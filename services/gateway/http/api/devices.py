@@ -8,10 +8,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from common.errors import UserError
+from common.runtime.errors import UserError
 from services.gateway.auth.devices import Device
 from services.gateway.http.access import Access, Who, read
-from services.gateway.http.parts import Parts
+from services.gateway.http.deps import RouteDeps
 
 
 class _Approval(BaseModel):
@@ -19,7 +19,7 @@ class _Approval(BaseModel):
     name: str
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
     devices = parts.devices
 
     async def listing(_: Request) -> object:

@@ -4,13 +4,13 @@ from pydantic import BaseModel, ConfigDict
 from starlette.requests import Request
 from starlette.routing import Route
 
-from common.config_reader import load_config
-from common.config_writer import set_keys
-from common.persona import read_persona, renamed, save_persona
-from common.wake_word import find_wake_word
-from common.zones import zone_countries
+from common.config.persona import read_persona, renamed, save_persona
+from common.config.reader import load_config
+from common.config.wake_word import find_wake_word
+from common.config.writer import set_keys
+from common.household.time_zones import zone_countries
 from services.gateway.http.access import Access, Who, read
-from services.gateway.http.parts import Parts
+from services.gateway.http.deps import RouteDeps
 
 _OUTSIDE_HOME = {
     **{name: f"online.{name}" for name in ("weather", "search_url", "radio")},
@@ -42,7 +42,7 @@ class _Persona(BaseModel):
     text: str
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
     home, household = parts.home, parts.household
 
     def current() -> dict[str, object]:

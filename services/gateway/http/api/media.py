@@ -11,14 +11,14 @@ from starlette.responses import FileResponse, JSONResponse, Response, StreamingR
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from common.errors import UserError
-from common.music import MUSIC_TYPES
-from common.ongoing import Media
+from common.household.activity import Media
+from common.household.music import MUSIC_TYPES
+from common.network.radio_streams import DeadStream, RadioStreams
 from common.protocol import Name
-from common.streams import DeadStream, Streams
+from common.runtime.errors import UserError
 from services.gateway.auth.tickets import Tickets
 from services.gateway.http.access import Access, Who, read
-from services.gateway.http.parts import Parts
+from services.gateway.http.deps import RouteDeps
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class _Wanted(BaseModel):
 
 
 class _Relay(Response):
-    def __init__(self, streams: Streams, media: Media, is_wanted: Callable[[], bool]) -> None:
+    def __init__(self, streams: RadioStreams, media: Media, is_wanted: Callable[[], bool]) -> None:
         super().__init__()
         self._streams, self._media, self._is_wanted = streams, media, is_wanted
 
@@ -49,8 +49,8 @@ class _Relay(Response):
             yield chunk
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
-    tickets, streams = Tickets(), Streams()
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
+    tickets, streams = Tickets(), RadioStreams()
 
     def is_playing(media: Media) -> bool:
         playing = (session.media for session in parts.sessions)

@@ -8,8 +8,8 @@ from starlette.routing import Route
 from services.gateway.auth.owner import check_password
 from services.gateway.auth.refusals import NotSignedIn
 from services.gateway.http.access import Access, Who, read
+from services.gateway.http.deps import RouteDeps
 from services.gateway.http.guard import source_of
-from services.gateway.http.parts import Parts
 
 _IS_SET = "There is a password already. To reset it, run `inglenook password` on the box."
 _NO_CODE = "Open the set-up address that `inglenook link` prints, or run `inglenook password`."
@@ -20,7 +20,7 @@ class _Password(BaseModel):
     code: str = ""
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
     owner = parts.owner
 
     async def state(request: Request) -> object:

@@ -7,16 +7,16 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from common.bus.requester import Requester
-from common.messages import CheckServices, Restart, ServicesState
+from common.messages.watchdog import CheckServices, Restart, ServicesState
 from services.gateway.http.access import Access, Who
 from services.gateway.http.answer_times import answer_times
+from services.gateway.http.deps import RouteDeps
 from services.gateway.http.health import check_health
-from services.gateway.http.parts import Parts
 
 _WITHIN_S = 5.0
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
     async def ask_watchdog(request: CheckServices | Restart) -> object:
         async with Requester(parts.home, "watchdog") as watchdog:
             return (await watchdog.call(request, ServicesState)).model_dump(exclude={"id"})

@@ -7,12 +7,12 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from common.config_writer import set_keys
-from common.messages import Synthesise
-from common.speech.phrases import PHRASES, SAMPLE
-from common.voices.library import DEFAULT
+from common.config.writer import set_keys
+from common.lang.en.phrases import PHRASES, SAMPLE
+from common.messages.tts import Synthesise
+from common.speech.voice_library import DEFAULT
 from services.gateway.http.access import Access, Who, read
-from services.gateway.http.parts import Parts
+from services.gateway.http.deps import RouteDeps
 
 _PCM = "application/octet-stream"
 
@@ -21,7 +21,7 @@ class _Choice(BaseModel):
     voice: str
 
 
-def routes(parts: Parts, access: Access) -> list[Route]:
+def routes(parts: RouteDeps, access: Access) -> list[Route]:
     voices = parts.voices
 
     async def phrase(request: Request) -> Response:

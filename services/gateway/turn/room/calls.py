@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from common.audio import MIC_MS
-from common.messages import Priority, Transcribe
+from common.messages import Priority
+from common.messages.stt import Transcribe
 from common.protocol import ListeningCause
 from services.gateway.turn.attention import Attention, Stretch
 from services.gateway.turn.events import JobEvent, Transcribed

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from common.audio import MIC_MS, MIC_RATE, VAD_WINDOW
-from common.mic_messages import RoomScores
+from common.audio.speech_spans import START_SCORE, STAY_SCORE
+from common.messages.vad import RoomScores
 from common.protocol import Duck, ListeningCause, Mic, ReplyAudio
-from common.speech_spans import START_SCORE, STAY_SCORE
 from services.gateway.turn.attention import Attention
 from services.gateway.turn.backdrop import Backdrop
 from services.gateway.turn.events import JobEvent, MicAudio, PlayedAt, Scored, Transcribed

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, WINDOW_BYTES, split_pcm
-from common.mic_messages import RoomFrame, RoomScores
+from common.messages.vad import RoomFrame, RoomScores
 from services.gateway.turn.orders import Orders
 from services.gateway.turn.room.played import PlayedTrack
 from services.gateway.turn.vad_wait import VadWait

@@ -1,0 +1,1 @@
+"""The household's data, in the shapes that several services share."""

@@ -1,0 +1,61 @@
+"""What the household has asked the brain to keep, as the gateway and the screens see it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+ScheduledKind = Literal["timer", "alarm", "reminder"]
+
+
+class ScheduledItem(BaseModel):
+    """A timer, an alarm or a reminder. It rings from `due` until it is stopped."""
+
+    id: int
+    kind: ScheduledKind
+    device: str  # the one that set it
+    name: str
+    due: float | None  # Unix time; None while a timer is paused
+    seconds: int = 0  # a timer's length, as it was set
+    left: float | None = None  # while a timer is paused
+    when: str = ""  # an alarm's or a reminder's time, in words
+    say: str = ""  # when it comes due
+    told: bool = False  # that has been said
+    # These two are for the device that it is sent to.
+    here: bool = False
+    ringing: bool = False
+
+    @property
+    def key(self) -> str:
+        """Of this one ring, and not of the next."""
+        return f"{self.kind}:{self.id}:{self.due}"
+
+
+class Item(BaseModel):
+    id: int
+    text: str
+    ticked: bool
+
+
+class ItemList(BaseModel):
+    name: str
+    total: int
+    items: list[Item]  # on the board, none if there are very many
+
+
+class Announcement(BaseModel):
+    """One device's copy."""
+
+    id: int
+    device: str
+    text: str
+    expires: float
+
+    @property
+    def key(self) -> str:
+        return f"announcement:{self.id}"
+
+
+class Memory(BaseModel):
+    id: int
+    text: str
+    created: float

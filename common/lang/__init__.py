@@ -1,0 +1,1 @@
+"""Wording that several services need, a folder for each language."""

@@ -1,0 +1,1 @@
+"""English wording: fixed phrases, and numbers and dates as they are said."""

@@ -1,0 +1,67 @@
+"""Leaving a card that does not work, and the faults after which a process is of no more use."""
+
+import logging
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from common.runtime.errors import one_line
+from common.runtime.memory import is_out_of_memory
+from common.runtime.process_record import ProcessRecord
+from common.storage.home import Home
+
+log = logging.getLogger(__name__)
+
+_CARD_FAULT = re.compile(r"CUDA (?:error|failed)|cuDNN error|CU(?:BLAS|DNN)_STATUS_", re.IGNORECASE)
+
+
+def fatal_fault(error: Exception) -> str | None:
+    """In words that follow the service's name."""
+    if is_out_of_memory(error):
+        return "ran out of memory. Free some, or use a smaller model."
+    if _CARD_FAULT.search(str(error)):  # every later call in the process would fail as well
+        return f"lost its card ({one_line(error)}). See `inglenook gpu`."
+    return None
+
+
+def note_cause(home: Home, service: str, cause: str) -> None:
+    """Tells the service's next process to keep off the card."""
+    with suppress(OSError):
+        home.card_trial_file(service).write_text(cause, encoding="utf-8")
+
+
+def end_trial(home: Home, service: str) -> None:
+    home.card_trial_file(service).unlink(missing_ok=True)
+
+
+@contextmanager
+def on_trial(home: Home, service: str) -> Iterator[None]:
+    # A missing CUDA library may abort the process, so the note for the next one is left first.
+    note_cause(home, service, "its process died")
+    try:
+        yield
+    except Exception as error:
+        log.exception("the warm-up failed on the card")
+        note_cause(home, service, one_line(error))
+        os.execv(sys.executable, sys.orig_argv)  # only a fresh program frees the card
+    end_trial(home, service)
+
+
+def leave_if_failed(home: Home, service: str) -> bool:
+    """Hides the card from this process if the last warm-up failed. The next process tries again."""
+    try:
+        cause = home.card_trial_file(service).read_text(encoding="utf-8")
+    except FileNotFoundError:
+        return False
+    end_trial(home, service)
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    warning = (
+        f"{service} runs on the CPU, because its warm-up on the card failed: {cause}. "
+        f"Check the driver and the free memory with `inglenook gpu`, "
+        f"then run `inglenook ctl restart {service}`."
+    )
+    log.warning(warning)
+    ProcessRecord.warn(home, service, warning)
+    return True

@@ -1,0 +1,78 @@
+"""The libraries that need torch, and the life of a service that cannot do without one."""
+
+import asyncio
+import importlib.util
+import logging
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from common.bus.worker import Worker
+from common.runtime.errors import UserError, one_line
+from common.runtime.process_record import ProcessRecord
+from common.service import Service, run_service
+
+log = logging.getLogger(__name__)
+
+_IDLE_NICENESS = 19
+
+
+def is_installed(module: str) -> bool:
+    return importlib.util.find_spec(module) is not None
+
+
+def advice(extra: str) -> str:
+    return f"Run `inglenook voice install {extra}`, then `inglenook down` and `inglenook up`."
+
+
+def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], None]]) -> None:
+    """`load` returns the function that serves. If it fails, the service stays up to say why.
+
+    To exit would only have supervisord load it again and again.
+    """
+    extra = name.removeprefix("tts_")
+
+    def load_checked(service: Service) -> Callable[[], None]:
+        if not is_installed(module):
+            python = getattr(service.config, name).python
+            where = f": {python}, which {name}.python names, cannot run it" if python else ""
+            raise UserError(f"{name} is not installed{where}. {advice(extra)}")
+        try:
+            _import_gently(module)
+        except Exception as error:
+            cause = one_line(error)
+            raise UserError(f"{name} is broken ({cause}). {advice(extra)}") from error
+        try:
+            return load(service)
+        except UserError as error:
+            again = f"Then run `inglenook ctl restart {name}`."
+            raise UserError(f"{error} {again}") from error.__cause__
+
+    def main(service: Service) -> None:
+        try:
+            serve = load_checked(service)
+        except UserError as error:
+            log.error(str(error), exc_info=error.__cause__)
+            ProcessRecord.warn(service.home, name, None)  # the card was not at fault
+            service.report(model=None)
+            problem = str(error)
+        else:
+            return serve()
+        return asyncio.run(_refuse(service, problem))
+
+    run_service(name, main)
+
+
+def _import_gently(module: str) -> None:
+    """torch takes many seconds of a core, while another voice may be finishing this one's reply."""
+    # On Linux a thread has a niceness of its own, which ends with it.
+    niceness = _IDLE_NICENESS if sys.platform == "linux" else 0
+    with ThreadPoolExecutor(1, initializer=os.nice, initargs=(niceness,)) as thread:
+        thread.submit(importlib.import_module, module).result()
+
+
+async def _refuse(service: Service, problem: str) -> None:
+    worker = Worker(service.home, service.name)
+    worker.problem, worker.refusing = problem, True
+    await worker.serve()

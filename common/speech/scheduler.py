@@ -1,0 +1,124 @@
+"""How one voice is shared among the pieces that wait for it, so that none runs dry."""
+
+import asyncio
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from common.audio import VOICE_RATE, Samples, to_pcm
+from common.bus.jobs import Job, JobCancelled, JobQueue
+from common.lang.en.phrases import PHRASES
+from common.messages import Priority
+from common.messages.tts import Speech, SpeechPart, Synthesise
+from common.runtime.errors import UserError
+from common.speech.phrase_store import PhraseStore
+from common.speech.shaping import finish, is_sound, pause_after
+from common.speech.voices import ManyVoices, StreamingVoice, Voice
+
+# A gap inside a word is worse than a later start, so a piece that has begun keeps this much in hand
+# before another may begin.
+_RESERVE_S = 1.0
+_SLACK_S = {Priority.URGENT: 0.0, Priority.NORMAL: 0.5, Priority.BACKGROUND: 60.0}
+
+# A piece is made whole only if its listener would still have sound after it took four times as long
+# as streaming does, and this much more.
+_WHOLE_COST = 4.0
+_WHOLE_MARGIN_S = 1.5
+_PACE_MEMORY = 0.7
+
+
+@dataclass
+class _Listener:
+    dry_at: float
+    least_slack_s: float
+    has_begun: bool = False
+
+    @property
+    def slack_s(self) -> float:
+        left = max(self.dry_at - time.monotonic(), 0)
+        return left - _RESERVE_S if self.has_begun else max(left, self.least_slack_s)
+
+    def give(self, sound: Samples) -> None:
+        self.dry_at = max(self.dry_at, time.monotonic()) + len(sound) / VOICE_RATE
+        self.has_begun = True
+
+
+class SynthesisScheduler:
+    def __init__(
+        self, voice: Voice, lane: JobQueue, phrases: Callable[[Voice], PhraseStore]
+    ) -> None:
+        self._voice = voice
+        self._lane = lane
+        self._phrases = phrases
+        self._unhurried: Job | None = None  # work that gives way to any other
+        self._s_per_character: float | None = None
+
+    async def speak(self, request: Synthesise, job: Job) -> tuple[bytes, Speech]:
+        """The sound that was streamed, and the reply that holds the rest."""
+        if self._unhurried:
+            asyncio.get_running_loop().call_soon(self._unhurried.cancel)  # once this is queued
+        listener = _Listener(time.monotonic() + request.lead_s, _SLACK_S[request.priority])
+        steps = self._steps(request, job, listener)
+        return await self._lane.run_in_steps(job, steps, lambda: listener.slack_s)
+
+    def _steps(
+        self, request: Synthesise, job: Job, listener: _Listener
+    ) -> Generator[None, None, tuple[bytes, Speech]]:
+        voice = self._voice
+        if request.voice and isinstance(voice, ManyVoices):
+            voice = voice.named(request.voice)
+        whole_only = not request.stream or request.exact or _is_phrase(request)
+        if whole_only or not isinstance(voice, StreamingVoice):
+            return b"", self._whole(voice, request, job)
+        if self._has_time(request, listener):
+            if speech := self._unless_needed(voice, request, job):
+                return b"", speech
+            yield  # to the request that it gave way to
+        streamed, worked_s, began = b"", 0.0, time.monotonic()
+        for sound in voice.stream(request.text, job, request.speed):
+            if not np.isfinite(sound).all():
+                raise UserError("The voice made noise in place of speech. Check its model.")
+            job.emit(SpeechPart(pcm=(pcm := to_pcm(sound))))
+            listener.give(sound)
+            streamed, worked_s = streamed + pcm, worked_s + time.monotonic() - began
+            yield
+            began = time.monotonic()
+        self._note_pace(worked_s / max(len(request.text), 1))
+        return streamed, Speech(pcm=to_pcm(pause_after(request.text)) if streamed else b"")
+
+    def _whole(self, voice: Voice, request: Synthesise, job: Job) -> Speech:
+        make = partial(voice.synthesise, request.text, job, request.speed)
+        sound = self._phrases(voice).sound_of(request.text, make) if _is_phrase(request) else make()
+        if isinstance(voice, StreamingVoice):
+            padded = np.concatenate([sound, pause_after(request.text)])
+            return Speech(pcm=to_pcm(padded) if is_sound(sound) else b"")
+        return Speech(pcm=to_pcm(sound if request.exact else finish(sound, request.text)))
+
+    def _has_time(self, request: Synthesise, listener: _Listener) -> bool:
+        if self._s_per_character is None or self._lane.has_queue:
+            return False
+        cost_s = _WHOLE_COST * self._s_per_character * len(request.text)
+        return listener.slack_s > cost_s + _WHOLE_MARGIN_S
+
+    def _unless_needed(self, voice: Voice, request: Synthesise, job: Job) -> Speech | None:
+        """The whole piece, unless another request comes meanwhile."""
+        self._unhurried = attempt = Job(request)
+        try:
+            job.on_cancel(attempt.cancel)
+            return self._whole(voice, request, attempt)
+        except JobCancelled:
+            job.checkpoint()
+            return None
+        finally:
+            self._unhurried = None
+
+    def _note_pace(self, latest: float) -> None:
+        earlier = self._s_per_character or latest
+        self._s_per_character = _PACE_MEMORY * earlier + (1 - _PACE_MEMORY) * latest
+
+
+def _is_phrase(request: Synthesise) -> bool:
+    return request.text in PHRASES.values() and request.speed == 1 and not request.exact

@@ -1,0 +1,1 @@
+"""Where a home keeps its files, and writing them safely."""

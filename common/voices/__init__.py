@@ -1,1 +1,0 @@
-"""The family's voices, and the chain that speaks in them."""

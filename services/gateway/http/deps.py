@@ -1,0 +1,29 @@
+"""What the routes work with."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from common.bus.requester import Provider
+from common.config.live import LiveConfig
+from common.storage.home import Home
+from services.gateway.auth.codes import Codes
+from services.gateway.auth.owner import Owner
+from services.gateway.auth.pairing import Pairings
+from services.gateway.http.metrics import Metrics
+from services.gateway.network.listeners import Listeners
+from services.gateway.session.registry import Sessions
+from services.gateway.voices.manager import VoiceManager
+
+
+@dataclass(frozen=True)
+class RouteDeps:
+    home: Home
+    household: LiveConfig
+    devices: Pairings
+    codes: Codes
+    owner: Owner
+    doors: Listeners
+    sessions: Sessions
+    voices: VoiceManager
+    metrics: Metrics
+    services: Mapping[str, Provider]  # those that a turn uses

@@ -1,0 +1,109 @@
+"""Where the gateway listens. Loopback is always open, and the rest once there is a password."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+from starlette.types import ASGIApp
+
+from common.config.settings import LOOPBACK_HOSTS, GatewaySection
+from common.messages.gateway import AccessInfo
+from common.network.addresses import house_addresses, is_private, own_names, url_of
+from common.network.server import HttpServer, listen
+from common.runtime.errors import UserError
+from common.runtime.process_record import ProcessRecord
+from common.storage.files import write_atomically
+from common.storage.home import Home
+from services.gateway.network.tls import Tls
+
+log = logging.getLogger(__name__)
+
+_EVERY_S = 5.0
+
+_Door = tuple[str, str]  # a scheme and an address
+
+
+class Listeners:
+    def __init__(self, home: Home, section: GatewaySection, may_open: Callable[[], bool]) -> None:
+        self.tls = Tls(home, section)
+        self.problems: list[str] = []
+        self._section = section
+        self._may_open = may_open
+        last_port = ProcessRecord.read(home, "gateway").port
+        host = section.host if section.host in LOOPBACK_HOSTS else LOOPBACK_HOSTS[0]
+        self._first = listen(host, section.http_port, "gateway.http_port", last_port=last_port)
+        self._loopback, port = self._first.getsockname()[:2]
+        self.url = url_of("http", self._loopback, port)
+        self._ports = {"http": port, "https": section.https_port}
+        self._port_file = home.runtime / "https.port"
+        self._open: dict[_Door, HttpServer] = {}
+        self._looking = asyncio.Lock()
+        self._serving = asyncio.Event()
+
+    @property
+    def doorway(self) -> AccessInfo:
+        secure = [host for scheme, host in self._open if scheme == "https"]
+        house = [host for host in secure if ("http", host) in self._open]
+        return AccessInfo(
+            tablet_urls=[url_of("http", host, self._ports["http"]) for host in house],
+            https_url=self.secure_url([*house, *secure][0]) if secure else None,
+            fingerprint=self.tls.authority.fingerprint if self.tls.authority else None,
+            problems=self.problems,
+        )
+
+    def secure_url(self, host: str) -> str:
+        """For someone who has reached `host`, under a name that the certificate has."""
+        section = self._section
+        if section.certificate or not is_private(host):
+            fitting = section.names if section.certificate else own_names()
+            host = host if host in fitting else next(iter(fitting), host)
+        return url_of("https", host, self._ports["https"])
+
+    async def serve(self, app: ASGIApp) -> None:
+        self._app = app
+        async with asyncio.TaskGroup() as self._servers:
+            self._servers.create_task(HttpServer(app).serve([self._first]))
+            self._serving.set()
+            while True:
+                await self.look()
+                await asyncio.sleep(_EVERY_S)
+
+    async def look(self) -> None:
+        """Follows the password, the machine's addresses and the certificate."""
+        await self._serving.wait()
+        async with self._looking:
+            problems: list[str] = []
+            wanted = await self._wanted(problems) if self._may_open() else []
+            for door in self._open.keys() - wanted:
+                self._open.pop(door).closing.set()
+            for door in wanted:
+                try:  # put back in the order of `wanted`, which has the likeliest first
+                    server = self._open.pop(door) if door in self._open else self._start(*door)
+                    self._open[door] = server
+                except UserError as error:
+                    problems.append(str(error))
+            for problem in set(problems) - set(self.problems):
+                log.warning(problem)
+            self.problems = list(dict.fromkeys(problems))
+
+    async def _wanted(self, problems: list[str]) -> list[_Door]:
+        house = house_addresses(self._section.host)
+        try:
+            await asyncio.to_thread(self.tls.renew, [self._loopback, *house])
+        except UserError as error:
+            problems.append(str(error))
+        if not self.tls.is_ready:
+            return []
+        return [("https", self._loopback), *((s, host) for host in house for s in self._ports)]
+
+    def _start(self, scheme: str, host: str) -> HttpServer:
+        last_port = int(self._port_file.read_text()) if self._port_file.exists() else None
+        listener = listen(host, self._ports[scheme], f"gateway.{scheme}_port", last_port=last_port)
+        if not self._ports[scheme]:
+            self._ports[scheme] = listener.getsockname()[1]
+            with suppress(OSError):
+                write_atomically(self._port_file, str(self._ports[scheme]))
+        server = HttpServer(self._app, self.tls.context if scheme == "https" else None)
+        self._servers.create_task(server.serve([listener]))
+        return server

@@ -1,0 +1,74 @@
+"""Giving each host the voices that it may be asked to speak in."""
+
+import asyncio
+from pathlib import Path
+
+from common.bus.requester import RequestFailed
+from common.config.settings import OPTIONAL_SERVICES, Config
+from common.hosts.pool import Host, HostPool
+from common.messages.host import Joined, KeepVoices, PutVoiceFile
+from common.messages.tts import PrepareVoice, VoicePrepared
+from common.runtime.errors import UserError, one_line
+from common.speech.voice_library import FamilyVoice, VoiceLibrary
+from services.gateway.voices.assignments import VoiceAssignments
+
+_ROUND_S = 0.5
+_AFTER_A_FAULT_S = 30.0
+_BLOCK_BYTES = 128 * 1024  # a turn's request waits behind at most this much
+
+
+class VoiceSync:
+    def __init__(
+        self, fleet: HostPool, library: VoiceLibrary, cast: VoiceAssignments, config: Config
+    ) -> None:
+        self.warnings: list[str] = []
+        self._fleet = fleet
+        self._library = library
+        self._cast = cast
+        self._usual_base = config.tts_kokoro.voice
+
+    async def keep_stocked(self) -> None:
+        while True:
+            faults = await asyncio.gather(*map(self._stock, self._fleet.hosts))
+            self.warnings = list(filter(None, faults))
+            await asyncio.sleep(_AFTER_A_FAULT_S if self.warnings else _ROUND_S)
+
+    async def _stock(self, host: Host) -> str | None:
+        try:
+            if host.serves("tts_kokoro"):
+                await self._prepare_bases(host)
+            if set(host.entry.services) & set(OPTIONAL_SERVICES):
+                await self._copy_voices(host)
+        except (UserError, OSError) as error:
+            if not (isinstance(error, RequestFailed) and error.code == "unavailable"):
+                return f"The host {host.name} could not be given a voice. {one_line(error)}."
+        return None
+
+    async def _prepare_bases(self, host: Host) -> None:
+        bases = {voice.base or self._usual_base for voice in self._cast.in_use()[0]}
+        for base in bases - host.voices:
+            request = PrepareVoice(voice=base, to="tts_kokoro")
+            await host.link.call(request, VoicePrepared)
+            host.voices.add(base)
+
+    async def _copy_voices(self, host: Host) -> None:
+        if not (state := host.state):
+            return
+        voices = [self._library.get(name) for name in self._library.names()]
+        if {voice.stamp for voice in voices} != set(state.voices):
+            for voice in (one for one in voices if one.stamp not in state.voices):
+                host.voices.discard(voice.name)
+                for file in sorted(self._library.folder(voice).rglob("*")):
+                    if file.is_file():
+                        await self._copy_file(host, voice, file)
+            await host.link.call(KeepVoices(voices=voices), Joined)
+            await host.look()
+        host.voices |= {voice.name for voice in voices}
+
+    async def _copy_file(self, host: Host, voice: FamilyVoice, file: Path) -> None:
+        path, offset = file.relative_to(self._library.folder(voice)).as_posix(), 0
+        with await asyncio.to_thread(file.open, "rb") as stream:
+            while data := await asyncio.to_thread(stream.read, _BLOCK_BYTES):
+                block = PutVoiceFile(stamp=voice.stamp, path=path, offset=offset, data=data)
+                await host.link.call(block, Joined)
+                offset += len(data)
