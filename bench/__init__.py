@@ -1,1 +1,4 @@
-"""Measurements of a real stack. `docs/figures.md` has the results."""
+"""Measurements of a real stack.
+
+`bench/README.md` has the methods, and `docs/figures.md` the results.
+"""

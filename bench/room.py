@@ -3,7 +3,7 @@
     python -m bench.room DATA [TRIAL...] [--half tuning]
 
 The reply is played back into the microphone through a measured impulse response, late and on a
-drifting clock, with recorded talkers and noises mixed in. docs/hands-free.md lists DATA's folders.
+drifting clock, with recorded talkers and noises mixed in. bench/README.md lists DATA's folders.
 """
 
 import argparse

@@ -5,7 +5,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PAGES = [
-    str(page.relative_to(ROOT)) for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    str(page.relative_to(ROOT))
+    for pattern in ("*.md", "docs/**/*.md", "bench/*.md")
+    for page in sorted(ROOT.glob(pattern))
 ]
 
 _FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)

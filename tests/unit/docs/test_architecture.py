@@ -4,7 +4,7 @@ from common.config.settings import Config
 from common.config.types import ServiceSection
 from tests.support.docs import assert_same, examples
 
-PAGE = "docs/architecture.md"
+PAGE = "docs/engineering/architecture.md"
 
 
 def test_the_drawing_has_a_rectangle_for_every_service_and_no_other():

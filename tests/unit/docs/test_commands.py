@@ -7,7 +7,7 @@ import typer
 from inglenook.cli import app
 from tests.support.docs import assert_same, rows, spans
 
-PAGE = "docs/commands.md"
+PAGE = "docs/engineering/commands.md"
 
 
 def commands(command, path=()):

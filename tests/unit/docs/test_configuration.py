@@ -9,7 +9,7 @@ from common.config.settings import Config
 from common.config.types import ServiceSection
 from tests.support.docs import PAGES, assert_same, examples, rows, spans
 
-PAGE = "docs/configuration.md"
+PAGE = "docs/engineering/configuration.md"
 
 
 def real_keys():

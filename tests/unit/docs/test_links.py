@@ -1,8 +1,11 @@
+import posixpath
 import re
 
 import pytest
 
 from tests.support.docs import PAGES, ROOT, prose, spans
+
+INDEXES = ["docs/guide/README.md", "docs/engineering/README.md"]
 
 
 def targets(page):
@@ -31,8 +34,15 @@ def test_every_link_and_anchor_resolves(page):
     assert [target for target in targets(page) if not resolves(page, target)] == []
 
 
-def test_the_readme_leads_to_every_page_of_the_docs():
-    linked = {target.partition("#")[0] for target in targets("README.md")}
+def files_linked_from(page):
+    paths = (target.partition("#")[0] for target in targets(page))
+    return {posixpath.normpath(posixpath.join(posixpath.dirname(page), path)) for path in paths}
+
+
+def test_the_readme_leads_to_every_page_of_the_docs_directly_or_through_an_index():
+    linked = files_linked_from("README.md")
+    assert [index for index in INDEXES if index not in linked] == []
+    linked = linked.union(*map(files_linked_from, INDEXES))
     assert [page for page in PAGES if page.startswith("docs/") and page not in linked] == []
 
 

@@ -10,7 +10,7 @@ from services.brain.skills import SKILLS
 from services.gateway.turn.stopwatch import Stage
 from tests.support.docs import assert_same, prose, rows, spans
 
-PAGE = "docs/protocol.md"
+PAGE = "docs/engineering/protocol.md"
 
 
 def may_be_left_out(field):
