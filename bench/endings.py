@@ -28,7 +28,7 @@ from common.audio.silero import Silero
 from common.bus.requester import Requester
 from common.messages.stt import Transcribe, Transcript
 from common.storage.home import Home
-from services.gateway.turn import endpoint
+from services.gateway.turn.listening import endpointing
 
 _MS = MIC_RATE // 1000
 _ASKED_AFTER_MS = 200
@@ -73,7 +73,7 @@ async def read_pauses(home: Home, corpus: Corpus, file: Path) -> Clips:
 
 
 def by_rules(pause: Pause) -> int:
-    return endpoint.wait_ms(pause.words, endpoint.USUAL_WAIT_MS)
+    return endpointing.wait_ms(pause.words, endpointing.USUAL_WAIT_MS)
 
 
 def by_model(sure: float, short_ms: int, long_ms: int, pause: Pause) -> int:

@@ -25,10 +25,10 @@ from services.gateway.http.deps import RouteDeps
 from services.gateway.http.metrics import Metrics
 from services.gateway.network.listeners import Listeners
 from services.gateway.replicas import Replicas
-from services.gateway.session.activity import tell_needs
+from services.gateway.session.activity import report_activity
 from services.gateway.session.journal import Journal
 from services.gateway.session.registry import Sessions
-from services.gateway.session.stages import Stages
+from services.gateway.session.stages import StageClients
 from services.gateway.voices.health_checks import VoiceHealthChecks
 from services.gateway.voices.host_sync import VoiceSync
 from services.gateway.voices.manager import VoiceManager
@@ -52,16 +52,19 @@ async def serve(service: Service) -> None:
         }
         others: dict[str, Provider] = {**local, **replicas}
         voices = VoiceManager(home, household, devices, others)
-        stocking = VoiceSync(fleet, VoiceLibrary(home), voices.cast, config)
-        stages = Stages(worker.events, replicas["stt"], others["brain"], voices)
+        stocking = VoiceSync(fleet, VoiceLibrary(home), voices.assignments, config)
+        stages = StageClients(worker.events, replicas["stt"], others["brain"], voices)
         journal, metrics = Journal(home), Metrics()
         sessions = Sessions(stages, journal, household, devices, metrics.count)
         upkeep = VoiceHealthChecks(
-            voices.chain, voices.cast, voices.fillers, lambda: any(one.in_turn for one in sessions)
+            voices.chain,
+            voices.assignments,
+            voices.fillers,
+            lambda: any(one.in_turn for one in sessions),
         )
 
         async def review(_request: ReloadAccess, _: Job) -> AccessInfo:
-            sessions.review()
+            sessions.refresh()
             await doors.look()
             return doors.doorway
 
@@ -73,7 +76,7 @@ async def serve(service: Service) -> None:
             *(*upkeep.warnings(), *doors.problems),
             *(*fleet.warnings(), *stocking.warnings),
         ]
-        desk = ActionRunner(others["brain"], sessions.noticeboard)
+        desk = ActionRunner(others["brain"], sessions.board_view)
         worker.on(ReloadAccess, review)
         worker.on(Announce, lambda request, _: desk.announce(request))
         worker.on(Enrol, enrol)
@@ -97,10 +100,10 @@ async def serve(service: Service) -> None:
             fleet.follow(),
             stocking.keep_stocked(),
             sessions.sweep(),
-            sessions.keep_reviewing(),
+            sessions.keep_refreshing(),
             upkeep.keep_testing(),
             upkeep.keep_stock_fillers(),
-            tell_needs(home, worker, sessions, journal, voices.chain),
+            report_activity(home, worker, sessions, journal, voices.chain),
             guard_watchdog(home),
         )
 

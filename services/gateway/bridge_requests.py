@@ -13,9 +13,9 @@ from common.messages import Chunk, Priority, Reply, Request
 from common.messages.brain import Answer, Think
 from common.messages.stt import Transcribe, Transcript
 from common.messages.tts import PrepareVoice, Speech, SpeechPart, Synthesise, VoicePrepared
-from services.gateway.preemption import Preempted, giving_way
+from services.gateway.preemption import Preempted, run_preemptibly
 from services.gateway.session.registry import Sessions
-from services.gateway.session.stages import Stages
+from services.gateway.session.stages import StageClients
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ _STEP_S = 60.0  # for a worker, whose patience with a hung engine goes by it
 
 
 class BridgeRequests:
-    def __init__(self, stages: Stages, sessions: Sessions) -> None:
+    def __init__(self, stages: StageClients, sessions: Sessions) -> None:
         self._stages = stages
         self._sessions = sessions
         self._for_people = 0
@@ -42,7 +42,7 @@ class BridgeRequests:
         return await self._run(request, partial(self._stages.stt.call, step, Transcript))
 
     async def think(self, request: Think, job: Job) -> Answer:
-        placed = request.context.model_copy(update={"rooms": self._sessions.noticeboard.rooms()})
+        placed = request.context.model_copy(update={"rooms": self._sessions.board_view.rooms()})
 
         def forward(chunk: Reply) -> None:
             if isinstance(chunk, Chunk):
@@ -68,7 +68,7 @@ class BridgeRequests:
 
         # In the background, Kokoro would take its slower way, which is also slower to stop.
         step = {"priority": min(request.priority, Priority.NORMAL), "deadline_s": _STEP_S}
-        voice = voices.cast.named(request.voice)
+        voice = voices.assignments.named(request.voice)
         saying = partial(voices.chain.speak, request.model_copy(update=step), voice, take)
         rest = await self._run(request, saying)
         return Speech(pcm=bytes(held if rest.continues else b"") + rest.pcm, link=rest.voice)
@@ -87,7 +87,7 @@ class BridgeRequests:
         while self._someone_waits():  # noqa: ASYNC110 - turns end in many ways
             await asyncio.sleep(_WAIT_S)
         try:
-            return await giving_way(work(), self._someone_waits)
+            return await run_preemptibly(work(), self._someone_waits)
         except Preempted:
             raise RequestFailed("unavailable", "The house is busy. Try again in a while.") from None
 

@@ -13,7 +13,7 @@ class Preempted(Exception):
     pass
 
 
-async def giving_way(work: Awaitable[T], is_needed: Callable[[], bool]) -> T:
+async def run_preemptibly(work: Awaitable[T], is_needed: Callable[[], bool]) -> T:
     working = asyncio.ensure_future(work)
     try:
         while not (await asyncio.wait([working], timeout=_GLANCE_S))[0]:

@@ -32,7 +32,7 @@ class RoomScene(Scene):
         timer = ScheduledItem(
             id=1, kind="timer", device="1", name="", due=0, here=True, ringing=True
         )
-        self.send(events.Posted([timer], []))
+        self.send(events.BoardUpdated([timer], []))
 
     def until(self, condition, within_s=60):
         """In a silent room."""

@@ -27,10 +27,10 @@ from common.protocol import (
     Resume,
 )
 from services.gateway.turn import events
-from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
+from services.gateway.turn.commands import AbandonJob, SaveSnapshot, ScoreAudio, StartJob
 from services.gateway.turn.conversation import Conversation
-from services.gateway.turn.manner import Manner
-from services.gateway.turn.snapshot import Snapshot
+from services.gateway.turn.speaking.settings import SpeechSettings
+from services.gateway.turn.state import ConversationSnapshot
 
 STEP_S = 0.02
 WORD_S = 0.3
@@ -66,7 +66,7 @@ class Scene:
         self._due = []
         self._order = itertools.count()
         self._new_gateway = lambda: Conversation(
-            "session", Manner(self.ready_made), usual_wait_ms, retry=retry, contest=contest
+            "session", SpeechSettings(self.ready_made), usual_wait_ms, retry=retry, contest=contest
         )
         self._conversation = self._new_gateway()
         self.send(events.Attached(paced))
@@ -134,7 +134,9 @@ class Scene:
 
     def kill_gateway(self, *, for_s=1.0):
         """The next one has only what was last kept, as it comes back from JSON."""
-        kept = Snapshot.model_validate_json(self.all(Keep)[-1].snapshot.model_dump_json())
+        kept = ConversationSnapshot.model_validate_json(
+            self.all(SaveSnapshot)[-1].snapshot.model_dump_json()
+        )
         self.now += for_s
         self._due.clear()
         self._conversation = self._new_gateway()
@@ -233,14 +235,15 @@ class Scene:
     def _speak(self, job, words, delay):
         word, parts = bytes(round(WORD_S * VOICE_RATE) * 2), words - 1 if self.streams else 0
         for at in range(parts):
-            part = events.Sounded(job, PhraseAudio(self.voice, word, continues=at > 0))
+            part = events.SpeechChunk(job, PhraseAudio(self.voice, word, continues=at > 0))
             self._later(delay + (at + 1) * self.voice_s_per_word, part)
         rest = PhraseAudio(self.voice, word * (words - parts), continues=parts > 0)
-        self._later(delay + words * self.voice_s_per_word, events.Spoken(job, rest))
+        self._later(delay + words * self.voice_s_per_word, events.SpeechDone(job, rest))
 
     def _transcribe(self, pcm):
         runs = [
-            (level, len(list(run))) for level, run in itertools.groupby(memoryview(pcm).cast("h"))
+            (level, len(list(run)))
+            for level, run in itertools.groupby(memoryview(pcm).assignments("h"))
         ]
         whole = [level for level, length in runs if level and length > WORD_S * MIC_RATE / 2]
         words = [self._vocabulary[level - FIRST_LEVEL] for level in whole]
@@ -249,7 +252,9 @@ class Scene:
     def _think(self, job, question, said, delay):
         text = self.answers.get(question, "All right.").removeprefix(said)
         for word in text.split():
-            self._later(delay, events.Written(job, self.route, f"{word} ", emotion=self.emotion))
+            self._later(
+                delay, events.AnswerChunk(job, self.route, f"{word} ", emotion=self.emotion)
+            )
             delay += self.word_delay_s
         effects = [Effect(kind="forget")] if question == "start over" else []
         answer = Answer(

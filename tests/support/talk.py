@@ -16,7 +16,7 @@ from services.brain.llm.models import Models
 from services.brain.llm.plain_model import PlainModel
 from services.brain.skills import SKILLS
 from services.brain.web import Web
-from services.gateway.turn.backdrop import Backdrop
+from services.gateway.turn.device import DeviceState
 
 
 class Talk:
@@ -26,7 +26,7 @@ class Talk:
         self.skills = list(SKILLS)
         self.history, self.dialogue, self.delivery = [], {}, Delivery()
         self.device, self.rooms, self.interrupted = "1", [], False
-        self.backdrop, self.web = Backdrop(), Web()
+        self.backdrop, self.web = DeviceState(), Web()
         self.chunks = []
         self._home = home
         self._keys = itertools.count()

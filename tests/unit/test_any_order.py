@@ -13,10 +13,10 @@ from common.lang.en.phrases import PhraseAudio
 from common.messages.brain import Answer, Think
 from common.messages.stt import Transcribe
 from services.gateway.turn import events
-from services.gateway.turn.commands import AbandonJob, Keep, ScoreAudio, StartJob
+from services.gateway.turn.commands import AbandonJob, SaveSnapshot, ScoreAudio, StartJob
 from services.gateway.turn.conversation import Conversation
-from services.gateway.turn.manner import Manner
-from services.gateway.turn.snapshot import Snapshot
+from services.gateway.turn.speaking.settings import SpeechSettings
+from services.gateway.turn.state import ConversationSnapshot
 from tests.support.scene import READY_MADE
 
 ANY = st.integers(0, 1000)
@@ -44,12 +44,12 @@ class AnyOrder(RuleBasedStateMachine):
         self.send(events.Attached(paced))
 
     def new_gateway(self):
-        self.conversation = Conversation("session", Manner(self.ready_made))
+        self.conversation = Conversation("session", SpeechSettings(self.ready_made))
         self.started, self.running, self.scorings, self.past = [], set(), [], []
 
     def send(self, event, *, reaches_client=True):
         for command in self.conversation.handle(event, self.now):
-            if isinstance(command, Keep):
+            if isinstance(command, SaveSnapshot):
                 self.kept = command.snapshot.model_dump_json()
             elif isinstance(command, StartJob):
                 assert command.request.turn == self.turn
@@ -134,11 +134,11 @@ class AnyOrder(RuleBasedStateMachine):
             event = events.Transcribed(job, self.word(turn) if whole else "")
         elif not isinstance(start.request, Think):
             sound = PhraseAudio("scripted", bytes([turn]) * 96_000, continues=bool(which % 2))
-            event = (events.Spoken if whole else events.Sounded)(job, sound)
+            event = (events.SpeechDone if whole else events.SpeechChunk)(job, sound)
         elif whole:
             event = events.Answered(job, Answer(route="llm", text=""))
         else:
-            event = events.Written(job, "llm", f"{self.word(turn)} {self.word(turn)} ")
+            event = events.AnswerChunk(job, "llm", f"{self.word(turn)} {self.word(turn)} ")
         self.deliver(event, reaches_client=arrives)
         if not arrives:
             self.reconnect(crash)
@@ -177,7 +177,9 @@ class AnyOrder(RuleBasedStateMachine):
     def reconnect(self, crash):
         if crash:
             self.new_gateway()
-            self.conversation.restore(Snapshot.model_validate_json(self.kept), self.now, 0)
+            self.conversation.restore(
+                ConversationSnapshot.model_validate_json(self.kept), self.now, 0
+            )
         else:
             self.send(events.Detached(), reaches_client=False)
         waiting_for = self.turn if self.turn and not self.ends[self.turn] else None
@@ -194,7 +196,7 @@ class AnyOrder(RuleBasedStateMachine):
             self.wait(5)
         assert [self.ends[turn] for turn in range(1, self.turn + 1)] == [1] * self.turn
         assert not self.running
-        assert not self.conversation.has_deadline
+        assert not self.conversation.is_active
 
 
 TestAnyOrder = AnyOrder.TestCase

@@ -9,7 +9,7 @@ from common.messages.brain import Think
 from common.messages.stt import Transcribe
 from common.messages.tts import Synthesise
 from common.protocol import Begin, Cancel, Done, End, Error, Mic, Reset
-from services.gateway.turn.events import Telling
+from services.gateway.turn.events import Notification
 from tests.support.room_scene import RoomScene
 from tests.support.scene import COUGH
 
@@ -38,7 +38,7 @@ def moves(scene, dice):
         lambda: scene.type("Tell a story."),
         lambda: scene.turn and scene.send(dice.choice([Cancel, Done])(turn=scene.turn)),
         lambda: scene.send(Reset()),
-        lambda: scene.send(Telling(f"{scene.now}", "announcement", "Dinner is ready.")),
+        lambda: scene.send(Notification(f"{scene.now}", "announcement", "Dinner is ready.")),
         lambda: scene.send(Mic(mode=mode, follow_up=flip(), interrupt=flip())),
         lambda: setattr(scene, dice.choice(["vad_away", "has_model", "obeys_ducks"]), flip()),
         lambda: setattr(scene, "wake_score", dice.choice([0.5, 0.99])),
@@ -60,5 +60,5 @@ def test_every_turn_ends_and_nothing_stays_ducked_or_at_work(seed):
     assert set(begun) <= {end.turn for end in scene.all(End)}
     assert [error for error in scene.all(Error) if error.code == "out_of_order"] == []
     assert scene.playing
-    assert not scene._conversation.has_deadline
+    assert not scene._conversation.is_active
     assert not scene._conversation.hands_free.is_busy

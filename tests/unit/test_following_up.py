@@ -4,7 +4,7 @@ import pytest
 
 from common.messages.brain import Think
 from common.protocol import Cancel, Heard, Played
-from services.gateway.turn.events import Telling
+from services.gateway.turn.events import Notification
 from tests.support.room_scene import RoomScene
 from tests.support.scene import COUGH
 
@@ -73,7 +73,7 @@ def test_there_is_none_after_a_stop_an_announcement_or_a_reply_cut_short():
     scene.action = "timer.stop"
     scene.exchange("Stop")
     scene.pause(2)
-    scene.send(Telling("1", "announcement", "Who wants dinner?"))
+    scene.send(Notification("1", "announcement", "Who wants dinner?"))
     scene.finish()
     scene.action = None
     scene.type("Hello")

@@ -6,9 +6,9 @@ from common.messages import Priority
 from common.messages.brain import Think
 from common.messages.stt import Transcribe
 from common.protocol import Cancel, Done, Heard, State
-from services.gateway.turn import endpoint
 from services.gateway.turn.commands import ScoreAudio
 from services.gateway.turn.events import MicAudio
+from services.gateway.turn.listening import endpointing
 from tests.support.scene import COUGH, Scene
 
 
@@ -62,7 +62,7 @@ def test_the_wait_depends_on_the_words(scene, words, seconds):
 
 @pytest.mark.parametrize("words", ["What are clouds made of?", "Tell me about vitamin A."])
 def test_a_whole_question_is_not_taken_for_an_unfinished_one(words):
-    assert endpoint.wait_ms(words, 450) <= 450
+    assert endpointing.wait_ms(words, 450) <= 450
 
 
 def test_the_usual_wait_can_be_set():

@@ -1,6 +1,6 @@
 import pytest
 
-from services.gateway.turn.room import words
+from services.gateway.turn.handsfree import words
 
 
 @pytest.mark.parametrize(
@@ -44,4 +44,4 @@ def test_its_own_words_are_known_though_misheard(heard, is_echo):
 def test_a_run_of_murmurs_is_judged_quickly(text):
     assert not words.is_farewell(f"{text}z", was_asked=False)
     assert not words.is_farewell(f"{text}z", was_asked=True)
-    assert not words.is_nod(f"{text}z")
+    assert not words.is_backchannel(f"{text}z")

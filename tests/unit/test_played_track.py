@@ -5,8 +5,8 @@ import pytest
 
 from common.audio import MIC_RATE, VAD_WINDOW, VOICE_RATE, from_pcm, to_pcm
 from common.protocol import Played, ReplyAudio
-from services.gateway.session.microphone import Microphone
-from services.gateway.turn.room.played import PlayedTrack
+from services.gateway.session.microphone import MicrophoneInput
+from services.gateway.turn.handsfree.played_track import PlayedTrack
 
 
 def sweep(rate):
@@ -60,7 +60,7 @@ def test_it_goes_silent_when_the_reports_stop(track):
 
 
 def test_audio_that_is_gathered_comes_whole_and_in_order():
-    microphone, frames = Microphone(MIC_RATE), [bytes([n, 0]) * 320 for n in range(20)]
+    microphone, frames = MicrophoneInput(MIC_RATE), [bytes([n, 0]) * 320 for n in range(20)]
     given = [microphone.feed(one).pcm for one in frames if not microphone.gather(one)]
     assert len(given) == 2
     assert b"".join([*given, microphone.feed().pcm, microphone.flush().pcm]) == b"".join(frames)
@@ -68,7 +68,7 @@ def test_audio_that_is_gathered_comes_whole_and_in_order():
 
 @pytest.mark.parametrize("rate", [8000, 16_000, 44_100, 48_000])
 def test_a_report_is_placed_to_the_sample_at_any_rate(rate):
-    microphone = Microphone(rate)
+    microphone = MicrophoneInput(rate)
     microphone.skip(bytes(2 * rate))
     given = sum(len(microphone.feed(bytes(2 * rate // 50)).pcm) // 2 for _ in range(50))
     placed = microphone.place(Played(turn=1, samples=1, mic_offset=rate + rate * 9 // 10))

@@ -7,7 +7,7 @@ from common.messages.brain import Exchange, Think
 from common.messages.stt import Transcribe
 from common.messages.tts import Synthesise
 from common.protocol import Done, End, Heard, Listen, Piece, PieceEnd, Ping, Played, Reset, Sync
-from services.gateway.turn.commands import Keep
+from services.gateway.turn.commands import SaveSnapshot
 from services.gateway.turn.events import Attached, Detached
 from tests.support.scene import Scene
 
@@ -111,8 +111,8 @@ def test_a_question_that_was_still_only_audio_is_asked_for_again(scene):
 def test_the_journal_is_never_behind_the_client(scene):
     scene.exchange("Story")
     kept = None
-    for frame in scene.all((Keep, Heard, Piece, End)):
-        if isinstance(frame, Keep):
+    for frame in scene.all((SaveSnapshot, Heard, Piece, End)):
+        if isinstance(frame, SaveSnapshot):
             kept = frame.snapshot.turn
         elif isinstance(frame, Heard):
             assert kept.question == frame.text
@@ -135,7 +135,7 @@ def test_a_client_that_is_ahead_of_the_journal_is_sent_nothing_out_of_place(scen
 )
 def test_what_is_forgotten_leaves_the_journal(scene, forget):
     forget(scene)
-    keep = scene.all(Keep)[-1]
+    keep = scene.all(SaveSnapshot)[-1]
     assert keep.forgot
     assert "First" not in keep.snapshot.model_dump_json()
 

@@ -9,7 +9,7 @@ from common.messages.tts import Synthesise
 from common.protocol import Done, End, Error, Piece
 from common.speech.pieces import cut
 from services.gateway.turn.commands import StartJob
-from services.gateway.turn.script import Script
+from services.gateway.turn.speaking.text import ReplyText
 from tests.support.scene import Scene
 
 ANSWER = "When the days grow short, leaves stop making food. The green fades. No. No. Red is left."
@@ -60,7 +60,7 @@ def test_an_answer_cut_off_at_any_word_is_continued(scene, words, begins_again):
 
 
 def test_a_model_that_begins_again_in_other_words_repeats_no_clause():
-    script = Script(["When the days grow short,"])
+    script = ReplyText(["When the days grow short,"])
     pieces = script.write("Sure! When the days grow short, leaves fall.") + script.end()
     assert pieces == ["Sure!", "leaves fall."]
 

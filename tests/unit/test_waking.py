@@ -9,8 +9,8 @@ from common.messages.stt import Transcribe
 from common.messages.vad import RoomFrame
 from common.protocol import Begin, Done, Heard, Mic, Ready
 from services.gateway.turn import events
-from services.gateway.turn.commands import Keep
-from services.gateway.turn.room.contest import Contest, strength_of
+from services.gateway.turn.commands import SaveSnapshot
+from services.gateway.turn.handsfree.arbiter import DeviceArbiter, strength_of
 from tests.support.room_scene import SETTINGS, RoomScene
 from tests.support.scene import STEP_S
 
@@ -98,7 +98,7 @@ def test_only_seconds_of_audio_are_held_and_none_is_journalled():
     scene.say("Alexa what time is it?")
     scene.pause(2)
     assert not any("private" in scene._transcribe(one.pcm) for one in scene.requests(Transcribe))
-    assert max(len(keep.snapshot.model_dump_json()) for keep in scene.all(Keep)) < 2000
+    assert max(len(keep.snapshot.model_dump_json()) for keep in scene.all(SaveSnapshot)) < 2000
     assert len(scene._conversation.hands_free._stream.since(0)) <= 2 * 4 * MIC_RATE
     scene.send(Mic(mode="tap"))
     assert scene._conversation.hands_free._stream.since(0) == b""
@@ -203,7 +203,7 @@ def in_one_room(scenes, levels, words):
 @pytest.mark.parametrize("levels", [(0, 9000, 3000), (9000, 0, 3000), (0, 0, 0)])
 @pytest.mark.parametrize("has_model", [True, False])
 def test_only_the_device_that_heard_best_answers(levels, has_model):
-    contest = Contest()
+    contest = DeviceArbiter()
     scenes = [RoomScene(contest=contest, follow_up=False) for _ in levels]
     for scene in scenes:
         scene.has_model = has_model
@@ -215,7 +215,7 @@ def test_only_the_device_that_heard_best_answers(levels, has_model):
 
 
 def test_the_next_best_answers_if_the_best_fails_its_check():
-    contest = Contest()
+    contest = DeviceArbiter()
     scenes = [RoomScene(contest=contest, follow_up=False) for _ in range(2)]
     scenes[0].broken.add(Transcribe)
     in_one_room(scenes, (9000, 0), "Alexa what time is it?")
@@ -223,7 +223,7 @@ def test_the_next_best_answers_if_the_best_fails_its_check():
 
 
 def test_a_device_that_has_been_tapped_keeps_the_question():
-    contest = Contest()
+    contest = DeviceArbiter()
     scenes = [RoomScene(contest=contest, follow_up=False) for _ in range(2)]
     scenes[1].tap()
     in_one_room(scenes, (9000, 0), "Alexa what time is it?")
@@ -231,7 +231,7 @@ def test_a_device_that_has_been_tapped_keeps_the_question():
 
 
 def test_an_open_microphone_answers_neither_the_rest_of_a_question_nor_another_device():
-    contest = Contest()
+    contest = DeviceArbiter()
     near, far = scenes = [RoomScene("open", contest=contest) for _ in range(2)]
     question, answer = "Why is it that the snow is so very cold today?", "It is made of ice. " * 4
     near.answers[question] = answer

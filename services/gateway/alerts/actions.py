@@ -18,12 +18,12 @@ async def perform(brain: Provider, request: Perform) -> Answer:
 
 
 class ActionRunner:
-    def __init__(self, brain: Provider, noticeboard: BoardView) -> None:
+    def __init__(self, brain: Provider, board_view: BoardView) -> None:
         self._brain = brain
-        self._noticeboard = noticeboard
+        self._board_view = board_view
 
     async def perform(self, request: Perform, device: str = "") -> Answer:
-        context = Context(device=device, rooms=self._noticeboard.rooms())
+        context = Context(device=device, rooms=self._board_view.rooms())
         return await perform(self._brain, request.model_copy(update={"context": context}))
 
     async def announce(self, request: Announce) -> Answer:

@@ -7,7 +7,7 @@ from common.lang.en.durations import duration_words
 from common.messages.board import Board
 from common.messages.brain import Room
 from services.gateway.auth.devices import Devices
-from services.gateway.turn.events import Posted, Telling
+from services.gateway.turn.events import BoardUpdated, Notification
 
 AWAY_AFTER_S = 2.0  # a reload, or the gateway's restart, takes less
 UNHEARD_AFTER_S = 30.0  # as when a browser blocks its sound
@@ -22,7 +22,7 @@ class BoardView:
         self._first_look: float | None = None
         self._seen_at: dict[str, float] = {}
         self._offered_at: dict[str, float] = {}  # to its own device, by key, until it is told
-        self._views: dict[str, tuple[object, Posted]] = {}
+        self._views: dict[str, tuple[object, BoardUpdated]] = {}
 
     def look_around(self, now: float) -> None:
         self._first_look = self._first_look or now
@@ -42,7 +42,7 @@ class BoardView:
             for one in self._devices.all()
         ]
 
-    def view(self, device: str, now: float) -> Posted | None:
+    def view(self, device: str, now: float) -> BoardUpdated | None:
         """The same object for as long as nothing in it has changed."""
         if not (board := self.board):
             return None
@@ -53,7 +53,7 @@ class BoardView:
                 one.model_copy(update={"here": here, "ringing": here and rings})
                 for one, (here, rings) in zip(board.deadlines, marks, strict=True)
             ]
-            view = Posted(deadlines, board.lists)
+            view = BoardUpdated(deadlines, board.lists)
             self._views[device] = (board.revision, marks), view
         return view
 
@@ -61,14 +61,14 @@ class BoardView:
         view = self.view(device, now)
         return [one.id for one in view.deadlines if one.ringing] if view else []
 
-    def tellings(self, device: str, now: float) -> Iterator[Telling]:
+    def notifications(self, device: str, now: float) -> Iterator[Notification]:
         """What is still to be said there, the most pressing first."""
         for one in self._untold_deadlines(now):
             if self._is_for(one, device, now):
-                yield Telling(one.key, one.kind, one.say + _lateness(now - (one.due or now)))
+                yield Notification(one.key, one.kind, one.say + _lateness(now - (one.due or now)))
         for waiting in self.board.announcements if self.board else ():
             if waiting.device == device and now < waiting.expires:
-                yield Telling(waiting.key, "announcement", waiting.text)
+                yield Notification(waiting.key, "announcement", waiting.text)
 
     def untold(self, now: float) -> list[str]:
         waiting = self.board.announcements if self.board else []

@@ -1,4 +1,4 @@
-"""Keeps the noticeboard current, and has each device ring and speak at the right moment."""
+"""Keeps the board_view current, and has each device ring and speak at the right moment."""
 
 import asyncio
 import math
@@ -24,7 +24,7 @@ class AlertDispatcher:
         self._home = home
         self._brain = brain
         self._sessions = sessions
-        self._noticeboard = sessions.noticeboard
+        self._board_view = sessions.board_view
         self._changed = asyncio.Event()
         self._revision = ""  # the latest that the brain has published
         self._is_behind = asyncio.Event()
@@ -43,15 +43,15 @@ class AlertDispatcher:
             self._is_behind.clear()
             if request := self._request():
                 with suppress(RequestFailed):  # the brain's next word brings another try
-                    self._noticeboard.board = await self._brain.call(request, Board)
+                    self._board_view.board = await self._brain.call(request, Board)
                     self._changed.set()
             await self._is_behind.wait()
 
     def _request(self) -> Request | None:
-        board, untold = self._noticeboard.board, self._noticeboard.untold(time.time())
+        board, untold = self._board_view.board, self._board_view.untold(time.time())
         if board is None or board.revision != self._revision:
             return ReadBoard(deadline_s=_BRAIN_S, priority=Priority.BACKGROUND)
-        told = [key for key in untold if any(one.has_told(key) for one in self._sessions)]
+        told = [key for key in untold if any(one.has_delivered(key) for one in self._sessions)]
         return MarkAnnounced(keys=told, deadline_s=_BRAIN_S) if told else None
 
     async def _make_rounds(self) -> None:
@@ -63,17 +63,17 @@ class AlertDispatcher:
                     await self._changed.wait()
 
     def _wait_s(self, now: float) -> float:
-        board = self._noticeboard.board
+        board = self._board_view.board
         ahead = [one.due - now for one in board.deadlines if one.due] if board else []
         if (board and board.announcements) or min(ahead, default=math.inf) <= _READY_S:
             return min([_ROUND_S, *(wait for wait in ahead if wait > 0)])
         return min([_IDLE_ROUND_S, *(wait - _READY_S for wait in ahead)])
 
     def _round(self, now: float) -> None:
-        self._noticeboard.look_around(now)
+        self._board_view.look_around(now)
         for session in (one for one in self._sessions if not one.detached_at):
-            session.post()
-            tellings = self._noticeboard.tellings(str(session.device.id), now)
-            fresh = (one for one in tellings if not session.has_told(one.key))
+            session.sync_board()
+            tellings = self._board_view.notifications(str(session.device.id), now)
+            fresh = (one for one in tellings if not session.has_delivered(one.key))
             if not session.in_turn and (telling := next(fresh, None)):
                 session.feed(telling)

@@ -23,14 +23,16 @@ from services.gateway.http.deps import RouteDeps
 from services.gateway.http.guard import Guard
 from services.gateway.http.relay import Relay
 from services.gateway.http.socket import pump
-from services.gateway.session.connection import Connection
+from services.gateway.session.connection import ClientConnection
 
 
 def build_app(parts: RouteDeps) -> Guard:
     access = Access(parts.home, parts.devices, parts.owner)
 
     async def talk(socket: WebSocket) -> None:
-        await pump(socket, Connection(parts.sessions, lambda token: access.device(socket, token)))
+        await pump(
+            socket, ClientConnection(parts.sessions, lambda token: access.device(socket, token))
+        )
 
     async def no_such_socket(socket: WebSocket) -> None:
         await socket.send_denial_response(PlainTextResponse("The socket is at /ws.", 404))

@@ -1,4 +1,4 @@
-"""Moves frames between a WebSocket and its `Connection`."""
+"""Moves frames between a WebSocket and its `ClientConnection`."""
 
 import asyncio
 from contextlib import suppress
@@ -6,14 +6,14 @@ from contextlib import suppress
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from common.protocol import CLOSE_REFUSED, BadFrame, ReplyAudio
-from services.gateway.session.connection import Connection
+from services.gateway.session.connection import ClientConnection
 from services.gateway.session.outbox import Outbox
 
 _HELLO_S = 10.0
 _GOODBYE_S = 2.0
 
 
-async def pump(socket: WebSocket, connection: Connection) -> None:
+async def pump(socket: WebSocket, connection: ClientConnection) -> None:
     await socket.accept()
     work = (
         _read(socket, connection),
@@ -33,12 +33,12 @@ async def pump(socket: WebSocket, connection: Connection) -> None:
         connection.close()
 
 
-def _expect_hello(connection: Connection) -> None:
+def _expect_hello(connection: ClientConnection) -> None:
     if not connection.greeted:
         connection.refuse(BadFrame("out_of_order", f"Send hello within {_HELLO_S:g} s."))
 
 
-async def _read(socket: WebSocket, connection: Connection) -> None:
+async def _read(socket: WebSocket, connection: ClientConnection) -> None:
     while (message := await socket.receive())["type"] == "websocket.receive":
         text = message.get("text")
         await connection.receive(message["bytes"] if text is None else text)

@@ -13,7 +13,7 @@ from services.gateway.voices.chain import VoiceChain
 _EVERY_S = 0.25
 
 
-async def tell_needs(
+async def report_activity(
     home: Home, worker: Worker, sessions: Sessions, journal: Journal, chain: VoiceChain
 ) -> None:
     while True:
@@ -30,5 +30,5 @@ async def tell_needs(
 def _spares(chain: VoiceChain, voice: FamilyVoice) -> set[str]:
     """The services that the reply would not use even if they were up."""
     serving = chain.serving(voice)
-    lower = chain.links[chain.links.index(serving[0]) + 1 :] if serving else []
-    return {link.service.service for link in chain.links if link.is_own or link in lower}
+    lower = chain.backends[chain.backends.index(serving[0]) + 1 :] if serving else []
+    return {link.service.service for link in chain.backends if link.is_custom or link in lower}

@@ -8,7 +8,7 @@ from common.bus.requester import Provider, RequestFailed
 from common.messages.brain import Context, Perform
 from common.protocol import Act, Acted
 from services.gateway.alerts.actions import perform
-from services.gateway.turn.events import Touched
+from services.gateway.turn.events import CardActionDone
 
 MAX_WAITING = 64
 
@@ -18,7 +18,7 @@ class CardActions:
         self,
         brain: Provider,
         context: Callable[[], Context],
-        on_result: Callable[[Touched], None],
+        on_result: Callable[[CardActionDone], None],
         send: Callable[[Acted], None],
     ) -> None:
         self._brain = brain
@@ -51,5 +51,5 @@ class CardActions:
         except RequestFailed as error:
             again = error.code in ("unavailable", "expired", "busy")
             return Acted(key=act.key, ok=False, text=str(error), again=again)
-        self._on_result(Touched(answer))
+        self._on_result(CardActionDone(answer))
         return Acted(key=act.key, ok=answer.ok, text=answer.text)

@@ -20,7 +20,7 @@ from common.protocol import (
 )
 from services.gateway.auth.devices import Device
 from services.gateway.auth.refusals import PAIR_IT
-from services.gateway.session.microphone import Microphone
+from services.gateway.session.microphone import MicrophoneInput
 from services.gateway.session.outbox import Outbox
 from services.gateway.session.rate_limiter import RateLimiter
 from services.gateway.session.registry import Sessions
@@ -30,13 +30,13 @@ _MOST_UNSCORED_S = 10.0
 _SCORE_WAIT_S = 0.02
 
 
-class Connection:
+class ClientConnection:
     def __init__(self, sessions: Sessions, identify: Callable[[str | None], Device | None]) -> None:
         self.outbox = Outbox()
         self._sessions = sessions
         self._identify = identify
         self._session: Session | None = None
-        self._mic = Microphone(protocol.MIN_RATE)
+        self._mic = MicrophoneInput(protocol.MIN_RATE)
         self._mic_turn = -1
         self._allowance = RateLimiter()
 
@@ -99,7 +99,7 @@ class Connection:
         device = self._identify(hello.token)
         if device is None:
             raise BadFrame("unauthorized", PAIR_IT)
-        self._mic = Microphone(hello.rate)
+        self._mic = MicrophoneInput(hello.rate)
         self._session = self._sessions.open(device, hello)
         self._session.attach(self.outbox, hello)
 

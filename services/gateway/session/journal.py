@@ -15,15 +15,15 @@ from common.household.history_limits import FORGET_AFTER_S
 from common.storage.files import write_atomically
 from common.storage.home import Home
 from services.gateway.auth.devices import Device
-from services.gateway.turn.snapshot import Snapshot
+from services.gateway.turn.state import ConversationSnapshot
 
 log = logging.getLogger(__name__)
 
 
-class Entry(BaseModel):
+class JournalEntry(BaseModel):
     session: str
     device: Device
-    conversation: Snapshot
+    conversation: ConversationSnapshot
 
 
 class Journal:
@@ -31,12 +31,12 @@ class Journal:
         self.problem: str | None = None  # why the last entry could not be written
         self._folder = home.journal
 
-    def read(self) -> Iterator[tuple[Entry, float]]:
+    def read(self) -> Iterator[tuple[JournalEntry, float]]:
         """Each entry that is still wanted, with its age in seconds. The rest are deleted."""
         for file in list(self._folder.glob("*")):
             age_s = max(time.time() - file.stat().st_mtime, 0)
             try:
-                entry = Entry.model_validate_json(file.read_bytes())
+                entry = JournalEntry.model_validate_json(file.read_bytes())
             except ValidationError:
                 log.warning("a conversation in the journal could not be read")
                 entry = None
@@ -45,7 +45,7 @@ class Journal:
             else:
                 file.unlink()
 
-    def write(self, entry: Entry, *, forgot: bool) -> None:
+    def write(self, entry: JournalEntry, *, forgot: bool) -> None:
         """If it fails, the last entry stays, unless it holds what the conversation `forgot`."""
         try:
             self._folder.mkdir(exist_ok=True)

@@ -9,7 +9,7 @@ _MOST_AHEAD_S = 1  # a `mic_offset` that is further out was counted from somewhe
 _GATHERED_S = 0.16
 
 
-class Microphone:
+class MicrophoneInput:
     def __init__(self, rate: int) -> None:
         self.rate = rate
         self._resampler = MicResampler(rate)

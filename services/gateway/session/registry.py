@@ -12,8 +12,8 @@ from common.protocol import BUSY, BadFrame, End, Hello, Reset
 from services.gateway.alerts.board_view import BoardView
 from services.gateway.auth.devices import Device, Devices
 from services.gateway.session.journal import Journal
-from services.gateway.session.session import Session, Shared
-from services.gateway.session.stages import Stages
+from services.gateway.session.session import Session, SessionDeps
+from services.gateway.session.stages import StageClients
 from services.gateway.session.sync_settings import synced_settings
 from services.gateway.turn.events import Scored, Tick
 
@@ -25,15 +25,17 @@ _REVIEW_S = 1.0
 class Sessions:
     def __init__(
         self,
-        stages: Stages,
+        stages: StageClients,
         journal: Journal,
         household: LiveConfig,
         devices: Devices,
         on_end: Callable[[End], None],
     ) -> None:
         self._devices = devices
-        self.noticeboard = BoardView(devices, self.connected_devices)
-        self._shared = Shared(stages, journal, household, self.noticeboard, self._has_room, on_end)
+        self.board_view = BoardView(devices, self.connected_devices)
+        self._shared = SessionDeps(
+            stages, journal, household, self.board_view, self._has_room, on_end
+        )
         self._sessions: dict[str, Session] = {}
         for entry, age_s in journal.read():
             self._add(entry.session, entry.device).restore(entry.conversation, age_s)
@@ -56,10 +58,10 @@ class Sessions:
             known = self._add(secrets.token_urlsafe(12), device)
         known.zone = hello.zone
         self._configure(known)
-        known.post()
+        known.sync_board()
         return known
 
-    def review(self) -> None:
+    def refresh(self) -> None:
         """Ends the sessions of devices that are signed out, and tells the rest of new settings."""
         for session in self:
             if not (device := self._devices.get(session.device.id)):
@@ -70,11 +72,11 @@ class Sessions:
                 self._devices.note_use(device.id)
                 self._configure(session)
 
-    async def keep_reviewing(self) -> None:
+    async def keep_refreshing(self) -> None:
         """For a file that is edited by hand."""
         while True:
             await asyncio.sleep(_REVIEW_S)
-            self.review()
+            self.refresh()
 
     def on_scores(self, scores: SpeechScores | RoomScores) -> None:
         session_id, _, stream = scores.stream.rpartition("/")
@@ -96,7 +98,7 @@ class Sessions:
 
     def _configure(self, session: Session) -> None:
         own = self._devices.settings_of(session.device.id)
-        session.configure(synced_settings(own, self._shared.household, session.zone))
+        session.configure(synced_settings(own, self._shared.live_config, session.zone))
 
     def _add(self, name: str, device: Device) -> Session:
         session = self._sessions[name] = Session(name, device, self._shared)
@@ -105,7 +107,7 @@ class Sessions:
     def _has_room(self) -> bool:
         return (
             sum(session.holds_place for session in self)
-            < self._shared.household.at_start.gateway.max_turns
+            < self._shared.live_config.at_start.gateway.max_turns
         )
 
     def _make_room(self) -> None:

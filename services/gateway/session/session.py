@@ -34,15 +34,15 @@ from common.speech.voice_library import FamilyVoice
 from services.gateway.alerts.board_view import BoardView
 from services.gateway.auth.devices import Device
 from services.gateway.session.card_actions import CardActions
-from services.gateway.session.journal import Entry, Journal
+from services.gateway.session.journal import Journal, JournalEntry
 from services.gateway.session.outbox import Outbox, Outgoing
-from services.gateway.session.stages import Stages
+from services.gateway.session.stages import StageClients
 from services.gateway.turn.commands import (
     AbandonJob,
     Command,
     DropUnsentAudio,
-    Keep,
     ReleaseJob,
+    SaveSnapshot,
     ScoreAudio,
     StageRequest,
     StartJob,
@@ -50,18 +50,18 @@ from services.gateway.turn.commands import (
 from services.gateway.turn.conversation import Conversation
 from services.gateway.turn.events import (
     Attached,
+    BoardUpdated,
     Configured,
     Detached,
     Event,
     JobEvent,
     JobFailed,
-    Posted,
     Tick,
 )
-from services.gateway.turn.manner import Manner
-from services.gateway.turn.orders import NO_TURN
-from services.gateway.turn.room.contest import Contest
-from services.gateway.turn.snapshot import Snapshot
+from services.gateway.turn.handsfree.arbiter import DeviceArbiter
+from services.gateway.turn.jobs import NO_TURN
+from services.gateway.turn.speaking.settings import SpeechSettings
+from services.gateway.turn.state import ConversationSnapshot
 
 log = logging.getLogger(__name__)
 
@@ -71,14 +71,14 @@ _BUSY = "Inglenook is busy with other devices (see gateway.max_turns). Ask again
 
 
 @dataclass(frozen=True)
-class Shared:
-    stages: Stages
+class SessionDeps:
+    stages: StageClients
     journal: Journal
-    household: LiveConfig
-    noticeboard: BoardView
+    live_config: LiveConfig
+    board_view: BoardView
     has_room: Callable[[], bool]  # for one more turn in the stages
     on_end: Callable[[End], None]
-    contest: Contest = field(default_factory=Contest)
+    contest: DeviceArbiter = field(default_factory=DeviceArbiter)
 
 
 class _Priming(NamedTuple):
@@ -94,14 +94,14 @@ class _Running(NamedTuple):
 class Session:
     """It outlives its socket, so that a client can resume it."""
 
-    def __init__(self, name: str, device: Device, shared: Shared) -> None:
-        config = shared.household.at_start
+    def __init__(self, name: str, device: Device, shared: SessionDeps) -> None:
+        config = shared.live_config.at_start
         self.id = name
         self.device = device
         self.detached_at: float | None = time.monotonic()
         self._shared = shared
         self._log_words = config.logs.transcripts
-        self._manner = Manner({}, config.home.pronounce)
+        self._manner = SpeechSettings({}, config.home.pronounce)
         self.voice = FamilyVoice()
         self._choose_voice()
         self._conversation = Conversation(
@@ -115,7 +115,7 @@ class Session:
         self._counted: deque[int] = deque(maxlen=4)  # the last turns whose ends were reported
         self.zone: str | None = None
         self._settings: dict[str, Any] = {}
-        self._posted: Posted | None = None
+        self._posted: BoardUpdated | None = None
         self._touches = CardActions(shared.stages.brain, self._touch_context, self.feed, self._send)
         self._outbox: Outbox | None = None
         self._jobs: dict[int, _Running] = {}
@@ -124,7 +124,7 @@ class Session:
 
     @property
     def in_turn(self) -> bool:
-        return self._conversation.has_deadline
+        return self._conversation.is_active
 
     @property
     def is_busy(self) -> bool:
@@ -154,12 +154,12 @@ class Session:
     def media(self) -> Media | None:
         return self._conversation.media
 
-    def has_told(self, key: str) -> bool:
-        return self._conversation.has_told(key)
+    def has_delivered(self, key: str) -> bool:
+        return self._conversation.has_delivered(key)
 
-    def post(self) -> None:
+    def sync_board(self) -> None:
         """Tells the device of any change in the board, or in what rings there."""
-        posted = self._shared.noticeboard.view(str(self.device.id), time.time())
+        posted = self._shared.board_view.view(str(self.device.id), time.time())
         if posted and posted is not self._posted:
             earlier, self._posted = self._posted, posted
             if posted != earlier:
@@ -168,7 +168,7 @@ class Session:
     def act(self, frame: Act) -> None:
         self._touches.add(frame)
 
-    def restore(self, saved: Snapshot, age_s: float) -> None:
+    def restore(self, saved: ConversationSnapshot, age_s: float) -> None:
         self.detached_at = time.monotonic() - age_s
         self._conversation.restore(saved, time.monotonic(), age_s)
         self._admitted = saved.turn.number if saved.turn else None
@@ -207,7 +207,7 @@ class Session:
 
     def _choose_voice(self) -> None:
         voices = self._shared.stages.voices
-        self.voice = voices.cast.of_device(self.device.id)
+        self.voice = voices.assignments.of_device(self.device.id)
         self._manner.ready_made = voices.fillers.view(self.voice)
         first = [link.name for link in voices.chain.serving(self.voice)[:1]]
         self._manner.whole_sentences = first == ["omni"]
@@ -220,8 +220,8 @@ class Session:
         match command:
             case ScoreAudio() | RoomFrame():
                 self._send_to_vad(command)
-            case Keep(snapshot, forgot):
-                entry = Entry(session=self.id, device=self.device, conversation=snapshot)
+            case SaveSnapshot(snapshot, forgot):
+                entry = JournalEntry(session=self.id, device=self.device, conversation=snapshot)
                 self._shared.journal.write(entry, forgot=forgot)
             case StartJob(job):
                 release = asyncio.Event()
@@ -296,7 +296,7 @@ class Session:
         origin: dict[str, object] = {"session": self.id}
         if isinstance(start.request, Think):
             origin["context"] = self._placed(start.request.context)
-            self._manner.pronunciations = self._shared.household.config().home.pronounce
+            self._manner.pronunciations = self._shared.live_config.config().home.pronounce
         result: JobEvent = JobFailed(start.job, _BUSY, "busy")
         if self._admit(start.request):
             addressed = replace(start, request=start.request.model_copy(update=origin))
@@ -308,7 +308,7 @@ class Session:
         return self._placed(self._conversation.context)
 
     def _placed(self, context: Context) -> Context:
-        device, board = str(self.device.id), self._shared.noticeboard
+        device, board = str(self.device.id), self._shared.board_view
         place = {"device": device, "zone": self.zone, "rooms": board.rooms()}
         return context.model_copy(update=place | {"ringing": board.ringing(device, time.time())})
 

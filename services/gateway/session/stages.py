@@ -15,20 +15,20 @@ from common.speech.voice_library import FamilyVoice
 from services.gateway.replicas import Replicas
 from services.gateway.turn.commands import StartJob
 from services.gateway.turn.events import (
+    AnswerChunk,
     Answered,
-    BeganChecking,
+    CheckStarted,
     JobEvent,
     JobFailed,
-    Sounded,
-    Spoken,
+    SpeechChunk,
+    SpeechDone,
     Transcribed,
-    Written,
 )
 from services.gateway.voices.manager import VoiceManager
 
 
 @dataclass(frozen=True)
-class Stages:
+class StageClients:
     events: Publisher
     stt: Replicas
     brain: Provider
@@ -64,15 +64,17 @@ class Stages:
 
         def forward(chunk: Reply) -> None:
             if isinstance(chunk, AnswerText):
-                on_progress(Written(job, chunk.route, chunk.text, chunk.ends_piece, chunk.emotion))
+                on_progress(
+                    AnswerChunk(job, chunk.route, chunk.text, chunk.ends_piece, chunk.emotion)
+                )
             elif isinstance(chunk, Checking):
-                on_progress(BeganChecking(job))
+                on_progress(CheckStarted(job))
 
         if isinstance(request, Transcribe):
             return Transcribed(job, (await self.stt.call(request, Transcript)).text)
         if isinstance(request, Think):
             return Answered(job, await self.brain.call(request, Answer, forward, release))
         rest = await self.voices.chain.speak(
-            request, voice, lambda part: on_progress(Sounded(job, part))
+            request, voice, lambda part: on_progress(SpeechChunk(job, part))
         )
-        return Spoken(job, rest)
+        return SpeechDone(job, rest)

@@ -7,7 +7,7 @@ from common.messages.stt import Transcribe
 from common.messages.tts import Synthesise
 from common.messages.vad import RoomFrame
 from common.protocol import ReplyAudio, ServerFrame
-from services.gateway.turn.snapshot import Snapshot
+from services.gateway.turn.state import ConversationSnapshot
 
 StageRequest = Transcribe | Think | Synthesise
 
@@ -42,13 +42,15 @@ class DropUnsentAudio:
 
 
 @dataclass(frozen=True)
-class Keep:
+class SaveSnapshot:
     """It comes before the frames that it accounts for, so no client is ahead of the journal."""
 
-    snapshot: Snapshot
+    snapshot: ConversationSnapshot
     forgot: bool  # earlier ones must not outlast this
 
 
 JobCommand = StartJob | ReleaseJob | AbandonJob
-ForTheVad = ScoreAudio | RoomFrame
-Command = ServerFrame | ReplyAudio | ForTheVad | Prime | JobCommand | DropUnsentAudio | Keep
+VadCommand = ScoreAudio | RoomFrame
+Command = (
+    ServerFrame | ReplyAudio | VadCommand | Prime | JobCommand | DropUnsentAudio | SaveSnapshot
+)

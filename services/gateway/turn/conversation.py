@@ -29,37 +29,37 @@ from common.protocol import (
     State,
     Sync,
 )
-from services.gateway.turn import endpoint
-from services.gateway.turn.backdrop import Backdrop
-from services.gateway.turn.commands import Command, Keep, StartJob
+from services.gateway.turn.commands import Command, SaveSnapshot, StartJob
+from services.gateway.turn.connection import ConnectionMonitor
+from services.gateway.turn.device import DeviceState
 from services.gateway.turn.events import (
     Answered,
     Attached,
+    BoardUpdated,
+    CardActionDone,
+    ClientEvent,
     Configured,
     Detached,
     Event,
-    FromClient,
     JobEvent,
     JobFailed,
     MicAudio,
+    Notification,
     PlayedAt,
-    Posted,
     Progress,
     Scored,
-    Telling,
-    Touched,
 )
+from services.gateway.turn.handsfree.arbiter import DeviceArbiter
+from services.gateway.turn.handsfree.controller import HandsFree, TurnStart
 from services.gateway.turn.history import History
-from services.gateway.turn.link import Link
-from services.gateway.turn.listening import Listening
-from services.gateway.turn.manner import Manner
-from services.gateway.turn.orders import NO_TURN, Orders
-from services.gateway.turn.playback import Playback
-from services.gateway.turn.room.contest import Contest
-from services.gateway.turn.room.hands_free import HandsFree, Opening
-from services.gateway.turn.snapshot import Snapshot
+from services.gateway.turn.jobs import NO_TURN, Orders
+from services.gateway.turn.listening import endpointing
+from services.gateway.turn.listening.listener import Listener
+from services.gateway.turn.notifications import NotificationScheduler
+from services.gateway.turn.speaking.playback import Playback
+from services.gateway.turn.speaking.settings import SpeechSettings
+from services.gateway.turn.state import ConversationSnapshot
 from services.gateway.turn.stopwatch import Stopwatch
-from services.gateway.turn.tellings import Tellings
 from services.gateway.turn.turn import Turn
 
 _SAME_TAP_S = 2.0  # the page cancels a reply, and opens the next turn once its microphone is on
@@ -70,21 +70,21 @@ class Conversation:
     def __init__(
         self,
         session: str,
-        manner: Manner,
-        usual_wait_ms: int = endpoint.USUAL_WAIT_MS,
+        manner: SpeechSettings,
+        usual_wait_ms: int = endpointing.USUAL_WAIT_MS,
         *,
         retry: bool = True,
-        contest: Contest | None = None,
+        contest: DeviceArbiter | None = None,
     ) -> None:
         self._session = session
         self._manner = manner
         self._settings: dict[str, Any] = {"end_of_speech_ms": usual_wait_ms}
         self._orders = Orders(retry=retry)
         self._history = History()
-        self._link = Link()
-        self._backdrop = Backdrop()
-        self._tellings = Tellings()
-        self.hands_free = HandsFree(self._orders, self._backdrop, contest or Contest())
+        self._link = ConnectionMonitor()
+        self._backdrop = DeviceState()
+        self._tellings = NotificationScheduler()
+        self.hands_free = HandsFree(self._orders, self._backdrop, contest or DeviceArbiter())
         self._lost_question: int | None = None
         self._cut_short_at = -math.inf
         self._turn: Turn | None = None
@@ -93,19 +93,19 @@ class Conversation:
         self._paced = True
         self._active_at = 0.0
 
-    def restore(self, saved: Snapshot, now: float, age_s: float) -> None:
+    def restore(self, saved: ConversationSnapshot, now: float, age_s: float) -> None:
         """Takes up where an earlier gateway was, `age_s` ago."""
         self._orders.now, self._active_at = now, now - saved.idle_s - age_s
         self._next_turn, self._history = saved.next_turn, History(saved.history, saved.dialogue)
         self._manner.delivery, self._backdrop.ongoing = saved.delivery, saved.ongoing
-        self._tellings = Tellings(saved.next_server_turn, saved.told)
+        self._tellings = NotificationScheduler(saved.next_server_turn, saved.told)
         self._lost_question = saved.lost_question
         if saved.turn:
             self._turn = self._new_turn(saved.turn.number, saved.turn.key, saved.turn.playback)
             self._turn.restore(saved.turn, age_s)
 
     @property
-    def has_deadline(self) -> bool:
+    def is_active(self) -> bool:
         """Whether its turn needs frequent ticks."""
         has_jobs = self._turn is not None and self._orders.has_jobs(self._turn.number)
         return has_jobs or (self._link.attached and self._in_turn)
@@ -127,7 +127,7 @@ class Conversation:
     def context(self) -> Context:
         return self._backdrop.context(self._manner.delivery, self._history.dialogue)
 
-    def has_told(self, key: str) -> bool:
+    def has_delivered(self, key: str) -> bool:
         return key in self._tellings.told
 
     @property
@@ -136,7 +136,7 @@ class Conversation:
 
     def handle(self, event: Event, now: float) -> list[Command]:
         self._orders.now, wipes, ongoing = now, self._history.wipes, self._backdrop.ongoing
-        if self.has_deadline:
+        if self.is_active:
             self._active_at = now
         elif now - self._active_at >= FORGET_AFTER_S:
             self._forget()
@@ -144,7 +144,7 @@ class Conversation:
             self._turn.shed_sound()
         if self._turn:
             self._turn.allow_for_link(self._link.quiet_s(now))
-        if isinstance(event, FromClient):
+        if isinstance(event, ClientEvent):
             self._link.hear(now, ping=isinstance(event, Ping))
         elif isinstance(event, Configured):
             self._settings = event.settings
@@ -153,13 +153,15 @@ class Conversation:
         self._advance()
         self._tellings.follow(self._turn, now)
         forgot, moved_on = self._history.wipes > wipes, self._backdrop.ongoing != ongoing
-        if self._link.attached and (forgot or moved_on or isinstance(event, Configured | Posted)):
+        if self._link.attached and (
+            forgot or moved_on or isinstance(event, Configured | BoardUpdated)
+        ):
             self._orders.give(self._sync())
         commands = self._orders.take()
         for audio in (one for one in commands if isinstance(one, ReplyAudio)):
             self.hands_free.on_sent(audio, self._paced)
         if forgot or moved_on or _must_be_kept(event) or any(map(_must_be_kept, commands)):
-            commands.insert(0, Keep(self._snapshot(), forgot))
+            commands.insert(0, SaveSnapshot(self._snapshot(), forgot))
         return commands
 
     def _advance(self) -> None:
@@ -178,11 +180,11 @@ class Conversation:
     def _sync(self) -> Sync:
         return self._backdrop.sync(self._settings, self._history.exchanges())
 
-    def _snapshot(self) -> Snapshot:
+    def _snapshot(self) -> ConversationSnapshot:
         turn = self._turn
         saved = turn.snapshot() if turn else None
         unsaved = turn if turn and not saved else None
-        return Snapshot(
+        return ConversationSnapshot(
             next_turn=unsaved.number if unsaved and not unsaved.cause else self._next_turn,
             lost_question=unsaved.number if unsaved and unsaved.cause else self._lost_question,
             idle_s=self._orders.now - self._active_at,
@@ -231,19 +233,23 @@ class Conversation:
     def _from_the_house(self, event: Event) -> None:
         is_free = self._link.attached and not self._in_turn
         match event:
-            case Posted():
+            case BoardUpdated():
                 self._backdrop.board = event
-            case Telling() if is_free and self._tellings.may_begin(event.key, self._orders.now):
+            case Notification() if is_free and self._tellings.may_begin(
+                event.key, self._orders.now
+            ):
                 self._tell(event)
-            case Touched(answer):
+            case CardActionDone(answer):
                 for effect in answer.effects:
                     self._backdrop.apply(effect)
                     if effect.kind == "say" and is_free:
                         self._tell(
-                            Telling(f"notice:{self._tellings.next_turn}", "notice", answer.text)
+                            Notification(
+                                f"notice:{self._tellings.next_turn}", "notice", answer.text
+                            )
                         )
 
-    def _tell(self, telling: Telling) -> None:
+    def _tell(self, telling: Notification) -> None:
         self._active_at = self._orders.now
         number = self._tellings.begin(telling.key)
         self._turn = self._new_turn(number, telling.key, Playback(self._paced))
@@ -269,10 +275,10 @@ class Conversation:
             return
         wait_ms, attention = self._settings["end_of_speech_ms"], self.hands_free.tap_attention
         turn.listen(
-            Listening(turn.number, self._orders, Stopwatch(self._orders), wait_ms, attention)
+            Listener(turn.number, self._orders, Stopwatch(self._orders), wait_ms, attention)
         )
 
-    def _begin(self, opening: Opening) -> None:
+    def _begin(self, opening: TurnStart) -> None:
         turn = self._take_over(self._tellings.take_number(), None)
         turn.cause, pre_roll_ms = opening.cause, opening.pre_roll_ms
         self._orders.assign(turn.number)

@@ -29,7 +29,7 @@ class Configured:
 
 
 @dataclass(frozen=True)
-class Posted:
+class BoardUpdated:
     """The household's board, as this device is to see it."""
 
     deadlines: list[ScheduledItem]
@@ -37,7 +37,7 @@ class Posted:
 
 
 @dataclass(frozen=True)
-class Telling:
+class Notification:
     """Something to say unasked. It is offered again and again, until there is a lull."""
 
     key: str
@@ -46,7 +46,7 @@ class Telling:
 
 
 @dataclass(frozen=True)
-class Touched:
+class CardActionDone:
     """The result of a touch on a card."""
 
     answer: Answer
@@ -90,7 +90,7 @@ class Transcribed(JobEvent):
 
 
 @dataclass(frozen=True)
-class Written(JobEvent):
+class AnswerChunk(JobEvent):
     """More of the answer. Another event of its job follows."""
 
     route: str
@@ -100,7 +100,7 @@ class Written(JobEvent):
 
 
 @dataclass(frozen=True)
-class BeganChecking(JobEvent):
+class CheckStarted(JobEvent):
     """Another event of its job follows."""
 
 
@@ -110,14 +110,14 @@ class Answered(JobEvent):
 
 
 @dataclass(frozen=True)
-class Sounded(JobEvent):
+class SpeechChunk(JobEvent):
     """Part of a piece. Another event of its job follows."""
 
     sound: PhraseAudio
 
 
 @dataclass(frozen=True)
-class Spoken(JobEvent):
+class SpeechDone(JobEvent):
     """A piece, or the last of it."""
 
     sound: PhraseAudio
@@ -130,8 +130,8 @@ class JobFailed(JobEvent):
     lost: str | None = None  # the service that died while it had the job
 
 
-Progress = Written | BeganChecking | Sounded
-FromClient = Listen | Ask | Done | Cancel | Played | Reset | Ping | Mic | MicAudio
-FromTheRoom = Scored | RoomScores | PlayedAt
-FromTheHouse = Configured | Posted | Telling | Touched
-Event = FromClient | FromTheHouse | FromTheRoom | Attached | Detached | Tick | JobEvent
+Progress = AnswerChunk | CheckStarted | SpeechChunk
+ClientEvent = Listen | Ask | Done | Cancel | Played | Reset | Ping | Mic | MicAudio
+MicrophoneEvent = Scored | RoomScores | PlayedAt
+HouseholdEvent = Configured | BoardUpdated | Notification | CardActionDone
+Event = ClientEvent | HouseholdEvent | MicrophoneEvent | Attached | Detached | Tick | JobEvent

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from common.household.history_limits import MAX_TURNS
 from common.messages.brain import Exchange
-from services.gateway.turn.playback import Playback, Said
+from services.gateway.turn.speaking.playback import Playback, SentPiece
 
 # To drop the oldest turn every time would change the prompt's start, and defeat its cache.
 _DROPPED_AT_ONCE = 8
@@ -53,4 +53,4 @@ def _within_limit(turns: list[_Turn]) -> list[_Turn]:
 
 
 def _heard_whole(answer: str) -> Playback:
-    return Playback(paced=False, pieces=[Said(answer, samples=1)], sent=1)
+    return Playback(paced=False, pieces=[SentPiece(answer, samples=1)], sent=1)

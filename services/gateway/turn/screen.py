@@ -3,7 +3,7 @@
 from common.cards import Emotion
 from common.messages.brain import Answer
 from common.protocol import Show
-from services.gateway.turn.orders import Orders
+from services.gateway.turn.jobs import Orders
 
 
 class Screen:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from services.gateway.turn.orders import Orders
+from services.gateway.turn.jobs import Orders
 
 Stage = Literal[
     "paused_ms",  # transcription began

@@ -6,7 +6,7 @@ from common.lang.en.phrases import PhraseAudio
 
 
 @dataclass
-class Take:
+class SynthesisBuffer:
     voice: str = ""
     is_whole: bool = False
     unsent: bytearray = field(default_factory=bytearray)

@@ -20,27 +20,27 @@ from common.protocol import (
     State,
     TurnState,
 )
-from services.gateway.turn.backdrop import Backdrop
 from services.gateway.turn.commands import DropUnsentAudio
+from services.gateway.turn.device import DeviceState
 from services.gateway.turn.events import (
+    AnswerChunk,
     Answered,
-    BeganChecking,
+    CheckStarted,
     JobEvent,
     JobFailed,
-    Sounded,
-    Spoken,
+    SpeechChunk,
+    SpeechDone,
     Transcribed,
-    Written,
 )
-from services.gateway.turn.guess import Guess
 from services.gateway.turn.history import History
-from services.gateway.turn.listening import Listening
-from services.gateway.turn.manner import Manner
-from services.gateway.turn.orders import Orders
-from services.gateway.turn.playback import Playback, Said
+from services.gateway.turn.jobs import Orders
+from services.gateway.turn.listening.listener import Listener
 from services.gateway.turn.screen import Screen
-from services.gateway.turn.snapshot import TurnSnapshot
-from services.gateway.turn.speaking import Speaking
+from services.gateway.turn.speaking.playback import Playback, SentPiece
+from services.gateway.turn.speaking.settings import SpeechSettings
+from services.gateway.turn.speaking.speaker import ReplySpeaker
+from services.gateway.turn.speculation import Guess
+from services.gateway.turn.state import TurnSnapshot
 from services.gateway.turn.stopwatch import Stopwatch
 
 _ANSWER_DEADLINE_S = 180.0  # the longest answer from a slow model; silence is caught far sooner
@@ -58,14 +58,14 @@ class Turn:
         orders: Orders,
         history: History,
         playback: Playback,
-        manner: Manner,
-        backdrop: Backdrop,
+        manner: SpeechSettings,
+        backdrop: DeviceState,
     ) -> None:
         self.number = number
         self.key = key
         self.cause: Cause | None = None  # of one that the server began
         self.state: TurnState = "idle"
-        self.listening: Listening | None = None
+        self.listening: Listener | None = None
         self.playback = playback
         self.cut_off = False  # its audio stopped coming, perhaps because the link had died
         self.deed: ActionSummary | None = None
@@ -73,7 +73,7 @@ class Turn:
         self._orders = orders
         self._history = history
         self._manner = manner
-        self._speaking = Speaking(number, orders, playback, manner)
+        self._speaking = ReplySpeaker(number, orders, playback, manner)
         self._screen = Screen(number, orders)
         self._question: str | None = None
         self._asked_at = ""
@@ -124,7 +124,7 @@ class Turn:
         if self._end:
             self._remember()
 
-    def listen(self, listening: Listening) -> None:
+    def listen(self, listening: Listener) -> None:
         self.listening, self._stopwatch = listening, listening.stopwatch
         self._enter("listening")
         listening.become(self.number)
@@ -184,13 +184,13 @@ class Turn:
         match event:
             case Transcribed() if self.listening:
                 self.listening.on_transcribed(event)
-            case Written():
+            case AnswerChunk():
                 if event.text:
                     self._stopwatch.mark("first_text_ms")
                 self._route = event.route
                 self._screen.feel(event.emotion)
                 self._speaking.write(event.text, ends_piece=event.ends_piece)
-            case BeganChecking() if self.state == "thinking":
+            case CheckStarted() if self.state == "thinking":
                 self._enter("checking")
                 self._speaking.announce_check()
             case Answered() if self._guess:
@@ -199,9 +199,9 @@ class Turn:
                     self._speaking.end_text()
             case Answered():
                 self._on_answer(event.answer)
-            case Sounded() | Spoken():
+            case SpeechChunk() | SpeechDone():
                 self._stopwatch.mark("first_voice_ms")
-                self._speaking.on_sound(event.sound, is_last=isinstance(event, Spoken))
+                self._speaking.on_sound(event.sound, is_last=isinstance(event, SpeechDone))
             case JobFailed():
                 self._on_failure(event)
 
@@ -274,7 +274,7 @@ class Turn:
 
     def _go_on(self, received: int) -> None:
         if received > self.playback.sent:  # the journal fell behind, as it does on a full disk
-            self.playback.add(Said("", received - self.playback.sent, "filler"))
+            self.playback.add(SentPiece("", received - self.playback.sent, "filler"))
         if not self._speaking.text_over:
             self._think_job = self._orders.start(self._think())
 
@@ -289,7 +289,7 @@ class Turn:
             outcome: Outcome = "failed" if self._problem else answered
             self._finish(outcome, still_playing=self.playback.unplayed > 0)
 
-    def _advance_listening(self, listening: Listening) -> None:
+    def _advance_listening(self, listening: Listener) -> None:
         listening.advance(for_a_skill=self._route not in (None, "llm"))
         self.cut_off = listening.cut_off
         transcript = listening.transcript
@@ -318,7 +318,7 @@ class Turn:
         if self._guess:
             self._orders.abandon(self._think_job)
             self._speaking.stop_making()
-            self._speaking = Speaking(self.number, self._orders, self.playback, self._manner)
+            self._speaking = ReplySpeaker(self.number, self._orders, self.playback, self._manner)
             self._guess = self._route = None
             self._screen.clear()
 

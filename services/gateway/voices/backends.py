@@ -17,7 +17,7 @@ class VoiceBackend:
     def __init__(self, service: Provider) -> None:
         self.service = service
         self.name = service.service.removeprefix("tts_")
-        self.is_own = self.name in OWN_VOICES
+        self.is_custom = self.name in OWN_VOICES
 
     @property
     def services(self) -> list[Provider]:
@@ -28,7 +28,7 @@ class VoiceBackend:
         return all(service.is_connected for service in self.services)
 
     def suits(self, voice: FamilyVoice) -> bool:
-        return not self.is_own or self.name in voice.own_links
+        return not self.is_custom or self.name in voice.own_links
 
     async def speak(self, request: Synthesise, voice: FamilyVoice, on_part: OnPart) -> PhraseAudio:
         """What follows any parts."""
@@ -39,7 +39,7 @@ class VoiceBackend:
                 on_part(PhraseAudio(self.name, part.pcm, continues=bool(parts)))
                 parts.append(part.pcm)
 
-        named = request.model_copy(update={"voice": voice.name if self.is_own else voice.base})
+        named = request.model_copy(update={"voice": voice.name if self.is_custom else voice.base})
         rest = (await self.service.call(named, Speech, forward)).pcm
         self._check(request, b"".join(parts) + rest)
         return PhraseAudio(self.name, rest, continues=bool(parts))

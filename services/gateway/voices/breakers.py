@@ -49,13 +49,13 @@ class CircuitBreakers:
             self._all = _SAVED.validate_json(home.breakers_file.read_bytes())
 
     def of(self, link: VoiceBackend, voice: FamilyVoice) -> CircuitBreaker:
-        key = f"{link.name}/{voice.stamp}" if link.is_own else link.name
+        key = f"{link.name}/{voice.stamp}" if link.is_custom else link.name
         return self._all.setdefault(key, CircuitBreaker())
 
     def allows(self, link: VoiceBackend, voice: FamilyVoice) -> bool:
         """Kokoro and Piper are trusted from the start. The others must first pass a test."""
         breaker = self.of(link, voice)
-        return not breaker.fault and (not link.is_own or breaker.passed_pid == self._pid(link))
+        return not breaker.fault and (not link.is_custom or breaker.passed_pid == self._pid(link))
 
     def is_due(self, link: VoiceBackend, voice: FamilyVoice) -> bool:
         breaker = self.of(link, voice)
@@ -66,7 +66,7 @@ class CircuitBreakers:
         breaker = self.of(link, voice)
         wait_s = math.ceil(breaker.rest_until - self._clock())
         when = f"in {wait_s} s" if wait_s > 0 else "once it is up and the house is quiet"
-        whose = f" for {voice.name}" if link.is_own else ""
+        whose = f" for {voice.name}" if link.is_custom else ""
         return breaker.fault and (
             f"{link.service.service} is passed over{whose}, and is tested again {when}. "
             f"{breaker.fault}"
@@ -79,7 +79,7 @@ class CircuitBreakers:
 
     def note_failure(self, link: VoiceBackend, voice: FamilyVoice, fault: str) -> None:
         """Kokoro and Piper take no rest for it: they are what the others fall back on."""
-        if link.is_own:
+        if link.is_custom:
             self.note_failed_test(link, voice, fault)
 
     def note_failed_test(self, link: VoiceBackend, voice: FamilyVoice, fault: str) -> None:

@@ -38,7 +38,7 @@ class _Piece:
 
 class VoiceChain:
     def __init__(self, links: Sequence[VoiceBackend], breakers: CircuitBreakers) -> None:
-        self.links = links
+        self.backends = links
         self.breakers = breakers
         self._in_hand: set[_Piece] = set()
 
@@ -47,7 +47,7 @@ class VoiceChain:
         return bool(self._in_hand)
 
     def suited(self, voice: FamilyVoice) -> list[VoiceBackend]:
-        return [link for link in self.links if link.suits(voice)]
+        return [link for link in self.backends if link.suits(voice)]
 
     def serving(self, voice: FamilyVoice) -> list[VoiceBackend]:
         """Those that a new reply could use now, best first."""
@@ -84,11 +84,11 @@ class VoiceChain:
 
     def _order(self, voice: FamilyVoice, not_above: str) -> list[VoiceBackend]:
         """A higher link, or a slow stock one, comes last: either is better than silence."""
-        names = [link.name for link in self.links]
+        names = [link.name for link in self.backends]
         below = names[names.index(not_above) :] if not_above in names else names
         allowed = self._allowed(voice)
         lower = [link for link in allowed if link.name in below]
-        stock = [link for link in self.links if not link.is_own]
+        stock = [link for link in self.backends if not link.is_custom]
         return list(dict.fromkeys([*lower, *reversed(allowed), *stock]))
 
     async def _ask_replicas(
@@ -116,7 +116,7 @@ class VoiceChain:
         piece: _Piece,
     ) -> PhraseAudio:
         began, made_s, limit_s = time.monotonic(), 0.0, None
-        if link.is_own:
+        if link.is_custom:
             limit_s = _GRACE_S + request.lead_s + usual_s(request.text, request.speed)
             limit_s = min(limit_s, _LONGEST_S, request.deadline_s)
 

@@ -53,10 +53,10 @@ class Fillers:
 
     def keep_only(self, voices: Iterable[FamilyVoice]) -> None:
         wanted = {
-            _key(link, voice) for voice in (FamilyVoice(), *voices) for link in self._chain.links
+            _key(link, voice) for voice in (FamilyVoice(), *voices) for link in self._chain.backends
         }
         self._sounds = {key: sounds for key, sounds in self._sounds.items() if key in wanted}
 
 
 def _key(link: VoiceBackend, voice: FamilyVoice) -> tuple[str, str]:
-    return link.name, voice.stamp if link.is_own else voice.base
+    return link.name, voice.stamp if link.is_custom else voice.base

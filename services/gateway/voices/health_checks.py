@@ -12,7 +12,7 @@ from common.messages.tts import Synthesise
 from common.runtime.extras import advice
 from common.speech.lengths import seconds_of
 from common.speech.voice_library import FamilyVoice
-from services.gateway.preemption import Preempted, giving_way
+from services.gateway.preemption import Preempted, run_preemptibly
 from services.gateway.voices.assignments import VoiceAssignments
 from services.gateway.voices.backends import VoiceBackend
 from services.gateway.voices.chain import VoiceChain
@@ -104,7 +104,7 @@ class VoiceHealthChecks:
         return self._in_turn() or self._chain.is_speaking
 
     def _missing(self, voice: FamilyVoice) -> list[BackendReport]:
-        running = [link.name for link in self._chain.links]
+        running = [link.name for link in self._chain.backends]
         return [
             BackendReport(
                 voice=voice.name,
@@ -118,12 +118,12 @@ class VoiceHealthChecks:
         ]
 
     def _needs_test(self, link: VoiceBackend, voice: FamilyVoice) -> bool:
-        lacks_fillers = link.is_own and not self._fillers.are_made(link, voice)
+        lacks_fillers = link.is_custom and not self._fillers.are_made(link, voice)
         is_allowed = self._breakers.allows(link, voice)
         return self._breakers.is_due(link, voice) or (lacks_fillers and is_allowed)
 
     async def _make_stock_fillers(self, voice: FamilyVoice, *, first_only: bool) -> None:
-        stock = [link for link in self._chain.links if not link.is_own]
+        stock = [link for link in self._chain.backends if not link.is_custom]
         serving = self._chain.serving(voice)
         ready = [link for link in stock[: 1 if first_only else None] if link in serving]
         if ready and not self._fillers.are_made(ready[0], voice):
@@ -142,7 +142,7 @@ class VoiceHealthChecks:
                     await asyncio.sleep(_ROUND_S / 4)
                     continue
                 with suppress(Preempted):
-                    return await giving_way(self._attempt(link, voice), self._is_busy)
+                    return await run_preemptibly(self._attempt(link, voice), self._is_busy)
         return self._breakers.of(link, voice).fault
 
     async def _attempt(self, link: VoiceBackend, voice: FamilyVoice) -> str | None:
@@ -156,7 +156,7 @@ class VoiceHealthChecks:
             await _time(link, voice, _FIRST_WORD)  # which loads the voice
             if slowest < (pace := await _time(link, voice)) < _HOPELESS_PACE:
                 pace = min(pace, await _time(link, voice))  # the machine may have been busy
-            if pace <= slowest and link.is_own:
+            if pace <= slowest and link.is_custom:
                 await self._fillers.make(link, voice)
         except RequestFailed as error:
             if error.code != "unavailable" or error.lost == link.service.service:

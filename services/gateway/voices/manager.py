@@ -21,9 +21,9 @@ class VoiceManager:
     ) -> None:
         config = household.at_start
         self.chain = VoiceChain(links_for(config.chain, services), CircuitBreakers(home, config))
-        self.cast = VoiceAssignments(household, devices, VoiceLibrary(home))
+        self.assignments = VoiceAssignments(household, devices, VoiceLibrary(home))
         self.fillers = Fillers(self.chain)
         self.choices = VoiceChoices(home, config, services)
 
     def fillers_for(self, device: int | None) -> Mapping[str, PhraseAudio]:
-        return self.fillers.best(self.cast.of_device(device))
+        return self.fillers.best(self.assignments.of_device(device))

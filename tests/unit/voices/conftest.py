@@ -69,7 +69,7 @@ class House:
         )
         voices.chain.breakers._clock = lambda: self.now
         self.upkeep = VoiceHealthChecks(
-            voices.chain, voices.cast, voices.fillers, lambda: self.in_turn
+            voices.chain, voices.assignments, voices.fillers, lambda: self.in_turn
         )
 
     async def test(self, **fields):
@@ -77,7 +77,9 @@ class House:
 
     async def link_for(self, text=SENTENCE, **fields):
         request = Synthesise(text=text, **fields)
-        return (await self.voices.chain.speak(request, self.voices.cast.named(request.voice))).voice
+        return (
+            await self.voices.chain.speak(request, self.voices.assignments.named(request.voice))
+        ).voice
 
     def count(self, link):
         return sum(asked == link for asked, _ in self.asked)

@@ -1,7 +1,7 @@
 """What a turn asks of the chain."""
 
 from common.messages.tts import Synthesise
-from services.gateway.turn.script import Script
+from services.gateway.turn.speaking.text import ReplyText
 from tests.support.scene import Scene
 
 STORY = "One two three four. Five six seven eight. Nine ten eleven twelve. And then some more."
@@ -25,13 +25,13 @@ def test_each_piece_names_the_link_of_the_last_even_after_a_restart():
 
 def test_a_clone_is_given_whole_sentences_however_the_brain_cut_them():
     chunks = ["Well you see, ", "the moon is held ", "by gravity. ", "It never falls. ", "Bye "]
-    script = Script([], whole_sentences=True)
+    script = ReplyText([], whole_sentences=True)
     pieces = [script.write(chunk, ends_piece=True) for chunk in chunks]
     sentence = "Well you see, the moon is held by gravity."
     assert [*pieces, script.end()] == [[], [], [sentence], ["It never falls."], [], ["Bye"]]
 
 
 def test_a_long_sentence_is_still_cut_at_two_hundred_characters():
-    script = Script([], whole_sentences=True)
+    script = ReplyText([], whole_sentences=True)
     pieces = script.write("and so on and on, " * 30 + "it went.") + script.end()
     assert 150 < max(map(len, pieces)) <= 200

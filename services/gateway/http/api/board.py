@@ -36,7 +36,7 @@ class _Announcement(BaseModel):
 
 def routes(parts: RouteDeps, access: Access) -> list[Route]:
     brain = parts.services["brain"]
-    desk = ActionRunner(brain, parts.sessions.noticeboard)
+    desk = ActionRunner(brain, parts.sessions.board_view)
 
     async def act(request: Request) -> object:
         asked, device = await read(request, _Act), access.device(request)

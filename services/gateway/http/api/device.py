@@ -42,7 +42,7 @@ def routes(parts: RouteDeps, access: Access) -> list[Route]:
             voice = await parts.voices.choices.prepare(changes.voice)
             changes = changes.model_copy(update={"voice": voice.name})
         devices.change(access.own_device(request).id, changes)
-        parts.sessions.review()
+        parts.sessions.refresh()
         return await settings(request)
 
     return [

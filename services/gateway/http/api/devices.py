@@ -39,7 +39,7 @@ def routes(parts: RouteDeps, access: Access) -> list[Route]:
         if not (known := [one for one in devices.all() if one.id == request.path_params["id"]]):
             raise UserError("There is no such device. It may have been removed already.")
         devices.revoke(known[0].id)
-        parts.sessions.review()
+        parts.sessions.refresh()
 
     async def qr_code(_: Request) -> Response:
         if not (urls := parts.doors.doorway.tablet_urls):

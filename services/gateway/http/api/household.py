@@ -70,7 +70,7 @@ def routes(parts: RouteDeps, access: Access) -> list[Route]:
         set_keys(home.config_file, keys)
         if persona:
             save_persona(home.persona_file, persona)
-        parts.sessions.review()
+        parts.sessions.refresh()
         return await show(request)
 
     async def show_persona(_: Request) -> _Persona:
@@ -78,7 +78,7 @@ def routes(parts: RouteDeps, access: Access) -> list[Route]:
 
     async def change_persona(request: Request) -> _Persona:
         save_persona(home.persona_file, (await read(request, _Persona)).text)
-        parts.sessions.review()
+        parts.sessions.refresh()
         return await show_persona(request)
 
     return [

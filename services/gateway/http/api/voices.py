@@ -37,10 +37,13 @@ def routes(parts: RouteDeps, access: Access) -> list[Route]:
         return Response(pcm, headers={"ETag": tag}, media_type=_PCM)
 
     async def listing(_: Request) -> object:
-        return {"voices": voices.choices.names(), "household": voices.cast.of_device(None).name}
+        return {
+            "voices": voices.choices.names(),
+            "household": voices.assignments.of_device(None).name,
+        }
 
     async def sample(request: Request) -> Response:
-        name = (await read(request, _Choice)).voice or voices.cast.of_device(None).name
+        name = (await read(request, _Choice)).voice or voices.assignments.of_device(None).name
         sound = await voices.chain.speak(
             Synthesise(text=SAMPLE), await voices.choices.prepare(name)
         )

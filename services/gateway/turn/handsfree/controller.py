@@ -8,18 +8,25 @@ from common.audio import MIC_MS, MIC_RATE, VAD_WINDOW
 from common.audio.speech_spans import START_SCORE, STAY_SCORE
 from common.messages.vad import RoomScores
 from common.protocol import Duck, ListeningCause, Mic, ReplyAudio
-from services.gateway.turn.attention import Attention
-from services.gateway.turn.backdrop import Backdrop
+from services.gateway.turn.device import DeviceState
 from services.gateway.turn.events import JobEvent, MicAudio, PlayedAt, Scored, Transcribed
-from services.gateway.turn.listening import Listening
-from services.gateway.turn.orders import NO_TURN, Orders
-from services.gateway.turn.room import calls
-from services.gateway.turn.room.calls import Call, Ears, FollowUp, SpeechCall, WakeCall, Wanted
-from services.gateway.turn.room.contest import Contest, strength_of
-from services.gateway.turn.room.modes import Modes
-from services.gateway.turn.room.own_voice import GUARD, OwnVoice
-from services.gateway.turn.room.played import PlayedTrack
-from services.gateway.turn.room.stream import BATCH, HELD_S, RoomStream, Window
+from services.gateway.turn.handsfree import candidates
+from services.gateway.turn.handsfree.arbiter import DeviceArbiter, strength_of
+from services.gateway.turn.handsfree.candidates import (
+    CandidateDeps,
+    FollowUpCandidate,
+    SpeechCandidate,
+    Triggers,
+    TurnCandidate,
+    WakeCandidate,
+)
+from services.gateway.turn.handsfree.modes import MicModes
+from services.gateway.turn.handsfree.own_voice import ECHO_TAIL, OwnVoiceFilter
+from services.gateway.turn.handsfree.played_track import PlayedTrack
+from services.gateway.turn.handsfree.stream import BATCH, HELD_S, OpenMicStream, ScoredWindow
+from services.gateway.turn.jobs import NO_TURN, Orders
+from services.gateway.turn.listening.listener import Listener
+from services.gateway.turn.listening.policy import ListenPolicy
 from services.gateway.turn.turn import Turn
 
 _PRE_ROLL = 300 * MIC_MS  # Silero is late for a soft first syllable
@@ -36,25 +43,25 @@ _FALSE_DUCKS, _ALL_FALSE_DUCKS = 2, 4
 _MOST_FOLLOW_UPS = 20  # in a row; or it would talk with a television all evening
 
 
-class Opening(NamedTuple):
+class TurnStart(NamedTuple):
     cause: ListeningCause
-    listening: Listening
+    listening: Listener
     pre_roll_ms: int
 
 
 class HandsFree:
-    def __init__(self, orders: Orders, backdrop: Backdrop, contest: Contest) -> None:
-        self.modes = Modes()
+    def __init__(self, orders: Orders, backdrop: DeviceState, contest: DeviceArbiter) -> None:
+        self.modes = MicModes()
         self._orders = orders
         self._backdrop = backdrop
         self._contest = contest
         self._mic = Mic(mode="tap")
         self._track = PlayedTrack()
-        self._stream = RoomStream(orders, self._track)
-        self._own = OwnVoice(self._track, orders, contest)
-        self._ears = Ears(orders, self._stream, self._own)
-        self._call: Call | None = None  # that is yet to be judged
-        self._question: Call | None = None  # that has become the turn
+        self._stream = OpenMicStream(orders, self._track)
+        self._own = OwnVoiceFilter(self._track, orders, contest)
+        self._ears = CandidateDeps(orders, self._stream, self._own)
+        self._call: TurnCandidate | None = None  # that is yet to be judged
+        self._question: TurnCandidate | None = None  # that has become the turn
         self._busy_turn: Turn | None = None
         self._is_ducked = False
         self._false_ducks = self._follow_ups = 0
@@ -76,15 +83,15 @@ class HandsFree:
         return (self._stream.received - self._stream.heard) / MIC_RATE
 
     @property
-    def tap_attention(self) -> Attention:
-        return calls.tap_attention(self.modes)
+    def tap_attention(self) -> ListenPolicy:
+        return candidates.tap_policy(self.modes)
 
-    def feeds(self, listening: Listening) -> bool:
+    def feeds(self, listening: Listener) -> bool:
         return self._question is not None and self._question.listening is listening
 
     def configure(self, settings: dict[str, Any], mic: Mic | None = None) -> None:
         self._mic = mic or self._mic
-        before, self.modes = self.modes, Modes.of(self._mic, settings)
+        before, self.modes = self.modes, MicModes.of(self._mic, settings)
         if self.modes != before:
             self.dismiss()
         if before.is_on and not self.modes.is_on:
@@ -119,7 +126,7 @@ class HandsFree:
             return
         if isinstance(event, MicAudio):
             if self._orders.now - self._audio_at >= _STREAM_GAP_S:  # any echo died away unheard
-                self._own.spoke_to -= GUARD
+                self._own.spoke_to -= ECHO_TAIL
             self._audio_at = self._orders.now
             self._stream.add(event.pcm)
         elif isinstance(event, RoomScores):
@@ -154,7 +161,7 @@ class HandsFree:
                 self._feed()
         self._feed()
 
-    def opening(self, turn: Turn | None) -> Opening | None:
+    def opening(self, turn: Turn | None) -> TurnStart | None:
         """The turn that is to begin now, if there is one."""
         if self._question and not (turn and turn.listening is self._question.listening):
             self._question = None
@@ -167,7 +174,7 @@ class HandsFree:
             return None
         self._call, self._question = None, call
         self._follow_ups = self._follow_ups + 1 if cause == "follow_up" else 0
-        return Opening(cause, call.listening, (self._stream.received - call.start) // MIC_MS)
+        return TurnStart(cause, call.listening, (self._stream.received - call.start) // MIC_MS)
 
     def duck(self) -> None:
         call = self._call
@@ -197,10 +204,12 @@ class HandsFree:
             self._busy_turn = None
             if turn.playback.unplayed:
                 self._track.stop()
-            if self._invites_more(turn) and not isinstance(self._call, WakeCall):
+            if self._invites_more(turn) and not isinstance(self._call, WakeCandidate):
                 start = self._call.start if self._call else None
                 self.dismiss()
-                self._call = FollowUp(self._ears, self.modes, start, self._backdrop.is_ringing)
+                self._call = FollowUpCandidate(
+                    self._ears, self.modes, start, self._backdrop.is_ringing
+                )
                 self._call.feed()
 
     def _invites_more(self, turn: Turn) -> bool:
@@ -212,9 +221,13 @@ class HandsFree:
         is_over = turn.is_telling or was_a_stop or self._backdrop.has_music
         return self.modes.follow_up and not is_over
 
-    def _judge(self, call: Call) -> ListeningCause | None:
+    def _judge(self, call: TurnCandidate) -> ListeningCause | None:
         call.listening.advance()
-        if call.claim and isinstance(call, SpeechCall) and call.fed_to - call.start < _ONE_WORD:
+        if (
+            call.claim
+            and isinstance(call, SpeechCandidate)
+            and call.fed_to - call.start < _ONE_WORD
+        ):
             call.claim.strength = self._strength()
         standing = self._contest.standing(call.claim, self._orders.now) if call.claim else "won"
         verdict = call.judge(is_best_placed=standing in ("leads", "won"))
@@ -230,7 +243,7 @@ class HandsFree:
             call.claim.has_won = True
         return verdict
 
-    def _on_window(self, window: Window, turn: Turn | None) -> None:
+    def _on_window(self, window: ScoredWindow, turn: Turn | None) -> None:
         moment = self._stream.heard
         if window.speech < (START_SCORE if self._speech_from is None else STAY_SCORE):
             self._speech_from = None
@@ -257,20 +270,20 @@ class HandsFree:
         return is_long_enough and moment - self._over_echo_at <= _ECHO_EXCUSES
 
     def _on_wake_word(self, score: float, turn: Turn | None) -> None:
-        if isinstance(self._call, SpeechCall) and score < (self._stream.wake_cutoff or 1.0):
+        if isinstance(self._call, SpeechCandidate) and score < (self._stream.wake_cutoff or 1.0):
             # A mere suspicion must not cost the words that are being listened to.
             self._call.wanted = replace(self._call.wanted, name=True)
             return
-        if isinstance(self._call, WakeCall) and not self._call.gives_way_to(score):
+        if isinstance(self._call, WakeCandidate) and not self._call.gives_way_to(score):
             return
-        is_own = self._stream.heard - self._own.spoke_to <= GUARD
-        if not self.modes.wake or (is_own and self._own.has_said(self.modes.name)):
+        is_custom = self._stream.heard - self._own.spoke_to <= ECHO_TAIL
+        if not self.modes.wake or (is_custom and self._own.has_said(self.modes.name)):
             return
-        if turn and turn.listening and not isinstance(self._question, FollowUp):
+        if turn and turn.listening and not isinstance(self._question, FollowUpCandidate):
             self._contest.enter(self._orders.now, math.inf, has_won=True)
             return
         self.dismiss()
-        self._call = WakeCall(self._ears, self.modes, score)
+        self._call = WakeCandidate(self._ears, self.modes, score)
         # A device that is following up would take the question in any case.
         strength = math.inf if self._question else self._strength()
         self._call.claim = self._contest.enter(self._orders.now, strength)
@@ -280,15 +293,15 @@ class HandsFree:
         interrupts = bool(
             modes.interrupt and turn and turn.state == "speaking" and self._track.knows(turn.number)
         )
-        may_be_echo = not modes.interrupt and moment <= self._own.spoke_to + GUARD
+        may_be_echo = not modes.interrupt and moment <= self._own.spoke_to + ECHO_TAIL
         is_idle = (turn is None or turn.state == "idle") and moment > self._anothers_to
         is_free = modes.open and not may_be_echo and is_idle
-        wanted = Wanted(
+        wanted = Triggers(
             any_words="interruption" if interrupts else "speech" if is_free else None,
             name=modes.wake and self._stream.wake_cutoff is None,
             hush=self._backdrop.is_ringing,
         )
-        if wanted == Wanted() or not (
+        if wanted == Triggers() or not (
             is_speech or (interrupts and self._false_ducks < _FALSE_DUCKS)
         ):
             return
@@ -296,7 +309,7 @@ class HandsFree:
         if is_free and not modes.interrupt:
             start = max(start, self._own.spoke_to)
         start = max(start, self._dealt_with_to - _PRE_ROLL)
-        call = self._call = SpeechCall(self._ears, modes, start, wanted)
+        call = self._call = SpeechCandidate(self._ears, modes, start, wanted)
         call.ducks = (interrupts or wanted.hush) and self._false_ducks < _ALL_FALSE_DUCKS
         if not (interrupts or wanted.hush):
             call.claim = self._contest.enter(self._orders.now, self._strength())

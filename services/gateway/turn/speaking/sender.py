@@ -5,13 +5,13 @@ from dataclasses import replace
 from common.audio import SAMPLE_BYTES, VOICE_RATE
 from common.lang.en.phrases import PhraseAudio
 from common.protocol import Piece, PieceEnd, PieceKind, ReplyAudio
-from services.gateway.turn.orders import Orders
-from services.gateway.turn.playback import Playback, Said
+from services.gateway.turn.jobs import Orders
+from services.gateway.turn.speaking.playback import Playback, SentPiece
 
 _FRAME = VOICE_RATE // 5  # a control message never waits behind more audio than this
 
 
-class Sending:
+class PieceSender:
     def __init__(self, turn: int, orders: Orders, playback: Playback) -> None:
         self._turn = turn
         self._orders = orders
@@ -19,7 +19,7 @@ class Sending:
         self._sounds: dict[int, PhraseAudio] = {}  # by offset
 
     def open(self, text: str, kind: PieceKind, voice: str) -> None:
-        offset, piece = self._playback.sent, Said(text, 0, kind, is_whole=False)
+        offset, piece = self._playback.sent, SentPiece(text, 0, kind, is_whole=False)
         self._playback.add(piece)
         self._sounds[offset] = PhraseAudio(voice, b"")
         self._announce(offset, piece)
@@ -47,7 +47,7 @@ class Sending:
             if piece.is_whole:
                 self._orders.give(PieceEnd(turn=self._turn, offset=offset + piece.samples))
 
-    def _unreceived(self, received: int) -> list[tuple[int, Said]]:
+    def _unreceived(self, received: int) -> list[tuple[int, SentPiece]]:
         offset, pieces = 0, []
         for piece in self._playback.pieces:
             if offset + piece.samples > received:
@@ -55,7 +55,7 @@ class Sending:
             offset += piece.samples
         return pieces
 
-    def _announce(self, offset: int, piece: Said) -> None:
+    def _announce(self, offset: int, piece: SentPiece) -> None:
         voice = self._sounds[offset].voice
         self._orders.give(
             Piece(turn=self._turn, offset=offset, text=piece.text, kind=piece.kind, voice=voice)

@@ -10,7 +10,7 @@ _SAMPLES_PER_CHARACTER = VOICE_RATE // 16  # at the usual pace
 
 
 @dataclass(frozen=True)
-class Said:
+class SentPiece:
     text: str
     samples: int
     kind: PieceKind = "answer"
@@ -25,7 +25,7 @@ class Said:
 @dataclass
 class Playback:
     paced: bool  # False for a client that reports nothing, where what is sent counts as heard
-    pieces: list[Said] = field(default_factory=list)
+    pieces: list[SentPiece] = field(default_factory=list)
     sent: int = 0
     played: int = 0
 
@@ -71,7 +71,7 @@ class Playback:
             offset += piece.samples
         return " ".join(words)
 
-    def add(self, piece: Said) -> None:
+    def add(self, piece: SentPiece) -> None:
         self.pieces.append(piece)
         self.sent += piece.samples
 
@@ -82,9 +82,9 @@ class Playback:
     def close(self) -> None:
         self.pieces[-1] = replace(self.pieces[-1], is_whole=True)
 
-    def take_back(self, received: int) -> list[Said]:
+    def take_back(self, received: int) -> list[SentPiece]:
         """Removes the pieces that end after `received`, as if they had never been sent."""
-        lost: list[Said] = []
+        lost: list[SentPiece] = []
         while self.sent > received:
             lost.insert(0, self.pieces.pop())
             self.sent -= lost[0].samples

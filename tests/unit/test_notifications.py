@@ -10,10 +10,10 @@ from common.messages.brain import Answer, Effect, Think
 from common.messages.tts import Synthesise
 from common.protocol import FIRST_SERVER_TURN, Begin, Cancel, End, Error, Piece, Sync
 from services.gateway.alerts.board_view import AWAY_AFTER_S, UNHEARD_AFTER_S, BoardView
-from services.gateway.turn.events import Posted, Telling, Touched
+from services.gateway.turn.events import BoardUpdated, CardActionDone, Notification
 from tests.support.scene import Scene
 
-DINNER = Telling("announcement:1", "announcement", "Dinner is ready. Wash your hands.")
+DINNER = Notification("announcement:1", "announcement", "Dinner is ready. Wash your hands.")
 STORY = "A fox lived by the sea. It had a red boat. One day it rained."
 DUE = 5000.0
 TIMER = ScheduledItem(id=1, kind="timer", device="kitchen", name="", due=DUE, say="It is done.")
@@ -82,7 +82,7 @@ def test_a_new_gateway_says_it_neither_twice_nor_never(scene, after_s):
 def test_a_ring_in_mid_answer_does_not_touch_the_answer(scene):
     scene.type("Story")
     scene.wait(1)
-    scene.send(Posted([TIMER.model_copy(update={"ringing": True})], []))
+    scene.send(BoardUpdated([TIMER.model_copy(update={"ringing": True})], []))
     assert scene.all(Sync)[-1].timers[0].ringing
     assert (scene.finish().text, scene.gaps_s) == (STORY, 0)
 
@@ -100,7 +100,7 @@ def test_music_and_steps_outlast_a_gateway_and_a_long_bake_and_the_page_sees_no_
     media = Media(stamp="a", kind="station", title="Four", source="http://user:secret@radio.test")
     steps = Steps(title="Cake", steps=["Mix.", "Bake."])
     effects = [Effect(kind="media", media=media), Effect(kind="steps", steps=steps)]
-    scene.send(Touched(Answer(route="media", text="", effects=effects)))
+    scene.send(CardActionDone(Answer(route="media", text="", effects=effects)))
     scene.skip(FORGET_AFTER_S)
     scene.kill_gateway()
     scene.resume()
@@ -110,33 +110,33 @@ def test_music_and_steps_outlast_a_gateway_and_a_long_bake_and_the_page_sees_no_
 
 
 @pytest.fixture
-def noticeboard():
-    noticeboard = BoardView(None, lambda: noticeboard.present)
-    noticeboard.present = {"kitchen", "hall"}
-    noticeboard.board = Board(revision="1", deadlines=[TIMER], lists=[], announcements=[])
-    noticeboard.look_around(DUE - 100)
-    return noticeboard
+def board_view():
+    board_view = BoardView(None, lambda: board_view.present)
+    board_view.present = {"kitchen", "hall"}
+    board_view.board = Board(revision="1", deadlines=[TIMER], lists=[], announcements=[])
+    board_view.look_around(DUE - 100)
+    return board_view
 
 
-def ringing(noticeboard, now):
-    noticeboard.look_around(now)
-    return {one for one in noticeboard.present if noticeboard.ringing(one, now)}
+def ringing(board_view, now):
+    board_view.look_around(now)
+    return {one for one in board_view.present if board_view.ringing(one, now)}
 
 
-def test_it_rings_on_its_own_device_and_on_the_others_while_that_is_away(noticeboard):
-    assert [ringing(noticeboard, now) for now in (DUE - 0.01, DUE)] == [set(), {"kitchen"}]
-    noticeboard.present = {"hall"}
-    assert ringing(noticeboard, DUE + 1) == set()
-    assert ringing(noticeboard, DUE + AWAY_AFTER_S) == {"hall"}
-    noticeboard.present = {"kitchen", "hall"}
-    assert ringing(noticeboard, DUE + 10) == {"kitchen"}
+def test_it_rings_on_its_own_device_and_on_the_others_while_that_is_away(board_view):
+    assert [ringing(board_view, now) for now in (DUE - 0.01, DUE)] == [set(), {"kitchen"}]
+    board_view.present = {"hall"}
+    assert ringing(board_view, DUE + 1) == set()
+    assert ringing(board_view, DUE + AWAY_AFTER_S) == {"hall"}
+    board_view.present = {"kitchen", "hall"}
+    assert ringing(board_view, DUE + 10) == {"kitchen"}
 
 
 @pytest.mark.parametrize(("told", "where"), [(True, {"kitchen"}), (False, {"kitchen", "hall"})])
-def test_the_others_join_in_if_its_own_device_plays_nothing(noticeboard, told, where):
-    noticeboard.board.deadlines[0] = TIMER.model_copy(update={"told": told})
-    assert ringing(noticeboard, DUE + 1000) == {"kitchen"}
-    assert ringing(noticeboard, DUE + 1000 + UNHEARD_AFTER_S) == where
+def test_the_others_join_in_if_its_own_device_plays_nothing(board_view, told, where):
+    board_view.board.deadlines[0] = TIMER.model_copy(update={"told": told})
+    assert ringing(board_view, DUE + 1000) == {"kitchen"}
+    assert ringing(board_view, DUE + 1000 + UNHEARD_AFTER_S) == where
 
 
 @pytest.mark.parametrize(
@@ -147,6 +147,6 @@ def test_the_others_join_in_if_its_own_device_plays_nothing(noticeboard, told, w
         (7500, " It was due 2 hours and 5 minutes ago."),
     ],
 )
-def test_a_late_one_says_how_late(noticeboard, late_s, more):
-    (telling,) = noticeboard.tellings("kitchen", DUE + late_s)
+def test_a_late_one_says_how_late(board_view, late_s, more):
+    (telling,) = board_view.notifications("kitchen", DUE + late_s)
     assert telling.text == f"It is done.{more}"

@@ -6,13 +6,13 @@ from common.audio import MIC_MS
 from common.messages import Priority
 from common.messages.stt import Transcribe
 from common.protocol import MAX_UTTERANCE_S, TOO_LONG, Error, Heard
-from services.gateway.turn import endpoint
-from services.gateway.turn.attention import Attention, Stretch
 from services.gateway.turn.commands import ScoreAudio
 from services.gateway.turn.events import Scored, Transcribed
-from services.gateway.turn.orders import NO_TURN, Orders
+from services.gateway.turn.jobs import NO_TURN, Orders
+from services.gateway.turn.listening import endpointing
+from services.gateway.turn.listening.policy import ListenPolicy, SpeechSegment
+from services.gateway.turn.listening.utterance import Utterance
 from services.gateway.turn.stopwatch import Stopwatch
-from services.gateway.turn.utterance import Utterance
 
 # In samples, so that audio may arrive at any pace.
 _DRAFT_AFTER = 96 * MIC_MS  # transcription runs during the rest of the wait
@@ -37,20 +37,20 @@ class _Part:
     text: str | None = None
 
 
-class Listening:
+class Listener:
     def __init__(
         self,
         turn: int,
         orders: Orders,
         stopwatch: Stopwatch,
         usual_wait_ms: int,
-        attention: Attention,
+        attention: ListenPolicy,
     ) -> None:
         self.closed = False
         self.cut_off = False
         self.turn = turn
         self.stopwatch = stopwatch
-        self.latest: Stretch | None = None  # as it was transcribed, before any sifting
+        self.latest: SpeechSegment | None = None  # as it was transcribed, before any sifting
         self._orders = orders
         self._attention = attention
         self._give_up_after = attention.give_up_after
@@ -154,9 +154,9 @@ class Listening:
         self._start_draft(speech.end + _TAIL)
         words = self._words()
         if words is None:
-            self.closed = speech.silence >= endpoint.UNFINISHED_MS * MIC_MS
+            self.closed = speech.silence >= endpointing.UNFINISHED_MS * MIC_MS
         elif words or self._audio.samples >= self._give_up_after:  # a cough alone ends nothing
-            wait_ms = endpoint.wait_ms(words, self._usual_wait_ms, for_a_skill=for_a_skill)
+            wait_ms = endpointing.wait_ms(words, self._usual_wait_ms, for_a_skill=for_a_skill)
             self.closed = speech.silence >= wait_ms * MIC_MS
 
     @property
@@ -203,7 +203,7 @@ class Listening:
 
     def _sift(self, words: str, after: int, end: int, *, is_caption: bool = False) -> str:
         start = next((one for one, to in self._audio.speech.spans if to > after), after)
-        self.latest = Stretch(words, max(start, after), end, is_caption)
+        self.latest = SpeechSegment(words, max(start, after), end, is_caption)
         return words and self._attention.sift(self.latest)
 
     def _drop_draft(self) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from common.protocol import FIRST_SERVER_TURN
 from services.gateway.turn.turn import Turn
 
-LULL_S = 1.0  # after a turn or a connection, in which the person may be about to ask
+QUIET_S = 1.0  # after a turn or a connection, in which the person may be about to ask
 
 _LONGEST_LULL_S = 120.0
 _KEPT = 200  # keys; the brain knows of each long before it is pushed out
 
 
-class Tellings:
+class NotificationScheduler:
     def __init__(self, next_turn: int = FIRST_SERVER_TURN, told: Sequence[str] = ()) -> None:
         self.next_turn = next_turn
         self.told = list(told)
@@ -40,7 +40,7 @@ class Tellings:
     def may_begin(self, key: str, now: float) -> bool:
         # A page whose sound is blocked would otherwise keep a voice at work for ever.
         tries = self._tries if key == self._latest else 0
-        lull_s = min(LULL_S * max(tries, 1) ** 2, _LONGEST_LULL_S)
+        lull_s = min(QUIET_S * max(tries, 1) ** 2, _LONGEST_LULL_S)
         return key not in self.told and now - self._busy_at >= lull_s
 
     def begin(self, key: str) -> int:

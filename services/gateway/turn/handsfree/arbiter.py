@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from common.audio import VAD_WINDOW, from_pcm
-from services.gateway.turn.playback import Playback
+from services.gateway.turn.speaking.playback import Playback
 
 Standing = Literal["leads", "won", "waits", "lost"]
 
@@ -24,7 +24,7 @@ class Claim:
     has_won: bool = False
 
 
-class Contest:
+class DeviceArbiter:
     """All of the gateway's conversations share one."""
 
     def __init__(self) -> None:

@@ -8,13 +8,13 @@ from common.lang.en.rewrite import for_the_eye
 from common.messages import Priority
 from common.messages.tts import Synthesise
 from common.protocol import PieceKind
-from services.gateway.turn.manner import Manner
-from services.gateway.turn.orders import Orders
-from services.gateway.turn.playback import Playback
-from services.gateway.turn.script import Script
-from services.gateway.turn.sending import Sending
-from services.gateway.turn.snapshot import SpeakingSnapshot
-from services.gateway.turn.take import Take
+from services.gateway.turn.jobs import Orders
+from services.gateway.turn.speaking.playback import Playback
+from services.gateway.turn.speaking.sender import PieceSender
+from services.gateway.turn.speaking.settings import SpeechSettings
+from services.gateway.turn.speaking.text import ReplyText
+from services.gateway.turn.state import SpeakingSnapshot
+from services.gateway.turn.take import SynthesisBuffer
 
 # A piece is sent when less than this is unplayed. It is made sooner, while the one before it is
 # playing, since a voice on a CPU may need longer than this for a long sentence.
@@ -26,20 +26,22 @@ _FILLER_AFTER_S = 5.0
 _VOICE_DEADLINE_S = 20.0  # leaves the next voice time within the job's patience
 
 
-class Speaking:
-    def __init__(self, turn: int, orders: Orders, playback: Playback, manner: Manner) -> None:
+class ReplySpeaker:
+    def __init__(
+        self, turn: int, orders: Orders, playback: Playback, manner: SpeechSettings
+    ) -> None:
         self._turn = turn
         self._orders = orders
         self._playback = playback
         self._manner = manner
         self._ready_made = manner.ready_made
-        self._sending = Sending(turn, orders, playback)
-        self._script = Script([], whole_sentences=manner.whole_sentences)
+        self._sending = PieceSender(turn, orders, playback)
+        self._script = ReplyText([], whole_sentences=manner.whole_sentences)
         self._link = ""  # of the last piece; a reply never goes back up the chain
         self._waiting: deque[str] = deque()  # a piece stays here until all of it has been sent
         self.text_over = False
         self._job: int | None = None
-        self._take = Take()  # of the first piece that is waiting
+        self._take = SynthesisBuffer()  # of the first piece that is waiting
         self._progress_at = orders.now
 
     def snapshot(self) -> SpeakingSnapshot:
@@ -52,7 +54,7 @@ class Speaking:
 
     def restore(self, saved: SpeakingSnapshot) -> None:
         # The links may not be connected yet, so the last one tells how to cut.
-        self._script = Script(saved.written, whole_sentences=saved.link == "omni")
+        self._script = ReplyText(saved.written, whole_sentences=saved.link == "omni")
         self._waiting, self.text_over = deque(saved.waiting), saved.text_over
         self._link = saved.link
 
@@ -129,7 +131,7 @@ class Speaking:
 
     def stop_making(self) -> None:
         self._orders.abandon(self._job)
-        self._take = Take()
+        self._take = SynthesisBuffer()
 
     def advance(self) -> None:
         while self.make() and self._may_send():
@@ -138,7 +140,7 @@ class Speaking:
             if take.is_whole:
                 self._sending.close()
                 self._waiting.popleft()
-                self._take = Take()
+                self._take = SynthesisBuffer()
 
     def fill_silence(self) -> None:
         """Says "one moment", once in each long wait."""

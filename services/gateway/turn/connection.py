@@ -6,7 +6,7 @@ import math
 _LONGEST_QUIET_S = 25.0
 
 
-class Link:
+class ConnectionMonitor:
     def __init__(self) -> None:
         self.attached = False
         self._pings = False

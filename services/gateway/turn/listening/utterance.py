@@ -5,7 +5,7 @@ from collections import deque
 from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, from_pcm, level_db
 from common.audio.speech_spans import START_SCORE, SpeechSpans
 from common.protocol import MAX_UTTERANCE_S
-from services.gateway.turn.vad_wait import VadWait
+from services.gateway.turn.listening.vad_timeout import VadTimeout
 
 _QUIETEST_FLOOR_DB, _LOUDEST_FLOOR_DB = -60.0, -25.0
 _FIRST_FLOOR_DB = -50.0
@@ -23,7 +23,7 @@ class Utterance:
         self._scores: list[float] = []
         self._unscored: deque[tuple[float, bool]] = deque()  # arrival, and whether it is loud
         self._floor_db = _FIRST_FLOOR_DB
-        self._vad = VadWait()
+        self._vad = VadTimeout()
 
     @property
     def samples(self) -> int:

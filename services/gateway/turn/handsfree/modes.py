@@ -7,7 +7,7 @@ from common.protocol import Mic
 
 
 @dataclass(frozen=True)
-class Modes:
+class MicModes:
     is_on: bool = False  # audio is taken between turns
     wake: bool = False
     open: bool = False

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, VAD_WINDOW, WINDOW_BYTES, split_pcm
 from common.messages.vad import RoomFrame, RoomScores
-from services.gateway.turn.orders import Orders
-from services.gateway.turn.room.played import PlayedTrack
-from services.gateway.turn.vad_wait import VadWait
+from services.gateway.turn.handsfree.played_track import PlayedTrack
+from services.gateway.turn.jobs import Orders
+from services.gateway.turn.listening.vad_timeout import VadTimeout
 
 BATCH = MIC_RATE // VAD_WINDOW  # windows
 HELD_S = 4
@@ -16,14 +16,14 @@ HELD_S = 4
 _AWAIT_REPORT = 6  # windows; the first `played` tells when a reply began to sound
 
 
-class Window(NamedTuple):
+class ScoredWindow(NamedTuple):
     pcm: bytes
     speech: float = 0.0
     wake: float = 0.0
     over_echo: bool | None = None  # None while the speaker is silent
 
 
-class RoomStream:
+class OpenMicStream:
     """Places are in samples since it began."""
 
     def __init__(self, orders: Orders, played: PlayedTrack) -> None:
@@ -35,9 +35,9 @@ class RoomStream:
         self._id = str(orders.new_id())
         self._unsent = bytearray()
         self._awaited: deque[tuple[float, bytes]] = deque()  # with the time that each was sent
-        self._scored: deque[Window] = deque()
+        self._scored: deque[ScoredWindow] = deque()
         self._held: deque[bytes] = deque(maxlen=HELD_S * BATCH)
-        self._vad = VadWait()
+        self._vad = VadTimeout()
 
     @property
     def untaken(self) -> bytes:
@@ -83,14 +83,14 @@ class RoomStream:
                 wake = scores.wake[at] if scores.wake else 0.0
                 over_echo = scores.over_echo[at] if scores.over_echo else None
                 pcm = cleaned[at] if cleaned else raw
-                self._scored.append(Window(pcm, scores.speech[at], wake, over_echo))
+                self._scored.append(ScoredWindow(pcm, scores.speech[at], wake, over_echo))
 
     def pass_overdue(self) -> None:
         """A question that is under way goes on, with no VAD, from the audio as it came."""
         while self._awaited and self._vad.gives_up_on(self._awaited[0][0], self._orders.now):
             self._pass_unscored()
 
-    def take(self) -> Window | None:
+    def take(self) -> ScoredWindow | None:
         if not self._scored:
             return None
         window = self._scored.popleft()
@@ -116,4 +116,4 @@ class RoomStream:
         return self.heard + len(self._scored) * VAD_WINDOW
 
     def _pass_unscored(self) -> None:
-        self._scored.append(Window(self._awaited.popleft()[1]))
+        self._scored.append(ScoredWindow(self._awaited.popleft()[1]))

@@ -1,13 +1,13 @@
 """When the device last spoke and what it and the others said, so that it never answers that."""
 
 from common.audio import MIC_RATE
-from services.gateway.turn.orders import Orders
-from services.gateway.turn.playback import Playback
-from services.gateway.turn.room import words
-from services.gateway.turn.room.contest import Contest
-from services.gateway.turn.room.played import PlayedTrack
+from services.gateway.turn.handsfree import words
+from services.gateway.turn.handsfree.arbiter import DeviceArbiter
+from services.gateway.turn.handsfree.played_track import PlayedTrack
+from services.gateway.turn.jobs import Orders
+from services.gateway.turn.speaking.playback import Playback
 
-GUARD = int(0.8 * MIC_RATE)  # after playback, in which its echo may still come
+ECHO_TAIL = int(0.8 * MIC_RATE)  # after playback, in which its echo may still come
 
 _SLOW_SPEAKER = 3 * MIC_RATE  # a wireless one may be this late, so a long match counts until then
 _LONG_MATCH = 4  # words
@@ -15,10 +15,10 @@ _RECENT_S = 4.0
 _SLACK_S = 1.0  # words are only taken to be evenly spaced
 
 
-class OwnVoice:
+class OwnVoiceFilter:
     """Moments are places in the microphone's stream."""
 
-    def __init__(self, track: PlayedTrack, orders: Orders, contest: Contest) -> None:
+    def __init__(self, track: PlayedTrack, orders: Orders, contest: DeviceArbiter) -> None:
         self.playback = Playback(paced=True)  # the latest that had any sound
         self.spoke_to = track.sounded_to  # the last moment of that reply, its pauses included
         self._track = track
@@ -41,7 +41,7 @@ class OwnVoice:
             theirs = other.words_around(before_s, _SLACK_S)
             if " " in text and words.echoes(text, theirs, words.CLOSELY):
                 return True
-        if late > (_SLOW_SPEAKER if len(text.split()) >= _LONG_MATCH else GUARD):
+        if late > (_SLOW_SPEAKER if len(text.split()) >= _LONG_MATCH else ECHO_TAIL):
             return False
         recent = self.playback.words_around(before_s, _SLACK_S)
-        return words.echoes(text, recent, words.ROUGHLY if late <= GUARD else 90)
+        return words.echoes(text, recent, words.ROUGHLY if late <= ECHO_TAIL else 90)

@@ -5,7 +5,7 @@ import pytest
 from common.messages.brain import Prime, Think
 from common.messages.tts import Synthesise
 from common.protocol import Cancel, Done, Error, Piece, State
-from services.gateway.turn.commands import Keep, ReleaseJob
+from services.gateway.turn.commands import ReleaseJob, SaveSnapshot
 from tests.support.scene import Scene
 
 SLOW_TO_CLOSE = "Timer for one hour"
@@ -24,7 +24,7 @@ def test_the_first_piece_is_ready_at_the_close_and_not_heard_before_it(scene):
     scene.pause(0.8)
     assert [one.text for one in scene.requests(Synthesise)] == ["An hour it is."]
     assert scene.all(Piece) == scene.heard == []
-    assert all(kept.snapshot.turn is None for kept in scene.all(Keep))
+    assert all(kept.snapshot.turn is None for kept in scene.all(SaveSnapshot))
     scene.pause(0.3)
     assert scene.when(Piece) == scene.when(State, state="thinking")
     assert scene.finish().text == "An hour it is."
@@ -49,7 +49,7 @@ def test_a_slow_guess_is_released_only_after_its_question_is_journalled(scene):
     scene.pause(1.1)
     given = [command for _, command in scene.given]
     before = given[: given.index(*scene.all(ReleaseJob))]
-    assert [one for one in before if isinstance(one, Keep)][-1].snapshot.turn.question
+    assert [one for one in before if isinstance(one, SaveSnapshot)][-1].snapshot.turn.question
     scene.kill(Think, "brain")
     assert scene.finish().text == "An hour it is."
     assert [think.held for think in scene.requests(Think)] == [True, False]

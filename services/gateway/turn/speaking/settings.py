@@ -14,7 +14,7 @@ _VOLUME_STEP_DB = 4.0
 
 
 @dataclass
-class Manner:
+class SpeechSettings:
     ready_made: Mapping[str, PhraseAudio]  # the phrases' sounds by their text, as they become known
     pronunciations: Mapping[str, str] = field(default_factory=dict)
     delivery: Delivery = field(default_factory=Delivery)

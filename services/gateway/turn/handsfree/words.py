@@ -40,7 +40,7 @@ _HUSHES = re.compile(
 _LONGEST_PHRASE = 120  # characters
 
 
-def plain(text: str) -> str:
+def normalise(text: str) -> str:
     """Lower case, with a space after each word, and no accents or marks."""
     words = (re.sub(r"\W", "", unicodedata.normalize("NFKD", one)) for one in _WORD.findall(text))
     return "".join(f"{'okay' if word == 'ok' else word} " for word in map(str.lower, words))
@@ -48,7 +48,7 @@ def plain(text: str) -> str:
 
 def after_name(text: str, name: str, likeness: int, *, called: bool = False) -> str | None:
     """What follows the name, or None if it is not there. `called`: only as a sentence's opening."""
-    words, wanted = list(_WORD.finditer(text)), plain(name).replace(" ", "")
+    words, wanted = list(_WORD.finditer(text)), normalise(name).replace(" ", "")
     found: tuple[float, int] | None = None
     for first, word in enumerate(words if called else words[:_NAME_WITHIN]):
         if found and first > found[1]:
@@ -58,7 +58,7 @@ def after_name(text: str, name: str, likeness: int, *, called: bool = False) -> 
         # Whisper may split a name that it does not know.
         for last in range(first, min(first + len(name.split()) + 2, len(words))):
             score = fuzz.ratio(
-                plain(text[word.start() : words[last].end()]).replace(" ", ""), wanted
+                normalise(text[word.start() : words[last].end()]).replace(" ", ""), wanted
             )
             if score >= likeness and (not found or score > found[0]):
                 found = score, last
@@ -72,7 +72,7 @@ def is_murmur(text: str) -> bool:
     return _is(_ONLY_MURMURS, text)
 
 
-def is_nod(text: str) -> bool:
+def is_backchannel(text: str) -> bool:
     """What a listener says to keep the speaker going."""
     return _is(_ONLY_NODS, text)
 
@@ -82,12 +82,12 @@ def is_farewell(text: str, *, was_asked: bool) -> bool:
     return _is(_CLOSES if was_asked else _SIGNS_OFF, text)
 
 
-def is_hush(text: str) -> bool:
+def is_stop_request(text: str) -> bool:
     return _is(_HUSHES, text)
 
 
 def echoes(text: str, own_words: str, likeness: int) -> bool:
-    heard, own = plain(text), plain(own_words)
+    heard, own = normalise(text), normalise(own_words)
     if len(heard.split()) == 1:
         return any(fuzz.ratio(heard.strip(), word) >= CLOSELY for word in own.split())
     compare = fuzz.partial_ratio if len(heard) <= len(own) else fuzz.ratio
@@ -95,4 +95,4 @@ def echoes(text: str, own_words: str, likeness: int) -> bool:
 
 
 def _is(phrase: re.Pattern[str], text: str) -> bool:
-    return len(text) <= _LONGEST_PHRASE and bool(phrase.fullmatch(plain(text)))
+    return len(text) <= _LONGEST_PHRASE and bool(phrase.fullmatch(normalise(text)))

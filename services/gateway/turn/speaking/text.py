@@ -9,7 +9,7 @@ _WORD = re.compile(r"\w+")
 _TRAILING_MARKS = re.compile(r"[^\w\s]*\s*")
 
 
-class Script:
+class ReplyText:
     def __init__(self, pieces: list[str], *, whole_sentences: bool = False) -> None:
         self.pieces = pieces
         self._whole_sentences = whole_sentences

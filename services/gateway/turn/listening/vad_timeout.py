@@ -5,7 +5,7 @@ import math
 _PATIENCE_S = 0.3
 
 
-class VadWait:
+class VadTimeout:
     def __init__(self) -> None:
         self._scored_at = -math.inf
         self._is_away = False

@@ -6,13 +6,13 @@ from common.household.activity import ScreenActivity
 from common.household.board import ScheduledItem, ScheduledKind
 from common.messages.brain import Context, Delivery, Effect, Exchange
 from common.protocol import Sync
-from services.gateway.turn.events import Posted
+from services.gateway.turn.events import BoardUpdated
 
 
-class Backdrop:
+class DeviceState:
     def __init__(self) -> None:
         self.ongoing = ScreenActivity()
-        self.board: Posted | None = None
+        self.board: BoardUpdated | None = None
         self.interrupted = False  # whether the latest question cut a reply short
 
     @property

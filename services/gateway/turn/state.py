@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from common.household.activity import ScreenActivity
 from common.messages.brain import Delivery, Exchange
 from common.protocol import FIRST_SERVER_TURN, ActionSummary, Cause, End, Error, Show, TurnState
-from services.gateway.turn.playback import Playback
+from services.gateway.turn.speaking.playback import Playback
 
 
 class SpeakingSnapshot(BaseModel):
@@ -36,7 +36,7 @@ class TurnSnapshot(BaseModel):
     deed: ActionSummary | None = None
 
 
-class Snapshot(BaseModel):
+class ConversationSnapshot(BaseModel):
     next_turn: int
     idle_s: float
     history: list[Exchange]  # before `turn`

@@ -9,7 +9,7 @@ from common.messages.tts import Synthesise
 from common.protocol import Piece, Reset, State
 from services.gateway.turn import events
 from services.gateway.turn.commands import StartJob
-from services.gateway.turn.manner import Manner
+from services.gateway.turn.speaking.settings import SpeechSettings
 from tests.support.scene import Scene
 
 
@@ -23,7 +23,7 @@ def thinking():
 
 def answer_with(**fields):
     scene, job = thinking()
-    scene.send(events.Written(job, "skill", "It is 5."))
+    scene.send(events.AnswerChunk(job, "skill", "It is 5."))
     scene.send(events.Answered(job, Answer(route="skill", text="It is 5.", **fields)))
     scene.finish()
     return scene
@@ -50,7 +50,7 @@ def test_the_dialogue_and_the_pace_outlive_the_gateway_and_only_the_pace_a_reset
 def test_a_check_is_announced_at_once_and_only_once_and_is_not_remembered():
     scene, job = thinking()
     for _ in range(2):
-        scene.send(events.BeganChecking(job))
+        scene.send(events.CheckStarted(job))
     assert [(piece.text, piece.kind) for piece in scene.all(Piece)] == [("Let me check.", "filler")]
     assert scene.finish().text == "All right."
     states = [frame.state for frame in scene.all(State)]
@@ -61,8 +61,8 @@ def test_a_check_is_announced_at_once_and_only_once_and_is_not_remembered():
 
 def test_a_whole_piece_is_spoken_without_waiting_for_the_next_and_needs_no_filler():
     scene, job = thinking()
-    scene.send(events.Written(job, "llm", "I'll look. ", ends_piece=True))
-    scene.send(events.BeganChecking(job))
+    scene.send(events.AnswerChunk(job, "llm", "I'll look. ", ends_piece=True))
+    scene.send(events.CheckStarted(job))
     scene.wait(0.2)
     assert [piece.text for piece in scene.all(Piece)] == ["I'll look."]
 
@@ -70,7 +70,9 @@ def test_a_whole_piece_is_spoken_without_waiting_for_the_next_and_needs_no_fille
 def test_each_step_of_volume_is_heard_and_none_clips():
     noise = np.random.default_rng(0).laplace(0, 0.056, 24_000).astype(np.float32)
     sound = PhraseAudio("voice", to_pcm(noise))
-    steps = [Manner({}, delivery=Delivery(volume=step)).at_volume(sound) for step in range(-3, 3)]
+    steps = [
+        SpeechSettings({}, delivery=Delivery(volume=step)).at_volume(sound) for step in range(-3, 3)
+    ]
     samples = [from_pcm(step.pcm) for step in steps]
     assert all(3 < rise < 4.5 for rise in np.diff([level_db(one) for one in samples]))
     assert np.abs(samples[-1]).max() < 0.99

@@ -8,22 +8,22 @@ from common.audio import MIC_MS
 from common.messages import Priority
 from common.messages.stt import Transcribe
 from common.protocol import ListeningCause
-from services.gateway.turn.attention import Attention, Stretch
 from services.gateway.turn.events import JobEvent, Transcribed
-from services.gateway.turn.listening import Listening
-from services.gateway.turn.orders import NO_TURN, Orders
-from services.gateway.turn.room import words
-from services.gateway.turn.room.contest import Claim
-from services.gateway.turn.room.modes import Modes
-from services.gateway.turn.room.own_voice import GUARD, OwnVoice
-from services.gateway.turn.room.stream import RoomStream, Window
+from services.gateway.turn.handsfree import words
+from services.gateway.turn.handsfree.arbiter import Claim
+from services.gateway.turn.handsfree.modes import MicModes
+from services.gateway.turn.handsfree.own_voice import ECHO_TAIL, OwnVoiceFilter
+from services.gateway.turn.handsfree.stream import OpenMicStream, ScoredWindow
+from services.gateway.turn.jobs import NO_TURN, Orders
+from services.gateway.turn.listening.listener import Listener
+from services.gateway.turn.listening.policy import ListenPolicy, SpeechSegment
 from services.gateway.turn.stopwatch import Stopwatch
 
 Verdict = ListeningCause | Literal["nothing"] | None  # None while it is not known
 
 _WORD_TAKES = 1_500 * MIC_MS
 _WORD_RINGS_ON = 250 * MIC_MS  # the model fires up to this long before Silero hears the word end
-_QUESTION_WITHIN = Attention.give_up_after  # as after a tap
+_QUESTION_WITHIN = ListenPolicy.give_up_after  # as after a tap
 _FOLLOW_UP_WITHIN = 5_000 * MIC_MS
 _SPEECH_WITHIN = 500 * MIC_MS  # of a sound that ducked the reply
 _WORDS_WITHIN = 4_000 * MIC_MS
@@ -31,27 +31,27 @@ _SLOW_CAPTIONS_S = 2.0  # each costs a transcription, and a television never sto
 
 
 @dataclass(frozen=True)
-class Ears:
+class CandidateDeps:
     """What all of one device's calls share."""
 
     orders: Orders
-    stream: RoomStream
-    own_voice: OwnVoice
+    stream: OpenMicStream
+    own_voice: OwnVoiceFilter
 
 
-class Call(ABC):
+class TurnCandidate(ABC):
     """A question's audio, from the moment `start` in the microphone's stream."""
 
     def __init__(
         self,
-        ears: Ears,
-        modes: Modes,
+        ears: CandidateDeps,
+        modes: MicModes,
         start: int,
         *,
         within: int,
         deaf_to: int = 0,
         name_ends: int = 0,
-        caption_every_s: float = Attention.caption_every_s,
+        caption_every_s: float = ListenPolicy.caption_every_s,
     ) -> None:
         self.start = self.fed_to = ears.stream.earliest(start)
         self.made_at = ears.orders.now
@@ -59,7 +59,7 @@ class Call(ABC):
         self.claim: Claim | None = None
         self._ears = ears
         self._modes = modes
-        manner = Attention(
+        manner = ListenPolicy(
             give_up_after=ears.stream.heard - self.start + within,
             deaf_until=deaf_to - self.start,
             name_ends=name_ends - self.start,
@@ -68,7 +68,7 @@ class Call(ABC):
             dismisses=self._dismisses,
         )
         stopwatch = Stopwatch(ears.orders)
-        self.listening = Listening(NO_TURN, ears.orders, stopwatch, modes.usual_wait_ms, manner)
+        self.listening = Listener(NO_TURN, ears.orders, stopwatch, modes.usual_wait_ms, manner)
 
     def feed(self) -> None:
         stream = self._ears.stream
@@ -76,7 +76,7 @@ class Call(ABC):
             self.listening.on_audio(stream.since(self.fed_to))
             self.fed_to = stream.heard
 
-    def on_window(self, window: Window) -> None:  # noqa: B027 - most have no use for it
+    def on_window(self, window: ScoredWindow) -> None:  # noqa: B027 - most have no use for it
         pass
 
     def on_transcribed(self, result: Transcribed) -> None:
@@ -89,20 +89,20 @@ class Call(ABC):
     def judge(self, *, is_best_placed: bool) -> Verdict: ...
 
     @abstractmethod
-    def _sift(self, stretch: Stretch) -> str: ...
+    def _sift(self, stretch: SpeechSegment) -> str: ...
 
     def _dismisses(self, text: str) -> bool:
         return False
 
-    def _is_echo(self, stretch: Stretch) -> bool:
+    def _is_echo(self, stretch: SpeechSegment) -> bool:
         moments = self.start + stretch.start, self.start + stretch.end
         return self._ears.own_voice.is_echo(stretch.words, *moments)
 
 
-class WakeCall(Call):
+class WakeCandidate(TurnCandidate):
     """The model has heard the wake word, and the transcript is to bear it out."""
 
-    def __init__(self, ears: Ears, modes: Modes, score: float) -> None:
+    def __init__(self, ears: CandidateDeps, modes: MicModes, score: float) -> None:
         self._fired_at = ears.stream.heard
         super().__init__(
             ears,
@@ -123,7 +123,7 @@ class WakeCall(Call):
         """A later word, if this one was only a suspicion."""
         return self._word is not None and not self._is_sure and score > self._score
 
-    def on_window(self, window: Window) -> None:
+    def on_window(self, window: ScoredWindow) -> None:
         if self._word is None:
             self._score = max(self._score, window.wake)
             self.ducks = self._is_sure
@@ -150,15 +150,17 @@ class WakeCall(Call):
     def _is_sure(self) -> bool:
         return self._score >= self._cutoff
 
-    def _sift(self, stretch: Stretch) -> str:
+    def _sift(self, stretch: SpeechSegment) -> str:
         has_the_word = self.start + stretch.start < self._fired_at
         return _less_name(stretch.words, self._modes.name, loosely=has_the_word)
 
 
-class FollowUp(Call):
-    def __init__(self, ears: Ears, modes: Modes, start: int | None, is_ringing: bool) -> None:
+class FollowUpCandidate(TurnCandidate):
+    def __init__(
+        self, ears: CandidateDeps, modes: MicModes, start: int | None, is_ringing: bool
+    ) -> None:
         """`start` is that of any speech that began over the reply's last words."""
-        deaf_to = 0 if modes.interrupt else ears.stream.received + GUARD
+        deaf_to = 0 if modes.interrupt else ears.stream.received + ECHO_TAIL
         start = ears.stream.heard if start is None or not modes.interrupt else start
         super().__init__(ears, modes, start, within=_FOLLOW_UP_WITHIN, deaf_to=deaf_to)
         self._was_asked = ears.own_voice.has_just_asked
@@ -167,7 +169,7 @@ class FollowUp(Call):
     def judge(self, *, is_best_placed: bool) -> Verdict:
         return "follow_up"
 
-    def _sift(self, stretch: Stretch) -> str:
+    def _sift(self, stretch: SpeechSegment) -> str:
         is_noise = self._is_echo(stretch) or (
             words.is_murmur(stretch.words) and not self._was_asked
         )
@@ -178,7 +180,7 @@ class FollowUp(Call):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class Triggers:
     """Which words would make speech a turn."""
 
     any_words: ListeningCause | None = None
@@ -186,11 +188,11 @@ class Wanted:
     hush: bool = False
 
 
-class SpeechCall(Call):
+class SpeechCandidate(TurnCandidate):
     """Someone, or something, has begun to sound."""
 
-    def __init__(self, ears: Ears, modes: Modes, start: int, wanted: Wanted) -> None:
-        every_s = Attention.caption_every_s if wanted.any_words else _SLOW_CAPTIONS_S
+    def __init__(self, ears: CandidateDeps, modes: MicModes, start: int, wanted: Triggers) -> None:
+        every_s = ListenPolicy.caption_every_s if wanted.any_words else _SLOW_CAPTIONS_S
         super().__init__(ears, modes, start, within=_SPEECH_WITHIN, caption_every_s=every_s)
         self.wanted = wanted
         own = ears.own_voice
@@ -208,22 +210,22 @@ class SpeechCall(Call):
         is_long = self.fed_to - self.start > 2 * _WORDS_WITHIN
         return "nothing" if is_long and not self._ears.orders.has_jobs(NO_TURN) else None
 
-    def _cause(self, stretch: Stretch) -> ListeningCause | None:
+    def _cause(self, stretch: SpeechSegment) -> ListeningCause | None:
         text, wanted = stretch.words, self.wanted
         if not text or self._is_echo(stretch):
             return None
         if wanted.name and self._after_name(text) is not None:
             return "wake"
-        if wanted.hush and not stretch.is_caption and words.is_hush(text):
+        if wanted.hush and not stretch.is_caption and words.is_stop_request(text):
             return "interruption"
         # A caption cuts through a word, so its last one counts for nothing.
         sure = text.rpartition(" ")[0] if stretch.is_caption else text
-        if not (wanted.any_words and sure) or (words.is_nod(sure) and not self._is_asked):
+        if not (wanted.any_words and sure) or (words.is_backchannel(sure) and not self._is_asked):
             return None
         is_over = wanted.any_words == "speech" and words.is_farewell(sure, was_asked=self._is_asked)
         return None if is_over and not wanted.hush else wanted.any_words
 
-    def _sift(self, stretch: Stretch) -> str:
+    def _sift(self, stretch: SpeechSegment) -> str:
         if self.listening.turn == NO_TURN and not self._cause(stretch):
             return ""
         rest = self._after_name(stretch.words) if self.wanted.name else None
@@ -233,9 +235,9 @@ class SpeechCall(Call):
         return words.after_name(text, self._modes.name, words.CLOSELY, called=True)
 
 
-def tap_attention(modes: Modes) -> Attention:
+def tap_policy(modes: MicModes) -> ListenPolicy:
     """People call the device by its name even after a tap."""
-    return Attention(sift=lambda stretch: _less_name(stretch.words, modes.name))
+    return ListenPolicy(sift=lambda stretch: _less_name(stretch.words, modes.name))
 
 
 def _less_name(text: str, name: str, *, loosely: bool = False) -> str:

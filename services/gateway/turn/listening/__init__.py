@@ -1,0 +1,1 @@
+"""The first half of a turn: from microphone audio to a transcript."""
