@@ -34,7 +34,7 @@ from common.config.reader import load_config
 from common.hosts.keys import KeyPair
 from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
-from deploy.status import read_status
+from deploy.supervisor.status import read_status
 from harness.speech import seconds_of, speak
 from inglenook.connecting import own_client
 

@@ -1,1 +1,1 @@
-"""Running the services under supervisord."""
+"""Runs the services on a machine: start-up, supervision, GPU placement and starting at boot."""

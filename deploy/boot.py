@@ -1,4 +1,4 @@
-"""The file that starts a home at boot, and the commands that make the system take notice of it."""
+"""Builds the systemd unit or launchd agent that starts a home at boot."""
 
 import os
 import plistlib
@@ -11,10 +11,10 @@ from common.storage.home import APP, Home
 
 Command = tuple[str, ...]
 
-# Under these, a service finds what the owner's shell did.
+# Copied from the owner's shell, so that the services find the same programs and folders.
 _INHERITED = ("PATH", "LD_LIBRARY_PATH", "HF_ENDPOINT")
 _INHERITED_PREFIXES = ("INGLENOOK_", "XDG_")
-_OF_THE_LOGIN = ("XDG_SESSION_", "XDG_RUNTIME_", "XDG_SEAT", "XDG_VTNR", "XDG_CURRENT_")
+_LOGIN_SESSION_PREFIXES = ("XDG_SESSION_", "XDG_RUNTIME_", "XDG_SEAT", "XDG_VTNR", "XDG_CURRENT_")
 
 _UNIT = """\
 # Written by `inglenook service install`.
@@ -47,6 +47,8 @@ _AFTER_NETWORK = "Wants=network-online.target\nAfter=network-online.target\n"
 
 @dataclass(frozen=True)
 class BootFile:
+    """A unit or agent file, with the commands that enable, start and disable it."""
+
     path: Path
     text: str
     enable: tuple[Command, ...]
@@ -59,7 +61,7 @@ def boot_file(home: Home) -> BootFile:
 
 
 def systemd_unit(home: Home) -> BootFile:
-    """The user's own, so that it needs no sudo. Root has no such thing at boot."""
+    """Returns a user unit, which needs no sudo, or a system unit for root."""
     is_root, name = os.getuid() == 0, f"{_name(home)}.service"
     settings = (f"Environment={_quoted(f'{key}={value}')}" for key, value in _environment(home))
     text = _UNIT.format(
@@ -70,7 +72,7 @@ def systemd_unit(home: Home) -> BootFile:
     )
     folder = Path("/etc/systemd/system") if is_root else Path.home() / ".config/systemd/user"
     ctl = ("systemctl",) if is_root else ("systemctl", "--user")
-    linger = () if is_root else (("loginctl", "enable-linger"),)  # or it would wait for a login
+    linger = () if is_root else (("loginctl", "enable-linger"),)  # start without a login
     return BootFile(
         folder / name,
         text,
@@ -90,7 +92,7 @@ def launchd_agent(home: Home) -> BootFile:
         "RunAtLoad": True,
         "KeepAlive": {"SuccessfulExit": False},
         "ExitTimeOut": 45,
-        "ProcessType": "Interactive",  # or it would be kept to the slow cores
+        "ProcessType": "Interactive",  # otherwise macOS keeps it on the slow cores
     }
     return BootFile(
         path,
@@ -115,7 +117,7 @@ def _environment(home: Home) -> list[tuple[str, str]]:
         key: value
         for key, value in os.environ.items()
         if key in _INHERITED or key.startswith(_INHERITED_PREFIXES)
-        if not key.startswith(_OF_THE_LOGIN)
+        if not key.startswith(_LOGIN_SESSION_PREFIXES)
     }
     if secret := next((key for key in inherited if key.upper().endswith("API_KEY")), None):
         raise UserError(f"Any user could read {secret} in a service. Move it to config.toml.")

@@ -1,4 +1,4 @@
-"""Building the environment of a service that needs torch."""
+"""Builds the separate virtual environment of a service that needs torch."""
 
 import importlib.metadata
 import shutil
@@ -13,34 +13,36 @@ from common.config.types import ServiceSection
 from common.runtime.errors import UserError
 from common.storage.home import APP, Home
 
-_NEEDS_BYTES = 8e9
-_IMPORT_S = 120
-# What every worker imports. The rest of the default install would only clash with torch's friends.
-_WORKER = (
+_DISK_BYTES = 8e9
+_IMPORT_TIMEOUT_S = 120
+# What every worker imports. The rest of the default install could conflict with torch's packages.
+_WORKER_PACKAGES = (
     "filelock", "msgpack", "numpy", "platformdirs", "psutil", "pydantic", "pyzmq", "soundfile",
     "soxr", "tzdata", "tzlocal",
 )  # fmt: skip
 
 
 @dataclass(frozen=True)
-class Environment:
+class TorchEnvironment:
+    """Describes one environment that `inglenook voice install` can build."""
+
     services: tuple[str, ...]
     engines: tuple[str, ...]  # the modules whose import shows that it works
-    also: tuple[str, ...] = ()  # more of the default install
+    extra_packages: tuple[str, ...] = ()  # from the default install
     caveat: str = ""
 
 
 ENVIRONMENTS = {
-    "omni": Environment(
+    "omni": TorchEnvironment(
         ("tts_omni",),
         ("services.tts_omni.engine",),
         caveat="OmniVoice's weights are for non-commercial use only (CC-BY-NC).",
     ),
-    "rvc": Environment(("tts_rvc",), ("services.tts_rvc.engine",)),
-    "kokoro": Environment(
+    "rvc": TorchEnvironment(("tts_rvc",), ("services.tts_rvc.engine",)),
+    "kokoro": TorchEnvironment(
         ("tts_kokoro", "vad"),
         ("services.tts_kokoro.torch_engine", "services.vad.torch_engine", "services.vad.rooms"),
-        also=(
+        extra_packages=(
             *("faster-whisper", "onnx", "onnxruntime", "piper-tts"),  # to fall back on
             *("pymicro-wakeword", "pywebrtc-audio"),
         ),
@@ -57,8 +59,8 @@ def python_of(home: Home, section: ServiceSection) -> Path:
 
 
 def requirements(extra: str) -> list[str]:
-    """From this package's own metadata, so that `pyproject.toml` is the one list."""
-    shared, found = (*_WORKER, *ENVIRONMENTS[extra].also), []
+    """Reads the requirements from package metadata, so that `pyproject.toml` is the only list."""
+    shared, found = (*_WORKER_PACKAGES, *ENVIRONMENTS[extra].extra_packages), []
     for one in map(Requirement, importlib.metadata.requires(APP) or []):
         if one.marker.evaluate({"extra": extra}) if one.marker else one.name in shared:
             found.append(f"{one.name}{one.specifier}")
@@ -66,7 +68,7 @@ def requirements(extra: str) -> list[str]:
 
 
 def build(home: Home, extra: str) -> Path:
-    """Returns its Python. Run again, it mends or upgrades what is there."""
+    """Creates, repairs or upgrades the environment, and returns the path of its Python."""
     folder = folder_of(home, extra)
     python = folder / "bin" / "python"
     home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -74,9 +76,9 @@ def build(home: Home, extra: str) -> Path:
     log = home.logs / f"install-{extra}.txt"
     log.write_bytes(b"")
     if not _succeeds([python, "-m", "pip", "--version"], log):
-        if (free := shutil.disk_usage(home.data).free) < _NEEDS_BYTES:
+        if (free := shutil.disk_usage(home.data).free) < _DISK_BYTES:
             raise UserError(
-                f"The {extra} environment needs {_NEEDS_BYTES / 1e9:.0f} GB, and {home.data} has "
+                f"The {extra} environment needs {_DISK_BYTES / 1e9:.0f} GB, and {home.data} has "
                 f"{free / 1e9:.1f} GB free. Make room, and run the command again."
             )
         _run([sys.executable, "-m", "venv", "--clear", folder], log)
@@ -90,10 +92,10 @@ def build(home: Home, extra: str) -> Path:
     return python
 
 
-def runs_a_service(python: Path) -> bool:
+def can_run_services(python: Path) -> bool:
     command = [str(python), "-P", "-c", "import common.extras"]
     try:
-        subprocess.run(command, capture_output=True, timeout=_IMPORT_S, check=True)
+        subprocess.run(command, capture_output=True, timeout=_IMPORT_TIMEOUT_S, check=True)
     except (OSError, subprocess.SubprocessError):
         return False
     return True

@@ -1,6 +1,6 @@
-"""A container's health check. It imports far less than the command line does.
+"""The container's health check, which imports far less than the command line does.
 
-python -m deploy.healthcheck
+Released compose files run `python -m deploy.healthcheck`, so this module must keep its name.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ import sys
 from common.config.settings import OPTIONAL_SERVICES
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.status import read_status
+from deploy.supervisor.status import read_status
 
 
 def main() -> str | None:

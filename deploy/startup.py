@@ -1,4 +1,4 @@
-"""From nothing to a home that answers."""
+"""Starts a home: fetches its models, launches supervisord, and waits for the services."""
 
 import asyncio
 import subprocess
@@ -16,19 +16,19 @@ from common.models.fetch import Fetcher
 from common.network.llm_client import check_processor
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.gpu.plan import Plan
-from deploy.status import Status, read_status
-from deploy.supervisord import NotRunning, Supervisord
-from deploy.supervisord_config import write_config
+from deploy.gpu.plan import GpuPlan
+from deploy.supervisor.config import write_config
+from deploy.supervisor.status import SystemStatus, read_status
+from deploy.supervisor.supervisord import NotRunning, Supervisord
 
-_READY_S = 300  # a large model on a slow disk
+_READY_TIMEOUT_S = 300  # a large model on a slow disk
 _POLL_S = 0.1
 
 
 def start(
     home: Home,
     config: Config,
-    plan: Plan,
+    plan: GpuPlan,
     fetcher: Fetcher,
     on_serving: Callable[[str], None],
     warn: Callable[[str], None],
@@ -40,29 +40,29 @@ def start(
     """
     supervisord = Supervisord(home)
     optional = [name for name in config.services if name in OPTIONAL_SERVICES]
-    with supervisord.claim() as lock:
+    with supervisord.lock_home() as lock:
         try:
-            later = [role for role in ("llm", *optional) if _is_wanting(role, config, fetcher)]
-            unfit = ["llm"] if "llm" in config.services and not _can_run_llm(warn) else []
-            write_config(home, config, plan, held_back=[*later, *unfit])
+            deferred = [role for role in ("llm", *optional) if _needs_fetch(role, config, fetcher)]
+            unsupported = ["llm"] if "llm" in config.services and not _can_run_llm(warn) else []
+            write_config(home, config, plan, held_back=[*deferred, *unsupported])
             for role in roles(config):
-                if role not in (*later, *optional, *unfit):
+                if role not in (*deferred, *optional, *unsupported):
                     _fetch(role, fetcher)
             process = supervisord.launch(lock)
-            waiting = _Waiting(home, config, process)
-            status = waiting.until_ready(config.services.keys() - {*later, *optional, *unfit})
+            waiter = _ReadinessWaiter(home, config, process)
+            status = waiter.wait_for(config.services.keys() - {*deferred, *optional, *unsupported})
             asyncio.run(_warm_llm(home, config))  # first, or it would slow the voices' test
             if not optional:
                 asyncio.run(_try_voices(home, config))
             if not config.is_a_host:
                 on_serving(status.url or "")
-            for role in (one for one in later if one not in unfit):
+            for role in (one for one in deferred if one not in unsupported):
                 _fetch(role, fetcher)
                 supervisord.start(role)
-                waiting.until_ready([role])
+                waiter.wait_for([role])
             asyncio.run(_warm_llm(home, config))
             if optional:
-                waiting.until_ready(optional)
+                waiter.wait_for(optional)
                 asyncio.run(_try_voices(home, config))
             for warning in _warnings(asyncio.run(read_status(home))):
                 warn(warning)
@@ -72,8 +72,7 @@ def start(
     return process
 
 
-def _is_wanting(role: str, config: Config, fetcher: Fetcher) -> bool:
-    """Whether it has a model to fetch."""
+def _needs_fetch(role: str, config: Config, fetcher: Fetcher) -> bool:
     if role not in config.services:
         return False
     if role == "llm":
@@ -101,44 +100,46 @@ def _fetch(role: str, fetcher: Fetcher) -> None:
         fetcher.ensure(role)
 
 
-def _warnings(status: Status) -> list[str]:
-    deaths = [
+def _warnings(status: SystemStatus) -> list[str]:
+    errors = [
         service.error or f"{name} is not ready. See `inglenook logs {name}`."
         for name, service in status.services.items()
         if name in OPTIONAL_SERVICES and service.state == "starting"
     ]
-    return [*status.warnings, *deaths]
+    return [*status.warnings, *errors]
 
 
 async def _warm_llm(home: Home, config: Config) -> None:
-    """The brain would do it anyway. Waiting here makes the first answer as quick as the rest."""
+    """Waits for the brain to warm up the LLM, so that the first answer is not slow."""
     if not config.is_a_host:
         async with Requester(home, "brain") as brain:
             with suppress(RequestFailed):
-                await brain.call(WarmLlm(deadline_s=_READY_S), LlmState)
+                await brain.call(WarmLlm(deadline_s=_READY_TIMEOUT_S), LlmState)
 
 
 async def _try_voices(home: Home, config: Config) -> None:
-    """The gateway would do it anyway. Waiting here keeps that work from the first turn."""
+    """Waits for the gateway to test the voices, so that the first turn does not have to."""
     if config.is_a_host:
         return
     async with Requester(home, "gateway") as gateway:
         with suppress(RequestFailed):
-            await gateway.call(TryVoice(deadline_s=_READY_S), VoiceTried)
+            await gateway.call(TryVoice(deadline_s=_READY_TIMEOUT_S), VoiceTried)
 
 
-class _Waiting:
+class _ReadinessWaiter:
     def __init__(self, home: Home, config: Config, process: subprocess.Popen[bytes]) -> None:
         self._home = home
         self._config = config
         self._process = process
 
-    def until_ready(self, names: Collection[str]) -> Status:
-        deadline = time.monotonic() + _READY_S
+    def wait_for(self, names: Collection[str]) -> SystemStatus:
+        deadline = time.monotonic() + _READY_TIMEOUT_S
         while True:
             if self._process.poll() is not None:
-                said = (self._home.runtime / "supervisord.err").read_text(errors="replace").strip()
-                raise UserError(f"supervisord stopped while starting. {said}")
+                stderr = (
+                    (self._home.runtime / "supervisord.err").read_text(errors="replace").strip()
+                )
+                raise UserError(f"supervisord stopped while starting. {stderr}")
             is_late = time.monotonic() > deadline
             try:
                 status = asyncio.run(read_status(self._home))
@@ -154,9 +155,9 @@ class _Waiting:
     def _is_settled(self, name: str, service: ServiceStatus, is_late: bool) -> bool:
         if service.state in ("ready", "failed"):
             return True
-        # A death on a card is followed by a try on the CPU.
-        lives = 2 if self._config.services[name].on_gpu else 1
-        has_died = service.restarts >= lives or bool(service.error and lives == 1)
+        # A service that crashes on a GPU gets a second try on the CPU.
+        tries = 2 if self._config.services[name].on_gpu else 1
+        has_died = service.restarts >= tries or bool(service.error and tries == 1)
         if name in OPTIONAL_SERVICES:
             return has_died or is_late
         if has_died:
@@ -164,5 +165,7 @@ class _Waiting:
                 service.error or f"{name} died while starting. See `inglenook logs {name}`."
             )
         if is_late:
-            raise UserError(f"{name} was not ready in {_READY_S} s. See `inglenook logs {name}`.")
+            raise UserError(
+                f"{name} was not ready in {_READY_TIMEOUT_S} s. See `inglenook logs {name}`."
+            )
         return False

@@ -15,8 +15,8 @@ from common.bus.requester import Requester
 from common.messages.gateway import TryVoice, VoiceTried
 from common.runtime.process_record import ProcessRecord, is_alive
 from common.storage.home import Home
-from deploy.status import read_status
-from deploy.supervisord_config import config_file
+from deploy.supervisor.config import config_file
+from deploy.supervisor.status import read_status
 from inglenook import Client
 from services.gateway.auth.devices import Devices
 

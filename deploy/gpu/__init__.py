@@ -1,1 +1,1 @@
-"""The machine's cards, and which service goes on which."""
+"""Finds the machine's GPUs, and decides which service runs on which."""

@@ -1,1 +1,1 @@
-"""What supervisord lacks: it finds hangs, hurries restarts, and recycles what has grown."""
+"""The watchdog service, which restarts services that hang or leak memory."""

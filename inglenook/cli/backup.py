@@ -9,7 +9,7 @@ import typer
 
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.supervisord import Supervisord
+from deploy.supervisor.supervisord import Supervisord
 from inglenook.backup.restoring import restore_backup
 from inglenook.backup.saving import save_backup
 from inglenook.cli import output
@@ -35,7 +35,7 @@ def restore(file: Path, _: output.Json = False) -> None:
     home = Home.from_env()
     if not file.is_file():
         raise UserError(f"There is no file {file}. Give one that `inglenook backup` made.")
-    with Supervisord(home).claim():  # which refuses while it runs, and keeps it from starting
+    with Supervisord(home).lock_home():  # which refuses while it runs, and keeps it from starting
         kept = restore_backup(home, file, datetime.now().astimezone())
         shutil.rmtree(home.runtime)  # any conversations in it are with the devices that have gone
     where = f" What it replaced is in {kept}." if kept else ""

@@ -13,9 +13,9 @@ from common.config.reader import load_config
 from common.config.settings import Config
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.gpu.plan import Plan, plan_this_machine
+from deploy.gpu.plan import GpuPlan, plan_this_machine
 from deploy.startup import start
-from deploy.supervisord import Supervisord
+from deploy.supervisor.supervisord import Supervisord
 from inglenook.cli import output
 from inglenook.cli.lifecycle import stop_on_signals
 from inglenook.cli.models import new_fetcher
@@ -99,7 +99,7 @@ class _Visit:
             yield Finding.failed("config", str(error))
 
     @contextmanager
-    def _up(self, config: Config, plan: Plan | None) -> Iterator[None]:
+    def _up(self, config: Config, plan: GpuPlan | None) -> Iterator[None]:
         """With a `plan`, the home is started for the checks, and stopped after them."""
         if plan is None:
             yield

@@ -16,7 +16,7 @@ from common.network.addresses import house_addresses
 from common.runtime.errors import UserError, did_you_mean
 from common.speech.voice_library import VoiceLibrary
 from common.storage.home import Home
-from deploy.supervisord import Supervisord
+from deploy.supervisor.supervisord import Supervisord
 from inglenook.cli import output
 from inglenook.invitation import LASTS_S, Invitation
 

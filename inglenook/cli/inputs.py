@@ -8,7 +8,7 @@ import typer
 
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.supervisord import Supervisord
+from deploy.supervisor.supervisord import Supervisord
 
 Text = Annotated[str | None, typer.Argument(metavar="[TEXT]", show_default=False)]
 Lines = Annotated[Path | None, typer.Option(help="A UTF-8 file with one input a line.")]

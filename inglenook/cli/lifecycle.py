@@ -15,9 +15,9 @@ from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.gpu.plan import plan_this_machine
 from deploy.startup import start
-from deploy.status import read_status
-from deploy.supervisord import Supervisord
-from deploy.supervisord_config import config_file
+from deploy.supervisor.config import config_file
+from deploy.supervisor.status import read_status
+from deploy.supervisor.supervisord import Supervisord
 from inglenook.cli import output
 from inglenook.cli.access import show_sign_in
 from inglenook.cli.inputs import running_home

@@ -13,7 +13,7 @@ from common.models.catalogue import OPTIONAL_ROLES, Candidate, candidates, roles
 from common.models.fetch import Fetcher
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.capacity import capacity
+from deploy.capacity import measure_capacity
 from deploy.gpu.plan import plan_this_machine
 from inglenook.cli import output
 from inglenook.voices.users import kokoro_voices_in_use
@@ -58,7 +58,7 @@ def pull(
     """Try the better models again, and replace damaged files. They apply at the next start."""
     home = Home.from_env()
     if not missing and "llm" in (chosen or ["llm"]):
-        capacity(home, anew=True)
+        measure_capacity(home, anew=True)
     config = planned_config(home)
     if unknown := [role for role in chosen or [] if role not in roles(config)]:
         raise UserError(

@@ -14,7 +14,7 @@ from common.runtime.errors import UserError
 from common.storage.files import write_atomically
 from common.storage.home import Home
 from deploy.boot import Command, boot_file
-from deploy.supervisord import Supervisord
+from deploy.supervisor.supervisord import Supervisord
 from inglenook.cli import output
 from inglenook.failures import cause_of
 

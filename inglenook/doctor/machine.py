@@ -17,8 +17,8 @@ from common.runtime.errors import UserError
 from common.runtime.extras import advice
 from common.runtime.process_record import ProcessRecord
 from common.storage.home import APP, Home
-from deploy.environments import python_of, runs_a_service
-from deploy.gpu.plan import Plan
+from deploy.environments import can_run_services, python_of
+from deploy.gpu.plan import GpuPlan
 from inglenook.doctor.finding import Finding
 from inglenook.failures import cause_of
 
@@ -42,7 +42,7 @@ def check_python(home: Home, config: Config) -> Iterator[Finding]:
     else:
         yield Finding.ok("python", f"{platform.python_version()}, with every library.")
     for name, section in config.services.items():
-        if section.python and not runs_a_service(home.resolve(section.python)):
+        if section.python and not can_run_services(home.resolve(section.python)):
             is_extra = name in OPTIONAL_SERVICES
             fix = (
                 advice(name.removeprefix("tts_")) if is_extra else "Correct that key, or remove it."
@@ -103,18 +103,18 @@ def check_ports(home: Home, config: Config) -> Iterator[Finding]:
         yield Finding.ok("ports", f"{', '.join(fine)}.")
 
 
-def check_cards(home: Home, config: Config, plan: Plan) -> Iterator[Finding]:
-    for card in plan.cards:
+def check_cards(home: Home, config: Config, plan: GpuPlan) -> Iterator[Finding]:
+    for card in plan.gpus:
         yield Finding.ok("gpu", f"Card {card.index} is {card.name}, with {card.total_mb:,} MB.")
-    if not plan.cards and _has_nvidia_hardware():
+    if not plan.gpus and _has_nvidia_hardware():
         fix = "Install its driver, or reboot if that has just been upgraded."
         yield Finding.warning("gpu", f"An NVIDIA card is fitted, but does not answer. {fix}")
-    elif not plan.cards:
+    elif not plan.gpus:
         yield Finding.ok("gpu", "There is no NVIDIA card, so everything runs on the CPU.")
     yield from (Finding.warning("gpu", warning) for warning in plan.warnings)
-    for name, place in plan.places.items():
+    for name, place in plan.placements.items():
         if place.on_gpu and name != "llm":  # the plan has already asked its server
-            yield _try_card(home, config, name, place.visible)
+            yield _try_card(home, config, name, place.visible_devices)
 
 
 def _try_card(home: Home, config: Config, name: str, card: str) -> Finding:

@@ -7,7 +7,7 @@ from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
 from common.client import SpokenReply
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.status import read_status
+from deploy.supervisor.status import read_status
 from inglenook.connecting import own_client
 from inglenook.doctor.finding import Finding
 from inglenook.saying import voice_pieces

@@ -13,7 +13,7 @@ import tomlkit
 from common.config.reader import OVERRIDE
 from common.config.settings import Config
 from common.storage.home import Home
-from deploy.supervisord import Supervisord
+from deploy.supervisor.supervisord import Supervisord
 from services.brain.store.schema import open_store
 
 # Each reaches something real: Home Assistant, a satellite, a light, another machine.

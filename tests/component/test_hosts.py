@@ -21,7 +21,7 @@ from common.config.reader import load_config
 from common.config.writer import set_keys
 from common.hosts.keys import KeyPair
 from common.protocol import Done, Listen, ReplyAudio
-from deploy.status import read_status
+from deploy.supervisor.status import read_status
 from harness.relay import Relay
 from harness.stack import COMMAND, all_ready
 from tests.support.loopback import free_port

@@ -7,12 +7,12 @@ import pytest
 import soundfile
 
 from common.audio import MIC_RATE
-from deploy.gpu.cards import find_cards
+from deploy.gpu.devices import find_gpus
 from tests.support import nvml
 from tests.support.page import add_config
 from tests.support.stack import CONFIG, SMALL_STT, Stack
 
-pytestmark = pytest.mark.skipif(bool(find_cards()), reason="it needs a machine with no card")
+pytestmark = pytest.mark.skipif(bool(find_gpus()), reason="it needs a machine with no card")
 
 # It lists a card, aborts whenever it is given one, and is otherwise the binding's server.
 LLAMA_SERVER = f"""#!{sys.executable}

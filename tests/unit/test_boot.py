@@ -15,8 +15,8 @@ from common.config.settings import Config
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy import boot
-from deploy.gpu.plan import Place, Plan
-from deploy.supervisord_config import config_file, write_config
+from deploy.gpu.plan import GpuPlan, Placement
+from deploy.supervisor.config import config_file, write_config
 from inglenook.cli import service
 
 CONTAINER = Path(boot.__file__).with_name("container")
@@ -114,7 +114,9 @@ def test_a_compose_file_is_valid_and_has_a_user_a_health_check_and_volumes(name)
 
 def test_every_log_has_a_limit(home):
     config = Config.model_validate({"bridge": {"openai": True}})
-    write_config(home, config, Plan([], dict.fromkeys(config.services, Place())), held_back=[])
+    write_config(
+        home, config, GpuPlan([], dict.fromkeys(config.services, Placement())), held_back=[]
+    )
     (written := configparser.RawConfigParser()).read(config_file(home))
     logs = [(one, key) for one in written.values() for key in one if key.endswith("logfile")]
     assert len(logs) == len(config.services) + 1

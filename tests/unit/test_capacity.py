@@ -16,8 +16,8 @@ from inglenook.doctor.llm import judged
 
 def first_choice(home, monkeypatch, speed, free_gb):
     memory = SimpleNamespace(total=16e9, available=free_gb * 1e9)
-    monkeypatch.setattr("deploy.gpu.plan.find_cards", list)
-    monkeypatch.setattr(capacity, "_speed", lambda: speed)
+    monkeypatch.setattr("deploy.gpu.plan.find_gpus", list)
+    monkeypatch.setattr(capacity, "_measure_speed", lambda: speed)
     monkeypatch.setattr(capacity.psutil, "virtual_memory", lambda: memory)
     return candidates("llm", home, plan_this_machine(home, Config()).applied_to(Config()))[0]
 
@@ -32,12 +32,12 @@ def test_the_model_goes_by_speed_and_free_memory(home, monkeypatch, speed, free_
 
 def test_a_busy_moment_does_not_change_it(home, monkeypatch):
     assert first_choice(home, monkeypatch, 50, 12) == first_choice(home, monkeypatch, 1, 1)
-    assert capacity.capacity(home, anew=True).profile == "tiny"
+    assert capacity.measure_capacity(home, anew=True).profile == "tiny"
 
 
 @pytest.mark.parametrize(("has_metal", "gpu"), [(True, None), (False, "cpu")])
 def test_the_plan_leaves_a_mac_its_metal(home, monkeypatch, has_metal, gpu):
-    monkeypatch.setattr("deploy.gpu.plan.find_cards", list)
+    monkeypatch.setattr("deploy.gpu.plan.find_gpus", list)
     monkeypatch.setattr(hardware, "has_metal", lambda: has_metal)
     plan = plan_this_machine(home, Config(llm={"profile": "light"}))
     assert plan.settings.get(("llm", "gpu")) == gpu

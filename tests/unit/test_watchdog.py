@@ -8,22 +8,21 @@ from types import SimpleNamespace
 import pytest
 
 from common.messages.worker import Heartbeat
-from deploy.launch import pause_s
-from deploy.watchdog.timeouts import Timeouts
-from deploy.watchdog.vigil import Vigil
-from deploy.watchdog.ward import Ward
+from deploy.supervisor.launch import pause_s
+from deploy.watchdog.liveness import LivenessCheck, WatchdogTimeouts
+from deploy.watchdog.monitor import ServiceMonitor
 
 
 def verdict(*, ready=True, beats=True, stalls=False, cpu=0.0, stopped=False, waiting=False):
     """When a process that takes to behaving so is first faulted, and for what."""
-    vigil = Vigil(0, Timeouts())
+    liveness = LivenessCheck(0, WatchdogTimeouts())
     for tick in range(7000):
         now = tick / 10
         if ready and (tick == 0 or (beats and tick % 5 == 0)):
             beat = Heartbeat(service="a", pid=1, jobs=1, stalled_s=now if stalls else 0)
-            vigil.on_heartbeat(beat, now)
-        vigil.on_sample(now, cpu * now, stopped=stopped, waiting=waiting)
-        if fault := vigil.fault(now):
+            liveness.on_heartbeat(beat, now)
+        liveness.on_sample(now, cpu * now, stopped=stopped, waiting=waiting)
+        if fault := liveness.fault(now):
             return round(now), fault
     return None
 
@@ -54,7 +53,16 @@ def test_a_crash_loop_slows_down_and_never_stops():
 
 
 def launch(streak, hold="none"):
-    command = [sys.executable, "-m", "deploy.launch", streak, hold, sys.executable, "-c", "exit(7)"]
+    command = [
+        sys.executable,
+        "-m",
+        "deploy.supervisor.launch",
+        streak,
+        hold,
+        sys.executable,
+        "-c",
+        "exit(7)",
+    ]
     return subprocess.Popen(command, stdin=subprocess.PIPE)
 
 
@@ -79,15 +87,15 @@ def test_a_pause_ends_with_the_streak_or_with_supervisord(tmp_path, ending, code
 
 
 async def test_loading_a_voice_is_not_taken_for_a_leak(home, monkeypatch):
-    ward, growth = Ward(home, "tts_rvc", False, lambda: 0, Timeouts()), []
+    monitor, growth = ServiceMonitor(home, "tts_rvc", False, lambda: 0, WatchdogTimeouts()), []
     memory = SimpleNamespace(rss=0)
-    ward._process = SimpleNamespace(pid=1, memory_info=lambda: memory)
+    monitor._process = SimpleNamespace(pid=1, memory_info=lambda: memory)
 
     async def heartbeats(*_):
         for memory.rss, loads in ((100, 0), (900, 1), (950, 1)):
             yield Heartbeat(service="tts_rvc", pid=1, jobs=0, stalled_s=0, loads=loads)
-            growth.append(ward.growth_bytes)
+            growth.append(monitor.growth_bytes)
 
-    monkeypatch.setattr("deploy.watchdog.pulse.heartbeats", heartbeats)
-    await ward.listen()
+    monkeypatch.setattr("deploy.watchdog.monitor.heartbeats", heartbeats)
+    await monitor.receive_heartbeats()
     assert growth == [0, 0, 50]

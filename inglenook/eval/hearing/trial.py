@@ -15,7 +15,7 @@ from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
 from deploy.environments import python_of
 from deploy.gpu.plan import plan_this_machine
-from deploy.supervisord_config import environment
+from deploy.supervisor.config import environment
 from inglenook.eval.hearing.folder import Clip
 from inglenook.eval.throwaway import throwaway_home
 
@@ -36,14 +36,14 @@ def hear_all(
     owners: Home, config: Config, clips: Sequence[Clip], on_clip: Callable[[], None]
 ) -> list[Hearing]:
     """By `config`'s model, which must have been fetched."""
-    place = plan_this_machine(owners, config).places["stt"]
+    place = plan_this_machine(owners, config).placements["stt"]
     with throwaway_home(owners, config) as home:
         home.runtime.mkdir(mode=0o700)
-        env = os.environ | home.as_env() | environment(place.visible)
+        env = os.environ | home.as_env() | environment(place.visible_devices)
         # As under supervisord, it then ends when its stdin does.
         env |= {
             "SUPERVISOR_ENABLED": "1",
-            "INGLENOOK_STT__GPU": place.visible if place.on_gpu else "cpu",
+            "INGLENOOK_STT__GPU": place.visible_devices if place.on_gpu else "cpu",
         }
         with subprocess.Popen(
             [python_of(owners, config.stt), "-m", "services.stt"],

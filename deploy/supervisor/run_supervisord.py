@@ -1,6 +1,6 @@
-"""supervisord itself, made to outlive a full disk.
+"""Runs supervisord, patched so that it survives a full disk.
 
-It reports a log line that it cannot write by writing a traceback, and dies when that fails too.
+Unpatched, it reports a failed log write by writing a traceback, and dies when that fails too.
 """
 
 from contextlib import suppress
@@ -12,7 +12,7 @@ _emit = loggers.RotatingFileHandler.emit
 
 
 def _emit_if_there_is_room(handler: Any, record: Any) -> None:
-    with suppress(OSError, ValueError):  # the second is from a file that failed as it was rotated
+    with suppress(OSError, ValueError):  # ValueError follows a failed rotation
         _emit(handler, record)
 
 

@@ -1,4 +1,4 @@
-"""The state of each service: supervisord knows which are alive, and the bus which are serving."""
+"""Reads each service's state: supervisord knows which are alive, and the bus which are serving."""
 
 import asyncio
 from contextlib import suppress
@@ -11,32 +11,34 @@ from common.messages.watchdog import ServiceState, ServiceStatus
 from common.network.llm_client import bundled_llm_is_ready
 from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
-from deploy.supervisord import Supervisord
+from deploy.supervisor.supervisord import Supervisord
 
 _HEALTH_S = 2.0
 
 
-class Status(BaseModel):
+class SystemStatus(BaseModel):
+    """What `inglenook status` shows."""
+
     url: str | None
     services: dict[str, ServiceStatus]
     warnings: list[str]  # faults that are being worked around
 
 
-async def read_status(home: Home) -> Status:
+async def read_status(home: Home) -> SystemStatus:
     programs, warnings = Supervisord(home).programs(), home.disk_warnings()
     with suppress(FileNotFoundError):
         warnings += home.plan_warnings_file.read_text(encoding="utf-8").splitlines()
 
     async def state_of(name: str) -> ServiceState:
         if name == "llm":
-            is_proved = not home.card_trial_file(name).exists()
-            return "ready" if is_proved and await bundled_llm_is_ready(home) else "starting"
+            passed_trial = not home.card_trial_file(name).exists()
+            return "ready" if passed_trial and await bundled_llm_is_ready(home) else "starting"
         async with Requester(home, name) as service:
-            beat = await service.heartbeat(_HEALTH_S)
-        if beat is None:
+            heartbeat = await service.heartbeat(_HEALTH_S)
+        if heartbeat is None:
             return "starting"
-        warnings.extend(filter(None, (beat.problem, *beat.warnings)))
-        return "failed" if beat.refusing else "ready"
+        warnings.extend(filter(None, (heartbeat.problem, *heartbeat.warnings)))
+        return "failed" if heartbeat.refusing else "ready"
 
     async def inspect(name: str, program: dict[str, Any]) -> ServiceStatus:
         state: ServiceState = "starting"
@@ -54,7 +56,7 @@ async def read_status(home: Home) -> Status:
         )
 
     services = await asyncio.gather(*(inspect(*program) for program in programs.items()))
-    return Status(
+    return SystemStatus(
         url=ProcessRecord.read(home, "gateway").url,
         services=dict(zip(programs, services, strict=True)),
         warnings=warnings,

@@ -1,4 +1,4 @@
-"""How much of a card each service is expected to take. These are estimates, in megabytes."""
+"""Estimates how much GPU memory each service needs, in megabytes."""
 
 from common.config.settings import Config
 from common.models import store

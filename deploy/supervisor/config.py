@@ -10,8 +10,8 @@ from common.config.settings import OPTIONAL_SERVICES, Config
 from common.config.types import ServiceSection
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.environments import ENVIRONMENTS, runs_a_service
-from deploy.gpu.plan import Plan
+from deploy.environments import ENVIRONMENTS, can_run_services
+from deploy.gpu.plan import GpuPlan
 
 # Paths go through %(here)s and a link to the logs, so no character in a home's path can break them.
 _HEADER = """\
@@ -40,7 +40,7 @@ supervisor.rpcinterface_factory = supervisor.rpcinterface:make_main_rpcinterface
 # startsecs = 0 keeps supervisord from ever giving a service up as FATAL.
 _PROGRAM = """
 [program:{name}]
-command = {launcher} -m deploy.launch %(here)s/{streak} %(here)s/{hold} {python} -m {package}.{name}
+command = {launcher} %(here)s/{crash_count} %(here)s/{hold} {python} -m {package}.{name}
 environment = {environment}
 autostart = {autostart}
 autorestart = true
@@ -58,34 +58,38 @@ def config_file(home: Home) -> Path:
     return home.runtime / "supervisord.conf"
 
 
-def streak_file(home: Home, service: str) -> Path:
-    """Counts the starts of a service that keeps crashing. Deleting it ends the pauses."""
+def crash_count_file(home: Home, service: str) -> Path:
+    """Returns the file in which `launch` counts the starts of a service that keeps crashing."""
     return home.runtime / f"{service}.streak"
 
 
-def environment(cards: str) -> dict[str, str]:
-    """What each service starts with."""
+def reset_crash_count(home: Home, service: str) -> None:
+    crash_count_file(home, service).unlink(missing_ok=True)
+
+
+def environment(visible_gpus: str) -> dict[str, str]:
+    """Returns the environment variables that each service starts with."""
     return {
         # glibc gives back free memory from its first arena only, and each other may keep 64 MB.
         "MALLOC_ARENA_MAX": "1",
         # NumPy's threads spin after each product, on the cores that a model needs next.
         "OPENBLAS_NUM_THREADS": "1",
         "CUDA_DEVICE_ORDER": "PCI_BUS_ID",
-        "CUDA_VISIBLE_DEVICES": cards,
+        "CUDA_VISIBLE_DEVICES": visible_gpus,
     }
 
 
-def write_config(home: Home, config: Config, plan: Plan, held_back: Collection[str]) -> None:
-    """Services in `held_back` are defined, but wait to be started."""
+def write_config(home: Home, config: Config, plan: GpuPlan, held_back: Collection[str]) -> None:
+    """Writes the file. Services in `held_back` are defined, but not started automatically."""
     programs = [
         _PROGRAM.format(
             name=name,
             package="deploy" if name == "watchdog" else "services",
-            launcher=_quoted(sys.executable),
-            streak=streak_file(home, name).name,
+            launcher=f"{_quoted(sys.executable)} -m deploy.supervisor.launch",
+            crash_count=crash_count_file(home, name).name,
             hold=home.hold_file(name).name,
             python=_quoted(_python(home, name, section)),
-            environment=_assigned(environment(plan.places[name].visible)),
+            environment=_assignments(environment(plan.placements[name].visible_devices)),
             autostart=name not in held_back,
         )
         for name, section in config.services.items()
@@ -95,12 +99,12 @@ def write_config(home: Home, config: Config, plan: Plan, held_back: Collection[s
     settings = {
         f"INGLENOOK_{name}__{key}".upper(): value for (name, key), value in plan.settings.items()
     }
-    header = _HEADER.format(settings=_assigned(settings))
+    header = _HEADER.format(settings=_assignments(settings))
     config_file(home).write_text(header + "".join(programs), encoding="utf-8")
     home.plan_warnings_file.write_text("\n".join(plan.warnings), encoding="utf-8")
 
 
-def _assigned(variables: Mapping[str, str]) -> str:
+def _assignments(variables: Mapping[str, str]) -> str:
     return ",".join(f'{name}="{value}"' for name, value in variables.items())
 
 
@@ -113,8 +117,8 @@ def _python(home: Home, name: str, section: ServiceSection) -> str:
         return sys.executable
     python = home.resolve(section.python)
     if name in (*OPTIONAL_SERVICES, *ENVIRONMENTS["kokoro"].services):
-        # With this one, the service stays up, and says what is missing.
-        return str(python) if runs_a_service(python) else sys.executable
+        # If its environment is broken, our own Python keeps the service up to report that.
+        return str(python) if can_run_services(python) else sys.executable
     if not (python.is_file() and os.access(python, os.X_OK)):
         raise UserError(
             f"{name}.python is {python}, which is not a program. "

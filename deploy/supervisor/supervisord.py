@@ -1,4 +1,4 @@
-"""Starting, asking and stopping the supervisord of one home."""
+"""Starts, queries and stops the supervisord of one home."""
 
 import fcntl
 import http.client
@@ -19,36 +19,42 @@ from supervisor.xmlrpc import SupervisorTransport
 from common.runtime.errors import UserError
 from common.runtime.process_record import ProcessRecord, is_alive
 from common.storage.home import Home
-from deploy.supervisord_config import config_file
+from deploy.supervisor.config import config_file
 
 _STOP_S = 15
 _LOG_TAIL = 4000
 
 
 class NotRunning(UserError):
+    """Raised when supervisord does not answer."""
+
     def __init__(self) -> None:
         super().__init__("Inglenook is not running. Start it with `inglenook up`.")
 
 
-class Ending(NamedTuple):
-    asked_for: bool
+class ProcessExit(NamedTuple):
+    """How a service's process ended, according to supervisord's log."""
+
+    was_requested: bool
     cause: str
 
 
 class Supervisord:
+    """A client for one home's supervisord, over XML-RPC and signals."""
+
     def __init__(self, home: Home) -> None:
         self._home = home
 
     @property
     def process(self) -> psutil.Process | None:
-        """Also while it is frozen, or has yet to open its socket."""
+        """Its process, even if it is suspended or has not opened its socket yet."""
         return ProcessRecord.read(self._home, "supervisord").process()
 
     @contextmanager
-    def claim(self) -> Iterator[int]:
+    def lock_home(self) -> Iterator[int]:
         """Locks the runtime folder, and clears what a crash left in it.
 
-        `launch` hands the lock on, so it is held for exactly as long as the home is starting or up.
+        `launch` passes the lock to supervisord, so it is held while the home is starting or up.
         """
         self._home.runtime.mkdir(mode=0o700, exist_ok=True)
         lock = os.open(self._home.runtime, os.O_RDONLY)
@@ -61,7 +67,7 @@ class Supervisord:
                     "See `inglenook status`, or stop it with `inglenook down`."
                 ) from None
             self._kill_services()
-            # Open pages come back to the same port, and to their conversations.
+            # Keep the port and the conversations, so that open pages can reconnect.
             url = ProcessRecord.read(self._home, "gateway").url
             kept = {self._home.journal, self._home.notes}
             for leftover in set(self._home.runtime.iterdir()) - kept:
@@ -73,10 +79,11 @@ class Supervisord:
             os.close(lock)
 
     def launch(self, lock: int) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-m", "deploy.supervisor.run_supervisord"]
         with (self._home.runtime / "supervisord.err").open("wb") as errors:
             process = subprocess.Popen(
-                [sys.executable, "-m", "deploy.run_supervisord", "-c", config_file(self._home)],
-                cwd=self._home.runtime,  # where no folder of the owner's can shadow a package
+                [*command, "-c", config_file(self._home)],
+                cwd=self._home.runtime,  # so that no folder of the owner's shadows a package
                 env=os.environ | self._home.as_env(),
                 stdin=subprocess.DEVNULL,
                 stdout=errors,
@@ -98,20 +105,20 @@ class Supervisord:
             self._call("startProcess", name, False)
 
     def restart(self, name: str) -> None:
-        """By a signal, since a stop would leave it stopped if the caller died."""
+        """Kills the service. Stop-then-start would leave it stopped if the caller died between."""
         try:
             self._call("signalProcess", name, "KILL")
         except xmlrpc.client.Fault:  # it is not running
             self.start(name)
 
-    def last_ending(self, name: str) -> Ending | None:
-        """Only supervisord's log tells a crash from a stop, and names the signal."""
+    def last_exit(self, name: str) -> ProcessExit | None:
+        """Reads supervisord's log, which alone tells a crash from a stop and names the signal."""
         tail = self._call("readLog", -_LOG_TAIL, 0)
         found = re.findall(rf"(exited|stopped): {name} \(([^;)]*)", tail)
-        return Ending(found[-1][0] == "stopped", found[-1][1]) if found else None
+        return ProcessExit(found[-1][0] == "stopped", found[-1][1]) if found else None
 
-    def thaw(self) -> None:
-        """While it is frozen it restarts nothing, and to kill it would end every service."""
+    def resume(self) -> None:
+        """Resumes a suspended supervisord. Killing it instead would end every service."""
         with suppress(psutil.NoSuchProcess):
             if (supervisord := self.process) and supervisord.status() == psutil.STATUS_STOPPED:
                 supervisord.resume()
@@ -123,22 +130,22 @@ class Supervisord:
         """Leaves no process or socket behind. Returns whether anything was running."""
         supervisord, starter = self.process, ProcessRecord.read(self._home, "up").process()
         if starter and starter.pid != os.getpid():
-            _end([starter])  # it may still be fetching models, and would start things again
+            _terminate([starter])  # it may still be fetching models, and would start things again
         if supervisord:
-            self.thaw()
+            self.resume()
             # Left to itself, supervisord stops its programs one by one, a second apart.
             with suppress(NotRunning, xmlrpc.client.Fault):
                 self._call("stopAllProcesses", False)
-            _end([supervisord])
+            _terminate([supervisord])
         self._kill_services()
         shutil.rmtree(self._home.runtime, ignore_errors=True)
         return bool(supervisord or starter)
 
     def _kill_services(self) -> None:
-        """For those that outlived supervisord."""
+        """Kills any service that outlived supervisord."""
         names = {file.stem for file in self._home.runtime.glob("*.json")} - {"up", "supervisord"}
         processes = (ProcessRecord.read(self._home, name).process() for name in names)
-        _end([process for process in processes if process], grace_s=0)
+        _terminate([process for process in processes if process], grace_s=0)
 
     def _call(self, method: str, *arguments: object) -> Any:
         address = f"unix://{self._home.runtime}/supervisord.sock"
@@ -156,7 +163,7 @@ class Supervisord:
             transport.close()
 
 
-def _end(processes: list[psutil.Process], grace_s: float = _STOP_S) -> None:
+def _terminate(processes: list[psutil.Process], grace_s: float = _STOP_S) -> None:
     for signal_with, wait_s in (
         (psutil.Process.terminate, grace_s),
         (psutil.Process.kill, _STOP_S),

@@ -1,4 +1,4 @@
-"""What is in this machine: NVIDIA's cards, and whether the LLM server can use one."""
+"""Finds this machine's NVIDIA GPUs, and checks whether the LLM server can use one."""
 
 import re
 import shutil
@@ -10,13 +10,15 @@ from pathlib import Path
 import pynvml
 
 _MB = 1_000_000
-_ASK_S = 60
+_LIST_TIMEOUT_S = 60
 _LIST_DEVICES = "import xllamacpp\nfor one in xllamacpp.get_device_info(): print(one['name'] + ':')"
 
 
 @dataclass(frozen=True)
-class Card:
-    index: int  # in PCI order, as CUDA is told to count
+class Gpu:
+    """One NVIDIA GPU, and its memory use."""
+
+    index: int  # in PCI order, to match CUDA_DEVICE_ORDER
     uuid: str
     name: str
     total_mb: int
@@ -24,26 +26,26 @@ class Card:
     used_mb_by_pid: dict[int, int] = field(default_factory=dict, compare=False)
 
 
-def find_cards() -> list[Card]:
-    """None with no driver, or with one that needs a reboot."""
+def find_gpus() -> list[Gpu]:
+    """Returns an empty list if there is no driver, or the driver needs a reboot."""
     try:
         pynvml.nvmlInit()
     except pynvml.NVMLError:
         return []
-    cards = []
+    gpus = []
     for index in range(pynvml.nvmlDeviceGetCount()):
-        with suppress(pynvml.NVMLError):  # one that has fallen off the bus
-            cards.append(_read(index))
+        with suppress(pynvml.NVMLError):  # a GPU that no longer responds
+            gpus.append(_read(index))
     pynvml.nvmlShutdown()
-    return cards
+    return gpus
 
 
-def _read(index: int) -> Card:
+def _read(index: int) -> Gpu:
     handle = pynvml.nvmlDeviceGetHandleByIndex(index)
     memory, processes = pynvml.nvmlDeviceGetMemoryInfo(handle), []
     with suppress(pynvml.NVMLError):  # WSL2 does not list them
         processes = pynvml.nvmlDeviceGetComputeRunningProcesses(handle)
-    return Card(
+    return Gpu(
         index=index,
         uuid=pynvml.nvmlDeviceGetUUID(handle),
         name=pynvml.nvmlDeviceGetName(handle),
@@ -56,11 +58,11 @@ def _read(index: int) -> Card:
 
 
 def llm_has_cuda(python: Path) -> bool:
-    """A CPU build takes a request for the card without a word, and would get too large a model."""
+    """Asks the server for its devices, because a CPU-only build silently ignores GPU options."""
     program = shutil.which("llama-server")
     command = [program, "--list-devices"] if program else [str(python), "-c", _LIST_DEVICES]
     try:
-        listed = subprocess.run(command, capture_output=True, timeout=_ASK_S, check=False)
+        listed = subprocess.run(command, capture_output=True, timeout=_LIST_TIMEOUT_S, check=False)
     except (OSError, subprocess.TimeoutExpired):
         return False
     return bool(re.search(rb"\bCUDA\d+:", listed.stdout))

@@ -1,0 +1,1 @@
+"""Configures, starts and queries supervisord, which runs one process for each service."""
