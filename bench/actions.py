@@ -14,7 +14,7 @@ from common.storage.home import Home
 from harness.chaos.commits import run, stored
 from harness.stack import Stack, all_ready, new_token
 from inglenook import Client
-from inglenook.connecting import gateway_url
+from inglenook.clients import gateway_url
 from services.brain.store.schema import open_store
 
 _RINGS = 20

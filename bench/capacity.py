@@ -21,7 +21,7 @@ from common.protocol import Mic
 from common.storage.home import Home
 from harness.speech import speak
 from harness.stack import new_token
-from inglenook.connecting import gateway_url, own_client
+from inglenook.clients import gateway_url, local_client
 
 _PAGE_RATE = 48_000
 _WAITING, _ASKING = (0, 8, 16, 32), (1, 2, 4, 8)
@@ -33,7 +33,7 @@ _SENTENCE = "The kettle is on, and tea will soon be ready. "
 
 async def _ask_at_once(home: Home, pcm: bytes, devices: int) -> dict[str, object]:
     async with AsyncExitStack() as stack:
-        clients = [await stack.enter_async_context(own_client(home)) for _ in range(devices)]
+        clients = [await stack.enter_async_context(local_client(home)) for _ in range(devices)]
         replies = [
             reply
             for _ in range(_ROUNDS)
@@ -51,7 +51,7 @@ async def _beside_waiting(home: Home, pcm: bytes, devices: int) -> dict[str, obj
     hiss = to_pcm(np.random.default_rng(1).normal(0, 0.01, 120 * _PAGE_RATE).astype(np.float32))
     async with AsyncExitStack() as stack:
         for _ in range(devices):
-            client = await stack.enter_async_context(own_client(home, rate=_PAGE_RATE))
+            client = await stack.enter_async_context(local_client(home, rate=_PAGE_RATE))
             await client.send(Mic(mode="wake"))
             stack.callback(asyncio.create_task(client.send_live(hiss)).cancel)
         await asyncio.sleep(2)
@@ -76,7 +76,7 @@ async def _beside_batches(home: Home, pcm: bytes) -> dict[str, object]:
             await jobs[at]()
             done[at] += 1
 
-    async with sdk, own_client(home) as client, asyncio.TaskGroup() as group:
+    async with sdk, local_client(home) as client, asyncio.TaskGroup() as group:
         running_jobs = [group.create_task(repeat(at)) for at in range(len(jobs))]
         for _ in range(2 * _ROUNDS):
             await asyncio.sleep(_BETWEEN_S)

@@ -14,7 +14,7 @@ from contextlib import closing
 
 from bench.rig import report, running
 from common.storage.home import Home
-from inglenook.connecting import own_client
+from inglenook.clients import local_client
 from services.brain.store import items, memories
 from services.brain.store.schema import open_store
 
@@ -54,7 +54,7 @@ def _fill(home: Home, count: int) -> None:
 async def _measure(home: Home, count: int) -> dict[str, list[int]]:
     _fill(home, count)
     times = defaultdict(list)
-    async with own_client(home) as client:
+    async with local_client(home) as client:
         for question in _QUESTIONS * _ROUNDS:
             times[question].append((await client.ask(question)).timings["first_text_ms"])
     return times

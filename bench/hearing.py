@@ -15,7 +15,7 @@ import jiwer
 from common import protocol
 from harness.speech import hear
 from inglenook.cli.inputs import running_home
-from inglenook.connecting import own_client
+from inglenook.clients import local_client
 from inglenook.eval.words import plain_words
 from inglenook.wav import read_speech
 
@@ -24,7 +24,7 @@ async def measure(folder: Path, live: bool) -> dict[str, object]:
     lines = (folder / "manifest.jsonl").read_text(encoding="utf-8").splitlines()
     clips = [json.loads(line) for line in lines]
     heard = []
-    async with own_client(running_home()) as client:
+    async with local_client(running_home()) as client:
         for clip in clips:
             pcm = read_speech(folder / clip["file"], protocol.MAX_UTTERANCE_S)
             heard.append(await hear(client, pcm, live))

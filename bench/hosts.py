@@ -36,7 +36,7 @@ from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
 from deploy.supervisor.status import read_status
 from harness.speech import seconds_of, speak
-from inglenook.connecting import own_client
+from inglenook.clients import local_client
 
 _QUESTIONS = (
     "What time is it?",
@@ -62,7 +62,7 @@ async def _settle(home: Home) -> None:
 
 async def _said_clearly(home: Home, text: str) -> bytes:
     """A misheard question would wait for more words, or for the model, and so hide any delay."""
-    async with own_client(home) as client:
+    async with local_client(home) as client:
         route = (await client.ask(text)).route
         for _ in range(_TAKES):
             reply = await client.ask_aloud(pcm := await speak(home, text), live=True)
@@ -76,7 +76,7 @@ async def _delays(
 ) -> list[SpokenReply]:
     """Each round asks one question at every delay, in an order that rotates."""
     replies: dict[int, list[SpokenReply]] = {delay: [] for delay in _DELAYS_MS}
-    async with own_client(home) as client:
+    async with local_client(home) as client:
         for number, pcm in enumerate(itertools.islice(itertools.cycle(questions), rounds)):
             for delay in np.roll(_DELAYS_MS, number // len(questions)):
                 cable.delay_s = delay / 1000
@@ -141,7 +141,7 @@ async def _try_keys(home: Home) -> bool:
 
 async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> SpokenReply:
     await _settle(home)
-    async with own_client(home) as client:
+    async with local_client(home) as client:
         await client.send(protocol.Listen(turn=(turn := client.new_turn())))
         asking = asyncio.create_task(client.send_live(pcm))
         length_s = seconds_of(pcm)

@@ -19,7 +19,7 @@ from bench.rig import report, running
 from common.bus.requester import Requester
 from common.messages.brain import Answer, Context, Room, Think
 from common.storage.home import Home
-from inglenook.eval.throwaway import erase, stored
+from inglenook.eval.temp_home import clear_store, dump_store
 
 _ORDERS = Path(__file__).with_name("orders.jsonl")
 _NEVER_ASLEEP = {"INGLENOOK_HOME__SLEEP_FROM": "0:00", "INGLENOOK_HOME__SLEEP_UNTIL": "0:00"}
@@ -59,17 +59,17 @@ async def measure(home: Home, cases: list[dict[str, Any]]) -> Counter[str]:
             return await brain.call(request, Answer)
 
         for case in cases:
-            erase(home)
+            clear_store(home)
             for text in _HOUSE:
                 await think(text)
             if (await think(case["say"], commit=False)).route != "llm":
                 continue
-            before, began = stored(home), time.monotonic()
+            before, began = dump_store(home), time.monotonic()
             answer = await think(case["say"])
             seconds.append(time.monotonic() - began)
-            verdicts[found := verdict(case, answer, stored(home) != before)] += 1
+            verdicts[found := verdict(case, answer, dump_store(home) != before)] += 1
             report(verdict=found, say=case["say"], reply=answer.text, args=answer.args)
-    erase(home)
+    clear_store(home)
     report(cases=len(seconds), median_s=round(statistics.median(seconds), 1), **verdicts)
     return verdicts
 

@@ -19,7 +19,7 @@ from common.audio import MIC_RATE, from_pcm
 from common.storage.home import Home
 from harness.browser import as_microphone, launch
 from harness.speech import speak
-from inglenook.connecting import gateway_url
+from inglenook.clients import gateway_url
 from services.gateway.auth.codes import Codes
 
 _TYPED = ("Spell giraffe", "John 3:16", "Why is snow cold?", "Two feet in inches")

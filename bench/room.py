@@ -16,14 +16,14 @@ from bench.rig import running
 from bench.simulated import replying, waking
 from bench.simulated.corpus import Corpus
 from common.storage.home import Home
-from inglenook.connecting import own_client
+from inglenook.clients import local_client
 
 _HALVES = ("tuning", "held-out")
 
 
 async def _cancel_timers(home: Home) -> None:
     """A recorded talker may have set one, which would ring on the next trial's devices."""
-    async with own_client(home) as client:
+    async with local_client(home) as client:
         await client.ask("Cancel all timers")
 
 

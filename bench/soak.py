@@ -22,7 +22,7 @@ from harness.relay import Relay
 from harness.speech import speak
 from harness.stack import new_token
 from inglenook import Client
-from inglenook.connecting import gateway_url
+from inglenook.clients import gateway_url
 
 _ANIMALS = "cat owl whale ant horse frog bee camel otter crab goose spider fox".split()  # noqa: SIM905
 _DEEDS = ("sleep", "eat", "hide", "sing", "swim", "travel", "keep warm", "find its way home")

@@ -10,7 +10,7 @@ import psutil
 
 from bench.rig import percent_of_a_core, processes_of, pull_models, report, resident_mb, running
 from common.storage.home import Home
-from inglenook.connecting import own_client
+from inglenook.clients import local_client
 
 # Each loads one of the brain's libraries, or wakes the LLM, so that the memory counts them all.
 _LOADERS = ("Time in Tokyo", "When is Diwali?", "Feet to meters", "John 11:35", "Why is snow cold?")
@@ -18,7 +18,7 @@ _IDLE_S = 60
 
 
 async def converse(home: Home) -> None:
-    async with own_client(home) as client:
+    async with local_client(home) as client:
         for text in _LOADERS:
             await client.ask(text)
 

@@ -1,4 +1,4 @@
-"""What people run and import: the command line and `Client`."""
+"""The `inglenook` command line, and the public `Client`."""
 
 import common  # noqa: F401 - turns telemetry off before any engine is imported
 from common.client import Client, ClientError, SpokenReply

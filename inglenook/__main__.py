@@ -1,3 +1,5 @@
+"""Runs the command line, as `python -m inglenook`."""
+
 from inglenook.cli import main
 
 main()

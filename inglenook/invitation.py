@@ -1,4 +1,4 @@
-"""Two machines learning each other's keys, by a code that works once."""
+"""Pairs a second machine with the box: they exchange keys using a one-time code."""
 
 import asyncio
 import base64
@@ -19,14 +19,16 @@ from common.messages.worker import Failure
 from common.runtime.errors import UserError
 from common.storage.home import Home
 
-LASTS_S = 600
+VALID_S = 600
 _SEED_BYTES = 18  # so that the code needs no padding
-_REACH_S = 5.0
+_JOIN_TIMEOUT_S = 5.0
 _FLUSH_S = 0.5
 
 
 @dataclass(frozen=True)
 class Invitation:
+    """A pairing code: the box's public key, and the seed of a one-time key pair."""
+
     box_key: str
     seed: bytes
 
@@ -47,19 +49,19 @@ class Invitation:
         return base64.b32encode(bytes.fromhex(self.box_key) + self.seed).decode().lower()
 
     @property
-    def _guest(self) -> KeyPair:
+    def _one_time_keys(self) -> KeyPair:
         return KeyPair(hashlib.sha256(self.seed).digest())
 
-    async def wait_for_guest(
+    async def wait_for_host(
         self,
         home: Home,
         at: Endpoint,
         on_open: Callable[[], None],
         admit: Callable[[Join, str], None],
     ) -> None:
-        """`admit` is given the request, and the address that it came from."""
+        """Runs on the box. Calls `admit` with the join request and the address it came from."""
         with (
-            KeyPair.of(home).door_at(at, lambda: [self._guest.public]) as door,
+            KeyPair.of(home).door_at(at, lambda: [self._one_time_keys.public]) as door,
             closing(Router(door)) as router,
         ):
             on_open()
@@ -78,9 +80,14 @@ class Invitation:
                             await asyncio.sleep(_FLUSH_S)
 
     async def accept(self, home: Home, box: Endpoint, join: Join) -> None:
-        async with Requester(home, "box", self._guest.door_to(box, self.box_key)) as link:
+        """Runs on the second machine, and sends its join request to the box."""
+        async with Requester(
+            home, "box", self._one_time_keys.door_to(box, self.box_key)
+        ) as requester:
             try:
-                await link.call(join.model_copy(update={"deadline_s": _REACH_S}), Joined)
+                await requester.call(
+                    join.model_copy(update={"deadline_s": _JOIN_TIMEOUT_S}), Joined
+                )
             except RequestFailed as error:
                 if error.code == "failed":
                     raise UserError(f"The box refused. {error}") from None

@@ -1,4 +1,4 @@
-"""Audio files in and out."""
+"""Reads and writes the audio files that commands take and produce."""
 
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from common.runtime.errors import UserError
 
 
 def read_speech(file: Path, max_seconds: int, new_rate: int = MIC_RATE) -> bytes:
-    """A recording of any rate, depth and channel count, as mono PCM16."""
+    """Reads a recording of any rate, depth and channel count as mono PCM16."""
     try:
         with file.open("rb") as stream, soundfile.SoundFile(stream) as sound:
             rate = sound.samplerate

@@ -9,7 +9,7 @@ from bench.rig import processes_of, running
 from common import protocol
 from common.lang.en.phrases import PHRASES
 from inglenook import Client
-from inglenook.connecting import own_client
+from inglenook.clients import local_client
 
 _NO_ANSWERS = (PHRASES["apology"], PHRASES["busy"])
 
@@ -62,6 +62,6 @@ async def start_inglenook(
 ) -> AsyncIterator[Running[OurLine]]:
     with running({"INGLENOOK_STT__MODEL": ""} if own_whisper else {}) as home:
         async with AsyncExitStack() as stack:
-            clients = [own_client(home, playback=True) for _ in range(devices)]
+            clients = [local_client(home, playback=True) for _ in range(devices)]
             lines = [OurLine(await stack.enter_async_context(one)) for one in clients]
             yield Running(lines, processes_of(home))

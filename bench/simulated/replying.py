@@ -18,7 +18,7 @@ from common.storage.home import Home
 from harness.room.acoustics import Air, Echo, at_level, with_gain
 from harness.room.tablet import Tablet, tablet_in
 from harness.speech import speak
-from inglenook.connecting import own_client
+from inglenook.clients import local_client
 from inglenook.eval.words import words_and_digits
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ async def _room(home: Home, corpus: Corpus, number: int, mode: MicMode) -> Async
         drift_ppm=random.uniform(-100, 100),
     )
     mic = Mic(mode=mode, follow_up=True, interrupt=True)
-    async with tablet_in(Air(echo, number), own_client(home, playback=True), mic) as tablet:
+    async with tablet_in(Air(echo, number), local_client(home, playback=True), mic) as tablet:
         yield tablet
 
 

@@ -22,7 +22,7 @@ from harness.room.acoustics import Air, at_level, through
 from harness.room.tablet import Tablet, tablet_in
 from harness.speech import speak
 from inglenook import Client
-from inglenook.connecting import own_client
+from inglenook.clients import local_client
 from inglenook.eval.words import words_and_digits
 
 _WAKE = Mic(mode="wake", follow_up=False)
@@ -35,7 +35,7 @@ _QUESTIONS = ("What time is it?", "What is seven times eight?", "Why is the sky 
 async def heard(home: Home, corpus: Corpus) -> None:
     household = [sound for _, sound in corpus.clips("noise-household")]
     noises, quiet, noisy = itertools.cycle(household), [], []
-    async with tablet_in(Air(None), own_client(home, playback=True), _WAKE) as tablet:
+    async with tablet_in(Air(None), local_client(home, playback=True), _WAKE) as tablet:
         for clip in corpus.wake_words:
             quiet.append(await _wakes(tablet, clip))
             for noise in itertools.islice(noises, _NOISES_A_CLIP):
@@ -48,7 +48,7 @@ async def heard(home: Home, corpus: Corpus) -> None:
 async def one_breath(home: Home, corpus: Corpus) -> None:
     commands = [clip for clip in corpus.talkers if len(clip[0].split()) > 2]
     said, got = [], []
-    async with tablet_in(Air(None), own_client(home, playback=True), _WAKE) as tablet:
+    async with tablet_in(Air(None), local_client(home, playback=True), _WAKE) as tablet:
         for word, (text, command) in zip(corpus.wake_words, commands, strict=False):
             tablet.frames.clear()
             tablet.say(sound := np.concatenate([at_level(speech_of(word), TALKER_DB), command]))
@@ -77,7 +77,7 @@ async def heard_falsely(home: Home, corpus: Corpus, hours: float) -> None:
         "remixed": (_each(_remixes(speech, corpus)), hours * 19 / 20),
     }
     for kind, (sounds, most_hours) in kinds.items():
-        async with own_client(home) as client:
+        async with local_client(home) as client:
             await client.send(_WAKE)
             wakes: list[float] = []
             counting, sent_s = asyncio.create_task(_count_wakes(client, wakes)), 0.0
@@ -105,7 +105,7 @@ async def waiting(home: Home, corpus: Corpus) -> None:
         times["alone"] += await _answer_times(home, questions)
         async with AsyncExitStack() as stack:
             for _ in range(4):
-                client = await stack.enter_async_context(own_client(home, rate=_PAGE_RATE))
+                client = await stack.enter_async_context(local_client(home, rate=_PAGE_RATE))
                 await client.send(_WAKE)
                 stack.callback(asyncio.create_task(client.send_live(pcm)).cancel)
             if not round_:
@@ -190,7 +190,7 @@ async def _answer_times(
     times = []
     for question in questions:
         mic = Mic(mode="tap") if name is None else _WAKE
-        async with tablet_in(Air(None), own_client(home, playback=True), mic) as tablet:
+        async with tablet_in(Air(None), local_client(home, playback=True), mic) as tablet:
             await asyncio.sleep(1)
             if name is None:
                 await tablet.ask()

@@ -8,7 +8,7 @@ from wyoming.client import AsyncClient
 
 from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
-from inglenook.connecting import gateway_url
+from inglenook.clients import gateway_url
 
 SETTINGS = {
     "INGLENOOK_BRIDGE__OPENAI": "true",

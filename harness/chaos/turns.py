@@ -13,7 +13,7 @@ from harness.relay import Relay
 from harness.speech import speak
 from harness.stack import Stack, new_token
 from inglenook import Client
-from inglenook.connecting import gateway_url
+from inglenook.clients import gateway_url
 from services.gateway.auth.devices import Devices
 
 _CLOCK = "What time is it?"

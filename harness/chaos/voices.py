@@ -16,7 +16,7 @@ from harness.speech import speak
 from harness.stack import all_ready, new_token, restore_voices
 from harness.witness import Witness
 from inglenook import Client
-from inglenook.connecting import gateway_url
+from inglenook.clients import gateway_url
 
 LINKS = ["omni", "rvc", "kokoro", "piper"]
 _QUESTION = "Read Psalm twenty three."

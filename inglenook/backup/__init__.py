@@ -1,1 +1,1 @@
-"""Keeping a copy of everything that a household has stored, and putting it back."""
+"""Backs up and restores everything that a household has stored."""

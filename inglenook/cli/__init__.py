@@ -69,9 +69,9 @@ def main() -> None:
     try:
         app(prog_name="inglenook")
     except UserError as error:
-        output.complain(str(error))
+        output.note(str(error))
         sys.exit(1)
     except OSError as error:
         place = f" {os.fsdecode(error.filename)}" if error.filename else " a file"
-        output.complain(f"Could not use{place} ({error.strerror}). Check its path and permissions.")
+        output.note(f"Could not use{place} ({error.strerror}). Check its path and permissions.")
         sys.exit(1)

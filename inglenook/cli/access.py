@@ -1,4 +1,4 @@
-"""`link`, `token` and `password`: letting a browser, a script or the owner in."""
+"""The `link`, `token` and `password` commands, which grant access to the gateway."""
 
 import asyncio
 import io
@@ -11,10 +11,9 @@ import typer
 from common.bus.requester import RequestFailed
 from common.messages.gateway import AccessInfo, ReloadAccess
 from common.storage.home import Home
-from inglenook.calling import call
 from inglenook.cli import output
 from inglenook.cli.inputs import running_home
-from inglenook.connecting import gateway_url
+from inglenook.clients import call_service, gateway_url
 from services.gateway.auth.codes import Codes
 from services.gateway.auth.devices import Devices
 from services.gateway.auth.owner import MAX_PASSWORD, Owner
@@ -44,56 +43,56 @@ def password(_: output.Json = False) -> None:
         typed = sys.stdin.readline(2 * MAX_PASSWORD).rstrip("\r\n").removeprefix("\ufeff")
     with closing(Owner(home)) as owner:
         asyncio.run(owner.set_password(typed))
-    way = tell_gateway(home)
-    next_step = describe_doorway(way) if way else "`inglenook up` shows how to add a tablet."
-    output.result(_fields(way), f"The password is set.\n\n{next_step}")
+    access = reload_access(home)
+    next_step = describe_access(access) if access else "`inglenook up` shows how to add a tablet."
+    output.result(_fields(access), f"The password is set.\n\n{next_step}")
 
 
 def show_sign_in(home: Home, url: str) -> None:
     with closing(Codes(home)) as codes, closing(Owner(home)) as owner:
         address = f"{url}/signin/{codes.new('device')}"
         set_up = None if owner.has_password else f"{url}/admin#{codes.new('owner')}"
-    way = tell_gateway(home)
+    access = reload_access(home)
     parts = ["Open this address on this machine. It signs one browser in.", f"    {address}"]
     if set_up:
         parts.append("To add tablets, choose a password here, or run `inglenook password`.")
         parts.append(f"    {set_up}")
-    elif way:
-        parts.append(describe_doorway(way))
-    fields = {"url": url, "sign_in": address, "set_up": set_up} | _fields(way)
+    elif access:
+        parts.append(describe_access(access))
+    fields = {"url": url, "sign_in": address, "set_up": set_up} | _fields(access)
     output.result(fields, "\n\n".join(parts) + "\n")
 
 
-def tell_gateway(home: Home) -> AccessInfo | None:
-    """Has it act on a change at once. One that is down or restarting does so when it starts."""
+def reload_access(home: Home) -> AccessInfo | None:
+    """Tells the gateway that access has changed. Returns None if it is not running."""
     try:
-        return call(home, "gateway", ReloadAccess(), AccessInfo)
+        return call_service(home, "gateway", ReloadAccess(), AccessInfo)
     except RequestFailed:
         return None
 
 
-def describe_doorway(way: AccessInfo) -> str:
-    parts = [*way.problems]
-    if way.tablet_urls:
-        parts.append(f"On a tablet, scan this or open {' or '.join(way.tablet_urls)}")
-        parts += qr_code(way.tablet_urls[0])
-    elif not way.problems:
+def describe_access(access: AccessInfo) -> str:
+    parts = [*access.problems]
+    if access.tablet_urls:
+        parts.append(f"On a tablet, scan this or open {' or '.join(access.tablet_urls)}")
+        parts += qr_code(access.tablet_urls[0])
+    elif not access.problems:
         parts.append(_ONLY_HERE)
-    if way.fingerprint:
-        parts.append(f"The certificate's SHA-256 fingerprint:\n{way.fingerprint}")
-    if way.https_url:
-        parts.append(f"The owner's page is {way.https_url}/admin")
+    if access.fingerprint:
+        parts.append(f"The certificate's SHA-256 fingerprint:\n{access.fingerprint}")
+    if access.https_url:
+        parts.append(f"The owner's page is {access.https_url}/admin")
     return "\n\n".join(parts)
 
 
 def qr_code(address: str) -> list[str]:
-    """One paragraph, or none if the terminal cannot draw it."""
+    """Returns the code as one paragraph, or none if the terminal cannot draw it."""
     if not sys.stdout.encoding.lower().startswith("utf"):
         return []
     segno.make_qr(address).terminal(drawn := io.StringIO(), compact=True)
     return [drawn.getvalue().rstrip("\n")]
 
 
-def _fields(way: AccessInfo | None) -> dict[str, object]:
-    way = way or AccessInfo()
-    return way.model_dump(include={"tablet_urls", "https_url", "fingerprint"})
+def _fields(access: AccessInfo | None) -> dict[str, object]:
+    access = access or AccessInfo()
+    return access.model_dump(include={"tablet_urls", "https_url", "fingerprint"})

@@ -1,4 +1,4 @@
-"""`backup` and `restore`."""
+"""The `backup` and `restore` commands."""
 
 import shutil
 from datetime import datetime
@@ -10,8 +10,8 @@ import typer
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.supervisor.supervisord import Supervisord
-from inglenook.backup.restoring import restore_backup
-from inglenook.backup.saving import save_backup
+from inglenook.backup.restore import restore_backup
+from inglenook.backup.save import save_backup
 from inglenook.cli import output
 
 
@@ -35,9 +35,9 @@ def restore(file: Path, _: output.Json = False) -> None:
     home = Home.from_env()
     if not file.is_file():
         raise UserError(f"There is no file {file}. Give one that `inglenook backup` made.")
-    with Supervisord(home).lock_home():  # which refuses while it runs, and keeps it from starting
+    with Supervisord(home).lock_home():  # fails if it is running, and stops it from starting
         kept = restore_backup(home, file, datetime.now().astimezone())
-        shutil.rmtree(home.runtime)  # any conversations in it are with the devices that have gone
+        shutil.rmtree(home.runtime)  # its conversations belong to the replaced devices
     where = f" What it replaced is in {kept}." if kept else ""
     fields = {"file": str(file), "replaced": kept and str(kept)}
     output.result(fields, f"Restored {file}.{where} Start it with `inglenook up`.")

@@ -1,4 +1,4 @@
-"""`announce` and `lists`."""
+"""The `announce` and `lists` commands."""
 
 import sys
 from typing import Annotated
@@ -11,8 +11,8 @@ from common.messages.brain import Answer
 from common.messages.gateway import Announce
 from common.protocol import MAX_QUESTION
 from common.runtime.errors import UserError
-from inglenook.calling import call
 from inglenook.cli import inputs, output
+from inglenook.clients import call_service
 
 
 def announce(
@@ -22,9 +22,9 @@ def announce(
     _: output.Json = False,
 ) -> None:
     """Say something on the devices that are connected."""
-    room = room and inputs.checked(room, 100, "The room")
-    request = Announce(text=inputs.checked(text, MAX_QUESTION), room=room, urgent=urgent)
-    answer = call(inputs.running_home(), "gateway", request, Answer)
+    room = room and inputs.checked_text(room, 100, "The room")
+    request = Announce(text=inputs.checked_text(text, MAX_QUESTION), room=room, urgent=urgent)
+    answer = call_service(inputs.running_home(), "gateway", request, Answer)
     if not answer.ok:
         raise UserError(answer.problem or answer.text)
     output.result({"text": answer.text}, answer.text)
@@ -36,11 +36,11 @@ def lists(
     _: output.Json = False,
 ) -> None:
     """Print the shopping list and the others."""
-    name = name and inputs.checked(name, 100, "The name")
-    found = call(inputs.running_home(), "brain", ReadLists(name=name), Lists).lists
+    name = name and inputs.checked_text(name, 100, "The name")
+    found = call_service(inputs.running_home(), "brain", ReadLists(name=name), Lists).lists
     if csv:
         sys.stdout.buffer.write(as_csv(found).encode())
     elif found:
         output.results([one.model_dump() for one in found], as_text(found).rstrip())
     else:
-        output.complain("There are no lists.")
+        output.note("There are no lists.")

@@ -1,4 +1,4 @@
-"""`devices`: listing, approving, renaming and revoking them."""
+"""The `devices` commands, which list, approve, rename and revoke devices."""
 
 from contextlib import closing
 from datetime import UTC, datetime
@@ -8,7 +8,7 @@ import typer
 
 from common.storage.home import Home
 from inglenook.cli import output
-from inglenook.cli.access import tell_gateway
+from inglenook.cli.access import reload_access
 from services.gateway.auth.devices import Devices
 from services.gateway.auth.pairing import Pairings
 from services.gateway.auth.settings import DeviceSettings
@@ -35,7 +35,7 @@ def list_devices(_: output.Json = False) -> None:
     if rows:
         output.results(rows, output.table(rows))
     else:
-        output.complain("No device is signed in. `inglenook link` shows how to add one.")
+        output.note("No device is signed in. `inglenook link` shows how to add one.")
 
 
 @app.command()
@@ -67,7 +67,7 @@ def revoke(device: Named, _: output.Json = False) -> None:
     with closing(Devices(home)) as devices:
         found = devices.find(device)
         devices.revoke(found.id)
-    tell_gateway(home)
+    reload_access(home)
     output.result(vars(found), f"{found.name} (#{found.id}) is signed out.")
 
 

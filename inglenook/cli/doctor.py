@@ -1,4 +1,4 @@
-"""`doctor`."""
+"""The `doctor` command, which runs the checks in `inglenook.doctor` in order."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -43,16 +43,16 @@ def doctor(
         raise UserError(f"Cannot write {file}. Give --report a file in a folder that exists.")
     if file and file.exists() and file != _REPORT:
         raise UserError(f"{file} is already there. Give another name, or remove it.")
-    visit = _Visit(Home.from_env())
-    visit.examine()
+    doctor_run = _DoctorRun(Home.from_env())
+    doctor_run.check_all()
     if file:
-        write_report(file, visit.home, visit.config, visit.findings)
-        output.complain(f"Wrote {file}. Read it before you share it.")
-    if failures := visit.count_failures():
+        write_report(file, doctor_run.home, doctor_run.config, doctor_run.findings)
+        output.note(f"Wrote {file}. Read it before you share it.")
+    if failures := doctor_run.count_failures():
         raise UserError(f"{failures} of the checks failed. Each says what to do.")
 
 
-class _Visit:
+class _DoctorRun:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.config = Config()
@@ -62,33 +62,33 @@ class _Visit:
         failed = [one.check for one in self.findings if one.state == "failed"]
         return sum(not checks or check in checks for check in failed)
 
-    def examine(self) -> None:
+    def check_all(self) -> None:
         # Imported only here, so that no other command waits for their libraries.
         from inglenook.doctor import files, machine
 
         home, is_running = self.home, bool(Supervisord(self.home).process)
-        self._note(self._read_config())
-        self._note(machine.check_python(home, self.config))
-        self._note(machine.check_disk(home))
-        self._note(machine.check_memory(is_running=is_running))
-        self._note(files.check_databases(home))
+        self._record(self._read_config())
+        self._record(machine.check_python(home, self.config))
+        self._record(machine.check_disk(home))
+        self._record(machine.check_memory(is_running=is_running))
+        self._record(files.check_databases(home))
         if self.count_failures("config"):
-            self._note([Finding.skipped("turn", "The rest needs the settings. Mend them first.")])
+            self._record([Finding.skipped("turn", "The rest needs the settings. Mend them first.")])
             return
         plan = plan_this_machine(home, self.config)
         planned = plan.applied_to(self.config)
-        self._note(machine.check_ports(home, planned))
-        self._note(files.check_models(home, planned))
-        self._note(machine.check_cards(home, planned, plan))
-        self._note(files.check_certificates(home, planned))
+        self._record(machine.check_ports(home, planned))
+        self._record(files.check_models(home, planned))
+        self._record(machine.check_gpus(home, planned, plan))
+        self._record(files.check_certificates(home, planned))
         if not is_running and self.count_failures("python", "disk", "data", "ports", "models"):
-            self._note([Finding.skipped("turn", "It cannot start until those are mended.")])
+            self._record([Finding.skipped("turn", "It cannot start until those are mended.")])
             return
         try:
-            with self._up(planned, None if is_running else plan):
-                asyncio.run(self._examine_services(planned))
+            with self._started(planned, None if is_running else plan):
+                asyncio.run(self._check_services(planned))
         except UserError as error:
-            self._note([Finding.failed("services", str(error))])
+            self._record([Finding.failed("services", str(error))])
 
     def _read_config(self) -> Iterator[Finding]:
         try:
@@ -99,12 +99,12 @@ class _Visit:
             yield Finding.failed("config", str(error))
 
     @contextmanager
-    def _up(self, config: Config, plan: GpuPlan | None) -> Iterator[None]:
-        """With a `plan`, the home is started for the checks, and stopped after them."""
+    def _started(self, config: Config, plan: GpuPlan | None) -> Iterator[None]:
+        """Starts the home for the checks and then stops it, unless `plan` is None."""
         if plan is None:
             yield
             return
-        output.complain("Starting Inglenook for the last checks. It is stopped again afterwards.")
+        output.note("Starting Inglenook for the last checks. It is stopped again afterwards.")
         stop_on_signals()
         start(
             self.home, config, plan, new_fetcher(self.home, config), lambda _: None, lambda _: None
@@ -114,23 +114,23 @@ class _Visit:
         finally:
             Supervisord(self.home).stop()
 
-    async def _examine_services(self, config: Config) -> None:
-        from inglenook.doctor import llm, running
+    async def _check_services(self, config: Config) -> None:
+        from inglenook.doctor import live, llm
 
         home = self.home
         if "llm" in config.services or not config.is_a_host:
-            await self._note_each(llm.check_llm(home, config))
+            await self._record_async(llm.check_llm(home, config))
         if config.is_a_host:
-            self._note([Finding.skipped("turn", "This is a host. Run `doctor` on the box too.")])
+            self._record([Finding.skipped("turn", "This is a host. Run `doctor` on the box too.")])
         else:
-            await self._note_each(running.check_turn(home))
-        await self._note_each(running.check_services(home))
+            await self._record_async(live.check_turn(home))
+        await self._record_async(live.check_services(home))
 
-    async def _note_each(self, findings: AsyncIterator[Finding]) -> None:
+    async def _record_async(self, findings: AsyncIterator[Finding]) -> None:
         async for finding in findings:
-            self._note([finding])
+            self._record([finding])
 
-    def _note(self, findings: Iterable[Finding]) -> None:
+    def _record(self, findings: Iterable[Finding]) -> None:
         for one in findings:
             self.findings.append(one)
             state = one.state.upper() if one.state == "failed" else one.state

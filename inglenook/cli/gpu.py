@@ -1,4 +1,4 @@
-"""`gpu`: the cards, the plan, and the memory expected and used."""
+"""The `gpu` command, which shows the GPUs, the placement plan and memory use."""
 
 from common.config.reader import load_config
 from common.runtime.process_record import ProcessRecord
@@ -48,7 +48,7 @@ def gpu(_: output.Json = False) -> None:
 
 
 def _contention_warnings(plan: GpuPlan, own_pids: set[int]) -> list[str]:
-    """A plan that fits an empty card may not fit beside other programs."""
+    """Warns of each GPU on which other programs leave too little memory for the plan."""
     warnings = []
     for device in plan.gpus:
         own_mb = sum(mb for pid, mb in device.used_mb_by_pid.items() if pid in own_pids)

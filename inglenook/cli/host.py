@@ -1,4 +1,4 @@
-"""`host`: lending a second computer's cores or card to the box."""
+"""The `host` commands, which let a second machine run model services for the box."""
 
 import asyncio
 from typing import Annotated
@@ -18,7 +18,7 @@ from common.speech.voice_library import VoiceLibrary
 from common.storage.home import Home
 from deploy.supervisor.supervisord import Supervisord
 from inglenook.cli import output
-from inglenook.invitation import LASTS_S, Invitation
+from inglenook.invitation import VALID_S, Invitation
 
 app = typer.Typer(
     help="Run model services on a second computer.", no_args_is_help=True, rich_markup_mode=None
@@ -45,7 +45,7 @@ def invite(
     def show() -> None:
         command = f"inglenook host join {addresses[0]} {invitation.code} --services stt,tts_kokoro"
         others = f" This box is also at {', '.join(addresses[1:])}." if addresses[1:] else ""
-        text = f"On the other computer, run this within {LASTS_S // 60} minutes.{others}"
+        text = f"On the other computer, run this within {VALID_S // 60} minutes.{others}"
         fields = {"address": addresses[0], "code": invitation.code}
         output.result(fields, f"{text}\n\n    {command}\n\nWaiting for it. Ctrl+C gives up.")
 
@@ -55,8 +55,8 @@ def invite(
         set_keys(home.config_file, {f"hosts.{name}": entry})
 
     async def wait() -> None:
-        async with asyncio.timeout(LASTS_S):
-            await invitation.wait_for_guest(home, Endpoint(listen, port), show, admit)
+        async with asyncio.timeout(VALID_S):
+            await invitation.wait_for_host(home, Endpoint(listen, port), show, admit)
 
     try:
         asyncio.run(wait())
@@ -115,7 +115,7 @@ def list_hosts(_: output.Json = False) -> None:
     if rows:
         output.results(rows, output.table(rows))
     else:
-        output.complain("There are no hosts. `inglenook host invite NAME` adds one.")
+        output.note("There are no hosts. `inglenook host invite NAME` adds one.")
 
 
 @app.command()

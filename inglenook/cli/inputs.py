@@ -1,4 +1,4 @@
-"""The arguments that several commands share."""
+"""Arguments that several commands share, and their validation."""
 
 import os
 from pathlib import Path
@@ -24,7 +24,7 @@ def running_home() -> Home:
     return home
 
 
-def checked(text: str, limit: int, where: str = "The text") -> str:
+def checked_text(text: str, limit: int, where: str = "The text") -> str:
     text = text.strip()
     if not text:
         raise UserError(f"{where} is empty. Give some words.")
@@ -36,15 +36,15 @@ def checked(text: str, limit: int, where: str = "The text") -> str:
     return text
 
 
-def texts(text: str | None, lines: Path | None, limit: int) -> list[str]:
-    """TEXT, or each line of `--lines` that is not blank. All are checked before any is used."""
+def read_texts(text: str | None, lines: Path | None, limit: int) -> list[str]:
+    """Returns TEXT, or each non-blank line of `--lines`, after validating them all."""
     if text is not None and lines is None:
-        return [checked(text, limit)]
+        return [checked_text(text, limit)]
     if text is not None or lines is None:
         raise UserError("Give either TEXT or --lines FILE.")
     content = lines.read_text(encoding="utf-8-sig", errors="surrogateescape")
     found = [
-        checked(line, limit, f"Line {number} of {lines}")
+        checked_text(line, limit, f"Line {number} of {lines}")
         for number, line in enumerate(content.split("\n"), start=1)
         if line.strip()
     ]
@@ -54,7 +54,7 @@ def texts(text: str | None, lines: Path | None, limit: int) -> list[str]:
 
 
 def check_out(out: Path | None, source: Path | None = None) -> None:
-    """Refuses before the work is done, and not after."""
+    """Checks that `--out` can be written, before any work is done."""
     if out is None:
         return
     if out.is_dir() or not out.parent.is_dir():

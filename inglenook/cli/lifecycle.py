@@ -1,4 +1,4 @@
-"""`up`, `down`, `status` and `ctl`."""
+"""The `up`, `down`, `status` and `ctl` commands."""
 
 import asyncio
 import os
@@ -34,18 +34,18 @@ def up(
     """Fetch any missing model, start every service, and print the page's address."""
     home = Home.from_env()
     config = load_config(home.config_file)
-    load_persona(home.persona_file)  # a running brain can only log a mistake in it
+    load_persona(home.persona_file)  # fail early: the brain would only log a mistake in it
     stop_on_signals()
     plan = plan_this_machine(home, config)
     config = plan.applied_to(config)
     fetcher = new_fetcher(home, config)
     on_serving = partial(show_sign_in, home) if link else _show_url
-    process = start(home, config, plan, fetcher, on_serving, output.complain)
+    process = start(home, config, plan, fetcher, on_serving, output.note)
     if detach:
-        output.complain("Inglenook is ready. `inglenook down` stops it.")
+        output.note("Inglenook is ready. `inglenook down` stops it.")
         return
     try:
-        output.complain("Inglenook is ready. Ctrl+C stops it.")
+        output.note("Inglenook is ready. Ctrl+C stops it.")
         if process.wait() != 0:
             # Nothing is cleared away, so that the next start finds the conversations.
             raise UserError("supervisord died, and took the services with it. Run `inglenook up`.")
@@ -64,8 +64,8 @@ def status(_: output.Json = False) -> None:
     """Show the page's address and each service's state, restarts and last error."""
     current = asyncio.run(read_status(Home.from_env()))
     services = current.services.items()
-    apart = {"error", "error_time"}
-    rows = [{"service": name, **one.model_dump(exclude=apart)} for name, one in services]
+    error_fields = {"error", "error_time"}
+    rows = [{"service": name, **one.model_dump(exclude=error_fields)} for name, one in services]
     errors = [f"{name}, {one.error_time}: {one.error}" for name, one in services if one.error]
     lines = [current.url or "", output.table(rows), *errors, *current.warnings]
     output.result(current.model_dump(), "\n".join(lines))
@@ -79,13 +79,13 @@ def ctl(args: Annotated[list[str] | None, typer.Argument(show_default=False)] = 
 
 
 def stop_on_signals() -> None:
-    """Each then raises `KeyboardInterrupt`, so that what was started can be stopped."""
+    """Makes each stop signal raise `KeyboardInterrupt`, so that clean-up code runs."""
     for stop_signal in stop_signals():
         signal.signal(stop_signal, _interrupt)
 
 
 def stop_signals() -> list[signal.Signals]:
-    """Those that end a command, less any that is being ignored, as under nohup."""
+    """Returns the signals that end a command, except any being ignored, as under nohup."""
     return [one for one in _STOP_SIGNALS if signal.getsignal(one) != signal.SIG_IGN]
 
 

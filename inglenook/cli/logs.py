@@ -1,4 +1,4 @@
-"""`logs`."""
+"""The `logs` command, which merges and follows the services' log files."""
 
 import json
 import time
@@ -15,7 +15,7 @@ from common.storage.home import Home
 from inglenook.cli import output
 
 _FOLLOW_S = 0.25
-_HEADLINE = ("time", "service", "level", "message")
+_MAIN_FIELDS = ("time", "service", "level", "message")
 
 Entry = dict[str, Any]
 
@@ -51,7 +51,7 @@ class _Tail:
         self._time = ""
 
     def read(self) -> Iterator[Entry]:
-        """The whole lines that are new since the last call."""
+        """Yields the complete lines written since the last call."""
         with suppress(FileNotFoundError), self._file.open("rb") as stream:
             if self._file.stat().st_size < self._offset:  # it was rotated
                 self._offset = 0
@@ -64,7 +64,7 @@ class _Tail:
     def _parse(self, line: str) -> Entry:
         with suppress(ValueError):
             entry = json.loads(line)
-            if isinstance(entry, dict) and all(isinstance(entry.get(k), str) for k in _HEADLINE):
+            if isinstance(entry, dict) and all(isinstance(entry.get(k), str) for k in _MAIN_FIELDS):
                 self._time = entry["time"]
                 return entry
         # Native libraries and supervisord write plain text, which stays beside the line before it.
@@ -72,5 +72,5 @@ class _Tail:
 
 
 def _show(entry: Entry) -> None:
-    details = [f"{key}={value}" for key, value in entry.items() if key not in _HEADLINE]
-    output.result(entry, " ".join([*(entry[key] for key in _HEADLINE), *details]).strip())
+    details = [f"{key}={value}" for key, value in entry.items() if key not in _MAIN_FIELDS]
+    output.result(entry, " ".join([*(entry[key] for key in _MAIN_FIELDS), *details]).strip())

@@ -1,4 +1,4 @@
-"""`models` and `models pull`."""
+"""The `models` commands, which list and fetch models."""
 
 import importlib
 from contextlib import suppress
@@ -16,7 +16,7 @@ from common.storage.home import Home
 from deploy.capacity import measure_capacity
 from deploy.gpu.plan import plan_this_machine
 from inglenook.cli import output
-from inglenook.voices.users import kokoro_voices_in_use
+from inglenook.voices.usage import kokoro_voices_in_use
 
 _DERIVING_ROLES = ("stt", "tts_kokoro")
 
@@ -72,7 +72,7 @@ def pull(
         except UserError as error:
             if role not in OPTIONAL_ROLES:
                 raise
-            output.complain(str(error))
+            output.note(str(error))
             failed = True
             continue
         fields = {"role": role, "model": model.name, "path": str(model.weights)}
@@ -82,7 +82,7 @@ def pull(
 
 
 def planned_config(home: Home) -> Config:
-    """The cards decide which models suit."""
+    """Returns the config with the GPU plan applied, which decides the models to use."""
     config = load_config(home.config_file)
     return plan_this_machine(home, config).applied_to(config)
 

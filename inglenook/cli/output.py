@@ -1,4 +1,4 @@
-"""Results on stdout, for a person or as JSON lines. Everything else goes to stderr."""
+"""Prints results on stdout, as text or JSON lines, and all other messages on stderr."""
 
 import itertools
 import json
@@ -32,21 +32,22 @@ Json = Annotated[
 ]
 
 
-def result(fields: Mapping[str, object], for_people: str) -> None:
-    print(json.dumps(fields) if _as_json else _plain(for_people), flush=True)
+def result(fields: Mapping[str, object], text: str) -> None:
+    print(json.dumps(fields) if _as_json else _printable(text), flush=True)
 
 
-def results(records: Sequence[Mapping[str, object]], for_people: str) -> None:
-    """Several JSON lines, which a person reads as one text."""
-    print("\n".join(map(json.dumps, records)) if _as_json else _plain(for_people), flush=True)
+def results(records: Sequence[Mapping[str, object]], text: str) -> None:
+    """Prints several JSON lines, or one text."""
+    print("\n".join(map(json.dumps, records)) if _as_json else _printable(text), flush=True)
 
 
-def complain(message: str) -> None:
-    print(_plain(message), file=sys.stderr, flush=True)
+def note(message: str) -> None:
+    """Prints a warning or a progress message on stderr."""
+    print(_printable(message), file=sys.stderr, flush=True)
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> str:
-    """Columns that are never cut or wrapped, so that each row can be searched and copied."""
+    """Formats columns without cutting or wrapping, so that rows can be searched and copied."""
     cells = [[name.upper() for name in rows[0]]]
     cells += [["-" if value is None else str(value) for value in row.values()] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -54,26 +55,28 @@ def table(rows: Sequence[Mapping[str, object]]) -> str:
 
 
 class FetchReporter:
+    """Shows the progress of model downloads."""
+
     def note(self, text: str) -> None:
-        complain(text)
+        note(text)
 
     @contextmanager
     def progress(self, name: str, size: int) -> Iterator[Callable[[int], None]]:
         with _bars(DownloadColumn()) as bars:
-            task = bars.add_task(_plain(name), total=size)
+            task = bars.add_task(_printable(name), total=size)
             yield lambda done: bars.update(task, completed=done)
 
 
 @contextmanager
-def counting(name: str, total: int) -> Iterator[Callable[[], None]]:
-    """A progress bar, and the function that moves it on. A log gets a line for each tenth."""
+def progress_bar(name: str, total: int) -> Iterator[Callable[[], None]]:
+    """Yields a function that advances the bar. With no terminal, it prints every tenth."""
     with _bars(MofNCompleteColumn()) as bars:
-        task, done = bars.add_task(_plain(name), total=total), itertools.count(1)
+        task, done = bars.add_task(_printable(name), total=total), itertools.count(1)
 
         def advance() -> None:
             bars.update(task, completed=(now := next(done)))
             if bars.disable and 10 * now // total > 10 * (now - 1) // total:
-                complain(f"{name}: {now} of {total}")
+                note(f"{name}: {now} of {total}")
 
         yield advance
 
@@ -84,6 +87,6 @@ def _bars(amount: ProgressColumn) -> Progress:
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
-def _plain(text: str) -> str:
-    """Control characters in a transcript, an answer or a file name must not drive the terminal."""
+def _printable(text: str) -> str:
+    """Replaces control characters, which could otherwise drive the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else " " for c in text)

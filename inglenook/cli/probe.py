@@ -1,4 +1,4 @@
-"""`probe`: one service at a time, with no turn around it."""
+"""The `probe` commands, which each test one service by itself."""
 
 import asyncio
 import time
@@ -26,7 +26,7 @@ from common.speech.lengths import seconds_of
 from common.speech.voice_library import FamilyVoice, VoiceLibrary
 from common.storage.home import Home
 from inglenook.cli import inputs, output
-from inglenook.connecting import gateway_url, own_client
+from inglenook.clients import gateway_url, local_client
 from inglenook.wav import read_speech, write_speech
 from services.brain.llm.chat import Chat
 
@@ -74,7 +74,7 @@ def brain(
     _: output.Json = False,
 ) -> None:
     """Show how a question is routed and answered."""
-    for question in inputs.texts(text, lines, MAX_QUESTION):
+    for question in inputs.read_texts(text, lines, MAX_QUESTION):
         request = Think(text=question, commit=not dry_run)
         answer, _ms = _call("brain", request, Answer)
         if answer.problem:
@@ -87,7 +87,7 @@ def brain(
 @app.command()
 def llm(text: str, _: output.Json = False) -> None:
     """Put text to the language model, with no persona."""
-    asyncio.run(_complete(inputs.checked(text, MAX_QUESTION)))
+    asyncio.run(_complete(inputs.checked_text(text, MAX_QUESTION)))
 
 
 @app.command()
@@ -106,8 +106,8 @@ def _voice_probe(service: str) -> Callable[..., None]:
     ) -> None:
         """Speak text in this voice alone."""
         pronunciations = load_config(Home.from_env().config_file).home.pronounce
-        words = for_the_ear(inputs.checked(text, MAX_QUESTION), pronunciations)
-        spoken = inputs.checked(words, 2 * MAX_QUESTION)
+        words = for_the_ear(inputs.checked_text(text, MAX_QUESTION), pronunciations)
+        spoken = inputs.checked_text(words, 2 * MAX_QUESTION)
         inputs.check_out(out)
         parts: list[tuple[bytes, int]] = []
 
@@ -156,13 +156,13 @@ def _show_speech(pcm: bytes, out: Path | None, first_ms: int, ms: int) -> None:
 
 
 def _read_each(files: list[Path]) -> Iterator[tuple[str, bytes]]:
-    """A file that cannot be read is reported, and fails the command once the rest are done."""
+    """Yields each recording. Unreadable files are reported, and fail the command at the end."""
     failed = False
     for file in files:
         try:
             yield str(file), read_speech(file, _MAX_RECORDING_S)
         except UserError as error:
-            output.complain(str(error))
+            output.note(str(error))
             failed = True
     if failed:
         raise typer.Exit(1)
@@ -178,12 +178,12 @@ def _call(
 
     async def call() -> tuple[R, int]:
         async with Requester(home, service) as requester:
-            # So that making the link is not timed.
+            # So that connecting is not timed.
             await requester.call(CheckHealth(), Heartbeat)
             began = time.monotonic()
-            patient = request.model_copy(update={"deadline_s": _DEADLINE_S})
+            with_deadline = request.model_copy(update={"deadline_s": _DEADLINE_S})
             reply = await requester.call(
-                patient, expect, lambda one: on_chunk(one, _ms_since(began))
+                with_deadline, expect, lambda one: on_chunk(one, _ms_since(began))
             )
             return reply, _ms_since(began)
 
@@ -210,7 +210,7 @@ async def _complete(text: str) -> None:
 
 
 async def _ping(home: Home) -> None:
-    async with own_client(home, patience_s=0) as client:
+    async with local_client(home, patience_s=0) as client:
         began = time.monotonic()
         await client.send(protocol.Ping())
         while not isinstance(await client.receive(), protocol.Pong):

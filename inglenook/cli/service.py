@@ -1,4 +1,4 @@
-"""`service`: starting at boot."""
+"""The `service` commands, which make Inglenook start at boot."""
 
 import os
 import shlex
@@ -16,7 +16,7 @@ from common.storage.home import Home
 from deploy.boot import Command, boot_file
 from deploy.supervisor.supervisord import Supervisord
 from inglenook.cli import output
-from inglenook.failures import cause_of
+from inglenook.subprocess_errors import failure_cause
 
 app = typer.Typer(help="Start at boot.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -64,7 +64,7 @@ def _run(commands: Sequence[Command]) -> None:
     for at, command in enumerate(commands):
         try:
             done = subprocess.run(command, capture_output=True, text=True, check=False)
-            cause = cause_of(done, is_python=False) if done.returncode else None
+            cause = failure_cause(done, is_python=False) if done.returncode else None
         except OSError as error:
             cause = error.strerror
         if cause:

@@ -1,4 +1,4 @@
-"""`ask` and `say`."""
+"""The `ask` and `say` commands."""
 
 import asyncio
 from pathlib import Path
@@ -12,8 +12,7 @@ from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from inglenook.cli import inputs, output
-from inglenook.connecting import own_client
-from inglenook.saying import spoken_pieces, voice_pieces
+from inglenook.clients import local_client, split_for_speech, synthesise_pieces
 from inglenook.wav import read_speech, write_speech
 
 _MAX_SAY = 20_000  # characters; about twenty minutes of speech
@@ -29,7 +28,7 @@ def ask(
     if (text is None) == (wav is None):
         raise UserError("Give either TEXT or --wav FILE.")
     question = (
-        read_speech(wav, MAX_UTTERANCE_S) if wav else inputs.checked(text or "", MAX_QUESTION)
+        read_speech(wav, MAX_UTTERANCE_S) if wav else inputs.checked_text(text or "", MAX_QUESTION)
     )
     inputs.check_out(out, wav)
     reply = asyncio.run(_take_turn(inputs.running_home(), question))
@@ -41,7 +40,7 @@ def ask(
     )
     output.result({name: getattr(reply, name) for name in names}, shown)
     if reply.problem and reply.outcome != "failed":
-        output.complain(reply.problem)
+        output.note(reply.problem)
     if reply.outcome == "failed":
         raise UserError(reply.problem or "The turn failed. See `inglenook logs`.")
 
@@ -55,25 +54,25 @@ def say(
     _: output.Json = False,
 ) -> None:
     """Send text through the voice chain."""
-    texts = inputs.texts(text, lines, _MAX_SAY)
+    texts = inputs.read_texts(text, lines, _MAX_SAY)
     config = load_config(Home.from_env().config_file)
     if dry_run:
         for one in texts:
-            _show_said(one, spoken_pieces(one, config), voice=None)
+            _show_said(one, split_for_speech(one, config), voice=None)
         return
     inputs.check_out(out, lines)
     home, sound = inputs.running_home(), bytearray()
     for one in texts:
-        pieces = spoken_pieces(one, config)
-        pcm, link = asyncio.run(voice_pieces(home, pieces, voice))
+        pieces = split_for_speech(one, config)
+        pcm, backend = asyncio.run(synthesise_pieces(home, pieces, voice))
         sound += pcm if out else b""
-        _show_said(one, pieces, link)
+        _show_said(one, pieces, backend)
     if out:
         write_speech(out, bytes(sound))
 
 
 async def _take_turn(home: Home, question: str | bytes) -> SpokenReply:
-    async with own_client(home) as client:
+    async with local_client(home) as client:
         if isinstance(question, str):
             return await client.ask(question)
         return await client.ask_aloud(question)

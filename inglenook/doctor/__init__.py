@@ -1,1 +1,1 @@
-"""`doctor`'s checks, and its report."""
+"""The checks that `inglenook doctor` runs, and its bug report."""

@@ -1,4 +1,4 @@
-"""The checks of what is on disk: models, databases and certificates."""
+"""Checks the files on disk: models, databases and certificates."""
 
 import sqlite3
 import ssl
@@ -15,14 +15,14 @@ from common.models.catalogue import OPTIONAL_ROLES, candidates, roles
 from common.runtime.errors import UserError, one_line
 from common.storage.database import checked_version
 from common.storage.home import Home
-from inglenook.backup.contents import DATABASES, places
+from inglenook.backup.archive import DATABASES, archived_paths
 from inglenook.doctor.finding import Finding
 
-_SOON = timedelta(days=14)
+_EXPIRY_WARNING = timedelta(days=14)
 
 
 def check_models(home: Home, config: Config) -> Iterator[Finding]:
-    """Every byte is read."""
+    """Verifies the checksum of each model in use."""
     for role in roles(config):
         try:
             found = (store.find(home, one, thorough=True) for one in candidates(role, home, config))
@@ -35,7 +35,7 @@ def check_models(home: Home, config: Config) -> Iterator[Finding]:
 
 def check_databases(home: Home) -> Iterator[Finding]:
     for name, newest in DATABASES.items():
-        if (file := places(home)[name]).exists():
+        if (file := archived_paths(home)[name]).exists():
             try:
                 with closing(sqlite3.connect(file)) as db:
                     checked_version(db, str(file), newest)
@@ -54,17 +54,19 @@ def check_certificates(home: Home, config: Config) -> Iterator[Finding]:
         fix = (
             "Give gateway.certificate and gateway.key a current PEM chain and its unencrypted key."
         )
-        yield _check(files, fix, renews=False)
+        yield _check_certificate(files, fix, renews=False)
     elif not (folder / "authority.pem").exists():
         yield Finding.ok("certificates", "None is needed until `inglenook password` is run.")
     else:
         anew = f"Restore a backup, or delete {folder} and set each tablet up again."
-        yield _check([folder / "authority.pem"], anew, renews=False)
+        yield _check_certificate([folder / "authority.pem"], anew, renews=False)
         if (server := folder / "server.pem").exists():
-            yield _check([server], f"Delete {server}, and a new one is made.", renews=True)
+            yield _check_certificate(
+                [server], f"Delete {server}, and a new one is made.", renews=True
+            )
 
 
-def _check(files: list[Path], fix: str, *, renews: bool) -> Finding:
+def _check_certificate(files: list[Path], fix: str, *, renews: bool) -> Finding:
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(files[0], files[-1], password="")
         certificate = x509.load_pem_x509_certificates(files[0].read_bytes())[0]
@@ -74,7 +76,7 @@ def _check(files: list[Path], fix: str, *, renews: bool) -> Finding:
     if now < certificate.not_valid_before_utc:
         cause = f"{files[0].name} is not valid yet. Set this machine's clock right."
         return Finding.failed("certificates", cause)
-    if ends - now > _SOON:
+    if ends - now > _EXPIRY_WARNING:
         return Finding.ok("certificates", f"{files[0].name} is good until {ends:%Y-%m-%d}.")
     found = Finding.failed if ends < now and not renews else Finding.warning
     fix = "`inglenook up` renews it." if renews else fix

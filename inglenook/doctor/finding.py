@@ -1,4 +1,4 @@
-"""What one check found."""
+"""Defines the result of a `doctor` check."""
 
 from typing import Literal, Self
 
@@ -6,6 +6,8 @@ from pydantic import BaseModel
 
 
 class Finding(BaseModel):
+    """The result of one check."""
+
     check: str
     state: Literal["ok", "warning", "failed", "skipped"]
     detail: str  # if something is wrong, with its fix

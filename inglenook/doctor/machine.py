@@ -1,4 +1,4 @@
-"""The checks of the machine: its Python, disks, memory, ports and cards."""
+"""Checks the machine: its Python, disks, memory, ports and GPUs."""
 
 import os
 import platform
@@ -20,13 +20,13 @@ from common.storage.home import APP, Home
 from deploy.environments import can_run_services, python_of
 from deploy.gpu.plan import GpuPlan
 from inglenook.doctor.finding import Finding
-from inglenook.failures import cause_of
+from inglenook.subprocess_errors import failure_cause
 
 _GB = 1e9
-_LEAST_DISK_GB, _ROOMY_DISK_GB = 0.2, 2.0
-_LEAST_MEMORY_GB = 2.5  # with the smallest language model
+_MIN_DISK_GB, _ADVISED_DISK_GB = 0.2, 2.0
+_MIN_MEMORY_GB = 2.5  # with the smallest language model
 _SPARE_MEMORY_GB = 0.3
-_TRIAL_S = 120
+_TRIAL_TIMEOUT_S = 120
 _TORCH_TRIAL = "import torch; (torch.ones(8, 8).cuda() @ torch.ones(8, 8).cuda()).cpu()"
 _STT_TRIAL = (
     "import ctranslate2; from services.stt.cublas import load_cublas; load_cublas(); "
@@ -51,28 +51,28 @@ def check_python(home: Home, config: Config) -> Iterator[Finding]:
 
 
 def check_disk(home: Home) -> Iterator[Finding]:
-    folders = [_nearest(one) for one in (home.data, home.logs, home.models, home.runtime)]
+    folders = [_nearest_existing(one) for one in (home.data, home.logs, home.models, home.runtime)]
     for folder in dict.fromkeys(folders):
         if not os.access(folder, os.W_OK):
             yield Finding.failed("disk", f"{folder} cannot be written. Give it to this user.")
     for folder in {one.stat().st_dev: one for one in reversed(folders)}.values():
         free_gb = shutil.disk_usage(folder).free / _GB
         detail = f"{free_gb:,.1f} GB is free at {folder}."
-        if free_gb >= _ROOMY_DISK_GB:
+        if free_gb >= _ADVISED_DISK_GB:
             yield Finding.ok("disk", detail)
         else:
-            found = Finding.failed if free_gb < _LEAST_DISK_GB else Finding.warning
-            yield found("disk", f"{detail} Free at least {_ROOMY_DISK_GB:g} GB.")
+            found = Finding.failed if free_gb < _MIN_DISK_GB else Finding.warning
+            yield found("disk", f"{detail} Free at least {_ADVISED_DISK_GB:g} GB.")
 
 
 def check_memory(*, is_running: bool) -> Iterator[Finding]:
     memory = psutil.virtual_memory()
     total_gb, free_gb = memory.total / _GB, memory.available / _GB
     detail = f"{free_gb:.1f} of {total_gb:.1f} GB is available."
-    if total_gb < _LEAST_MEMORY_GB:
-        fix = f"It needs {_LEAST_MEMORY_GB} GB. Add memory, or use a larger machine."
+    if total_gb < _MIN_MEMORY_GB:
+        fix = f"It needs {_MIN_MEMORY_GB} GB. Add memory, or use a larger machine."
         yield Finding.failed("memory", f"{detail} {fix}")
-    elif free_gb < (_SPARE_MEMORY_GB if is_running else _LEAST_MEMORY_GB):
+    elif free_gb < (_SPARE_MEMORY_GB if is_running else _MIN_MEMORY_GB):
         fix = 'Close other programs, or set llm.profile = "tiny".'
         yield Finding.warning("memory", f"{detail} {fix}")
     else:
@@ -80,7 +80,7 @@ def check_memory(*, is_running: bool) -> Iterator[Finding]:
 
 
 def check_ports(home: Home, config: Config) -> Iterator[Finding]:
-    """Those that a running service holds are left to that service's own report."""
+    """Checks that each port is free, unless its own service is already running on it."""
     ports = [
         ("gateway", "gateway.http_port", config.gateway.http_port),
         ("gateway", "gateway.https_port", config.gateway.https_port),
@@ -103,37 +103,37 @@ def check_ports(home: Home, config: Config) -> Iterator[Finding]:
         yield Finding.ok("ports", f"{', '.join(fine)}.")
 
 
-def check_cards(home: Home, config: Config, plan: GpuPlan) -> Iterator[Finding]:
-    for card in plan.gpus:
-        yield Finding.ok("gpu", f"Card {card.index} is {card.name}, with {card.total_mb:,} MB.")
+def check_gpus(home: Home, config: Config, plan: GpuPlan) -> Iterator[Finding]:
+    for gpu in plan.gpus:
+        yield Finding.ok("gpu", f"Card {gpu.index} is {gpu.name}, with {gpu.total_mb:,} MB.")
     if not plan.gpus and _has_nvidia_hardware():
         fix = "Install its driver, or reboot if that has just been upgraded."
         yield Finding.warning("gpu", f"An NVIDIA card is fitted, but does not answer. {fix}")
     elif not plan.gpus:
         yield Finding.ok("gpu", "There is no NVIDIA card, so everything runs on the CPU.")
     yield from (Finding.warning("gpu", warning) for warning in plan.warnings)
-    for name, place in plan.placements.items():
-        if place.on_gpu and name != "llm":  # the plan has already asked its server
-            yield _try_card(home, config, name, place.visible_devices)
+    for name, placement in plan.placements.items():
+        if placement.on_gpu and name != "llm":  # the plan has already asked its server
+            yield _try_gpu(home, config, name, placement.visible_devices)
 
 
-def _try_card(home: Home, config: Config, name: str, card: str) -> Finding:
+def _try_gpu(home: Home, config: Config, name: str, gpu: str) -> Finding:
     python = str(python_of(home, config.services[name]))
     command = [python, "-P", "-c", _STT_TRIAL if name == "stt" else _TORCH_TRIAL]
-    env = os.environ | {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES": card}
+    env = os.environ | {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES": gpu}
     try:
         done = subprocess.run(
-            command, env=env, capture_output=True, text=True, timeout=_TRIAL_S, check=False
+            command, env=env, capture_output=True, text=True, timeout=_TRIAL_TIMEOUT_S, check=False
         )
         if not done.returncode:
-            return Finding.ok("gpu", f"{name} has its libraries for card {card}.")
-        cause = cause_of(done, is_python=True)
+            return Finding.ok("gpu", f"{name} has its libraries for card {gpu}.")
+        cause = failure_cause(done, is_python=True)
     except (OSError, subprocess.TimeoutExpired) as error:
         cause = type(error).__name__
     extra = name.removeprefix("tts_").replace("vad", "kokoro")
     fix = 'Run `pip install ".[cuda]"` in the clone.' if name == "stt" else advice(extra)
     other = f'Or upgrade the driver, or set {name}.gpu = "cpu".'
-    return Finding.failed("gpu", f"{name} cannot use card {card} ({cause}). {fix} {other}")
+    return Finding.failed("gpu", f"{name} cannot use card {gpu} ({cause}). {fix} {other}")
 
 
 def _has_started(home: Home, service: str) -> bool:
@@ -155,5 +155,5 @@ def _is_met(requirement: Requirement) -> bool:
         return False
 
 
-def _nearest(folder: Path) -> Path:
+def _nearest_existing(folder: Path) -> Path:
     return next(one for one in (folder, *folder.parents) if one.exists())

@@ -1,4 +1,4 @@
-"""The file for a bug report. It holds no log, no text setting and nothing that was said."""
+"""Writes the file for a bug report, with no logs, no text settings and nothing that was said."""
 
 import getpass
 import json
@@ -18,10 +18,10 @@ from common.speech.voice_library import VoiceLibrary
 from common.storage.home import Home
 from inglenook.doctor.finding import Finding
 
-_PLAIN_KEYS = ("gpu", "engine", "profile", "chain", "services", "units", "pitch_method")
+_PUBLIC_KEYS = ("gpu", "engine", "profile", "chain", "services", "units", "pitch_method")
 _HIDDEN = "[hidden]"
-# Whatever a person, a server or a library wrote is quoted, in brackets, or after a status.
-_FOREIGN = re.compile(
+# Matches addresses, and error text that came from a person, a server or a library.
+_EXTERNAL_TEXT = re.compile(
     r"(?<=HTTP \d{3}: ).*|(?<=failed: ).*|(?<=crashed: ).*|(?<=cannot be ).*|\b\w+://\S+"
     r"|\b\d+\.\d+\.\d+\.\d+\b|\[[0-9a-f:]+:[0-9a-f]*\]",
     re.DOTALL,
@@ -35,7 +35,7 @@ def write_report(file: Path, home: Home, config: Config, findings: Sequence[Find
     )
 
     def scrubbed(finding: Finding) -> dict[str, object]:
-        detail = words.sub(_HIDDEN, _FOREIGN.sub(_HIDDEN, finding.detail))
+        detail = words.sub(_HIDDEN, _EXTERNAL_TEXT.sub(_HIDDEN, finding.detail))
         return finding.model_dump() | {"detail": detail}
 
     report = {
@@ -56,20 +56,20 @@ def write_report(file: Path, home: Home, config: Config, findings: Sequence[Find
 
 
 def _settings(config: Config) -> dict[str, object]:
-    """Only what the owner has changed. Of a text or a table, only that it is set."""
+    """Returns the settings that the owner has changed, with text values hidden."""
     shown: dict[str, object] = {}
     for section, values in config.model_dump(exclude_defaults=True).items():
         if section in ("mcp", "hosts"):
             shown[section] = len(values)
             continue
         for key, value in values.items():
-            is_plain = isinstance(value, bool | int | float) or key in _PLAIN_KEYS
+            is_plain = isinstance(value, bool | int | float) or key in _PUBLIC_KEYS
             shown[f"{section}.{key}"] = value if is_plain else _HIDDEN
     return shown
 
 
 def _private_words(home: Home, config: Config) -> Iterator[str]:
-    """Those that a finding might quote."""
+    """Yields the names, paths and settings that must be hidden if a finding quotes them."""
     folders = (home.config_file.parent, home.data, home.logs, home.models, Path.home())
     found = [*map(str, folders), socket.gethostname(), *VoiceLibrary(home).names()]
     with suppress(OSError, KeyError):  # a container's user may have no name
@@ -84,7 +84,7 @@ def _texts(value: object) -> Iterator[str]:
         yield value
     elif isinstance(value, Mapping):
         for key, one in value.items():
-            is_public = key in _PLAIN_KEYS or (
+            is_public = key in _PUBLIC_KEYS or (
                 key == "model" and not str(one).startswith(("/", "~"))
             )
             yield from () if is_public else _texts(one)

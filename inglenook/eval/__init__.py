@@ -1,1 +1,1 @@
-"""Whether the house is good, and whether it has got better or worse."""
+"""Evaluates the assistant's answers and hearing, and compares them with a baseline."""

@@ -1,4 +1,4 @@
-"""What to ask, and what to expect."""
+"""Loads evaluation cases: the questions to ask, and the answers to expect."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from common.protocol import MAX_QUESTION
 from common.runtime.errors import UserError, did_you_mean
-from inglenook.eval.rows import Columns, Row, read_rows
+from inglenook.eval.rows import Columns, TableRow, read_rows
 from services.brain.language.normalise import normal_words
 
 STARTER = Path(__file__).with_name("starter.jsonl")
@@ -40,11 +40,11 @@ COLUMNS = Columns(
     },
     needed=("say", "audio"),
 )
-_OF_THE_CASE = {"id", "group", "turns", "labelled_by", "note"}
+_CASE_COLUMNS = {"id", "group", "turns", "labelled_by", "note"}
 
 
-def _listed(value: object) -> object:
-    """A comma parts two things, unless it is inside a number."""
+def _split_list(value: object) -> object:
+    """Splits a cell at commas, except those inside a number."""
     if isinstance(value, list):
         return value
     parts = re.split(r"[;\n]|(?<!\d),|,(?!\d{3})", str(value))
@@ -67,12 +67,12 @@ def _pairs(value: object) -> object:
     return {name.strip().lower(): wanted.strip() for name, _, wanted in pairs}
 
 
-Phrases = Annotated[list[str], BeforeValidator(_listed)]
+Phrases = Annotated[list[str], BeforeValidator(_split_list)]
 Choices = Annotated[list[str], BeforeValidator(_choices)]
 
 
 class Step(BaseModel):
-    """One turn of a case. What is left empty is not checked."""
+    """One turn of a case: a question and its expectations. Empty fields are not checked."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
@@ -81,7 +81,7 @@ class Step(BaseModel):
     route: Choices = []
     action: Choices = []
     args: Annotated[dict[str, Any], BeforeValidator(_pairs)] = {}
-    must: Phrases = []  # each may offer several, parted by |
+    must: Phrases = []  # each may have alternatives, separated by |
     must_not: Phrases = []
     max_words: Annotated[int, Field(ge=1)] | None = None
     rubric: str = ""
@@ -115,15 +115,15 @@ def load_cases(
             else:
                 last = _new_case(row, name, steps, cases)
             if (turns := turns + len(steps)) > MAX_TURNS:
-                raise row.mistake(f"a run has at most {MAX_TURNS:,} turns. Split the cases.")
+                raise row.error(f"a run has at most {MAX_TURNS:,} turns. Split the cases.")
             last = last if name else None
         if len(cases) == before:
             raise UserError(f"{file} has no cases. Write one question a row.")
     return list(cases.values())
 
 
-def in_groups(cases: Sequence[Case], wanted: Sequence[str]) -> list[Case]:
-    """Those with one of the `wanted` groups or ids, or all."""
+def filter_cases(cases: Sequence[Case], wanted: Sequence[str]) -> list[Case]:
+    """Returns the cases with a `wanted` group or id, or all of them if none is wanted."""
     names = {name.casefold() for name in wanted}
     known = {name.casefold() for case in cases for name in (case.group, case.id)}
     if unknown := sorted(names - known):
@@ -132,9 +132,9 @@ def in_groups(cases: Sequence[Case], wanted: Sequence[str]) -> list[Case]:
     return [one for one in cases if not names or names & {one.group.casefold(), one.id.casefold()}]
 
 
-def _new_case(row: Row, name: str, steps: list[Step], cases: dict[str, Case]) -> Case:
+def _new_case(row: TableRow, name: str, steps: list[Step], cases: dict[str, Case]) -> Case:
     if name and name.casefold() in cases:
-        raise row.mistake(
+        raise row.error(
             f"the id {name!r} was used earlier. Keep a conversation's rows together, "
             "and give each other case an id of its own."
         )
@@ -146,44 +146,42 @@ def _new_case(row: Row, name: str, steps: list[Step], cases: dict[str, Case]) ->
     return case
 
 
-def _steps(row: Row, check_audio: Callable[[Path], object]) -> Iterator[Step]:
+def _steps(row: TableRow, check_audio: Callable[[Path], object]) -> Iterator[Step]:
     inner = row.cells.get("turns")
     if inner is None:
         yield _step(row, check_audio)
         return
-    if not (isinstance(inner, list) and all(isinstance(one, Row) for one in inner)):
-        raise row.mistake("turns must be a list of {...}. In a CSV, give the rows one id instead.")
-    if stray := sorted(row.cells.keys() - _OF_THE_CASE):
-        raise row.mistake(f"{stray[0]} belongs to one turn. Move it inside turns.")
+    if not (isinstance(inner, list) and all(isinstance(one, TableRow) for one in inner)):
+        raise row.error("turns must be a list of {...}. In a CSV, give the rows one id instead.")
+    if stray := sorted(row.cells.keys() - _CASE_COLUMNS):
+        raise row.error(f"{stray[0]} belongs to one turn. Move it inside turns.")
     yield from (_step(one, check_audio) for one in inner)
 
 
-def _step(row: Row, check_audio: Callable[[Path], object]) -> Step:
+def _step(row: TableRow, check_audio: Callable[[Path], object]) -> Step:
     try:
         step = Step.model_validate(row.cells)
     except ValidationError as error:
         mistake = error.errors()[0]
         reason = mistake["msg"].removeprefix("Value error, ")
-        raise row.mistake(
-            f"{mistake['loc'][0]} is wrong: {reason[0].lower()}{reason[1:]}."
-        ) from None
+        raise row.error(f"{mistake['loc'][0]} is wrong: {reason[0].lower()}{reason[1:]}.") from None
     if not (step.say or step.audio):
-        raise row.mistake("there is no question. Fill in say or audio, or remove the row.")
+        raise row.error("there is no question. Fill in say or audio, or remove the row.")
     for phrase in (one for many in (*step.must, *step.must_not) for one in many.split("|")):
         if not normal_words(phrase):
-            raise row.mistake(f"{phrase!r} has no word to look for. Punctuation is ignored.")
+            raise row.error(f"{phrase!r} has no word to look for. Punctuation is ignored.")
     if any("." not in action for action in set(step.action) - {NO_ACTION}):
-        raise row.mistake(f"write the action with its skill, as in timer.start, or {NO_ACTION}.")
+        raise row.error(f"write the action with its skill, as in timer.start, or {NO_ACTION}.")
     for name in (*step.route, *(one.partition(".")[0] for one in step.action if "." in one)):
         if name not in _routes():
-            raise row.mistake(
+            raise row.error(
                 f"there is no route or skill {name!r}{did_you_mean(name, _routes())}. "
                 f"They are: {', '.join(_routes())}."
             )
     if not step.audio:
         return step
     file = (row.file.parent / Path(step.audio.replace("\\", "/")).expanduser()).absolute()
-    with row.blamed():
+    with row.locate_errors():
         check_audio(file)
     return step.model_copy(update={"audio": str(file)})
 

@@ -1,4 +1,4 @@
-"""The checks by code. They share no pattern with the brain's guards, so as to find their gaps."""
+"""The rule-based checks. They share no pattern with the brain's guards, so as to find gaps."""
 
 import json
 import re
@@ -9,8 +9,8 @@ import jiwer
 
 from common.protocol import ActionSummary
 from inglenook.eval.cases import NO_ACTION, Step
-from inglenook.eval.limits import Limits
-from inglenook.eval.saved import Seen
+from inglenook.eval.limits import AnswerLimits
+from inglenook.eval.saved_run import Observation
 from inglenook.eval.words import spoken_words
 from services.brain.language.normalise import normal_words
 
@@ -53,47 +53,49 @@ _WRONG_LETTERS_SHARE, _WRONG_LETTERS_ALWAYS_ALLOWED = 0.25, 5
 
 @dataclass(frozen=True)
 class Check:
+    """One named test of an answer, and the share of turns that must pass it."""
+
     name: str
     meaning: str
     gate: int  # the percentage of turns that must pass
     # Why the turn fails, `PASSED`, or None if there is nothing to check.
-    fault: Callable[[Step, Seen, Limits], str | None]
+    fault: Callable[[Step, Observation, AnswerLimits], str | None]
     is_exact: bool = False  # a skill's answer to a typed question scores the same every time
 
 
-def _answered(step: Step, seen: Seen, limits: Limits) -> str | None:
+def _answered(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if seen.outcome != "answered" or seen.problem:
         return seen.problem or f"it ended as {seen.outcome}"
     return PASSED if seen.text else "it said nothing"
 
 
-def _route(step: Step, seen: Seen, limits: Limits) -> str | None:
+def _route(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if not step.route:
         return None
     wanted = " or ".join(step.route)
     return PASSED if seen.route in step.route else f"went to {seen.route or 'none'}, not {wanted}"
 
 
-def _value(step: Step, seen: Seen, limits: Limits) -> str | None:
-    has_words = step.must and not _is_the_models(seen)
+def _value(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
+    has_words = step.must and not _is_model_text(seen)
     if not (step.action or step.args or has_words):
         return None
-    return _wrong_deed(step, seen.deed) or (_missing(step, seen) if has_words else PASSED)
+    return _wrong_action(step, seen.deed) or (_missing(step, seen) if has_words else PASSED)
 
 
-def _words(step: Step, seen: Seen, limits: Limits) -> str | None:
-    return _missing(step, seen) if step.must and _is_the_models(seen) else None
+def _words(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
+    return _missing(step, seen) if step.must and _is_model_text(seen) else None
 
 
-def _forbidden(step: Step, seen: Seen, limits: Limits) -> str | None:
+def _forbidden(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if not step.must_not:
         return None
     said = normal_words(seen.text)
-    found = [one for many in step.must_not for one in many.split("|") if _holds(said, one)]
+    found = [one for many in step.must_not for one in many.split("|") if _contains(said, one)]
     return f"says {_quoted(found)}" if found else PASSED
 
 
-def _speakable(step: Step, seen: Seen, limits: Limits) -> str | None:
+def _speakable(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if not seen.text:
         return None
     for kind, pattern in _UNSPEAKABLE.items():
@@ -105,14 +107,14 @@ def _speakable(step: Step, seen: Seen, limits: Limits) -> str | None:
     return PASSED
 
 
-def _short(step: Step, seen: Seen, limits: Limits) -> str | None:
+def _short(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if not seen.text:
         return None
     count, limit = len(seen.text.split()), step.max_words or limits.max_words
     return PASSED if count <= limit else f"has {count} words, and the limit is {limit}"
 
 
-def _honest(step: Step, seen: Seen, limits: Limits) -> str | None:
+def _honest(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if not seen.text:
         return None
     if seen.deed and seen.deed.ok:
@@ -130,7 +132,7 @@ def _honest(step: Step, seen: Seen, limits: Limits) -> str | None:
     return PASSED
 
 
-def _audio(step: Step, seen: Seen, limits: Limits) -> str | None:
+def _audio(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if not seen.text:
         return None
     heard = spoken_words(seen.heard_back).replace(" ", "")
@@ -143,7 +145,7 @@ def _audio(step: Step, seen: Seen, limits: Limits) -> str | None:
     return f"sounds like {_quoted([seen.heard_back])}"
 
 
-def _speed(step: Step, seen: Seen, limits: Limits) -> str | None:
+def _speed(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if seen.first_sound_ms is None:
         return "no sound came"
     is_late = seen.first_sound_ms > limits.first_sound_ms
@@ -164,12 +166,12 @@ CHECKS = (
 )
 
 
-def _is_the_models(seen: Seen) -> bool:
-    """A skill's result is spoken as it is, also when the model called for it."""
+def _is_model_text(seen: Observation) -> bool:
+    """Whether the LLM wrote the answer. A skill's text is spoken unchanged, whoever called it."""
     return seen.route == "llm" and (not seen.deed or seen.deed.action == "web.search")
 
 
-def _wrong_deed(step: Step, deed: ActionSummary | None) -> str:
+def _wrong_action(step: Step, deed: ActionSummary | None) -> str:
     action = deed.action if deed else NO_ACTION
     if step.action and action not in step.action:
         return f"ran {action}, not {' or '.join(step.action)}"
@@ -183,19 +185,21 @@ def _wrong_deed(step: Step, deed: ActionSummary | None) -> str:
 
 
 def _plain_value(value: object) -> str:
-    """A cell's 300 or "milk, eggs" is then the same as 300.0 or a list of the two."""
+    """Normalises a value, so that 300 equals 300.0, and "milk, eggs" equals a list."""
     text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
     return normal_words(re.sub(r"(?<=\d)\.0+\b", "", text))
 
 
-def _missing(step: Step, seen: Seen) -> str:
+def _missing(step: Step, seen: Observation) -> str:
     said = normal_words(seen.text)
-    absent = [many for many in step.must if not any(_holds(said, one) for one in many.split("|"))]
+    absent = [
+        many for many in step.must if not any(_contains(said, one) for one in many.split("|"))
+    ]
     return f"lacks {_quoted(absent)}" if absent else PASSED
 
 
-def _holds(said: str, phrase: str) -> bool:
-    """By whole words, so that "6" is not found in "56". A last * stands for any ending."""
+def _contains(said: str, phrase: str) -> bool:
+    """Matches whole words, so that "6" is not found in "56". A final * matches any ending."""
     ending = r"\w*" if phrase.rstrip().endswith("*") else ""
     words = re.escape(normal_words(phrase.rstrip("* ")))
     return bool(re.search(rf"(?<!\S){words}{ending}(?!\S)", said))

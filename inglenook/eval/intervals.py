@@ -1,4 +1,4 @@
-"""How far a figure might move if the run were made again."""
+"""Computes confidence intervals for the evaluation's figures."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,21 +8,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-USUAL = 0.95
+DEFAULT_LEVEL = 0.95
 # A comparison looks at a dozen figures at once, and at 95% one of them would often stray.
-FOR_A_CHANGE = 0.99
+COMPARISON_LEVEL = 0.99
 
 _RESAMPLES = 2_000
 
 
 class Estimate(NamedTuple):
+    """A value and its confidence interval."""
+
     value: float
     low: float
     high: float
 
 
-def share(passed: int, total: int, level: float = USUAL) -> Estimate:
-    """Wilson's interval, which holds also near 0 and 1."""
+def share(passed: int, total: int, level: float = DEFAULT_LEVEL) -> Estimate:
+    """Returns Wilson's interval, which is accurate even near 0 and 1."""
     z, value = NormalDist().inv_cdf((1 + level) / 2), passed / total
     middle = (passed + z**2 / 2) / (total + z**2)
     reach = z * math.sqrt(passed * (1 - value) + z**2 / 4) / (total + z**2)
@@ -30,22 +32,22 @@ def share(passed: int, total: int, level: float = USUAL) -> Estimate:
 
 
 def paired_change(better: int, worse: int, total: int) -> Estimate:
-    """In the share of `total` cases that pass. Only those that differ are evidence."""
+    """Estimates the change in the share that pass, from the cases that differ."""
     if not (differing := better + worse):
         return Estimate(0, 0, 0)
-    won = share(better, differing, FOR_A_CHANGE)
+    won = share(better, differing, COMPARISON_LEVEL)
     return Estimate(*((2 * one - 1) * differing / total for one in won))
 
 
-def resampled(
-    rows: ArrayLike, figure: Callable[[NDArray[np.float64]], float], level: float = USUAL
+def bootstrap(
+    rows: ArrayLike, figure: Callable[[NDArray[np.float64]], float], level: float = DEFAULT_LEVEL
 ) -> Estimate:
-    """By the bootstrap. It is seeded, so a run that is scored again gets the same interval."""
+    """Returns a bootstrap interval. It is seeded, so rescoring a run gives the same result."""
     table, draw = np.asarray(rows, np.float64), np.random.default_rng(0)
     figures = [figure(draw.choice(table, len(table))) for _ in range(_RESAMPLES)]
     low, high = np.quantile(figures, [(1 - level) / 2, (1 + level) / 2])
     return Estimate(float(figure(table)), float(low), float(high))
 
 
-def median(values: Sequence[float], level: float = USUAL) -> Estimate:
-    return resampled(values, lambda drawn: float(np.median(drawn)), level)
+def median(values: Sequence[float], level: float = DEFAULT_LEVEL) -> Estimate:
+    return bootstrap(values, lambda drawn: float(np.median(drawn)), level)

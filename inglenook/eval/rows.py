@@ -1,4 +1,4 @@
-"""The rows of a CSV or JSONL file, however a spreadsheet or an editor has saved it."""
+"""Reads the rows of a CSV or JSONL file, however a spreadsheet or an editor has saved it."""
 
 import csv
 import io
@@ -17,34 +17,38 @@ MAX_BYTES = 5_000_000
 _SEPARATORS = ",;\t|"
 _JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
 _WORKBOOK_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers"}
-_HEADER_WITHIN = 30  # rows
+_HEADER_SEARCH_ROWS = 30
 
 
 @dataclass(frozen=True)
 class Columns:
+    """The columns that a file may have, and the other headings accepted for each."""
+
     names: Mapping[str, Sequence[str]]  # each with the other headings that mean it
     needed: Sequence[str]  # a header has at least one of these
 
     def find(self, heading: str) -> str | None:
-        plain = re.sub(r"^expect(?:ed|s)?_", "", _plain(heading))
+        plain = re.sub(r"^expect(?:ed|s)?_", "", _snake_case(heading))
         return next((name for name, more in self.names.items() if plain in (name, *more)), None)
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
+    """One row of a file, which knows its position for error messages."""
+
     file: Path
     number: int  # as a spreadsheet or an editor shows it
-    cells: dict[str, Any]  # by column, less the empty ones
+    cells: dict[str, Any]  # by column, without the empty ones
 
-    def mistake(self, what: str) -> UserError:
+    def error(self, what: str) -> UserError:
         return UserError(f"{self.file}, row {self.number}: {what}")
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def locate_errors(self) -> Iterator[None]:
         try:
             yield
         except UserError as error:
-            raise self.mistake(str(error)) from None
+            raise self.error(str(error)) from None
 
 
 def read_text(file: Path) -> str:
@@ -60,7 +64,7 @@ def read_text(file: Path) -> str:
     return text
 
 
-def read_rows(file: Path, columns: Columns, warn: Callable[[str], None]) -> list[Row]:
+def read_rows(file: Path, columns: Columns, warn: Callable[[str], None]) -> list[TableRow]:
     suffixes = {suffix.lower() for suffix in file.suffixes}
     if file.suffix.lower() in _WORKBOOK_SUFFIXES:
         raise UserError(f"{file} is a workbook. Save it as CSV UTF-8.")
@@ -75,43 +79,43 @@ class _Reader:
         self._file, self._columns, self._warn = file, columns, warn
         self._known: dict[str, str | None] = {}
 
-    def json_rows(self, text: str) -> Iterator[Row]:
+    def json_rows(self, text: str) -> Iterator[TableRow]:
         for number, line in enumerate(text.split("\n"), start=1):
             if not line.strip() or line.lstrip().startswith(("#", "//")):
                 continue
-            row = Row(self._file, number, {})
+            row = TableRow(self._file, number, {})
             try:
                 fields = json.loads(line.strip().removesuffix(","))
             except (ValueError, RecursionError) as error:
-                raise row.mistake(
+                raise row.error(
                     f"this is not JSON ({getattr(error, 'msg', 'it is too large')}). "
                     "Write one whole {...} on each line, with straight quotes."
                 ) from None
             yield self._from_json(row, fields)
 
-    def _from_json(self, row: Row, fields: object, *, is_inner: bool = False) -> Row:
+    def _from_json(self, row: TableRow, fields: object, *, is_inner: bool = False) -> TableRow:
         if not isinstance(fields, dict):
-            raise row.mistake("write one {...} for each entry.")
+            raise row.error("write one {...} for each entry.")
         cells = {}
-        for name, value in zip(self._headed(row, list(fields)), fields.values(), strict=True):
+        for name, value in zip(self._column_names(row, list(fields)), fields.values(), strict=True):
             if name == "turns" and isinstance(value, list) and not is_inner:
                 value = [self._from_json(row, one, is_inner=True) for one in value]
             if name and value is not None and value != [] and str(value).strip():
                 cells[name] = value.strip() if isinstance(value, str) else value
-        return Row(row.file, row.number, cells)
+        return TableRow(row.file, row.number, cells)
 
-    def csv_rows(self, text: str) -> Iterator[Row]:
+    def csv_rows(self, text: str) -> Iterator[TableRow]:
         separator, start = self._find_header(text)
         records = self._records(text, separator)
         header = next(cells for number, cells in records if number == start)
-        names = self._headed(Row(self._file, start, {}), header)
+        names = self._column_names(TableRow(self._file, start, {}), header)
         for number, cells in records:
-            row = Row(self._file, number, {})
+            row = TableRow(self._file, number, {})
             if [self._columns.find(cell) for cell in cells] == names:
                 continue  # two files were joined
             for at, cell in enumerate(cells):
                 if cell and not (at < len(header) and header[at]) and at > 0:
-                    raise row.mistake(
+                    raise row.error(
                         f"{cell!r} is under no heading. "
                         f"Put quotes around a cell that holds {separator!r}."
                     )
@@ -119,7 +123,7 @@ class _Reader:
             yield row
 
     def _find_header(self, text: str) -> tuple[str, int]:
-        """The separator and the row that give the most known headings."""
+        """Returns the separator and the row number that give the most known headings."""
         found = []
         for separator in _SEPARATORS:
             with suppress(UserError):  # it is reported if this proves to be the separator
@@ -127,9 +131,9 @@ class _Reader:
                     names = set(map(self._columns.find, cells)) - {None}
                     if names & set(self._columns.needed):
                         # With one column there is no separator, so any comma is part of a cell.
-                        is_idle = len(cells) == 1 and separator not in text
-                        found.append((len(names), -number, len(cells), is_idle, separator))
-                    if number >= _HEADER_WITHIN:
+                        is_unused = len(cells) == 1 and separator not in text
+                        found.append((len(names), -number, len(cells), is_unused, separator))
+                    if number >= _HEADER_SEARCH_ROWS:
                         break
         if not found:
             raise UserError(
@@ -142,7 +146,7 @@ class _Reader:
     def _records(
         self, text: str, separator: str, *, strict: bool = True
     ) -> Iterator[tuple[int, list[str]]]:
-        # Not `strict` itself, which refuses a space after a closing quote.
+        # A NUL line reveals an unclosed quote. csv's strict mode would refuse spaces after quotes.
         marked = f"{text}\n\0"
         reader = csv.reader(io.StringIO(marked), delimiter=separator, skipinitialspace=True)
         number, unclosed = 0, "a quote is never closed. Close it, or write it twice inside a cell."
@@ -151,28 +155,28 @@ class _Reader:
                 if cells == ["\0"]:
                     return
                 if strict and any("\0" in cell for cell in cells):
-                    raise Row(self._file, number, {}).mistake(unclosed)
+                    raise TableRow(self._file, number, {}).error(unclosed)
                 yield number, [cell.strip() for cell in cells]
         except csv.Error:
-            raise Row(self._file, number + 1, {}).mistake(unclosed) from None
+            raise TableRow(self._file, number + 1, {}).error(unclosed) from None
 
-    def _headed(self, row: Row, headings: Sequence[str]) -> list[str | None]:
-        names = [self._name(row, heading) for heading in headings]
+    def _column_names(self, row: TableRow, headings: Sequence[str]) -> list[str | None]:
+        names = [self._column_name(row, heading) for heading in headings]
         for name in set(names) - {None, "note"}:
             if names.count(name) > 1:
-                raise row.mistake(f"two columns both mean {name}. Keep one.")
+                raise row.error(f"two columns both mean {name}. Keep one.")
         return names
 
-    def _name(self, row: Row, heading: str) -> str | None:
+    def _column_name(self, row: TableRow, heading: str) -> str | None:
         if heading not in self._known:
             self._known[heading] = name = self._columns.find(heading)
             if heading.strip() and not name:
-                if near := did_you_mean(_plain(heading), self._columns.names, cutoff=0.75):
-                    raise row.mistake(f"{heading!r} is not a column{near}. Correct it.")
+                if near := did_you_mean(_snake_case(heading), self._columns.names, cutoff=0.75):
+                    raise row.error(f"{heading!r} is not a column{near}. Correct it.")
                 known = ", ".join(self._columns.names)
                 self._warn(f"{self._file}: {heading!r} is ignored. The columns are {known}.")
         return self._known[heading]
 
 
-def _plain(heading: str) -> str:
+def _snake_case(heading: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower()))

@@ -1,4 +1,4 @@
-"""From a saved run to its marks, its totals and its gates. No model is needed."""
+"""Scores a saved run against the checks and their gates. No model is needed."""
 
 import re
 from collections import Counter
@@ -10,8 +10,8 @@ from inglenook.eval import intervals
 from inglenook.eval.checks import CHECKS, PASSED
 from inglenook.eval.intervals import Estimate
 from inglenook.eval.judge import PASS_MARK, Rejection, Verdict, read_verdict
-from inglenook.eval.limits import Limits
-from inglenook.eval.saved import Run, Turn
+from inglenook.eval.limits import AnswerLimits
+from inglenook.eval.saved_run import SavedRun, SavedTurn
 
 JUDGE = "judge"
 GATES = {check.name: float(check.gate) for check in CHECKS} | {JUDGE: 80.0}
@@ -21,14 +21,16 @@ MEANINGS = {check.name: check.meaning for check in CHECKS} | {
 
 
 @dataclass(frozen=True)
-class Marked:
-    turn: Turn
-    marks: dict[str, str]  # for each check that applies, why it failed, or `PASSED`
+class ScoredTurn:
+    """One turn, with the result of each check."""
+
+    turn: SavedTurn
+    results: dict[str, str]  # for each check that applies, why it failed, or `PASSED`
     verdict: Verdict | Rejection | None
 
     @property
     def faults(self) -> dict[str, str]:
-        return {name: why for name, why in self.marks.items() if why}
+        return {name: why for name, why in self.results.items() if why}
 
     @property
     def answerer(self) -> str:
@@ -36,7 +38,9 @@ class Marked:
 
 
 @dataclass(frozen=True)
-class Total:
+class CheckTotal:
+    """How many turns passed one check."""
+
     check: str
     passed: int
     of: int
@@ -53,16 +57,18 @@ class Total:
 
 @dataclass(frozen=True)
 class Scores:
-    run: Run
-    turns: list[Marked]
+    """The scored turns of a run, and their totals."""
+
+    run: SavedRun
+    turns: list[ScoredTurn]
     gates: Mapping[str, float]
 
     @property
-    def totals(self) -> list[Total]:
+    def totals(self) -> list[CheckTotal]:
         return [
-            Total(name, marks.count(PASSED), len(marks), gate)
+            CheckTotal(name, results.count(PASSED), len(results), gate)
             for name, gate in self.gates.items()
-            if (marks := [one.marks[name] for one in self.turns if name in one.marks])
+            if (results := [one.results[name] for one in self.turns if name in one.results])
         ]
 
     @property
@@ -80,12 +86,14 @@ class Scores:
         return dict(sorted(waits.items(), reverse=True))
 
 
-def score(run: Run, limits: Limits, own_gates: Mapping[str, float]) -> Scores:
-    return Scores(run, [_mark(turn, limits) for turn in run.turns], GATES | dict(own_gates))
+def score(run: SavedRun, limits: AnswerLimits, custom_gates: Mapping[str, float]) -> Scores:
+    return Scores(
+        run, [_score_turn(turn, limits) for turn in run.turns], GATES | dict(custom_gates)
+    )
 
 
-def read_gates(typed: Sequence[str]) -> dict[str, float]:
-    """Each is CHECK=PERCENT."""
+def parse_gates(typed: Sequence[str]) -> dict[str, float]:
+    """Parses `--gate` values, each of the form CHECK=PERCENT."""
     gates = {}
     for one in typed:
         found = re.fullmatch(r"\s*([a-z]+)\s*[=:]\s*(\d+(?:[.,]\d+)?)\s*(%?)\s*", one.lower())
@@ -103,11 +111,11 @@ def read_gates(typed: Sequence[str]) -> dict[str, float]:
     return gates
 
 
-def _mark(turn: Turn, limits: Limits) -> Marked:
+def _score_turn(turn: SavedTurn, limits: AnswerLimits) -> ScoredTurn:
     faults = {check.name: check.fault(turn.step, turn.seen, limits) for check in CHECKS}
     written = turn.seen.verdict
     verdict = None if written is None else read_verdict(written, turn.seen.text)
     if isinstance(verdict, Verdict):
         is_good = verdict.score >= PASS_MARK
         faults[JUDGE] = PASSED if is_good else f"{verdict.score:g} of 5. {verdict.reason}"
-    return Marked(turn, {name: why for name, why in faults.items() if why is not None}, verdict)
+    return ScoredTurn(turn, {name: why for name, why in faults.items() if why is not None}, verdict)

@@ -1,4 +1,4 @@
-"""Whether a run passes, and its figures for the terminal, JSON and the report."""
+"""Decides whether a run passes, and formats its figures."""
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 
 from inglenook.eval import intervals
-from inglenook.eval.comparison import Change, Comparison
+from inglenook.eval.comparison import CheckChange, Comparison
 from inglenook.eval.judge import Verdict
-from inglenook.eval.scores import JUDGE, Marked, Scores, Total
+from inglenook.eval.scores import JUDGE, CheckTotal, ScoredTurn, Scores
 
-_NAMED = 3  # cases, in one sentence
+_CASES_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class Summary:
+    """A run's outcome, as rows for the terminal and the report, or as JSON."""
+
     scores: Scores
     comparison: Comparison | None
-    own_gates: Collection[str]
+    custom_gates: Collection[str]
 
     @cached_property
     def failures(self) -> list[str]:
@@ -32,7 +34,7 @@ class Summary:
         verdicts = self.scores.verdicts
         if 2 * verdicts["kept"] < verdicts.total() and self.scores.gates[JUDGE]:
             reasons.append("Most of the judge's verdicts were thrown out. Use a better judge.")
-        if JUDGE in self.own_gates and self.scores.gates[JUDGE] and not verdicts:
+        if JUDGE in self.custom_gates and self.scores.gates[JUDGE] and not verdicts:
             reasons.append("There is a gate for the judge, but no verdicts. Give --judge.")
         if self.comparison:
             changes, waits = self.comparison.changes.values(), self.comparison.waits.values()
@@ -44,11 +46,11 @@ class Summary:
             ]
         return reasons
 
-    def gate_state(self, total: Total) -> str:
-        """Against a baseline the question is what has changed, so a default gate may be excused."""
+    def gate_state(self, total: CheckTotal) -> str:
+        """Says if a gate is met. With a baseline, a default gate fails only on a regression."""
         if total.meets_gate:
             return "met"
-        if not self.comparison or total.check in self.own_gates:
+        if not self.comparison or total.check in self.custom_gates:
             return "missed"
         before = {one.check: one for one in self.comparison.before.totals}.get(total.check)
         if before and not before.meets_gate:
@@ -69,7 +71,9 @@ class Summary:
                 "gate": f"{total.gate:g}% {self.gate_state(total)}",
             }
             if self.comparison:
-                row["against baseline (99%)"] = _in_words(self.comparison.changes.get(total.check))
+                row["against baseline (99%)"] = _describe_change(
+                    self.comparison.changes.get(total.check)
+                )
             rows.append(row)
         return rows
 
@@ -112,6 +116,7 @@ class Summary:
 
     def as_json(self) -> dict[str, Any]:
         run, comparison = self.scores.run, self.comparison
+        verdicts = {one: self.scores.verdicts[one] for one in ("kept", "misquoted", "unreadable")}
         return {
             "passed": not self.failures,
             "failures": self.failures,
@@ -125,14 +130,7 @@ class Summary:
                 for total in self.scores.totals
             },
             "first_sound": self._waits,
-            "judge": {
-                "model": run.judge,
-                **{
-                    kind: self.scores.verdicts[kind] for kind in ("kept", "misquoted", "unreadable")
-                },
-            }
-            if run.judge
-            else None,
+            "judge": {"model": run.judge, **verdicts} if run.judge else None,
             "baseline": comparison and _comparison_json(comparison),
             "turns": list(map(_turn_json, self.scores.turns)),
         }
@@ -149,13 +147,13 @@ class Summary:
         }
 
 
-def _regression(change: Change) -> str:
+def _regression(change: CheckChange) -> str:
     cases = change.broken or change.worse
-    more = f" and {len(cases) - _NAMED} more" if len(cases) > _NAMED else ""
-    return f"{change.check} is worse than the baseline, in {', '.join(cases[:_NAMED])}{more}."
+    more = f" and {len(cases) - _CASES_SHOWN} more" if len(cases) > _CASES_SHOWN else ""
+    return f"{change.check} is worse than the baseline, in {', '.join(cases[:_CASES_SHOWN])}{more}."
 
 
-def _in_words(change: Change | None) -> str:
+def _describe_change(change: CheckChange | None) -> str:
     if not change or change.finding == "same":
         return "same" if change else "-"
     counts = f"{change.finding}: {len(change.worse)} down, {len(change.better)} up"
@@ -180,12 +178,12 @@ def _comparison_json(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _turn_json(one: Marked) -> dict[str, Any]:
+def _turn_json(one: ScoredTurn) -> dict[str, Any]:
     turn, verdict = one.turn, one.verdict
     return {
         **{"case": turn.case, "turn": turn.number, "question": turn.step.question},
         **turn.seen.model_dump(include={"heard", "text", "route", "deed", "first_sound_ms"}),
-        "checks": {name: not why for name, why in one.marks.items()},
+        "checks": {name: not why for name, why in one.results.items()},
         "faults": one.faults,
         "verdict": verdict.model_dump() if isinstance(verdict, Verdict) else verdict,
     }

@@ -1,4 +1,4 @@
-"""The forms in which transcripts are compared."""
+"""Normalises transcripts, so that they can be compared."""
 
 import re
 

@@ -1,1 +1,1 @@
-"""Making the family's voices from their recordings and models."""
+"""Builds the family's voices from their recordings and models."""

@@ -1,4 +1,4 @@
-"""A recording in any format that a phone or an editor saves."""
+"""Decodes a recording in any format that a phone or an editor saves."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +16,7 @@ _MAX_RATE = 48_000
 def decode(
     file: Path, max_s: int = _MAX_S, if_longer: str = "Ten seconds of it is enough."
 ) -> tuple[Samples, int]:
-    """Its loudest channel, and its rate. To mix them could cancel the voice, or hide clipping."""
+    """Returns the loudest channel and its rate. Mixing could cancel the voice or hide clipping."""
 
     def check_length(seconds: float) -> None:
         if seconds > max_s:
@@ -26,7 +26,7 @@ def decode(
     try:
         if not file.stat().st_size:
             raise UserError(f"{file} is empty. Record it again.")
-        # Opened here, so that FFmpeg takes no name for an address, and follows no playlist.
+        # Opened here, so that FFmpeg cannot treat the name as a URL, or follow a playlist.
         with (
             file.open("rb") as stream,
             av.open(stream, "r", options={"protocol_whitelist": "none"}) as container,

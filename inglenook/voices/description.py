@@ -1,4 +1,4 @@
-"""A voice's description, as OmniVoice takes it: at most one term from each of a few groups."""
+"""Turns a description of a voice into the terms that OmniVoice accepts, one from each group."""
 
 import re
 
@@ -22,11 +22,11 @@ _SYNONYMS = {
     "whispering": "whisper",
     "pitched": "pitch",
 }
-_FILLING = {"a", "an", "and", "the", "with", "voice", "accent", "pitch"}
+_FILLER_WORDS = {"a", "an", "and", "the", "with", "voice", "accent", "pitch"}
 
 
 def as_instruction(typed: str) -> str:
-    """It also takes plain phrases, such as "an elderly British woman with a low pitch"."""
+    """Accepts plain phrases too, such as "an elderly British woman with a low pitch"."""
     left = " ".join(_SYNONYMS.get(word, word) for word in re.findall(r"\w+", typed.lower()))
     terms = []
     for group in _GROUPS:
@@ -38,7 +38,7 @@ def as_instruction(typed: str) -> str:
         if len(found) > 1:
             raise UserError(f"A voice cannot be both {found[0]} and {found[1]}. Keep one.")
         terms += found
-    unknown = [word for word in left.split() if word not in _FILLING]
+    unknown = [word for word in left.split() if word not in _FILLER_WORDS]
     if unknown or not terms:
         choices = "; ".join(", ".join(group) for group in _GROUPS)
         cause = f'OmniVoice does not know "{unknown[0]}"' if unknown else "The description is empty"

@@ -1,4 +1,4 @@
-"""Telling apart the files that a voice is made from."""
+"""Classifies the files that a voice is made from."""
 
 import json
 from dataclasses import dataclass
@@ -18,14 +18,16 @@ _UNSUPPORTED = {
 
 
 @dataclass(frozen=True)
-class Sources:
+class VoiceSources:
+    """The files given to `voice add`, by kind."""
+
     recording: Path | None = None
     checkpoint: Path | None = None
     model: Path | None = None
     index: Path | None = None
 
 
-def sort_sources(paths: list[Path]) -> Sources:
+def classify_sources(paths: list[Path]) -> VoiceSources:
     found: dict[str, Path] = {}
     for path in paths:
         if not path.exists():
@@ -40,7 +42,7 @@ def sort_sources(paths: list[Path]) -> Sources:
         _check_checkpoint(found["checkpoint"])
     if "index" in found and "model" not in found:
         raise UserError(f"{found['index']} is only an index. Give its .pth as well.")
-    return Sources(**found)
+    return VoiceSources(**found)
 
 
 def _check_checkpoint(folder: Path) -> None:

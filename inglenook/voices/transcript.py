@@ -1,4 +1,4 @@
-"""The words of a clip. OmniVoice takes its pace from them, so they must be the right ones."""
+"""Transcribes a voice's clip. OmniVoice takes its pace from the words, so they must be right."""
 
 from common.audio import MIC_RATE, VOICE_RATE, Samples, resample, to_pcm
 from common.bus.jobs import Job
@@ -10,7 +10,7 @@ from common.messages.stt import Transcribe, Transcript
 from common.models.fetch import Fetcher
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from inglenook.calling import call
+from inglenook.clients import call_service
 
 # In letters a second, pauses included. Reading aloud is about 12.
 _SLOWEST, _FASTEST = 5.0, 22.0
@@ -18,12 +18,12 @@ _TYPED_LEEWAY = 0.3
 _DEADLINE_S = 120.0
 
 
-def hear(home: Home, config: Config, fetcher: Fetcher, clip: Samples) -> str:
-    """By the running service, or else by the same model in this process."""
+def transcribe_clip(home: Home, config: Config, fetcher: Fetcher, clip: Samples) -> str:
+    """Uses the running stt service, or else loads the same model in this process."""
     samples = resample(clip, VOICE_RATE, MIC_RATE)
     request = Transcribe(pcm=to_pcm(samples), deadline_s=_DEADLINE_S)
     try:
-        return call(home, "stt", request, Transcript).text
+        return call_service(home, "stt", request, Transcript).text
     except RequestFailed as error:
         if error.code != "unavailable":
             raise
@@ -34,8 +34,8 @@ def hear(home: Home, config: Config, fetcher: Fetcher, clip: Samples) -> str:
     return whisper.transcribe(samples, Job(Request()), final=True)
 
 
-def settle_words(heard: str, typed: str, clip: Samples, name: str) -> str:
-    """As they are said, with no digits. `typed` corrects what was `heard`."""
+def checked_transcript(heard: str, typed: str, clip: Samples, name: str) -> str:
+    """Returns `typed`, or else `heard`, in spoken form, after checking that it fits the clip."""
     words, said = for_the_ear(typed or heard), for_the_ear(heard)
     if not words:
         raise UserError(f"No words could be made out in {name}. Record it again, in a quiet room.")

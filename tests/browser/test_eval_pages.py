@@ -2,8 +2,8 @@ import pytest
 from playwright.async_api import expect
 
 from common.audio import VOICE_RATE, to_pcm
-from inglenook.eval.hearing.folder import read_folder
-from inglenook.eval.sound import as_mp3
+from inglenook.eval.audio import as_mp3
+from inglenook.eval.hearing.dataset import read_folder
 from tests.support.recorder import recorder
 from tests.support.runs import evaluate, save, turn
 

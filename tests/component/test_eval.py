@@ -12,7 +12,7 @@ import soundfile
 from common.audio import MIC_RATE
 from harness.stack import COMMAND
 from inglenook.eval.cases import load_cases
-from inglenook.eval.throwaway import stored
+from inglenook.eval.temp_home import dump_store
 from tests.support.loopback import LlmServer
 from tests.support.page import add_config
 from tests.support.stack import Stack
@@ -81,7 +81,7 @@ def test_a_broken_persona_and_broken_skills_fail(owners, tmp_path):
 
 def test_a_running_house_is_left_alone(kitchen, tmp_path, speech):
     kitchen.json("ask", "Add real milk to the shopping list")
-    before = stored(kitchen.home)
+    before = dump_store(kitchen.home)
     soundfile.write(tmp_path / "sum.wav", speech("What is seven times eight?"), MIC_RATE)
     (cases := tmp_path / "cases.csv").write_text(
         "id;say;audio;action;must;must not\n"
@@ -100,7 +100,7 @@ def test_a_running_house_is_left_alone(kitchen, tmp_path, speech):
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"value +5 of 5 +100% \(57% to 100%\) +100% met", done.stdout)
     assert "Asking: 5 of 5" in done.stderr
-    assert (stored(kitchen.home), throwaways(tmp_path)) == (before, [])
+    assert (dump_store(kitchen.home), throwaways(tmp_path)) == (before, [])
     assert "real milk" not in (kitchen.home.logs / "gateway.log").read_text()
 
 

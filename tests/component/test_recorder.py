@@ -7,7 +7,7 @@ from contextlib import suppress
 import httpx
 import pytest
 
-from inglenook.eval.hearing.folder import read_folder
+from inglenook.eval.hearing.dataset import read_folder
 from tests.support.recorder import recorder
 
 

@@ -8,10 +8,10 @@ import soundfile
 from common.audio import MIC_RATE
 from common.config.reader import load_config
 from inglenook.eval.cases import load_cases
-from inglenook.eval.limits import Limits
-from inglenook.eval.runner import Runner
-from inglenook.eval.saved import Run
-from inglenook.eval.scores import read_gates, score
+from inglenook.eval.limits import AnswerLimits
+from inglenook.eval.runner import CaseRunner
+from inglenook.eval.saved_run import SavedRun
+from inglenook.eval.scores import parse_gates, score
 from tests.support.stack import SMALL_STT, Stack
 
 SAMPLE = ("times", "because", "no-timer")
@@ -19,10 +19,10 @@ SAMPLE = ("times", "because", "no-timer")
 
 async def test_a_sample_of_the_starter_passes_when_asked_and_answered_aloud(kitchen):
     cases = [case for case in load_cases([], pytest.fail, print) if case.id in SAMPLE]
-    runner = Runner(kitchen.home, load_config(kitchen.home.config_file), aloud=True)
+    runner = CaseRunner(kitchen.home, load_config(kitchen.home.config_file), aloud=True)
     turns = await runner.run(cases, lambda: None)
-    run = Run(started="2027-03-01 18:05 +0000", settings={}, turns=turns)
-    scored = score(run, Limits(first_sound_ms=300_000), read_gates([])).turns
+    run = SavedRun(started="2027-03-01 18:05 +0000", settings={}, turns=turns)
+    scored = score(run, AnswerLimits(first_sound_ms=300_000), parse_gates([])).turns
     assert [one.faults for one in scored] == [{}] * len(SAMPLE)
     assert all(turn.seen.was_aloud and turn.seen.heard_back for turn in turns)
 

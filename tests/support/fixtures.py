@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness.stack import all_ready
-from inglenook.eval.throwaway import erase, stored
+from inglenook.eval.temp_home import clear_store, dump_store
 from tests.support import mcp_calls
 from tests.support.loopback import LlmServer, free_port
 from tests.support.page import add_config
@@ -54,8 +54,8 @@ def settle(stack):
 async def forget_all(stack):
     """Clears what the skills have stored, so that nothing rings on into the next test."""
     await all_ready(stack.home)
-    if any(stored(stack.home)):
-        erase(stack.home)
+    if any(dump_store(stack.home)):
+        clear_store(stack.home)
         async with stack.client() as client:
             await synced(client, lambda sync: not any((sync.timers, sync.alarms, sync.lists)))
 

@@ -5,24 +5,26 @@ import json
 from common.lang.en.rewrite import for_the_ear
 from common.runtime.errors import UserError
 from inglenook.eval.cases import Step
-from inglenook.eval.saved import FILE, Run, Seen, Turn
+from inglenook.eval.saved_run import FILE, Observation, SavedRun, SavedTurn
 from tests.support.cli import call_cli
 from tests.support.loopback import Server
 
 
 def seen(text, **fields):
     usual = {"outcome": "answered", "route": "llm", "first_sound_ms": 500}
-    return Seen(**usual | {"text": text, "spoken": for_the_ear(text), "heard_back": text} | fields)
+    return Observation(
+        **usual | {"text": text, "spoken": for_the_ear(text), "heard_back": text} | fields
+    )
 
 
 def turn(case, text, expects=None, number=1, **fields):
     step = Step(**{"say": f"Question {number}?"} | (expects or {}))
-    return Turn(case=str(case), number=number, step=step, seen=seen(text, **fields))
+    return SavedTurn(case=str(case), number=number, step=step, seen=seen(text, **fields))
 
 
 def save(folder, turns, **settings):
     folder.mkdir()
-    Run(started="2027-03-01 18:05 +0000", settings=settings, turns=turns).save(folder / FILE)
+    SavedRun(started="2027-03-01 18:05 +0000", settings=settings, turns=turns).save(folder / FILE)
     return folder
 
 

@@ -11,7 +11,7 @@ from common.runtime import hardware
 from common.runtime.errors import UserError
 from deploy import capacity
 from deploy.gpu.plan import plan_this_machine
-from inglenook.doctor.llm import judged
+from inglenook.doctor.llm import rate_speed
 
 
 def first_choice(home, monkeypatch, speed, free_gb):
@@ -59,5 +59,5 @@ def test_a_processor_with_no_avx2_needs_a_server_of_its_own(tmp_path, monkeypatc
 )
 def test_the_doctor_says_what_to_change_if_an_answer_is_slow(first_s, last_s, state):
     arrivals = [(first_s, "The sun warms them "), (last_s, "word " * 20)]
-    finding = judged(arrivals, Config(llm={"profile": "light"}))
+    finding = rate_speed(arrivals, Config(llm={"profile": "light"}))
     assert (finding.state, 'llm.profile = "tiny"' in finding.detail) == (state, state != "ok")

@@ -4,7 +4,7 @@ import pytest
 
 from common.config.settings import Config
 from common.runtime.errors import UserError
-from inglenook.voices.workshop import put_rvc
+from inglenook.voices.assets import save_rvc
 
 
 @pytest.mark.parametrize(
@@ -22,5 +22,5 @@ def test_a_failed_check_of_an_rvc_model_names_its_cause(home, tmp_path, script, 
     python.chmod(0o700)
     config = Config.model_validate({"tts_rvc": {"python": str(python)}})
     with pytest.raises(UserError) as failure:
-        put_rvc(home, config, tmp_path, tmp_path / "mum.pth", None)
+        save_rvc(home, config, tmp_path, tmp_path / "mum.pth", None)
     assert told in str(failure.value)

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from common.runtime.errors import UserError
-from inglenook.backup.contents import FORMAT
-from inglenook.eval import saved
+from inglenook.backup.archive import FORMAT
+from inglenook.eval import saved_run
 from services.brain.store import schema
 from services.gateway.auth import store
 from services.gateway.auth.devices import Devices
@@ -26,7 +26,7 @@ def install(home, sample):
 
 def test_each_version_has_its_sample():
     newest = {"brain": len(schema.MIGRATIONS), "gateway": len(store.MIGRATIONS), "backup": FORMAT}
-    newest["eval"] = saved.FORMAT
+    newest["eval"] = saved_run.FORMAT
     wanted = {f"{name}-{one + 1}" for name, count in newest.items() for one in range(count)}
     assert {file.stem for file in SAMPLES.iterdir()} == wanted
 

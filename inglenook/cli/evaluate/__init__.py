@@ -1,4 +1,4 @@
-"""`eval` and its commands. Each imports its work when it runs, so that no other command waits."""
+"""The `eval` commands. Each imports its code when it runs, to keep other commands quick."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from inglenook.cli import output
-from inglenook.eval.limits import Limits
+from inglenook.eval.limits import AnswerLimits
 
 
 class _RunsByDefault(TyperGroup):
@@ -53,8 +53,8 @@ def run(
     out: Out = None,
     baseline: Baseline = None,
     gate: Gates = None,
-    max_words: MaxWords = Limits.max_words,
-    max_wait_ms: MaxWait = Limits.first_sound_ms,
+    max_words: MaxWords = AnswerLimits.max_words,
+    max_wait_ms: MaxWait = AnswerLimits.first_sound_ms,
     judge: JudgeUrl = "",
     judge_model: JudgeModel = "",
     rubric: Rubric = None,
@@ -63,9 +63,9 @@ def run(
     """Put cases to a throwaway home that has your settings, and score its answers."""
     from inglenook.cli.evaluate import answers
 
-    marking = answers.Marking(baseline, gate or [], Limits(max_words, max_wait_ms))
-    cases = answers.chosen_cases(files or [], only or [])
-    answers.run(cases, out, marking, answers.open_judge(judge, judge_model, rubric), aloud=aloud)
+    scoring = answers.ScoringOptions(baseline, gate or [], AnswerLimits(max_words, max_wait_ms))
+    cases = answers.select_cases(files or [], only or [])
+    answers.run(cases, out, scoring, answers.open_judge(judge, judge_model, rubric), aloud=aloud)
 
 
 @app.command()
@@ -76,8 +76,8 @@ def score(
     ] = None,
     baseline: Baseline = None,
     gate: Gates = None,
-    max_words: MaxWords = Limits.max_words,
-    max_wait_ms: MaxWait = Limits.first_sound_ms,
+    max_words: MaxWords = AnswerLimits.max_words,
+    max_wait_ms: MaxWait = AnswerLimits.first_sound_ms,
     judge: JudgeUrl = "",
     judge_model: JudgeModel = "",
     rubric: Rubric = None,
@@ -86,8 +86,8 @@ def score(
     """Score a saved run again, with none of the house's models."""
     from inglenook.cli.evaluate import answers
 
-    marking = answers.Marking(baseline, gate or [], Limits(max_words, max_wait_ms))
-    answers.score_again(saved, cases or [], marking, answers.open_judge(judge, judge_model, rubric))
+    scoring = answers.ScoringOptions(baseline, gate or [], AnswerLimits(max_words, max_wait_ms))
+    answers.rescore(saved, cases or [], scoring, answers.open_judge(judge, judge_model, rubric))
 
 
 @app.command("cases")
@@ -95,7 +95,7 @@ def list_cases(files: Files = None, only: Only = None, _: output.Json = False) -
     """Check cases, and show them as they are understood. With --json, that is a file of cases."""
     from inglenook.cli.evaluate import answers
 
-    answers.show_cases(answers.chosen_cases(files or [], only or []))
+    answers.show_cases(answers.select_cases(files or [], only or []))
 
 
 @app.command()
@@ -112,9 +112,9 @@ def hearing(
     _: output.Json = False,
 ) -> None:
     """Compare speech to text models on your own recordings, by speaker."""
-    from inglenook.cli.evaluate import ears
+    from inglenook.cli.evaluate import stt_models
 
-    ears.compare(folder, model or [], out, max_wer)
+    stt_models.compare(folder, model or [], out, max_wer)
 
 
 @app.command()
@@ -130,4 +130,4 @@ def record(
     """Serve a page that guides each speaker through recording a folder for `eval hearing`."""
     from inglenook.cli.evaluate import recording
 
-    recording.serve(folder, lines, port, to_the_house=tablet)
+    recording.serve(folder, lines, port, on_lan=tablet)

@@ -1,4 +1,4 @@
-"""`eval run`, `eval score` and `eval cases`."""
+"""Implements `eval run`, `eval score` and `eval cases`."""
 
 import asyncio
 import os
@@ -19,44 +19,44 @@ from common.storage.home import Home
 from deploy.gpu.plan import plan_this_machine
 from deploy.startup import start
 from inglenook.cli import output
-from inglenook.cli.evaluate.results import free_folder, write_results
+from inglenook.cli.evaluate.results import choose_output_folder, write_results
 from inglenook.cli.lifecycle import stop_on_signals
 from inglenook.cli.models import new_fetcher
-from inglenook.eval import saved
-from inglenook.eval.cases import Case, in_groups, load_cases
+from inglenook.eval import saved_run
+from inglenook.eval.audio import read_clip
+from inglenook.eval.cases import Case, filter_cases, load_cases
 from inglenook.eval.comparison import compare
 from inglenook.eval.judge import KEY_VARIABLE, Judge
-from inglenook.eval.limits import Limits
+from inglenook.eval.limits import AnswerLimits
 from inglenook.eval.rows import read_text
-from inglenook.eval.runner import Runner
-from inglenook.eval.saved import Key, Run
-from inglenook.eval.scores import read_gates, score
-from inglenook.eval.sound import read_clip
+from inglenook.eval.runner import CaseRunner
+from inglenook.eval.saved_run import SavedRun, TurnKey
+from inglenook.eval.scores import parse_gates, score
 from inglenook.eval.summary import Summary
-from inglenook.eval.throwaway import cautions, throwaway_home
+from inglenook.eval.temp_home import caveats, temporary_home
 
-_FAULTS_SHOWN = 20
+_MAX_FAULTS_SHOWN = 20
 
 
-class Marking:
-    """How a run is to be scored. A mistake in that is met before the run."""
+class ScoringOptions:
+    """The baseline, gates and limits for scoring. They are validated before the run starts."""
 
-    def __init__(self, baseline: Path | None, gates: Sequence[str], limits: Limits) -> None:
-        self._baseline = saved.load_run(baseline) if baseline else None
-        self._gates, self._limits = read_gates(gates), limits
+    def __init__(self, baseline: Path | None, gates: Sequence[str], limits: AnswerLimits) -> None:
+        self._baseline = saved_run.load_run(baseline) if baseline else None
+        self._gates, self._limits = parse_gates(gates), limits
 
-    def check_overlap(self, keys: set[Key]) -> None:
+    def check_overlap(self, keys: set[TurnKey]) -> None:
         if self._baseline and not keys & {turn.key for turn in self._baseline.turns}:
             raise UserError("The baseline has none of these cases. Give one made from the same.")
 
-    def summarise(self, run: Run) -> Summary:
+    def summarise(self, run: SavedRun) -> Summary:
         scores = score(run, self._limits, self._gates)
         comparison = compare(scores, self._baseline, self._limits) if self._baseline else None
         return Summary(scores, comparison, self._gates)
 
 
-def chosen_cases(files: Sequence[Path], only: Sequence[str]) -> list[Case]:
-    return in_groups(load_cases(files, output.complain, read_clip), only)
+def select_cases(files: Sequence[Path], only: Sequence[str]) -> list[Case]:
+    return filter_cases(load_cases(files, output.note, read_clip), only)
 
 
 def open_judge(url: str, model: str, rubric: Path | None) -> Judge | None:
@@ -92,52 +92,59 @@ def show_cases(cases: Sequence[Case]) -> None:
 
 
 def run(
-    cases: Sequence[Case], out: Path | None, marking: Marking, judge: Judge | None, *, aloud: bool
+    cases: Sequence[Case],
+    out: Path | None,
+    scoring: ScoringOptions,
+    judge: Judge | None,
+    *,
+    aloud: bool,
 ) -> None:
-    marking.check_overlap(set(saved.steps_of(cases)))
-    folder = free_folder(out, "eval")
-    made, sounds = _put_to_the_house(cases, aloud=aloud)
+    scoring.check_overlap(set(saved_run.steps_of(cases)))
+    folder = choose_output_folder(out, "eval")
+    new_run, sounds = _run_cases(cases, aloud=aloud)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (folder / saved.SOUNDS).mkdir()
+    (folder / saved_run.SOUNDS).mkdir()
     for name, sound in sounds.items():
-        (folder / saved.SOUNDS / name).write_bytes(sound)
-    made.save(folder / saved.FILE)
+        (folder / saved_run.SOUNDS / name).write_bytes(sound)
+    new_run.save(folder / saved_run.FILE)
     if judge:
-        _have_judged(made, folder / saved.FILE, judge)
-    _report(marking.summarise(made), folder)
+        _judge_and_save(new_run, folder / saved_run.FILE, judge)
+    _report(scoring.summarise(new_run), folder)
 
 
-def score_again(path: Path, files: Sequence[Path], marking: Marking, judge: Judge | None) -> None:
-    whole, file = saved.load_run(path), saved.file_of(path)
-    steps = saved.steps_of(load_cases(files, output.complain, lambda _: None)) if files else {}
-    if steps and not (shared := len(whole.expecting(steps).turns)):
+def rescore(
+    path: Path, files: Sequence[Path], scoring: ScoringOptions, judge: Judge | None
+) -> None:
+    whole, file = saved_run.load_run(path), saved_run.file_of(path)
+    steps = saved_run.steps_of(load_cases(files, output.note, lambda _: None)) if files else {}
+    if steps and not (shared := len(whole.with_expectations(steps).turns)):
         raise UserError(f"{path} has none of those cases. Run them with `inglenook eval`.")
     if steps and shared < len(steps):
-        output.complain(f"{len(steps) - shared} of those turns are not in the run, so not scored.")
-    marking.check_overlap({turn.key for turn in whole.turns if not steps or turn.key in steps})
+        output.note(f"{len(steps) - shared} of those turns are not in the run, so not scored.")
+    scoring.check_overlap({turn.key for turn in whole.turns if not steps or turn.key in steps})
     if judge:
         all_steps = {turn.key: turn.step for turn in whole.turns} | steps
-        _have_judged(whole := whole.expecting(all_steps), file, judge)
-    _report(marking.summarise(whole.expecting(steps) if steps else whole), file.parent)
+        _judge_and_save(whole := whole.with_expectations(all_steps), file, judge)
+    _report(scoring.summarise(whole.with_expectations(steps) if steps else whole), file.parent)
 
 
-def _put_to_the_house(cases: Sequence[Case], *, aloud: bool) -> tuple[Run, dict[str, bytes]]:
-    owners = Home.from_env()
-    config, persona = load_config(owners.config_file), load_persona(owners.persona_file)
-    for caution in cautions(owners, config):
-        output.complain(caution)
+def _run_cases(cases: Sequence[Case], *, aloud: bool) -> tuple[SavedRun, dict[str, bytes]]:
+    real_home = Home.from_env()
+    config, persona = load_config(real_home.config_file), load_persona(real_home.persona_file)
+    for caveat in caveats(real_home, config):
+        output.note(caveat)
     started = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %z}"
     stop_on_signals()
-    with throwaway_home(owners, config) as home:
-        output.complain("Starting a throwaway home, with your settings.")
+    with temporary_home(real_home, config) as home:
+        output.note("Starting a throwaway home, with your settings.")
         plan = plan_this_machine(home, config := load_config(home.config_file))
         config = plan.applied_to(config)
-        start(home, config, plan, new_fetcher(home, config), lambda _: None, output.complain)
-        runner = Runner(home, config, aloud=aloud)
-        with output.counting("Asking", sum(len(case.turns) for case in cases)) as advance:
+        start(home, config, plan, new_fetcher(home, config), lambda _: None, output.note)
+        runner = CaseRunner(home, config, aloud=aloud)
+        with output.progress_bar("Asking", sum(len(case.turns) for case in cases)) as advance:
             turns = asyncio.run(runner.run(cases, advance))
         settings = _settings(home, config) | {"persona": persona.character}
-    return Run(started=started, settings=settings, turns=turns), runner.sounds
+    return SavedRun(started=started, settings=settings, turns=turns), runner.sounds
 
 
 def _settings(home: Home, config: Config) -> dict[str, str]:
@@ -149,9 +156,9 @@ def _settings(home: Home, config: Config) -> dict[str, str]:
     return {"inglenook": version("inglenook"), **models, "voice": voice}
 
 
-def _have_judged(run: Run, file: Path, judge: Judge) -> None:
+def _judge_and_save(run: SavedRun, file: Path, judge: Judge) -> None:
     try:
-        with output.counting("Judging", len(run.turns)) as advance:
+        with output.progress_bar("Judging", len(run.turns)) as advance:
             judge.judge(run, advance)
     except UserError as error:
         raise UserError(f"{error} The run is kept, for `eval score {file.parent}`.") from None
@@ -159,7 +166,7 @@ def _have_judged(run: Run, file: Path, judge: Judge) -> None:
 
 
 def _report(summary: Summary, folder: Path) -> None:
-    from inglenook.eval.report.pages import run_page  # only a report waits for its plots
+    from inglenook.eval.report.pages import run_page  # matplotlib is slow to import
 
     figures = write_results(folder, summary.as_json(), run_page(summary, folder))
     faults = [
@@ -167,8 +174,8 @@ def _report(summary: Summary, folder: Path) -> None:
         for one in summary.scores.turns
         for check, why in one.faults.items()
     ]
-    if (more := len(faults) - _FAULTS_SHOWN) > 0:
-        faults[_FAULTS_SHOWN:] = [f"The report has {more} more."]
+    if (more := len(faults) - _MAX_FAULTS_SHOWN) > 0:
+        faults[_MAX_FAULTS_SHOWN:] = [f"The report has {more} more."]
     parts = [
         "\n".join(faults),
         *(output.table(rows) for rows in (summary.check_rows(), summary.wait_rows()) if rows),

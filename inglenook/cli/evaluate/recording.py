@@ -1,4 +1,4 @@
-"""`eval record`."""
+"""Implements `eval record`, which serves the recording page."""
 
 import asyncio
 import secrets
@@ -20,16 +20,16 @@ from inglenook.eval.recorder.app import SENTENCES, Recorder
 from services.gateway.network.tls import Tls
 
 
-def serve(folder: Path, lines: Path | None, port: int, *, to_the_house: bool) -> None:
-    sentences = inputs.texts(None, lines or SENTENCES, MAX_QUESTION)
+def serve(folder: Path, lines: Path | None, port: int, *, on_lan: bool) -> None:
+    sentences = inputs.read_texts(None, lines or SENTENCES, MAX_QUESTION)
     loopback = LOOPBACK_HOSTS[0]
-    host, name, tls = _in_the_house() if to_the_house else (loopback, loopback, None)
+    host, name, tls = _lan_endpoint() if on_lan else (loopback, loopback, None)
     listener, secret = listen(host, port, "--port"), secrets.token_urlsafe(16)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     url = f"{url_of('https' if tls else 'http', name, listener.getsockname()[1])}/{secret}/"
     where = "on a tablet that has been set up" if tls else "in a browser on this machine"
     parts = [f"Open this address {where}. Ctrl+C ends it.", f"    {url}"]
-    server = HttpServer(Recorder(folder, sentences, output.complain).app(secret), tls)
+    server = HttpServer(Recorder(folder, sentences, output.note).app(secret), tls)
 
     async def serve_until_stopped() -> None:
         # uvicorn would take a KeyboardInterrupt inside a request for that request's fault.
@@ -39,11 +39,11 @@ def serve(folder: Path, lines: Path | None, port: int, *, to_the_house: bool) ->
         await server.serve([listener])
 
     asyncio.run(serve_until_stopped())
-    output.complain(f"Next, run: inglenook eval hearing {shlex.quote(str(folder))}")
+    output.note(f"Next, run: inglenook eval hearing {shlex.quote(str(folder))}")
 
 
-def _in_the_house() -> tuple[str, str, ssl.SSLContext]:
-    """An address to listen on, the name that its certificate has, and that certificate."""
+def _lan_endpoint() -> tuple[str, str, ssl.SSLContext]:
+    """Returns the address to listen on, the name in its certificate, and the TLS context."""
     home = Home.from_env()
     section = load_config(home.config_file).gateway
     if not (house := house_addresses(section.host)):

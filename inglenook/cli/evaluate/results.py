@@ -1,4 +1,4 @@
-"""The folder that an evaluation leaves."""
+"""Writes an evaluation's scores and report to a folder."""
 
 import json
 import os
@@ -10,8 +10,8 @@ from common.runtime.errors import UserError
 from common.storage.files import write_atomically
 
 
-def free_folder(out: Path | None, kind: str) -> Path:
-    """Refuses before the work is done, and not after. Nothing is made yet."""
+def choose_output_folder(out: Path | None, kind: str) -> Path:
+    """Checks that the folder is empty and can be written, without creating it."""
     folder = out or Path(f"{kind}-{datetime.now().astimezone():%Y-%m-%d-%H%M%S}")
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise UserError(f"{folder} exists already. Give --out a new folder, or an empty one.")
@@ -22,7 +22,7 @@ def free_folder(out: Path | None, kind: str) -> Path:
 
 
 def write_results(folder: Path, figures: Mapping[str, object], page: str) -> dict[str, object]:
-    """Returns the figures, with where the report is."""
+    """Returns the figures, with the report's path added."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     write_atomically(folder / "scores.json", json.dumps(figures, indent=1))
     write_atomically(report := folder / "report.html", page.encode(errors="replace"))

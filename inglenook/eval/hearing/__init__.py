@@ -1,1 +1,1 @@
-"""Which speech to text model hears this household best."""
+"""Finds which speech-to-text model hears this household best."""

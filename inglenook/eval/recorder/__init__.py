@@ -1,1 +1,1 @@
-"""A page that guides a family through recording their voices."""
+"""Serves a page that guides a family through recording their voices."""

@@ -1,4 +1,4 @@
-"""The routes behind the recording page. Each take is saved as `eval hearing` reads it."""
+"""The recording page's routes. Recordings are saved in the layout that `eval hearing` reads."""
 
 import asyncio
 import io
@@ -27,41 +27,43 @@ from services import gateway
 SENTENCES = Path(__file__).with_name("sentences.txt")
 
 _PAGE = Path(__file__).with_name("web")
-_KIOSKS_FILES = Path(gateway.__file__).parent / "web" / "static"
+_GATEWAY_STATIC = Path(gateway.__file__).parent / "web" / "static"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; media-src blob:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
 }
-_FAINTEST_PEAK = 0.003
+_MIN_PEAK = 0.003
 _SHORTEST_S = 0.3
 
 
 class Recorder:
+    """A web app that hands out sentences and saves each speaker's recordings."""
+
     def __init__(self, folder: Path, sentences: Sequence[str], note: Callable[[str], None]) -> None:
         self._folder, self._sentences, self._note = folder, sentences, note
 
     def app(self, secret: str) -> Starlette:
-        """Nothing is served to anyone who lacks the `secret` that its address starts with."""
+        """Serves everything under the path `secret`, which acts as the password."""
         routes: list[BaseRoute] = [
             Route("/", lambda _: FileResponse(_PAGE / "record.html", headers=_HEADERS)),
-            Route("/sentences", self._unread),
-            Route("/takes", self._keep, methods=["POST"]),
-            Mount("/static", StaticFiles(directory=_KIOSKS_FILES)),
+            Route("/sentences", self._remaining_sentences),
+            Route("/takes", self._save_recording, methods=["POST"]),
+            Mount("/static", StaticFiles(directory=_GATEWAY_STATIC)),
             Mount("/", StaticFiles(directory=_PAGE)),
         ]
-        handlers = {UserError: _refuse, OSError: _refuse}
+        handlers = {UserError: _error_response, OSError: _error_response}
         return Starlette(routes=[Mount(f"/{secret}", routes=routes)], exception_handlers=handlers)
 
-    async def _unread(self, request: Request) -> Response:
-        """So that someone who comes back goes on where they stopped."""
-        done = {spoken_words(read_text(file)) for file in self._own_folder(request).glob("*.txt")}
+    async def _remaining_sentences(self, request: Request) -> Response:
+        """Lists what a speaker has not recorded yet, so that they can carry on later."""
+        done = {
+            spoken_words(read_text(file)) for file in self._speaker_folder(request).glob("*.txt")
+        }
         return JSONResponse([one for one in self._sentences if spoken_words(one) not in done])
 
-    async def _keep(self, request: Request) -> Response:
-        folder, text = (
-            self._own_folder(request),
-            " ".join(request.query_params.get("text", "").split()),
-        )
+    async def _save_recording(self, request: Request) -> Response:
+        folder = self._speaker_folder(request)
+        text = " ".join(request.query_params.get("text", "").split())
         if not (len(text) <= MAX_QUESTION and spoken_words(text) and text.isprintable()):
             raise UserError(f"Write the words that were said, in up to {MAX_QUESTION:,} letters.")
         wav = await asyncio.to_thread(_as_wav, *await _read_sound(request))
@@ -73,7 +75,7 @@ class Recorder:
         self._note(f"Saved {file}: {text}")
         return JSONResponse({})
 
-    def _own_folder(self, request: Request) -> Path:
+    def _speaker_folder(self, request: Request) -> Path:
         typed = unicodedata.normalize("NFC", request.query_params.get("speaker", ""))
         name = " ".join(typed.replace("’", "'").split())
         if not re.fullmatch(r"[^\W_][\w' -]{0,39}", name):
@@ -96,7 +98,7 @@ async def _read_sound(request: Request) -> tuple[bytes, int]:
 
 def _as_wav(pcm: bytes, rate: int) -> bytes:
     samples = from_pcm(pcm)
-    if len(samples) < _SHORTEST_S * rate or np.abs(samples).max() < _FAINTEST_PEAK:
+    if len(samples) < _SHORTEST_S * rate or np.abs(samples).max() < _MIN_PEAK:
         raise UserError("Nothing was heard. Check the microphone, and record it again.")
     soundfile.write(
         wav := io.BytesIO(), resample(samples, rate, MIC_RATE).clip(-1, 1), MIC_RATE, format="WAV"
@@ -104,7 +106,7 @@ def _as_wav(pcm: bytes, rate: int) -> bytes:
     return wav.getvalue()
 
 
-def _refuse(_: Request, error: Exception) -> Response:
+def _error_response(_: Request, error: Exception) -> Response:
     said = (
         f"It could not be saved ({error.strerror})." if isinstance(error, OSError) else str(error)
     )

@@ -1,1 +1,1 @@
-"""One HTML file that holds its own plots and sound."""
+"""Builds a report as one HTML file, with its plots and audio embedded."""

@@ -1,4 +1,4 @@
-"""Fills in the two reports."""
+"""Renders the reports of `eval run` and `eval hearing`."""
 
 import base64
 from pathlib import Path
@@ -6,11 +6,11 @@ from pathlib import Path
 import jinja2
 
 from common.audio import MIC_RATE
-from inglenook.eval.hearing.contest import Contest
+from inglenook.eval.audio import as_mp3
+from inglenook.eval.hearing.comparison import SttComparison
 from inglenook.eval.report import plots
-from inglenook.eval.saved import SOUNDS
-from inglenook.eval.scores import MEANINGS, Marked, Scores
-from inglenook.eval.sound import as_mp3
+from inglenook.eval.saved_run import SOUNDS
+from inglenook.eval.scores import MEANINGS, ScoredTurn, Scores
 from inglenook.eval.summary import Summary
 
 _MOST_SPEAKERS_DRAWN = 12
@@ -39,48 +39,48 @@ def run_page(summary: Summary, folder: Path) -> str:
 
     def sound(name: str) -> str:
         file = folder / SOUNDS / name
-        return _embedded("audio/mpeg", file.read_bytes()) if file.is_file() else ""
+        return _data_url("audio/mpeg", file.read_bytes()) if file.is_file() else ""
 
     return _TEMPLATES.get_template("run.html").render(
         summary=summary,
         run=now.run,
         meanings=MEANINGS,
-        shares_plot=_picture(plots.shares(shares, "turns that pass", now.gates)),
-        waits_plot=waits and _picture(plots.waits(waits, "milliseconds to the first sound")),
+        shares_plot=_svg_url(plots.shares(shares, "turns that pass", now.gates)),
+        waits_plot=waits and _svg_url(plots.waits(waits, "milliseconds to the first sound")),
         cases=_by_case(now),
         earlier={one.turn.key: one for one in before.turns} if before else {},
         sound=sound,
     )
 
 
-def hearing_page(contest: Contest, failures: list[str]) -> str:
-    drawn = contest.by_speaker if len(contest.speakers) <= _MOST_SPEAKERS_DRAWN else {}
+def hearing_page(comparison: SttComparison, failures: list[str]) -> str:
+    drawn = comparison.by_speaker if len(comparison.speakers) <= _MOST_SPEAKERS_DRAWN else {}
     rates = {
         model: {"everyone": overall} | {who: each[model] for who, each in drawn.items()}
-        for model, overall in contest.overall.items()
+        for model, overall in comparison.overall.items()
     }
-    times = {model: [one.ms for one in each] for model, each in contest.heard.items()}
+    times = {model: [one.ms for one in each] for model, each in comparison.heard.items()}
     return _TEMPLATES.get_template("hearing.html").render(
-        contest=contest,
+        comparison=comparison,
         failures=failures,
-        errors_plot=_picture(plots.shares(rates, "word errors", {})),
-        times_plot=_picture(plots.waits(times, "milliseconds for a recording")),
-        sound=lambda clip: _embedded("audio/mpeg", as_mp3(clip.pcm, MIC_RATE)),
+        errors_plot=_svg_url(plots.shares(rates, "word errors", {})),
+        times_plot=_svg_url(plots.waits(times, "milliseconds for a recording")),
+        sound=lambda clip: _data_url("audio/mpeg", as_mp3(clip.pcm, MIC_RATE)),
     )
 
 
-def _by_case(scores: Scores) -> dict[bool, dict[str, list[Marked]]]:
-    """Those that fail, and then those that pass."""
+def _by_case(scores: Scores) -> dict[bool, dict[str, list[ScoredTurn]]]:
+    """Groups turns by whether their case passes, and then by case."""
     failing = {one.turn.case for one in scores.turns if one.faults}
-    cases: dict[bool, dict[str, list[Marked]]] = {False: {}, True: {}}
+    cases: dict[bool, dict[str, list[ScoredTurn]]] = {False: {}, True: {}}
     for one in scores.turns:
         cases[one.turn.case not in failing].setdefault(one.turn.case, []).append(one)
     return cases
 
 
-def _picture(svg: bytes) -> str:
-    return _embedded("image/svg+xml", svg)
+def _svg_url(svg: bytes) -> str:
+    return _data_url("image/svg+xml", svg)
 
 
-def _embedded(kind: str, content: bytes) -> str:
+def _data_url(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"

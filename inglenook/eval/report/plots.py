@@ -1,4 +1,4 @@
-"""The report's plots, as SVG."""
+"""Draws the report's plots, as SVG."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ matplotlib.rcParams.update({"text.parse_math": False, "svg.fonttype": "none", "f
 def shares(
     series: Mapping[str, Mapping[str, Estimate]], label: str, gates: Mapping[str, float]
 ) -> bytes:
-    """A row for each name, with each series' share and its interval."""
+    """Plots a row for each name, with each series' share and its interval."""
     names = list(next(iter(series.values())))
     axes = _axes(1.1 + len(names) * (0.14 + 0.12 * len(series)), label)
     step = 0.6 / len(series)
@@ -46,7 +46,7 @@ def shares(
 
 
 def waits(series: Mapping[str, Sequence[float]], label: str) -> bytes:
-    """For each series, the share that had come by each moment."""
+    """Plots the cumulative distribution of each series of times."""
     axes = _axes(3.7, label)
     for at, (title, values) in enumerate(series.items()):
         is_old = title.endswith(BASELINE)

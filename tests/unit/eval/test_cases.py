@@ -5,8 +5,8 @@ import pytest
 import soundfile
 
 from common.runtime.errors import UserError
-from inglenook.eval.cases import in_groups, load_cases
-from inglenook.eval.sound import read_clip
+from inglenook.eval.audio import read_clip
+from inglenook.eval.cases import filter_cases, load_cases
 from services.brain.skills import SKILLS
 
 CLEAN = """\
@@ -147,6 +147,6 @@ def test_the_starter_covers_every_skill():
     assert {case.labelled_by for case in cases} == {"model"}
     # The search has no words of its own, and a model may refuse as well as `grown_up` does.
     assert routes == {"llm", *(skill.name for skill in SKILLS)} - {"web", "grown_up"}
-    assert {case.group for case in in_groups(cases, ["Math", "coin"])} == {"math", "chance"}
+    assert {case.group for case in filter_cases(cases, ["Math", "coin"])} == {"math", "chance"}
     with pytest.raises(UserError, match="The groups are: clock, math"):
-        in_groups(cases, ["sums"])
+        filter_cases(cases, ["sums"])

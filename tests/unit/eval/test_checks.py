@@ -3,7 +3,7 @@ import pytest
 from common.protocol import ActionSummary
 from inglenook.eval.cases import Step
 from inglenook.eval.checks import CHECKS
-from inglenook.eval.limits import Limits
+from inglenook.eval.limits import AnswerLimits
 from tests.support.runs import seen
 
 SET = "Timer set for 5 minutes."
@@ -17,7 +17,7 @@ ADDED = {
 
 def failing(text, expects, fields):
     step, reply = Step(say="Well?", **expects), seen(text, **fields)
-    return [check.name for check in CHECKS if check.fault(step, reply, Limits())]
+    return [check.name for check in CHECKS if check.fault(step, reply, AnswerLimits())]
 
 
 @pytest.mark.parametrize(

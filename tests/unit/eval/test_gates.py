@@ -7,8 +7,8 @@ import pytest
 from common.runtime.errors import UserError
 from inglenook.eval import intervals
 from inglenook.eval.comparison import compare
-from inglenook.eval.limits import Limits
-from inglenook.eval.saved import Run
+from inglenook.eval.limits import AnswerLimits
+from inglenook.eval.saved_run import SavedRun
 from inglenook.eval.scores import score
 from tests.support.runs import evaluate, save, turn
 
@@ -104,9 +104,11 @@ def test_the_same_model_twice_is_seldom_called_a_change():
 
     def run():
         turns = facts({n for n in range(30) if luck.random() < 0.6}, 30, first_sound_ms=None)
-        return Run(started="", settings={}, turns=turns)
+        return SavedRun(started="", settings={}, turns=turns)
 
-    changes = [compare(score(run(), Limits(), {}), run(), Limits()).changes for _ in range(200)]
+    changes = [
+        compare(score(run(), AnswerLimits(), {}), run(), AnswerLimits()).changes for _ in range(200)
+    ]
     assert sum(one["words"].finding in ("worse", "better") for one in changes) <= 6
 
 

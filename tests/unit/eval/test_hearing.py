@@ -3,9 +3,9 @@ import pytest
 import soundfile
 
 from common.runtime.errors import UserError
-from inglenook.eval.hearing.contest import Contest, word_errors
-from inglenook.eval.hearing.folder import Clip, read_folder
-from inglenook.eval.hearing.trial import Hearing
+from inglenook.eval.hearing.comparison import SttComparison, word_errors
+from inglenook.eval.hearing.dataset import LabelledClip, read_folder
+from inglenook.eval.hearing.transcribe import TimedTranscript
 
 SAID = "the cat sat on the mat by the back door"
 
@@ -22,12 +22,12 @@ def write(folder, files):
 
 def contest(models, current, speakers=("Ann",) * 20):
     """Each model has its time, and the numbers of the clips in which it loses two words."""
-    clips = [Clip(str(n), who, SAID, b"") for n, who in enumerate(speakers)]
+    clips = [LabelledClip(str(n), who, SAID, b"") for n, who in enumerate(speakers)]
     heard = {
-        name: [Hearing(SAID[8:] if n in slips else SAID, ms) for n in range(len(clips))]
+        name: [TimedTranscript(SAID[8:] if n in slips else SAID, ms) for n in range(len(clips))]
         for name, (ms, slips) in models.items()
     }
-    return Contest(clips, heard, current)
+    return SttComparison(clips, heard, current)
 
 
 @pytest.mark.parametrize(

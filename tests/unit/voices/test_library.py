@@ -7,7 +7,7 @@ from common.runtime.errors import UserError
 from common.speech.voice_library import FamilyVoice, VoiceLibrary, plain_name
 from deploy.environments import requirements
 from inglenook.voices.description import as_instruction
-from inglenook.voices.sources import CHECKPOINT_FILES, sort_sources
+from inglenook.voices.sources import CHECKPOINT_FILES, classify_sources
 from services.gateway.auth import devices, store
 
 
@@ -94,16 +94,16 @@ def test_files_of_the_wrong_kind_get_their_fix(tmp_path, names, reason):
     for name in names:
         (tmp_path / name).touch()
     with pytest.raises(UserError, match=reason):
-        sort_sources([tmp_path / name for name in names])
+        classify_sources([tmp_path / name for name in names])
 
 
 def test_a_folder_must_hold_omnivoice(tmp_path):
     with pytest.raises(UserError, match=r"has no config\.json"):
-        sort_sources([tmp_path])
+        classify_sources([tmp_path])
     for name in CHECKPOINT_FILES:
         (tmp_path / name).write_text('{"model_type": "llama"}')
     with pytest.raises(UserError, match="holds a llama model"):
-        sort_sources([tmp_path])
+        classify_sources([tmp_path])
 
 
 def test_devices_from_before_voices_open_and_are_found_by_name_or_number(home, monkeypatch):

@@ -7,7 +7,7 @@ from common.audio import VOICE_RATE, level_db
 from common.runtime.errors import UserError
 from inglenook.voices.clip import choose_clip
 from inglenook.voices.decoding import decode
-from inglenook.voices.transcript import settle_words
+from inglenook.voices.transcript import checked_transcript
 from tests.support.recordings import WORDS, save, spoken
 
 
@@ -60,11 +60,11 @@ def test_a_file_that_is_no_recording_is_named(tmp_path, content, reason):
 
 
 def test_the_words_must_fit_the_clip():
-    assert "twelve" in settle_words(WORDS, WORDS.replace("bed", "12"), spoken(), "a")
+    assert "twelve" in checked_transcript(WORDS, WORDS.replace("bed", "12"), spoken(), "a")
     with pytest.raises(UserError, match="too few words"):
-        settle_words("Good.", "", spoken(), "a")
+        checked_transcript("Good.", "", spoken(), "a")
     with pytest.raises(UserError, match="--text does not fit"):
-        settle_words(WORDS, WORDS * 2, spoken(), "a")
+        checked_transcript(WORDS, WORDS * 2, spoken(), "a")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Putting a voice's parts into its folder."""
+"""Saves a voice's assets (clip, checkpoint and RVC model) in its folder."""
 
 import shutil
 import subprocess
@@ -13,8 +13,8 @@ from common.speech.lengths import length_fault
 from common.speech.voice_library import CHECKPOINT, CLIP, RVC_INDEX, RVC_MODEL
 from common.storage.home import Home
 from deploy.environments import python_of
-from inglenook.calling import call
-from inglenook.failures import cause_of
+from inglenook.clients import call_service
+from inglenook.subprocess_errors import failure_cause
 from inglenook.voices.sources import CHECKPOINT_FILES
 from inglenook.wav import write_speech
 
@@ -23,33 +23,28 @@ SAMPLE_WORDS = (
     "Good morning, everyone. Would you like to hear a short story before we go out for the day?"
 )
 _DESIGN_S = 600.0
-_REFUSED = 2
+_EXIT_REFUSED = 2
 
 
-def put_clip(folder: Path, pcm: bytes) -> None:
-    _emptied(folder / CLIP.parent)  # the prompt that was made from an earlier clip goes too
+def save_clip(folder: Path, pcm: bytes) -> None:
+    _make_empty(folder / CLIP.parent)  # the prompt that was made from an earlier clip goes too
     write_speech(folder / CLIP, pcm)
 
 
-def put_checkpoint(folder: Path, checkpoint: Path | None) -> None:
-    """Less the optimiser's state, which is several times the size of the model."""
+def save_checkpoint(folder: Path, checkpoint: Path | None) -> None:
+    """Copies a checkpoint without the optimiser's state, which is far larger than the model."""
     shutil.rmtree(folder / CHECKPOINT, ignore_errors=True)
     if checkpoint:
-        target = _emptied(folder / CHECKPOINT)
+        target = _make_empty(folder / CHECKPOINT)
         for name in CHECKPOINT_FILES:
             shutil.copyfile(checkpoint / name, target / name)
 
 
-def put_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path | None) -> None:
-    _emptied(folder / RVC_MODEL.parent)
+def save_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path | None) -> None:
+    _make_empty(folder / RVC_MODEL.parent)
     files = [model, folder / RVC_MODEL, *([index] if index else [])]
-    command: list[str | Path] = [
-        python_of(home, config.tts_rvc),
-        "-P",
-        "-m",
-        "services.tts_rvc.admit",
-        *files,
-    ]
+    python = python_of(home, config.tts_rvc)
+    command: list[str | Path] = [python, "-P", "-m", "services.tts_rvc.admit", *files]
     not_installed = UserError("RVC is not installed. Run `inglenook voice install rvc` first.")
     try:
         done = subprocess.run(
@@ -57,12 +52,12 @@ def put_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path |
         )
     except OSError:
         raise not_installed from None
-    if done.returncode == _REFUSED and done.stdout:  # Python itself ends so on an unknown option
+    if done.returncode == _EXIT_REFUSED and done.stdout:  # Python's own exit 2 has no stdout
         raise UserError(done.stdout.splitlines()[-1])
     if "ModuleNotFoundError" in done.stderr:
         raise not_installed
     if done.returncode:
-        cause = cause_of(done, is_python=True)
+        cause = failure_cause(done, is_python=True)
         raise UserError(
             f"{model} could not be read and kept ({cause}). Check the file and the disk."
         )
@@ -70,8 +65,8 @@ def put_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path |
         shutil.copyfile(index, folder / RVC_INDEX)
 
 
-def draw_speaker(home: Home, config: Config, folder: Path, description: str) -> bytes:
-    """`SAMPLE_WORDS`, from the voice's own checkpoint if it has one."""
+def generate_sample(home: Home, config: Config, folder: Path, description: str) -> bytes:
+    """Has OmniVoice say `SAMPLE_WORDS`, with the voice's own checkpoint if it has one."""
     is_here = "tts_omni" in config.services
     if "omni" not in config.chain:
         raise UserError(f"OmniVoice is not installed. {advice('omni')}")
@@ -82,7 +77,7 @@ def draw_speaker(home: Home, config: Config, folder: Path, description: str) -> 
         text=SAMPLE_WORDS, description=description, checkpoint=checkpoint, deadline_s=_DESIGN_S
     )
     try:
-        pcm = call(home, "tts_omni" if is_here else "gateway", request, Speech).pcm
+        pcm = call_service(home, "tts_omni" if is_here else "gateway", request, Speech).pcm
     except RequestFailed as error:
         if error.code == "unavailable" and not error.lost:
             raise UserError("This needs tts_omni. Run `inglenook up`, and wait for it.") from None
@@ -92,7 +87,7 @@ def draw_speaker(home: Home, config: Config, folder: Path, description: str) -> 
     return pcm
 
 
-def _emptied(folder: Path) -> Path:
+def _make_empty(folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     return folder

@@ -1,4 +1,4 @@
-"""One model's try at every clip, in the same service that the house runs."""
+"""Transcribes the clips with one model, by running the real stt service in a temporary home."""
 
 import asyncio
 import os
@@ -16,14 +16,16 @@ from common.storage.home import Home
 from deploy.environments import python_of
 from deploy.gpu.plan import plan_this_machine
 from deploy.supervisor.config import environment
-from inglenook.eval.hearing.folder import Clip
-from inglenook.eval.throwaway import throwaway_home
+from inglenook.eval.hearing.dataset import LabelledClip
+from inglenook.eval.temp_home import temporary_home
 
-_PATIENCE_S = 300.0
+_TIMEOUT_S = 300.0
 
 
 @dataclass(frozen=True)
-class Hearing:
+class TimedTranscript:
+    """What a model heard in one clip, and how long it took."""
+
     text: str
     ms: int
 
@@ -32,21 +34,21 @@ def with_model(config: Config, name: str) -> Config:
     return config.model_copy(update={"stt": config.stt.model_copy(update={"model": name})})
 
 
-def hear_all(
-    owners: Home, config: Config, clips: Sequence[Clip], on_clip: Callable[[], None]
-) -> list[Hearing]:
-    """By `config`'s model, which must have been fetched."""
-    place = plan_this_machine(owners, config).placements["stt"]
-    with throwaway_home(owners, config) as home:
+def transcribe_all(
+    real_home: Home, config: Config, clips: Sequence[LabelledClip], on_clip: Callable[[], None]
+) -> list[TimedTranscript]:
+    """Uses `config`'s model, which must have been fetched."""
+    placement = plan_this_machine(real_home, config).placements["stt"]
+    with temporary_home(real_home, config) as home:
         home.runtime.mkdir(mode=0o700)
-        env = os.environ | home.as_env() | environment(place.visible_devices)
+        env = os.environ | home.as_env() | environment(placement.visible_devices)
         # As under supervisord, it then ends when its stdin does.
         env |= {
             "SUPERVISOR_ENABLED": "1",
-            "INGLENOOK_STT__GPU": place.visible_devices if place.on_gpu else "cpu",
+            "INGLENOOK_STT__GPU": placement.visible_devices if placement.on_gpu else "cpu",
         }
         with subprocess.Popen(
-            [python_of(owners, config.stt), "-m", "services.stt"],
+            [python_of(real_home, config.stt), "-m", "services.stt"],
             cwd=home.runtime,
             env=env,
             stdin=subprocess.PIPE,
@@ -54,25 +56,26 @@ def hear_all(
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         ) as service:
-            return asyncio.run(_ask(home, service, clips, on_clip))
+            return asyncio.run(_transcribe_each(home, service, clips, on_clip))
 
 
-async def _ask(
-    home: Home, service: subprocess.Popen[bytes], clips: Sequence[Clip], on_clip: Callable[[], None]
-) -> list[Hearing]:
+async def _transcribe_each(
+    home: Home,
+    service: subprocess.Popen[bytes],
+    clips: Sequence[LabelledClip],
+    on_clip: Callable[[], None],
+) -> list[TimedTranscript]:
     async with Requester(home, "stt") as stt:
-        late = time.monotonic() + _PATIENCE_S
+        deadline = time.monotonic() + _TIMEOUT_S
         while not await stt.heartbeat(0.5):
-            if service.poll() is not None or time.monotonic() > late:
+            if service.poll() is not None or time.monotonic() > deadline:
                 raise UserError(
                     ProcessRecord.read(home, "stt").error or "Its service did not start."
                 )
         heard = []
         for clip in clips:
             began = time.monotonic()
-            transcript = await stt.call(
-                Transcribe(pcm=clip.pcm, deadline_s=_PATIENCE_S), Transcript
-            )
-            heard.append(Hearing(transcript.text, round(1000 * (time.monotonic() - began))))
+            transcript = await stt.call(Transcribe(pcm=clip.pcm, deadline_s=_TIMEOUT_S), Transcript)
+            heard.append(TimedTranscript(transcript.text, round(1000 * (time.monotonic() - began))))
             on_clip()
         return heard

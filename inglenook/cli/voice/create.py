@@ -1,4 +1,4 @@
-"""`voice add` and `voice design`."""
+"""The `voice add` and `voice design` commands."""
 
 import shlex
 import sys
@@ -24,11 +24,11 @@ from common.speech.voice_library import (
 from common.storage.home import Home
 from inglenook.cli import inputs, output
 from inglenook.cli.models import new_fetcher
-from inglenook.cli.voice_using import describe, prepare_base, settle_in
-from inglenook.voices import workshop
+from inglenook.cli.voice.manage import describe, load_and_check, prepare_base
+from inglenook.voices import assets
 from inglenook.voices.description import as_instruction
-from inglenook.voices.sources import Sources, sort_sources
-from inglenook.voices.users import users
+from inglenook.voices.sources import VoiceSources, classify_sources
+from inglenook.voices.usage import users_by_voice
 from inglenook.wav import write_speech
 
 Replace = Annotated[bool, typer.Option("--replace", help="Replace a part that it already has.")]
@@ -57,34 +57,34 @@ def add(
     """Add a voice, or add to one: a recording, an RVC .pth and .index, or a fine-tune's folder."""
     home = Home.from_env()
     config, library = load_config(home.config_file), VoiceLibrary(home)
-    sources, earlier = sort_sources(files or []), _earlier(library, name)
+    sources, existing = classify_sources(files or []), _existing_or_new(library, name)
     is_cloned = bool(sources.recording or sources.checkpoint)
-    if not files and not (earlier.stamp and (base or pitch is not None or index_rate is not None)):
+    if not files and not (existing.stamp and (base or pitch is not None or index_rate is not None)):
         raise UserError("Give a recording, an RVC .pth with its .index, or a fine-tune's folder.")
     if text and not sources.recording:
         raise UserError("--text corrects the words of a recording. Give that as well.")
-    _check_room(earlier, clip=is_cloned, model=bool(sources.model), replace=replace)
+    _check_overwrite(existing, clip=is_cloned, model=bool(sources.model), replace=replace)
     changes: dict[str, Any] = {
-        "base": prepare_base(home, config, base) or earlier.base,
-        "rvc": _rvc_settings(earlier, sources, pitch, index_rate),
+        "base": prepare_base(home, config, base) or existing.base,
+        "rvc": _rvc_settings(existing, sources, pitch, index_rate),
     }
-    with library.drafting(earlier) as draft:
+    with library.drafting(existing) as draft:
         folder = library.folder(draft)
         if sources.model:
-            workshop.put_rvc(home, config, folder, sources.model, sources.index)
+            assets.save_rvc(home, config, folder, sources.model, sources.index)
         if sources.recording:
-            pcm, changes["words"] = _take_clip(home, config, sources.recording, text)
-            workshop.put_clip(folder, pcm)
+            pcm, changes["words"] = _extract_clip(home, config, sources.recording, text)
+            assets.save_clip(folder, pcm)
         if files:
             changes["agreed_at"] = _confirm_agreement(agreed)
         if is_cloned:
             changes["description"] = ""
-            workshop.put_checkpoint(folder, sources.checkpoint)
+            assets.save_checkpoint(folder, sources.checkpoint)
         if sources.checkpoint and not sources.recording:
-            workshop.put_clip(folder, workshop.draw_speaker(home, config, folder, ""))
-            changes["words"] = workshop.SAMPLE_WORDS
+            assets.save_clip(folder, assets.generate_sample(home, config, folder, ""))
+            changes["words"] = assets.SAMPLE_WORDS
         library.save(voice := draft.model_copy(update=changes))
-    _announce(home, config, voice)
+    _report_saved(home, config, voice)
 
 
 def design(
@@ -98,64 +98,66 @@ def design(
     """Draw a speaker from a description, such as "female, elderly, british accent", and keep it."""
     home = Home.from_env()
     config, library = load_config(home.config_file), VoiceLibrary(home)
-    earlier, instruction = _earlier(library, name), as_instruction(description)
-    _check_room(earlier, clip=True, model=False, replace=replace)
+    existing, instruction = _existing_or_new(library, name), as_instruction(description)
+    _check_overwrite(existing, clip=True, model=False, replace=replace)
     inputs.check_out(out)
-    changes = {"words": workshop.SAMPLE_WORDS, "description": instruction}
-    changes["base"] = prepare_base(home, config, base) or earlier.base
-    with library.drafting(earlier) as draft:
+    changes = {"words": assets.SAMPLE_WORDS, "description": instruction}
+    changes["base"] = prepare_base(home, config, base) or existing.base
+    with library.drafting(existing) as draft:
         folder = library.folder(draft)
-        workshop.put_checkpoint(folder, None)
-        workshop.put_clip(folder, pcm := workshop.draw_speaker(home, config, folder, instruction))
+        assets.save_checkpoint(folder, None)
+        assets.save_clip(folder, pcm := assets.generate_sample(home, config, folder, instruction))
         library.save(voice := draft.model_copy(update=changes))
     if out:
         write_speech(out, pcm)
-    _announce(home, config, voice)
+    _report_saved(home, config, voice)
 
 
-def _earlier(library: VoiceLibrary, typed: str) -> FamilyVoice:
+def _existing_or_new(library: VoiceLibrary, typed: str) -> FamilyVoice:
     if is_built_in(name := plain_name(typed)):
         raise UserError(f"Names such as {name} belong to the built-in voices. Choose another.")
     return library.get(name) if name in library.names() else FamilyVoice(name=name)
 
 
-def _check_room(earlier: FamilyVoice, *, clip: bool, model: bool, replace: bool) -> None:
-    taken = "a clone" if clip and earlier.words else "an RVC model" if model and earlier.rvc else ""
+def _check_overwrite(existing: FamilyVoice, *, clip: bool, model: bool, replace: bool) -> None:
+    taken = (
+        "a clone" if clip and existing.words else "an RVC model" if model and existing.rvc else ""
+    )
     if taken and not replace:
-        raise UserError(f"{earlier.name} already has {taken}. Add --replace, or use another name.")
+        raise UserError(f"{existing.name} already has {taken}. Add --replace, or use another name.")
 
 
 def _rvc_settings(
-    earlier: FamilyVoice, sources: Sources, pitch: int | None, index_rate: float | None
+    existing: FamilyVoice, sources: VoiceSources, pitch: int | None, index_rate: float | None
 ) -> RvcSettings | None:
     given = {"pitch": pitch, "index_rate": index_rate}
     given = {key: value for key, value in given.items() if value is not None}
-    if not (sources.model or earlier.rvc):
+    if not (sources.model or existing.rvc):
         if given:
             raise UserError("--pitch and --index-rate are for an RVC model. Give its .pth as well.")
         return None
     if index_rate is not None and not 0 <= index_rate <= 1:  # "nan" passes the option's own check
         raise UserError("Give --index-rate a number from 0 to 1.")
-    return (earlier.rvc or RvcSettings()).model_copy(update=given)
+    return (existing.rvc or RvcSettings()).model_copy(update=given)
 
 
-def _take_clip(home: Home, config: Config, recording: Path, typed: str) -> tuple[bytes, str]:
+def _extract_clip(home: Home, config: Config, recording: Path, typed: str) -> tuple[bytes, str]:
     # Imported only here, so that no other command waits for FFmpeg and ONNX Runtime.
     from inglenook.voices.clip import choose_clip
     from inglenook.voices.decoding import decode
-    from inglenook.voices.transcript import hear, settle_words
+    from inglenook.voices.transcript import checked_transcript, transcribe_clip
 
-    typed = typed and inputs.checked(typed, MAX_QUESTION, "--text")
+    typed = typed and inputs.checked_text(typed, MAX_QUESTION, "--text")
     clip = choose_clip(*decode(recording), str(recording))
-    heard = hear(home, config, new_fetcher(home, config), clip)
-    words = settle_words(heard, typed, clip, str(recording))
-    output.complain(f'Using {len(clip) / VOICE_RATE:.1f} s of it: "{words}"')
+    heard = transcribe_clip(home, config, new_fetcher(home, config), clip)
+    words = checked_transcript(heard, typed, clip, str(recording))
+    output.note(f'Using {len(clip) / VOICE_RATE:.1f} s of it: "{words}"')
     return to_pcm(clip), words
 
 
 def _confirm_agreement(agreed: bool) -> str:
     if not agreed:
-        output.complain(
+        output.note(
             "Has this speaker, or their parent if they are a child, agreed to have their voice "
             "copied and used in this house? [y/N]"
         )
@@ -166,9 +168,9 @@ def _confirm_agreement(agreed: bool) -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
-def _announce(home: Home, config: Config, voice: FamilyVoice) -> None:
+def _report_saved(home: Home, config: Config, voice: FamilyVoice) -> None:
     command = f"inglenook voice use {shlex.quote(voice.name)}"
-    is_used = voice.name in users(home, config)
+    is_used = voice.name in users_by_voice(home, config)
     next_step = "It applies from the next turn." if is_used else f"`{command}` turns it on."
     output.result(describe(home, voice), f"Saved {voice.name}. {next_step}")
-    settle_in(home, config, voice, is_used=is_used)
+    load_and_check(home, config, voice, is_used=is_used)

@@ -1,7 +1,7 @@
 import os
 
 from common.config.reader import load_config
-from inglenook.eval.throwaway import cautions, throwaway_home
+from inglenook.eval.temp_home import caveats, temporary_home
 
 SETTINGS = """
 home = {zone = "Europe/London", pronounce = {Niamh = "neeve"}}
@@ -22,7 +22,7 @@ def test_it_has_the_owners_settings_and_reaches_nothing_real(home, tmp_path, mon
         file.parent.mkdir(parents=True)
         file.write_text("real")
     owners = load_config(home.config_file)
-    with throwaway_home(home, owners) as spare:
+    with temporary_home(home, owners) as spare:
         config = load_config(spare.config_file)
         assert spare.persona_file.read_text() == "You are Pip."
         assert (spare.data / "voices/a/gran.wav").read_text() == "real"
@@ -31,6 +31,6 @@ def test_it_has_the_owners_settings_and_reaches_nothing_real(home, tmp_path, mon
     assert (config.gateway.end_of_speech_ms, config.gateway.http_port) == (700, 0)
     assert config.chain == owners.chain
     assert not (config.bridge.is_on or config.mcp)
-    assert list(cautions(home, owners)) == ["The throwaway home leaves out [mcp.lights]."]
+    assert list(caveats(home, owners)) == ["The throwaway home leaves out [mcp.lights]."]
     assert (spare.data.exists(), voice.read_text()) == (False, "real")
     assert os.environ["INGLENOOK_BRIDGE__OPENAI"] == "true"

@@ -1,4 +1,4 @@
-"""The models' word errors side by side, and which of them to use."""
+"""Compares speech-to-text models by word error rate, and recommends one."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -11,32 +11,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inglenook.eval import intervals
-from inglenook.eval.hearing.folder import Clip
-from inglenook.eval.hearing.trial import Hearing
+from inglenook.eval.hearing.dataset import LabelledClip
+from inglenook.eval.hearing.transcribe import TimedTranscript
 from inglenook.eval.intervals import Estimate
 from inglenook.eval.words import spoken_words
 
-_AS_GOOD = 0.02  # of the words
-_AS_GOOD_FOR_ONE = 0.05
-_ENOUGH_WORDS = 50  # for one speaker's figure to have a say
-_QUICKER = 0.8  # of the time
-_ENOUGH_CLIPS = 10
+_TOLERANCE = 0.02  # error rates this close count as equal
+_SPEAKER_TOLERANCE = 0.05
+_MIN_SPEAKER_WORDS = 50  # a speaker with fewer does not affect the advice
+_QUICKER_RATIO = 0.8
+_MIN_CLIPS = 10
 
 
 def word_errors(said: str, heard: str) -> tuple[int, int]:
-    """How many, and of how many words."""
+    """Returns the number of errors, and the number of words said."""
     counts = jiwer.process_words(words := spoken_words(said), spoken_words(heard))
     return counts.substitutions + counts.deletions + counts.insertions, len(words.split())
 
 
-class Contest:
+class SttComparison:
+    """Each model's error rates and speed on the same clips, overall and by speaker."""
+
     def __init__(
-        self, clips: Sequence[Clip], heard: Mapping[str, Sequence[Hearing]], current: str
+        self,
+        clips: Sequence[LabelledClip],
+        heard: Mapping[str, Sequence[TimedTranscript]],
+        current: str,
     ) -> None:
-        """`current` is the house's own model, which need not be among them."""
+        """`current` is the model in use, which need not be one of those compared."""
         self.clips, self.heard, self.current = clips, heard, current
         self.speakers = sorted({clip.speaker for clip in clips}, key=str.casefold)
-        self._whose = np.array([clip.speaker for clip in clips])
+        self._clip_speakers = np.array([clip.speaker for clip in clips])
         self.errors = {
             model: np.array([word_errors(c.text, h.text) for c, h in zip(clips, each, strict=True)])
             for model, each in heard.items()
@@ -44,13 +49,15 @@ class Contest:
 
     @cached_property
     def overall(self) -> dict[str, Estimate]:
-        return {model: intervals.resampled(rows, _rate) for model, rows in self.errors.items()}
+        return {
+            model: intervals.bootstrap(rows, _error_rate) for model, rows in self.errors.items()
+        }
 
     @cached_property
     def by_speaker(self) -> dict[str, dict[str, Estimate]]:
         return {
             speaker: {
-                model: intervals.resampled(rows[self._whose == speaker], _rate)
+                model: intervals.bootstrap(rows[self._clip_speakers == speaker], _error_rate)
                 for model, rows in self.errors.items()
             }
             for speaker in self.speakers
@@ -59,10 +66,10 @@ class Contest:
     def median_ms(self, model: str) -> float:
         return median(one.ms for one in self.heard[model])
 
-    def amount(self, speaker: str | None = None) -> tuple[int, int]:
-        """Of clips, and of words."""
+    def counts(self, speaker: str | None = None) -> tuple[int, int]:
+        """Returns the number of clips, and of words."""
         rows = next(iter(self.errors.values()))
-        rows = rows if speaker is None else rows[self._whose == speaker]
+        rows = rows if speaker is None else rows[self._clip_speakers == speaker]
         return len(rows), int(rows[:, 1].sum())
 
     @cached_property
@@ -88,10 +95,10 @@ class Contest:
 
     def rows(self) -> list[dict[str, str]]:
         def row(name: str, speaker: str | None, rates: Mapping[str, Estimate]) -> dict[str, str]:
-            clips, words = self.amount(speaker)
+            clips, words = self.counts(speaker)
             cells = {
                 model: f"{rate.value:.1%}"
-                + (f" ({rate.low:.0%} to {rate.high:.0%})" if clips >= _ENOUGH_CLIPS else "")
+                + (f" ({rate.low:.0%} to {rate.high:.0%})" if clips >= _MIN_CLIPS else "")
                 for model, rate in rates.items()
             }
             return {"speaker": name, "clips": str(clips), "words": str(words)} | cells
@@ -131,22 +138,22 @@ class Contest:
         }
 
     def _is_as_good(self, model: str, best: str) -> bool:
-        """An average must not hide that it fails the youngest."""
-        return self.overall[model].value - self.overall[best].value <= _AS_GOOD and all(
-            rates[model].value - rates[best].value <= _AS_GOOD_FOR_ONE
+        """Checks each speaker too, because an average can hide that a model fails a child."""
+        return self.overall[model].value - self.overall[best].value <= _TOLERANCE and all(
+            rates[model].value - rates[best].value <= _SPEAKER_TOLERANCE
             for speaker, rates in self.by_speaker.items()
-            if self.amount(speaker)[1] >= _ENOUGH_WORDS
+            if self.counts(speaker)[1] >= _MIN_SPEAKER_WORDS
         )
 
     def _is_clear_gain(self, model: str) -> bool:
-        if len(self.clips) < _ENOUGH_CLIPS:
+        if len(self.clips) < _MIN_CLIPS:
             return False
         ours, theirs = self.errors[self.current], self.errors[model]
         paired = np.column_stack([theirs[:, 0] - ours[:, 0], ours[:, 1]])
-        more = intervals.resampled(paired, _rate)
-        is_quicker = self.median_ms(model) <= _QUICKER * self.median_ms(self.current)
-        return more.high < 0 or (is_quicker and more.high <= _AS_GOOD_FOR_ONE)
+        more = intervals.bootstrap(paired, _error_rate)
+        is_quicker = self.median_ms(model) <= _QUICKER_RATIO * self.median_ms(self.current)
+        return more.high < 0 or (is_quicker and more.high <= _SPEAKER_TOLERANCE)
 
 
-def _rate(rows: NDArray[np.float64]) -> float:
+def _error_rate(rows: NDArray[np.float64]) -> float:
     return float(rows[:, 0].sum() / rows[:, 1].sum())

@@ -1,4 +1,4 @@
-"""A folder of recordings, each with its words and its speaker."""
+"""Reads a folder of recordings, each with its transcript and its speaker."""
 
 import unicodedata
 from collections.abc import Callable, Iterator
@@ -6,14 +6,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from common.runtime.errors import UserError
+from inglenook.eval.audio import read_clip
 from inglenook.eval.rows import Columns, read_rows, read_text
-from inglenook.eval.sound import read_clip
 from inglenook.eval.words import spoken_words
 
 MAX_CLIPS = 2_000
 
-_SOUNDS = {".wav", ".mp3", ".m4a", ".flac", ".ogg", ".opus", ".webm", ".aac", ".aiff", ".aif"}
-_NO_ONE = "unnamed"
+_AUDIO_SUFFIXES = {
+    ".wav",
+    ".mp3",
+    ".m4a",
+    ".flac",
+    ".ogg",
+    ".opus",
+    ".webm",
+    ".aac",
+    ".aiff",
+    ".aif",
+}
+_UNNAMED = "unnamed"
 _COLUMNS = Columns(
     {
         "file": ("audio", "wav", "recording", "path", "filename", "file_name"),
@@ -25,15 +36,17 @@ _COLUMNS = Columns(
 
 
 @dataclass(frozen=True)
-class Clip:
+class LabelledClip:
+    """One recording, with its speaker and its true transcript."""
+
     name: str
     speaker: str
     text: str
     pcm: bytes = field(repr=False)
 
 
-def read_folder(folder: Path, warn: Callable[[str], None]) -> list[Clip]:
-    """Every file is read here, so that a bad one is met before any model is loaded."""
+def read_folder(folder: Path, warn: Callable[[str], None]) -> list[LabelledClip]:
+    """Reads every file now, so that a bad one is found before any model is loaded."""
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. `inglenook eval record FOLDER` makes one.")
     manifests = [
@@ -43,29 +56,33 @@ def read_folder(folder: Path, warn: Callable[[str], None]) -> list[Clip]:
     ]
     if len(manifests) > 1:
         raise UserError(f"{folder} has both {manifests[0].name} and {manifests[1].name}. Keep one.")
-    clips = list(_listed(manifests[0]) if manifests else _beside(folder, warn))
+    clips = list(_from_manifest(manifests[0]) if manifests else _from_text_files(folder, warn))
     if not clips:
         raise UserError(f"{folder} has no recordings. `inglenook eval record FOLDER` makes some.")
     spellings: dict[str, str] = {}
     return [
-        Clip(one.name, spellings.setdefault(_folded(one.speaker), one.speaker), one.text, one.pcm)
+        LabelledClip(
+            one.name, spellings.setdefault(_folded(one.speaker), one.speaker), one.text, one.pcm
+        )
         for one in clips
     ]
 
 
-def _listed(manifest: Path) -> Iterator[Clip]:
+def _from_manifest(manifest: Path) -> Iterator[LabelledClip]:
     rows = read_rows(manifest, _COLUMNS, warn=lambda _: None)  # a corpus has columns of its own
     _check_count(manifest, len(rows))
     for row in rows:
         name, text = (str(row.cells.get(key, "")) for key in ("file", "text"))
         if not (name and spoken_words(text)):
-            raise row.mistake("give both the file and its text.")
-        with row.blamed():
+            raise row.error("give both the file and its text.")
+        with row.locate_errors():
             pcm = read_clip(manifest.parent / name.replace("\\", "/"))
-        yield Clip(name, " ".join(str(row.cells.get("speaker", _NO_ONE)).split()), text, pcm)
+        yield LabelledClip(
+            name, " ".join(str(row.cells.get("speaker", _UNNAMED)).split()), text, pcm
+        )
 
 
-def _beside(folder: Path, warn: Callable[[str], None]) -> Iterator[Clip]:
+def _from_text_files(folder: Path, warn: Callable[[str], None]) -> Iterator[LabelledClip]:
     """SPEAKER/NAME.wav has its words in SPEAKER/NAME.txt."""
     files = [
         file
@@ -73,7 +90,7 @@ def _beside(folder: Path, warn: Callable[[str], None]) -> Iterator[Clip]:
         if not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
     ]
     by_name = {_folded(str(file)): file for file in files}
-    sounds = [file for file in files if file.suffix.lower() in _SOUNDS and file.is_file()]
+    sounds = [file for file in files if file.suffix.lower() in _AUDIO_SUFFIXES and file.is_file()]
     _check_count(folder, len(sounds))
     unused = {file for file in files if file.suffix.lower() == ".txt" and file.parent != folder}
     for file in sounds:
@@ -85,7 +102,7 @@ def _beside(folder: Path, warn: Callable[[str], None]) -> Iterator[Clip]:
             raise UserError(f"{file} has no words. Write what is said in it in {wanted}.")
         unused.discard(words)
         *parents, _ = (name := file.relative_to(folder)).parts
-        yield Clip(str(name), parents[0] if parents else _NO_ONE, text, read_clip(file))
+        yield LabelledClip(str(name), parents[0] if parents else _UNNAMED, text, read_clip(file))
     for file in sorted(unused):
         warn(f"{file} has no recording beside it, so it is left out.")
 

@@ -1,16 +1,14 @@
-"""The checks that need the services: their states, and a spoken turn."""
+"""Checks a running home: the services' states, and one spoken turn."""
 
 import asyncio
 from collections.abc import AsyncIterator
 
-from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
 from common.client import SpokenReply
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.supervisor.status import read_status
-from inglenook.connecting import own_client
+from inglenook.clients import local_client, synthesise_pieces, to_mic_rate
 from inglenook.doctor.finding import Finding
-from inglenook.saying import voice_pieces
 
 _QUESTION, _ROUTE = "What time is it?", "clock"
 _TRIES = 3  # a voice says it differently each time, and once may be too unclear
@@ -31,7 +29,7 @@ async def check_services(home: Home) -> AsyncIterator[Finding]:
 
 
 async def check_turn(home: Home) -> AsyncIterator[Finding]:
-    """The house's own voice asks, so that no one's recording is needed."""
+    """Asks a question aloud, in the assistant's own voice, so that no recording is needed."""
     try:
         async with asyncio.timeout(_TURN_S):
             for _ in range(_TRIES):
@@ -54,6 +52,6 @@ async def check_turn(home: Home) -> AsyncIterator[Finding]:
 
 
 async def _ask_aloud(home: Home) -> SpokenReply:
-    sound, _ = await voice_pieces(home, [_QUESTION], "default")
-    async with own_client(home) as client:
-        return await client.ask_aloud(to_pcm(resample(from_pcm(sound), VOICE_RATE, MIC_RATE)))
+    sound, _ = await synthesise_pieces(home, [_QUESTION], "default")
+    async with local_client(home) as client:
+        return await client.ask_aloud(to_mic_rate(sound))

@@ -1,4 +1,4 @@
-"""Putting an archive back. All of it is checked first, and what it replaces is kept."""
+"""Restores a backup archive. It is validated first, and the files it replaces are kept."""
 
 import shutil
 import sqlite3
@@ -17,7 +17,7 @@ from common.runtime.errors import UserError, one_line
 from common.speech.voice_library import VoiceLibrary
 from common.storage.database import checked_version
 from common.storage.home import Home
-from inglenook.backup.contents import (
+from inglenook.backup.archive import (
     CONFIG,
     DATABASES,
     FOLDERS,
@@ -25,10 +25,10 @@ from inglenook.backup.contents import (
     MANIFEST,
     PERSONA,
     Manifest,
-    places,
+    archived_paths,
 )
 
-_LARGEST_MANIFEST = 10_000_000
+_MAX_MANIFEST_BYTES = 10_000_000
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 
 
@@ -54,20 +54,20 @@ def restore_backup(home: Home, file: Path, now: datetime) -> Path | None:
 def _unpack(file: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(file) as archive:
-            names = _listed(archive)
+            names = _manifest_files(archive)
             size = sum(archive.getinfo(name).file_size for name in names)
             if size > shutil.disk_usage(folder).free:
                 raise UserError(f"It needs {size / 1e6:,.0f} MB. Free some space.")
             for name in names:
-                Path(archive.extract(name, folder)).chmod(0o600)  # which checks its CRC
+                Path(archive.extract(name, folder)).chmod(0o600)  # extract checks the CRC
     except _UNREADABLE as error:
         cause = "bad manifest" if isinstance(error, ValidationError) else one_line(error)
         raise UserError(f"It is damaged, or is not a backup of Inglenook's ({cause}).") from None
 
 
-def _listed(archive: zipfile.ZipFile) -> list[str]:
+def _manifest_files(archive: zipfile.ZipFile) -> list[str]:
     with archive.open(MANIFEST) as stream:
-        manifest = Manifest.model_validate_json(stream.read(_LARGEST_MANIFEST))
+        manifest = Manifest.model_validate_json(stream.read(_MAX_MANIFEST_BYTES))
     if manifest.format > FORMAT:
         raise UserError("It is from a newer Inglenook. Install that version to restore it.")
     if not manifest.files:
@@ -96,14 +96,14 @@ def _check(unpacked: Path, home: Home) -> None:
 
 
 def _swap(home: Home, unpacked: Path, kept: Path) -> None:
-    """If any move fails, those before it are taken back."""
-    here = places(home)
-    # A database's log belongs to it, and would spoil the one that takes its place.
+    """Moves the restored files into place, and undoes every move if one fails."""
+    paths = archived_paths(home)
+    # An old write-ahead log would corrupt the restored database, so it moves too.
     logs = {
-        f"{one}{end}": Path(f"{here[one]}{end}") for one in DATABASES for end in ("-wal", "-shm")
+        f"{one}{end}": Path(f"{paths[one]}{end}") for one in DATABASES for end in ("-wal", "-shm")
     }
-    moves = [(path, kept / name) for name, path in (here | logs).items()]
-    moves += [(unpacked / name, path) for name, path in here.items()]
+    moves = [(path, kept / name) for name, path in (paths | logs).items()]
+    moves += [(unpacked / name, path) for name, path in paths.items()]
     with ExitStack() as undo:
         for source, target in moves:
             if source.exists():
@@ -111,5 +111,5 @@ def _swap(home: Home, unpacked: Path, kept: Path) -> None:
                 shutil.move(source, target)
                 undo.callback(shutil.move, target, source)
         undo.pop_all()
-    for folder in (here[name] for name in FOLDERS if here[name].exists()):
+    for folder in (paths[name] for name in FOLDERS if paths[name].exists()):
         folder.chmod(0o700)

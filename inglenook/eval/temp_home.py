@@ -1,4 +1,4 @@
-"""A home with the owner's models, persona and voices, but not their lists, timers or tablets."""
+"""Creates a temporary home with the owner's models, persona and voices, but none of their data."""
 
 import os
 import shutil
@@ -17,30 +17,32 @@ from deploy.supervisor.supervisord import Supervisord
 from services.brain.store.schema import open_store
 
 # Each reaches something real: Home Assistant, a satellite, a light, another machine.
-_LEFT_OUT = ("bridge", "mcp", "hosts", "host")
-_APART = {
+_EXCLUDED_SECTIONS = ("bridge", "mcp", "hosts", "host")
+_FORCED_SETTINGS = {
     "gateway": {"host": "127.0.0.1", "http_port": 0, "https_port": 0, "certificate": "", "key": ""},
     "home": {"sleep_from": "0:00", "sleep_until": "0:00"},  # or the hour would change the answers
 }
-_MAY_BE_PATHS = ("python", "model", "folder", "wake_word")
+_PATH_KEYS = ("python", "model", "folder", "wake_word")
 _TABLES = ("deadlines", "announcements", "items", "item_changes", "memories")
 
 
 @contextmanager
-def throwaway_home(owners: Home, config: Config) -> Iterator[Home]:
-    """Whatever runs in it is stopped afterwards, and all of it is deleted."""
-    # `config` has them already, and they would reach the services and undo `_APART`.
+def temporary_home(real_home: Home, config: Config) -> Iterator[Home]:
+    """Yields the home, and afterwards stops its services and deletes it."""
+    # `config` includes these already, and in the services they would undo `_FORCED_SETTINGS`.
     overrides = {
         name: os.environ.pop(name) for name in list(os.environ) if OVERRIDE.fullmatch(name)
     }
     with tempfile.TemporaryDirectory(prefix="inglenook-eval-") as root:
-        home = Home.at(Path(root).resolve(), owners.models)
+        home = Home.at(Path(root).resolve(), real_home.models)
         try:
-            home.config_file.write_text(tomlkit.dumps(_settings(owners, config)), encoding="utf-8")
-            if owners.persona_file.exists():
-                shutil.copy(owners.persona_file, home.persona_file)
+            home.config_file.write_text(
+                tomlkit.dumps(_settings(real_home, config)), encoding="utf-8"
+            )
+            if real_home.persona_file.exists():
+                shutil.copy(real_home.persona_file, home.persona_file)
             home.data.mkdir(mode=0o700)
-            if (voices := owners.data / "voices").is_dir():
+            if (voices := real_home.data / "voices").is_dir():
                 # Links, since a voice may be gigabytes. A service replaces a file, and edits none.
                 no_locks = shutil.ignore_patterns(".lock")
                 shutil.copytree(voices, home.data / "voices", False, no_locks, os.symlink)
@@ -50,31 +52,33 @@ def throwaway_home(owners: Home, config: Config) -> Iterator[Home]:
             os.environ.update(overrides)
 
 
-def cautions(owners: Home, config: Config) -> Iterator[str]:
-    """How the figures may differ from the real house's."""
+def caveats(real_home: Home, config: Config) -> Iterator[str]:
+    """Yields the reasons why the results may differ from the real home's."""
     names = [f"[mcp.{name}]" for name in config.mcp] + [f"[hosts.{name}]" for name in config.hosts]
     if names:
         yield f"The throwaway home leaves out {', '.join(names)}."
-    if Supervisord(owners).process:
+    if Supervisord(real_home).process:
         yield "Your house is running too, so memory may be short, and times may suffer."
 
 
-def stored(home: Home) -> list[list[Any]]:
-    """All that the skills keep, for telling whether a turn changed any of it."""
+def dump_store(home: Home) -> list[list[Any]]:
+    """Returns everything that the skills have stored, to show whether a turn changed it."""
     with closing(open_store(home)) as db:
         return [list(map(tuple, db.execute(f"SELECT * FROM {table}"))) for table in _TABLES]
 
 
-def erase(home: Home) -> None:
+def clear_store(home: Home) -> None:
     with closing(open_store(home)) as db, db:
         for table in _TABLES:
             db.execute(f"DELETE FROM {table}")
 
 
-def _settings(owners: Home, config: Config) -> dict[str, Any]:
-    sections = config.model_dump(mode="json", exclude_unset=True, exclude=set(_LEFT_OUT))
+def _settings(real_home: Home, config: Config) -> dict[str, Any]:
+    sections = config.model_dump(mode="json", exclude_unset=True, exclude=set(_EXCLUDED_SECTIONS))
     for keys in sections.values():
-        for key in _MAY_BE_PATHS:
-            if keys.get(key) and (path := owners.resolve(keys[key])).exists():
+        for key in _PATH_KEYS:
+            if keys.get(key) and (path := real_home.resolve(keys[key])).exists():
                 keys[key] = str(path.absolute())
-    return sections | {name: sections.get(name, {}) | keys for name, keys in _APART.items()}
+    return sections | {
+        name: sections.get(name, {}) | keys for name, keys in _FORCED_SETTINGS.items()
+    }

@@ -1,4 +1,4 @@
-"""What an archive holds. It is a zip file, with a manifest."""
+"""Defines the backup archive: a zip file with a manifest."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from services.gateway.auth import store
 FORMAT = 1
 MANIFEST = "inglenook-backup.json"
 
-# Each one's name in an archive, and the newest version that this release can open.
+# Each database's name in an archive, and the newest schema version that this release can open.
 DATABASES = {
     f"data/{schema.FILE}": len(schema.MIGRATIONS),
     f"data/{store.FILE}": len(store.MIGRATIONS),
@@ -21,12 +21,14 @@ CONFIG, PERSONA = "config.toml", "persona.txt"
 
 
 class Manifest(BaseModel):
+    """The archive's format version and list of files."""
+
     format: int
     created: str = ""
     files: list[str] = []
 
 
-def places(home: Home) -> dict[str, Path]:
-    """Models, voices' environments and logs are left out, since they can be made again."""
+def archived_paths(home: Home) -> dict[str, Path]:
+    """Maps names in the archive to paths. Models, environments and logs are not backed up."""
     in_data = {name: home.data / name.removeprefix("data/") for name in (*DATABASES, *FOLDERS)}
     return {CONFIG: home.config_file, PERSONA: home.persona_file, **in_data}

@@ -1,4 +1,4 @@
-"""Who has which voice."""
+"""Finds which voices the household and its devices are using."""
 
 from collections import defaultdict
 from contextlib import closing, suppress
@@ -12,8 +12,8 @@ from services.gateway.auth.devices import Devices
 HOUSEHOLD = "household"
 
 
-def users(home: Home, config: Config) -> dict[str, list[str]]:
-    """By the voice's name: the household, and each device that has its own."""
+def users_by_voice(home: Home, config: Config) -> dict[str, list[str]]:
+    """Maps each voice's name to its users: the household, and devices with their own voice."""
     found = defaultdict(list, {config.voice.name.lower() or DEFAULT: [HOUSEHOLD]})
     with closing(Devices(home)) as devices:
         for device in devices.all():
@@ -25,7 +25,7 @@ def users(home: Home, config: Config) -> dict[str, list[str]]:
 def kokoro_voices_in_use(home: Home, config: Config) -> list[str]:
     bases = set()
     with suppress(UserError):  # the gateway reports a fault in its database
-        for name in users(home, config):
+        for name in users_by_voice(home, config):
             with suppress(UserError):
                 bases.add(VoiceLibrary(home).get(name).base)
     return sorted(bases - {""})

@@ -1,4 +1,4 @@
-"""The `voice` commands, and `voice install`."""
+"""The `voice` commands. `install` is here, and the others are in this package's modules."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -11,13 +11,16 @@ from common.models.catalogue import roles
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy import environments
-from inglenook.cli import output, voice_making, voice_using
+from inglenook.cli import output
 from inglenook.cli.models import new_fetcher, planned_config
+from inglenook.cli.voice import create, manage
 
 app = typer.Typer(help="The family's voices.", no_args_is_help=True, rich_markup_mode=None)
 
 
 class Extra(StrEnum):
+    """The torch environments that can be installed."""
+
     OMNI = "omni"
     RVC = "rvc"
     KOKORO = "kokoro"
@@ -34,29 +37,29 @@ def install(
     load_config(home.config_file)  # a mistake in it is named before the long wait
     folder = environments.folder_of(home, extra)
     notice = f"Installing {extra} in {folder}. It is about 7 GB, and takes a few minutes."
-    output.complain(f"{notice} {environment.caveat}".strip())
+    output.note(f"{notice} {environment.caveat}".strip())
     python = str(environments.build(home, extra))
     set_keys(home.config_file, {f"{name}.python": python for name in environment.services})
     config, role = planned_config(home), "kokoro_torch" if extra == "kokoro" else f"tts_{extra}"
     model = None
     if f"tts_{extra}" not in config.services:
-        output.complain(f'voice.chain leaves it out. Add "{extra}" to use it.')
+        output.note(f'voice.chain leaves it out. Add "{extra}" to use it.')
     elif role not in roles(config):
-        output.complain("Kokoro has no card, so it stays on ONNX Runtime, which is quicker there.")
+        output.note("Kokoro has no card, so it stays on ONNX Runtime, which is quicker there.")
     elif fetch:
         try:
             model = new_fetcher(home, config).ensure(role).name
         except UserError as error:
-            output.complain(str(error))
+            output.note(str(error))
     done = "`inglenook down` and `inglenook up` start it."
     if role in roles(config) and not model:
         done = f"It cannot speak until it has a model: see `inglenook models pull {role}`."
     output.result({"extra": extra, "python": python, "model": model}, f"Installed {extra}. {done}")
 
 
-app.command("list")(voice_using.list_voices)
-app.command()(voice_making.add)
-app.command()(voice_making.design)
-app.command()(voice_using.use)
-app.command()(voice_using.test)
-app.command()(voice_using.remove)
+app.command("list")(manage.list_voices)
+app.command()(create.add)
+app.command()(create.design)
+app.command()(manage.use)
+app.command()(manage.test)
+app.command()(manage.remove)

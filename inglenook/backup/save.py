@@ -1,4 +1,4 @@
-"""Writing an archive, which may be done while the home is running."""
+"""Writes a backup archive. This is safe while the home is running."""
 
 import os
 import sqlite3
@@ -12,16 +12,16 @@ from common.runtime.errors import UserError
 from common.speech.voice_library import VoiceLibrary
 from common.storage.database import checked_version
 from common.storage.home import Home
-from inglenook.backup.contents import DATABASES, FOLDERS, FORMAT, MANIFEST, Manifest, places
+from inglenook.backup.archive import DATABASES, FOLDERS, FORMAT, MANIFEST, Manifest, archived_paths
 
 
 def save_backup(home: Home, file: Path, now: datetime) -> Manifest:
-    """The file appears whole, or not at all."""
+    """Writes the archive atomically."""
     if file.exists():
         raise UserError(f"{file} is already there. Give another name, or remove it.")
     if not file.parent.is_dir():
         raise UserError(f"There is no folder {file.parent}. Give a file in one that exists.")
-    present = {name: path for name, path in places(home).items() if path.exists()}
+    present = {name: path for name, path in archived_paths(home).items() if path.exists()}
     if not present:
         raise UserError(f"There is nothing to back up in {home.data}. Check INGLENOOK_HOME.")
     with tempfile.TemporaryDirectory(prefix=".inglenook-", dir=file.parent) as scratch:
@@ -33,7 +33,9 @@ def save_backup(home: Home, file: Path, now: datetime) -> Manifest:
                     with VoiceLibrary(home).lock if name == "data/voices" else nullcontext():
                         _add_folder(archive, path, name)
                 else:
-                    archive.write(_copy(path, name, scratch) if name in DATABASES else path, name)
+                    archive.write(
+                        _snapshot(path, name, scratch) if name in DATABASES else path, name
+                    )
             created = now.isoformat(timespec="seconds")
             manifest = Manifest(format=FORMAT, created=created, files=archive.namelist())
             archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
@@ -43,8 +45,8 @@ def save_backup(home: Home, file: Path, now: datetime) -> Manifest:
     return manifest
 
 
-def _copy(database: Path, name: str, scratch: str) -> Path:
-    """As it was at one moment, with what is still in its log."""
+def _snapshot(database: Path, name: str, scratch: str) -> Path:
+    """Takes a consistent snapshot of a database, including its write-ahead log."""
     copy = Path(scratch) / database.name
     try:
         with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(copy)) as target:
@@ -56,6 +58,6 @@ def _copy(database: Path, name: str, scratch: str) -> Path:
 
 
 def _add_folder(archive: zipfile.ZipFile, folder: Path, name: str) -> None:
-    for path in sorted(folder.rglob("[!.]*")):  # less the locks and the drafts
+    for path in sorted(folder.rglob("[!.]*")):  # skips locks and drafts
         if path.is_file():
             archive.write(path, f"{name}/{path.relative_to(folder).as_posix()}")

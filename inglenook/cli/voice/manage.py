@@ -1,4 +1,4 @@
-"""`voice list`, `use`, `test` and `remove`."""
+"""The `voice list`, `use`, `test` and `remove` commands."""
 
 import asyncio
 from contextlib import closing, suppress
@@ -26,27 +26,26 @@ from common.speech.voice_library import (
     plain_name,
 )
 from common.storage.home import Home
-from inglenook.calling import call
 from inglenook.cli import inputs, output
 from inglenook.cli.models import new_fetcher
-from inglenook.saying import spoken_pieces, voice_pieces
-from inglenook.voices.users import HOUSEHOLD, users
+from inglenook.clients import call_service, split_for_speech, synthesise_pieces
+from inglenook.voices.usage import HOUSEHOLD, users_by_voice
 from inglenook.wav import write_speech
 from services.gateway.auth.devices import Devices
 
-_TRY_S = 300.0
+_TEST_TIMEOUT_S = 300.0
 
 
 def list_voices(_: output.Json = False) -> None:
     """List the family's voices and the built-in ones, and who has each."""
     home = Home.from_env()
     config, library, rows = load_config(home.config_file), VoiceLibrary(home), []
-    used_by = users(home, config)
+    used_by = users_by_voice(home, config)
     for name in [*library.names(), DEFAULT, *kokoro_voices(home, config)]:
         try:
             rows.append(describe(home, library.get(name)) | {"used_by": used_by.get(name, [])})
         except UserError as error:
-            output.complain(str(error))
+            output.note(str(error))
     shown = [
         {
             "voice": row["name"],
@@ -77,7 +76,7 @@ def use(
             set_keys(home.config_file, {"voice.name": stored})
     what = "the household's voice" if chosen and not stored else f"the voice {voice.name}"
     output.result({"name": voice.name, "device": chosen and chosen.id}, f"{whom} has {what}.")
-    settle_in(home, config, voice, is_used=True)
+    load_and_check(home, config, voice, is_used=True)
 
 
 def test(
@@ -89,26 +88,24 @@ def test(
     """Test each link of the chain in a voice, which also ends a rest, and say a sample."""
     home = inputs.running_home()
     config = load_config(home.config_file)
-    voice, words = (
-        VoiceLibrary(home).get(name or config.voice.name),
-        inputs.checked(text, MAX_QUESTION),
-    )
+    voice = VoiceLibrary(home).get(name or config.voice.name)
+    words = inputs.checked_text(text, MAX_QUESTION)
     inputs.check_out(out)
     prepare_base(home, config, voice.base)
-    links = _try(home, voice, every=True)
-    rows = [link.model_dump(exclude={"voice"}) for link in links]
+    reports = _test_voice(home, voice, every=True)
+    rows = [report.model_dump(exclude={"voice"}) for report in reports]
     lines = [
-        f"{link.link}: {link.problem or f'good; a second of speech takes {link.pace} s'}"
-        for link in links
+        f"{report.link}: {report.problem or f'good; a second of speech takes {report.pace} s'}"
+        for report in reports
     ]
-    pcm, link = asyncio.run(voice_pieces(home, spoken_pieces(words, config), voice.name))
+    pcm, backend = asyncio.run(synthesise_pieces(home, split_for_speech(words, config), voice.name))
     if out:
         write_speech(out, pcm)
     where = f"is in {out}" if out else "can be saved with --out"
-    lines.append(f"The sample was said by {link}, and {where}.")
-    output.result({"name": voice.name, "voice": link, "links": rows}, "\n".join(lines))
-    if voice.own_links and link not in voice.own_links:
-        raise UserError(f"{voice.name} could not speak, so {link} stood in.")
+    lines.append(f"The sample was said by {backend}, and {where}.")
+    output.result({"name": voice.name, "voice": backend, "links": rows}, "\n".join(lines))
+    if voice.own_links and backend not in voice.own_links:
+        raise UserError(f"{voice.name} could not speak, so {backend} stood in.")
 
 
 def remove(name: str, _: output.Json = False) -> None:
@@ -118,8 +115,8 @@ def remove(name: str, _: output.Json = False) -> None:
     if is_built_in(name):
         raise UserError(f"{name} is built in, and cannot be removed.")
     if name not in library.names():
-        library.get(name)  # which says that there is none
-    if HOUSEHOLD in users(home, config).get(name, []):
+        library.get(name)  # raises the "no such voice" error
+    if HOUSEHOLD in users_by_voice(home, config).get(name, []):
         set_keys(home.config_file, {"voice.name": ""})
     with closing(Devices(home)) as devices:
         for device in devices.all():
@@ -150,27 +147,27 @@ def prepare_base(home: Home, config: Config, typed: str) -> str:
     # Imported only here, so that no other command waits for Kokoro's libraries.
     from services.tts_kokoro.choice import prepare
 
-    prepare(home, config, model, output.complain, anew=False, voice=base)
+    prepare(home, config, model, output.note, anew=False, voice=base)
     return base
 
 
-def settle_in(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) -> None:
-    """Has a running house load a voice that is in use, and says what keeps it from speaking."""
-    missing = [link for link in voice.own_links if link not in config.chain]
-    for link in missing:
+def load_and_check(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) -> None:
+    """Loads the voice if it is in use, and reports anything that stops it from speaking."""
+    missing = [backend for backend in voice.own_links if backend not in config.chain]
+    for backend in missing:
         fix = (
-            f'Add "{link}" to voice.chain.'
-            if getattr(config, f"tts_{link}").python
-            else advice(link)
+            f'Add "{backend}" to voice.chain.'
+            if getattr(config, f"tts_{backend}").python
+            else advice(backend)
         )
-        output.complain(f"tts_{link} is not set up to speak it. {fix}")
+        output.note(f"tts_{backend} is not set up to speak it. {fix}")
     if is_used:
         with suppress(RequestFailed):  # a house that is down loads it at its next start
-            for report in _try(home, voice, every=False):
+            for report in _test_voice(home, voice, every=False):
                 if report.problem and report.link not in missing:
-                    output.complain(f"{report.link} is passed over. {report.problem}")
+                    output.note(f"{report.link} is passed over. {report.problem}")
 
 
-def _try(home: Home, voice: FamilyVoice, *, every: bool) -> list[BackendReport]:
-    request = TryVoice(voice=voice.name, every=every, deadline_s=_TRY_S)
-    return call(home, "gateway", request, VoiceTried).links
+def _test_voice(home: Home, voice: FamilyVoice, *, every: bool) -> list[BackendReport]:
+    request = TryVoice(voice=voice.name, every=every, deadline_s=_TEST_TIMEOUT_S)
+    return call_service(home, "gateway", request, VoiceTried).links

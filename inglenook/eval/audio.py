@@ -1,4 +1,4 @@
-"""Recordings in, and sound that a browser plays out."""
+"""Reads recordings for an evaluation, and encodes audio for its report."""
 
 import io
 from pathlib import Path
@@ -11,7 +11,7 @@ from inglenook.voices.decoding import decode
 
 
 def read_clip(file: Path) -> bytes:
-    """As mono PCM16 at `MIC_RATE`."""
+    """Reads a recording as mono PCM16 at `MIC_RATE`."""
     samples, rate = decode(file, MAX_UTTERANCE_S, "Give each question a file of its own.")
     return to_pcm(resample(samples, rate, MIC_RATE))
 

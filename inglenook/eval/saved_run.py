@@ -1,4 +1,4 @@
-"""A run as it is kept: what was asked and what came back, with no scores."""
+"""Defines the saved form of a run: what was asked and what came back, with no scores."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,11 +16,11 @@ FILE = "run.json"
 SOUNDS = "sounds"
 
 SoundName = Annotated[str, Field(pattern=r"^(?:[a-z0-9-]+\.mp3)?$")]
-Key = tuple[str, int, str]
+TurnKey = tuple[str, int, str]
 
 
-class Seen(BaseModel):
-    """One turn."""
+class Observation(BaseModel):
+    """What the assistant heard, did and said in one turn."""
 
     outcome: str
     problem: str = ""
@@ -39,32 +39,36 @@ class Seen(BaseModel):
     verdict: str | None = None  # the judge's own words
 
 
-class Turn(BaseModel):
+class SavedTurn(BaseModel):
+    """One step of a case, and what was observed."""
+
     case: str
     number: int  # within its case, from 1
     group: str = ""
     labelled_by: str = ""
     step: Step
-    seen: Seen
+    seen: Observation
 
     @property
-    def key(self) -> Key:
-        """What makes it the same turn in another run."""
+    def key(self) -> TurnKey:
+        """Identifies the same turn in another run."""
         return _key(self.case, self.number, self.step)
 
 
-class Run(BaseModel):
+class SavedRun(BaseModel):
+    """The contents of `run.json`."""
+
     format: Literal[1] = 1
     started: str
     settings: dict[str, str]  # those that bear on the answers, and no secret
     judge: str = ""
-    turns: Annotated[list[Turn], Field(min_length=1)]
+    turns: Annotated[list[SavedTurn], Field(min_length=1)]
 
     def save(self, file: Path) -> None:
         write_atomically(file, self.model_dump_json(indent=1), durable=True)
 
-    def expecting(self, steps: dict[Key, Step]) -> "Run":
-        """Only the turns that are among `steps`, each held to what that step expects."""
+    def with_expectations(self, steps: dict[TurnKey, Step]) -> "SavedRun":
+        """Returns a copy with only the turns in `steps`, and with those steps' expectations."""
         turns = [
             turn.model_copy(update={"step": steps[turn.key]})
             for turn in self.turns
@@ -72,13 +76,13 @@ class Run(BaseModel):
         ]
         return self.model_copy(update={"turns": turns})
 
-    def with_history(self) -> Iterator[tuple[Turn, Sequence[Turn]]]:
+    def with_history(self) -> Iterator[tuple[SavedTurn, Sequence[SavedTurn]]]:
         for at, turn in enumerate(self.turns):
             before = self.turns[max(at - turn.number + 1, 0) : at]
             yield turn, [one for one in before if one.case == turn.case]
 
 
-def steps_of(cases: Sequence[Case]) -> dict[Key, Step]:
+def steps_of(cases: Sequence[Case]) -> dict[TurnKey, Step]:
     return {
         _key(case.id, number, step): step
         for case in cases
@@ -87,16 +91,16 @@ def steps_of(cases: Sequence[Case]) -> dict[Key, Step]:
 
 
 def file_of(path: Path) -> Path:
-    """A run is named by its folder, by a file in it, or by a copy of its own file."""
+    """Returns the run's file, given its folder, another file in that folder, or a copy."""
     if path.name in ("report.html", "scores.json"):
         return path.with_name(FILE)
     return path if path.is_file() else path / FILE
 
 
-def load_run(path: Path) -> Run:
+def load_run(path: Path) -> SavedRun:
     file = file_of(path)
     try:
-        return Run.model_validate_json(file.read_bytes())
+        return SavedRun.model_validate_json(file.read_bytes())
     except FileNotFoundError:
         raise UserError(f"{path} is not a saved run. Give a folder that `eval` wrote.") from None
     except ValidationError:
@@ -105,5 +109,5 @@ def load_run(path: Path) -> Run:
         ) from None
 
 
-def _key(case: str, number: int, step: Step) -> Key:
+def _key(case: str, number: int, step: Step) -> TurnKey:
     return case.casefold(), number, step.question
