@@ -1,1 +1,1 @@
-"""Serves the page and its socket, and conducts each turn. It loads no model."""
+"""The gateway serves the pages and their WebSocket, and runs each turn. It loads no model."""

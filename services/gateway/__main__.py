@@ -1,3 +1,5 @@
+"""Starts the gateway: builds its parts, and runs its servers and background loops."""
+
 import asyncio
 from contextlib import AsyncExitStack
 
@@ -36,73 +38,70 @@ from services.gateway.voices.manager import VoiceManager
 
 async def serve(service: Service) -> None:
     home, config = service.home, service.config
-    devices, owner = Pairings(home), Owner(home)
-    doors = Listeners(home, config.gateway, lambda: owner.has_password)
-    service.report(model=None, url=doors.url)
+    devices, codes, owner = Pairings(home), Codes(home), Owner(home)
+    listeners = Listeners(home, config.gateway, lambda: owner.has_password)
+    service.report(model=None, url=listeners.url)
     async with AsyncExitStack() as stack:
         local = {
             name: await stack.enter_async_context(Requester(home, name))
             for name in ("vad", "stt", "brain", *config.voice_services)
         }
-        worker, household = Worker(home, service.name), LiveConfig(home, config)
-        fleet, usual_voices = HostPool(household), {"tts_kokoro": config.tts_kokoro.voice}
+        worker, live_config = Worker(home, service.name), LiveConfig(home, config)
+        host_pool, default_voices = HostPool(live_config), {"tts_kokoro": config.tts_kokoro.voice}
         replicas = {
-            name: Replicas(local[name], fleet, usual_voices.get(name, ""))
+            name: Replicas(local[name], host_pool, default_voices.get(name, ""))
             for name in ("stt", *config.voice_services)
         }
-        others: dict[str, Provider] = {**local, **replicas}
-        voices = VoiceManager(home, household, devices, others)
-        stocking = VoiceSync(fleet, VoiceLibrary(home), voices.assignments, config)
-        stages = StageClients(worker.events, replicas["stt"], others["brain"], voices)
+        services: dict[str, Provider] = {**local, **replicas}
+        voices = VoiceManager(home, live_config, devices, services)
+        voice_sync = VoiceSync(host_pool, VoiceLibrary(home), voices.assignments, config)
+        stages = StageClients(worker.events, replicas["stt"], services["brain"], voices)
         journal, metrics = Journal(home), Metrics()
-        sessions = Sessions(stages, journal, household, devices, metrics.count)
-        upkeep = VoiceHealthChecks(
-            voices.chain,
-            voices.assignments,
-            voices.fillers,
-            lambda: any(one.in_turn for one in sessions),
-        )
+        sessions = Sessions(stages, journal, live_config, devices, metrics.count)
+        health_checks = VoiceHealthChecks(voices, lambda: any(one.in_turn for one in sessions))
 
-        async def review(_request: ReloadAccess, _: Job) -> AccessInfo:
+        async def reload_access(_request: ReloadAccess, _: Job) -> AccessInfo:
             sessions.refresh()
-            await doors.look()
-            return doors.doorway
+            await listeners.refresh()
+            return listeners.access_info
 
         async def enrol(request: Enrol, _: Job) -> Enrolled:
             devices.enrol(request.name, request.token)
-            return Enrolled(url=doors.url)
+            return Enrolled(url=listeners.url)
 
         worker.list_warnings = lambda: [
-            *(*upkeep.warnings(), *doors.problems),
-            *(*fleet.warnings(), *stocking.warnings),
+            *health_checks.warnings(),
+            *listeners.problems,
+            *host_pool.warnings(),
+            *voice_sync.warnings,
         ]
-        desk = ActionRunner(others["brain"], sessions.board_view)
-        worker.on(ReloadAccess, review)
-        worker.on(Announce, lambda request, _: desk.announce(request))
+        actions = ActionRunner(services["brain"], sessions.board_view)
+        worker.on(ReloadAccess, reload_access)
+        worker.on(Announce, lambda request, _: actions.announce(request))
         worker.on(Enrol, enrol)
         BridgeRequests(stages, sessions).serve_on(worker)
         if omni := replicas.get("tts_omni"):
             worker.on(Design, lambda request, _: omni.call(request, Speech))
-        worker.on(TryVoice, lambda request, _: upkeep.on_request(request))
+        worker.on(TryVoice, lambda request, _: health_checks.try_voice(request))
 
         async def relay_scores(kind: type[SpeechScores | RoomScores]) -> None:
             async for scores in subscribe(home.event_address("vad"), kind):
                 sessions.on_scores(scores)
 
-        parts = RouteDeps(
-            home, household, devices, Codes(home), owner, doors, sessions, voices, metrics, others
+        deps = RouteDeps(
+            home, live_config, devices, codes, owner, listeners, sessions, voices, metrics, services
         )
         await worker.serve(
-            doors.serve(build_app(parts)),
+            listeners.serve(build_app(deps)),
             relay_scores(SpeechScores),
             relay_scores(RoomScores),
-            AlertDispatcher(home, others["brain"], sessions).serve(),
-            fleet.follow(),
-            stocking.keep_stocked(),
+            AlertDispatcher(home, services["brain"], sessions).serve(),
+            host_pool.follow(),
+            voice_sync.run(),
             sessions.sweep(),
             sessions.keep_refreshing(),
-            upkeep.keep_testing(),
-            upkeep.keep_stock_fillers(),
+            health_checks.run_checks(),
+            health_checks.run_built_in_fillers(),
             report_activity(home, worker, sessions, journal, voices.chain),
             guard_watchdog(home),
         )

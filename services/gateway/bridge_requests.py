@@ -1,4 +1,4 @@
-"""Work for the bridge and the command line, which belongs to no session. A batch gives way."""
+"""Serves requests from the bridge and the command line, which belong to no session."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -19,17 +19,19 @@ from services.gateway.session.stages import StageClients
 
 T = TypeVar("T")
 
-_WAIT_S = 0.1
-_STEP_S = 60.0  # for a worker, whose patience with a hung engine goes by it
+_POLL_S = 0.1
+_DEADLINE_S = 60.0  # the worker uses this to decide that its engine has hung
 
 
 class BridgeRequests:
+    """Passes requests on to STT, the brain and the voices. Background work is preempted."""
+
     def __init__(self, stages: StageClients, sessions: Sessions) -> None:
         self._stages = stages
         self._sessions = sessions
-        self._for_people = 0
-        # Batches take turns, or the language model, which yields the CPU, would never get any.
-        self._one_step = asyncio.Lock()
+        self._foreground = 0
+        # One background job runs at a time, or the low-priority LLM would get no CPU.
+        self._background_lock = asyncio.Lock()
 
     def serve_on(self, worker: Worker) -> None:
         worker.on(Transcribe, self.transcribe)
@@ -38,58 +40,58 @@ class BridgeRequests:
         worker.on(Synthesise, self.speak)
 
     async def transcribe(self, request: Transcribe, _: Job) -> Transcript:
-        step = request.model_copy(update={"deadline_s": _STEP_S})
+        step = request.model_copy(update={"deadline_s": _DEADLINE_S})
         return await self._run(request, partial(self._stages.stt.call, step, Transcript))
 
     async def think(self, request: Think, job: Job) -> Answer:
-        placed = request.context.model_copy(update={"rooms": self._sessions.board_view.rooms()})
+        context = request.context.model_copy(update={"rooms": self._sessions.board_view.rooms()})
 
         def forward(chunk: Reply) -> None:
             if isinstance(chunk, Chunk):
                 job.emit(chunk)
 
-        asked = request.model_copy(update={"context": placed})
+        asked = request.model_copy(update={"context": context})
         return await self._run(request, partial(self._stages.brain.call, asked, Answer, forward))
 
     async def prepare(self, request: PrepareVoice, _: Job) -> VoicePrepared:
-        await self._run(request, partial(self._stages.voices.choices.prepare, request.voice))
+        await self._run(request, partial(self._stages.voices.prepare, request.voice))
         return VoicePrepared()
 
     async def speak(self, request: Synthesise, job: Job) -> Speech:
-        """A batch's piece is passed on only once it is whole, since it may have to start again."""
+        """Streams speech. Background speech is sent only when whole, since it may start again."""
         voices, held = self._stages.voices, bytearray()
-        is_batch = request.priority == Priority.BACKGROUND
+        is_background = request.priority == Priority.BACKGROUND
 
-        def take(sound: PhraseAudio) -> None:
-            if not is_batch:
+        def on_part(sound: PhraseAudio) -> None:
+            if not is_background:
                 job.emit(SpeechPart(pcm=sound.pcm))
             else:
                 held[:] = held + sound.pcm if sound.continues else sound.pcm
 
-        # In the background, Kokoro would take its slower way, which is also slower to stop.
-        step = {"priority": min(request.priority, Priority.NORMAL), "deadline_s": _STEP_S}
+        # At background priority Kokoro uses its slower path, which also takes longer to cancel.
+        step = {"priority": min(request.priority, Priority.NORMAL), "deadline_s": _DEADLINE_S}
         voice = voices.assignments.named(request.voice)
-        saying = partial(voices.chain.speak, request.model_copy(update=step), voice, take)
+        saying = partial(voices.chain.speak, request.model_copy(update=step), voice, on_part)
         rest = await self._run(request, saying)
         return Speech(pcm=bytes(held if rest.continues else b"") + rest.pcm, link=rest.voice)
 
     async def _run(self, request: Request, work: Callable[[], Awaitable[T]]) -> T:
         if request.priority == Priority.BACKGROUND:
-            async with self._one_step:
-                return await self._between_turns(work)
-        self._for_people += 1
+            async with self._background_lock:
+                return await self._run_when_idle(work)
+        self._foreground += 1
         try:
             return await work()
         finally:
-            self._for_people -= 1
+            self._foreground -= 1
 
-    async def _between_turns(self, work: Callable[[], Awaitable[T]]) -> T:
-        while self._someone_waits():  # noqa: ASYNC110 - turns end in many ways
-            await asyncio.sleep(_WAIT_S)
+    async def _run_when_idle(self, work: Callable[[], Awaitable[T]]) -> T:
+        while self._is_busy():  # noqa: ASYNC110 - turns end in many ways
+            await asyncio.sleep(_POLL_S)
         try:
-            return await run_preemptibly(work(), self._someone_waits)
+            return await run_preemptibly(work(), self._is_busy)
         except Preempted:
             raise RequestFailed("unavailable", "The house is busy. Try again in a while.") from None
 
-    def _someone_waits(self) -> bool:
-        return bool(self._for_people) or any(session.in_turn for session in self._sessions)
+    def _is_busy(self) -> bool:
+        return bool(self._foreground) or any(session.in_turn for session in self._sessions)

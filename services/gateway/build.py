@@ -1,4 +1,4 @@
-"""The pages' files, and a mark by which an open page knows that they have changed."""
+"""Locates the web files, and hashes them so that an open page can tell when to reload."""
 
 import hashlib
 from functools import cache

@@ -1,4 +1,4 @@
-"""One service on this machine and on any hosts, asked as if it were one."""
+"""Spreads a service's requests over this machine and any hosts that also run it."""
 
 import asyncio
 import logging
@@ -19,24 +19,26 @@ R = TypeVar("R", bound=Reply)
 
 
 class Replicas:
-    def __init__(self, local: Requester, fleet: HostPool, usual_voice: str = "") -> None:
-        """`usual_voice` is what a request with none means here, which a host cannot know."""
+    """All running copies of one service, behind the interface of a single requester."""
+
+    def __init__(self, local: Requester, host_pool: HostPool, default_voice: str = "") -> None:
+        """`default_voice` is filled into requests that name none, since a host cannot know it."""
         self.service = local.service
         self._local = local
-        self._fleet = fleet
-        self._usual_voice = usual_voice
+        self._host_pool = host_pool
+        self._default_voice = default_voice
         self._load = LoadBalancer()
 
     @property
     def is_connected(self) -> bool:
-        return self._local.is_connected or bool(self._fleet.serving(self.service))
+        return self._local.is_connected or bool(self._host_pool.serving(self.service))
 
     async def heartbeat(self, within_s: float) -> Heartbeat | None:
-        hosts = self._fleet.serving(self.service)
+        hosts = self._host_pool.serving(self.service)
         return hosts[0].beat(self.service) if hosts else await self._local.heartbeat(within_s)
 
     def send_ahead(self, pcm: bytes) -> None:
-        if host := self._places(Request())[0]:
+        if host := self._ranked(Request())[0]:
             host.send_ahead(pcm)
 
     async def call(
@@ -46,7 +48,7 @@ class Replicas:
         on_chunk: Callable[[Reply], None] | None = None,
         release: asyncio.Event | None = None,
     ) -> R:
-        """If one fails before any of its reply has been passed on, the next is asked."""
+        """Asks the best replica, and the next if that fails before any reply is passed on."""
         has_begun = False
 
         def forward(chunk: Reply) -> None:
@@ -56,12 +58,12 @@ class Replicas:
                 on_chunk(chunk)
 
         async def ask(place: Place) -> R:
-            link = place.link if place else self._local
-            asked = self._for(place, request) if place else request
+            requester = place.link if place else self._local
+            asked = self._adapt(place, request) if place else request
             with self._load.working(place, request.priority):
-                return await link.call(asked, expect, forward, release)
+                return await requester.call(asked, expect, forward, release)
 
-        *better, last = self._places(request)
+        *better, last = self._ranked(request)
         for place in better:
             try:
                 return await ask(place)
@@ -71,19 +73,21 @@ class Replicas:
                 log.info("replica passed over", extra={"reason": str(fault)})
         return await ask(last)
 
-    def _places(self, request: Request) -> list[Place]:
-        hosts = [one for one in self._fleet.serving(self.service) if self._suits(one, request)]
+    def _ranked(self, request: Request) -> list[Place]:
+        hosts = [
+            one for one in self._host_pool.serving(self.service) if self._can_serve(one, request)
+        ]
         return self._load.rank([*hosts, None] if self._local.is_connected or not hosts else hosts)
 
-    def _suits(self, host: Host, request: Request) -> bool:
+    def _can_serve(self, host: Host, request: Request) -> bool:
         if isinstance(request, Synthesise | Convert) and self.service != "tts_piper":
-            voice = request.voice or self._usual_voice
+            voice = request.voice or self._default_voice
             return not voice or voice in host.voices
-        return not isinstance(request, PrepareVoice)  # each host is stocked separately
+        return not isinstance(request, PrepareVoice)  # VoiceSync prepares the hosts' voices
 
-    def _for(self, host: Host, request: Request) -> Request:
+    def _adapt(self, host: Host, request: Request) -> Request:
         if isinstance(request, Transcribe):
             request = host.sent_ahead.shorten(request)
         elif isinstance(request, Synthesise):
-            request = request.model_copy(update={"voice": request.voice or self._usual_voice})
+            request = request.model_copy(update={"voice": request.voice or self._default_voice})
         return request.model_copy(update={"to": self.service})

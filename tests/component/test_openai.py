@@ -17,7 +17,7 @@ from common.audio import MIC_RATE
 from common.protocol import Cancel, Listen, State
 from inglenook.eval.words import plain_words
 from services.brain.store.schema import open_store
-from services.gateway.http.relay import MAX_AT_ONCE, MAX_UPLOAD
+from services.gateway.http.openai_proxy import MAX_AT_ONCE, MAX_UPLOAD
 from tests.support.loopback import conversation
 from tests.support.waiting import frame_of, synced, until
 

@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 
 from common.config.settings import GatewaySection
-from services.gateway.http.guard import Guard, is_from_this_machine, source_of
+from services.gateway.http.guard import SecurityMiddleware, is_from_this_machine, source_of
 
 SECTION = GatewaySection(names=["nook.example.org"], proxies=["127.0.0.1"])
 PROXIED = {"X-Forwarded-For": "6.6.6.6, 192.168.1.7", "X-Forwarded-Proto": "https"}
@@ -19,7 +19,9 @@ async def echo(scope, receive, send):
 
 
 async def get(peer, url, headers=None, *, is_open=True):
-    transport = httpx.ASGITransport(Guard(echo, SECTION, lambda: is_open), client=(peer, 1))
+    transport = httpx.ASGITransport(
+        SecurityMiddleware(echo, SECTION, lambda: is_open), client=(peer, 1)
+    )
     async with httpx.AsyncClient(transport=transport) as client:
         return (await client.get(url, headers=headers)).text
 

@@ -114,12 +114,12 @@ def board_view():
     board_view = BoardView(None, lambda: board_view.present)
     board_view.present = {"kitchen", "hall"}
     board_view.board = Board(revision="1", deadlines=[TIMER], lists=[], announcements=[])
-    board_view.look_around(DUE - 100)
+    board_view.update_presence(DUE - 100)
     return board_view
 
 
 def ringing(board_view, now):
-    board_view.look_around(now)
+    board_view.update_presence(now)
     return {one for one in board_view.present if board_view.ringing(one, now)}
 
 

@@ -69,10 +69,10 @@ async def test_a_session_runs_out_and_a_reset_ends_it_and_any_lock_out(restart, 
     early = await owner.sign_in(PASSWORD, "laptop")
     clock.now += SESSION_S
     late = await owner.sign_in(PASSWORD, "laptop")
-    assert [owner.knows(token) for token in (early, late, None)] == [False, True, False]
+    assert [owner.is_signed_in(token) for token in (early, late, None)] == [False, True, False]
     await fail(owner, 5)
     await restart().set_password("another password")
-    assert not owner.knows(late)
+    assert not owner.is_signed_in(late)
     assert await owner.sign_in("another password", "tablet")
 
 

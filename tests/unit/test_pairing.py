@@ -3,7 +3,7 @@
 import pytest
 
 from common.runtime.errors import UserError
-from services.gateway.auth.pairing import MOST_FROM_A_SOURCE, PAIRING_S, Pairings
+from services.gateway.auth.pairing import MAX_PER_SOURCE, PAIRING_S, Pairings
 from services.gateway.auth.refusals import TryLater
 
 
@@ -44,7 +44,7 @@ def test_a_bad_name_does_not_use_the_code_up(home):
 
 def test_one_source_cannot_crowd_the_others_out(home):
     pairings = Pairings(home)
-    for _ in range(MOST_FROM_A_SOURCE):
+    for _ in range(MAX_PER_SOURCE):
         pairings.request(None, "noisy")
     with pytest.raises(TryLater):
         pairings.request(None, "noisy")

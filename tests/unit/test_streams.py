@@ -4,7 +4,7 @@ import pytest
 
 from common.household.activity import Media
 from common.network.radio_streams import DeadStream
-from services.gateway.auth.tickets import TICKET_S, Tickets
+from services.gateway.http.api.media import TICKET_S, MediaTickets
 from tests.support.radio import PUBLIC, RadioServer, outside_streams
 
 PRIVATE = """
@@ -58,7 +58,7 @@ async def test_what_is_not_sound_is_a_dead_stream(radio, path):
 
 def test_a_ticket_is_for_one_device_and_runs_out():
     now, media = [0.0], Media(stamp="a", kind="file", title="A", source="a.mp3")
-    tickets = Tickets(lambda: now[0])
+    tickets = MediaTickets(lambda: now[0])
     ticket = tickets.issue(1, media)
     assert [tickets.redeem(*one) for one in ((ticket, 1), (ticket, 2), ("x", 1))] == [
         media,

@@ -1,1 +1,1 @@
-"""What the brain keeps for the household, on its way to the screens and the speakers."""
+"""Delivers the brain's scheduled items, lists and announcements to screens and speakers."""

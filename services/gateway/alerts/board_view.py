@@ -1,4 +1,4 @@
-"""The brain's board as it was last read, and what each device is to show, ring and say."""
+"""Works out what each device should show, ring and say, from a copy of the brain's board."""
 
 from collections.abc import Callable, Iterator
 
@@ -9,29 +9,32 @@ from common.messages.brain import Room
 from services.gateway.auth.devices import Devices
 from services.gateway.turn.events import BoardUpdated, Notification
 
-AWAY_AFTER_S = 2.0  # a reload, or the gateway's restart, takes less
+AWAY_AFTER_S = 2.0  # longer than a page reload or a gateway restart
 UNHEARD_AFTER_S = 30.0  # as when a browser blocks its sound
 LATE_AFTER_S = 5.0
 
 
 class BoardView:
+    """The latest board, and which devices are present to receive its alerts."""
+
     def __init__(self, devices: Devices, connected: Callable[[], set[str]]) -> None:
         self.board: Board | None = None
         self._devices = devices
         self._connected = connected
-        self._first_look: float | None = None
+        self._started_at: float | None = None
         self._seen_at: dict[str, float] = {}
-        self._offered_at: dict[str, float] = {}  # to its own device, by key, until it is told
+        self._offered_at: dict[str, float] = {}  # by item key, until the item is delivered
         self._views: dict[str, tuple[object, BoardUpdated]] = {}
 
-    def look_around(self, now: float) -> None:
-        self._first_look = self._first_look or now
+    def update_presence(self, now: float) -> None:
+        """Records which devices are connected, and when each due item was first offered."""
+        self._started_at = self._started_at or now
         seen = self._seen_at | dict.fromkeys(self._connected(), now)
         self._seen_at = {one: at for one, at in seen.items() if abs(now - at) < AWAY_AFTER_S}
         self._views = {one: view for one, view in self._views.items() if one in self._seen_at}
         self._offered_at = {
             one.key: self._offered_at.get(one.key, now)
-            for one in self._untold_deadlines(now)
+            for one in self._undelivered_items(now)
             if one.device in self._seen_at
         }
 
@@ -43,17 +46,17 @@ class BoardView:
         ]
 
     def view(self, device: str, now: float) -> BoardUpdated | None:
-        """The same object for as long as nothing in it has changed."""
+        """Returns the board as `device` sees it: the same object until something changes."""
         if not (board := self.board):
             return None
         marks = [(self._is_for(one, device, now), _rings(one, now)) for one in board.deadlines]
-        basis, view = self._views.get(device, (None, None))
-        if view is None or basis != (board.revision, marks):
-            deadlines = [
+        cache_key, view = self._views.get(device, (None, None))
+        if view is None or cache_key != (board.revision, marks):
+            items = [
                 one.model_copy(update={"here": here, "ringing": here and rings})
                 for one, (here, rings) in zip(board.deadlines, marks, strict=True)
             ]
-            view = BoardUpdated(deadlines, board.lists)
+            view = BoardUpdated(items, board.lists)
             self._views[device] = (board.revision, marks), view
         return view
 
@@ -62,36 +65,37 @@ class BoardView:
         return [one.id for one in view.deadlines if one.ringing] if view else []
 
     def notifications(self, device: str, now: float) -> Iterator[Notification]:
-        """What is still to be said there, the most pressing first."""
-        for one in self._untold_deadlines(now):
+        """Yields what `device` has yet to say, the most urgent first."""
+        for one in self._undelivered_items(now):
             if self._is_for(one, device, now):
                 yield Notification(one.key, one.kind, one.say + _lateness(now - (one.due or now)))
         for waiting in self.board.announcements if self.board else ():
             if waiting.device == device and now < waiting.expires:
                 yield Notification(waiting.key, "announcement", waiting.text)
 
-    def untold(self, now: float) -> list[str]:
+    def undelivered(self, now: float) -> list[str]:
         waiting = self.board.announcements if self.board else []
-        return [*(one.key for one in self._untold_deadlines(now)), *(one.key for one in waiting)]
+        return [*(one.key for one in self._undelivered_items(now)), *(one.key for one in waiting)]
 
-    def _untold_deadlines(self, now: float) -> list[ScheduledItem]:
-        deadlines = self.board.deadlines if self.board else []
-        return [one for one in deadlines if _is_due(one, now) and not one.told]
+    def _undelivered_items(self, now: float) -> list[ScheduledItem]:
+        items = self.board.deadlines if self.board else []
+        return [one for one in items if _is_due(one, now) and not one.told]
 
-    def _is_for(self, deadline: ScheduledItem, device: str, now: float) -> bool:
-        has_just_started = self._first_look is None or 0 <= now - self._first_look < AWAY_AFTER_S
-        is_away = deadline.device not in self._seen_at and not has_just_started
-        is_unheard = now - self._offered_at.get(deadline.key, now) >= UNHEARD_AFTER_S
-        return deadline.device == device or is_away or is_unheard
-
-
-def _is_due(deadline: ScheduledItem, now: float) -> bool:
-    return deadline.due is not None and deadline.due <= now
+    def _is_for(self, item: ScheduledItem, device: str, now: float) -> bool:
+        """An item alerts on its own device, or everywhere if that one is away or stays silent."""
+        has_just_started = self._started_at is None or 0 <= now - self._started_at < AWAY_AFTER_S
+        is_away = item.device not in self._seen_at and not has_just_started
+        is_unheard = now - self._offered_at.get(item.key, now) >= UNHEARD_AFTER_S
+        return item.device == device or is_away or is_unheard
 
 
-def _rings(deadline: ScheduledItem, now: float) -> bool:
-    """A reminder rings only until it has been said."""
-    return _is_due(deadline, now) and not (deadline.kind == "reminder" and deadline.told)
+def _is_due(item: ScheduledItem, now: float) -> bool:
+    return item.due is not None and item.due <= now
+
+
+def _rings(item: ScheduledItem, now: float) -> bool:
+    """Whether the item is ringing. A reminder rings only until it has been spoken."""
+    return _is_due(item, now) and not (item.kind == "reminder" and item.told)
 
 
 def _lateness(seconds: float) -> str:

@@ -1,4 +1,4 @@
-"""Keeps the board_view current, and has each device ring and speak at the right moment."""
+"""Makes each device ring and speak when a scheduled item or an announcement is due."""
 
 import asyncio
 import math
@@ -13,13 +13,15 @@ from common.storage.home import Home
 from services.gateway.alerts.board_view import AWAY_AFTER_S
 from services.gateway.session.registry import Sessions
 
-_ROUND_S = 0.25
-_IDLE_ROUND_S = 10.0
-_READY_S = 2 * AWAY_AFTER_S  # before a ring, in which to see who is there
-_BRAIN_S = 5.0
+_POLL_S = 0.25
+_IDLE_POLL_S = 10.0
+_LEAD_S = 2 * AWAY_AFTER_S  # fast polling starts this early, to learn which devices are present
+_BRAIN_DEADLINE_S = 5.0
 
 
 class AlertDispatcher:
+    """Keeps the `BoardView` in step with the brain, and feeds due alerts to the sessions."""
+
     def __init__(self, home: Home, brain: Provider, sessions: Sessions) -> None:
         self._home = home
         self._brain = brain
@@ -27,37 +29,39 @@ class AlertDispatcher:
         self._board_view = sessions.board_view
         self._changed = asyncio.Event()
         self._revision = ""  # the latest that the brain has published
-        self._is_behind = asyncio.Event()
+        self._needs_sync = asyncio.Event()
 
     async def serve(self) -> None:
-        # Ringing waits on neither of the others, so it goes on while the brain is away.
-        await asyncio.gather(self._make_rounds(), self._hear_revisions(), self._keep_up())
+        # Dispatching has its own loop, so that alarms ring while the brain is down.
+        await asyncio.gather(
+            self._dispatch_forever(), self._watch_revisions(), self._sync_with_brain()
+        )
 
-    async def _hear_revisions(self) -> None:
+    async def _watch_revisions(self) -> None:
         async for revised in subscribe(self._home.event_address("brain"), BoardChanged):
             self._revision = revised.revision
-            self._is_behind.set()
+            self._needs_sync.set()
 
-    async def _keep_up(self) -> None:
+    async def _sync_with_brain(self) -> None:
         while True:
-            self._is_behind.clear()
+            self._needs_sync.clear()
             if request := self._request():
-                with suppress(RequestFailed):  # the brain's next word brings another try
+                with suppress(RequestFailed):  # it is retried on the brain's next event
                     self._board_view.board = await self._brain.call(request, Board)
                     self._changed.set()
-            await self._is_behind.wait()
+            await self._needs_sync.wait()
 
     def _request(self) -> Request | None:
-        board, untold = self._board_view.board, self._board_view.untold(time.time())
+        board, undelivered = self._board_view.board, self._board_view.undelivered(time.time())
         if board is None or board.revision != self._revision:
-            return ReadBoard(deadline_s=_BRAIN_S, priority=Priority.BACKGROUND)
-        told = [key for key in untold if any(one.has_delivered(key) for one in self._sessions)]
-        return MarkAnnounced(keys=told, deadline_s=_BRAIN_S) if told else None
+            return ReadBoard(deadline_s=_BRAIN_DEADLINE_S, priority=Priority.BACKGROUND)
+        told = [key for key in undelivered if any(one.has_delivered(key) for one in self._sessions)]
+        return MarkAnnounced(keys=told, deadline_s=_BRAIN_DEADLINE_S) if told else None
 
-    async def _make_rounds(self) -> None:
+    async def _dispatch_forever(self) -> None:
         while True:
             self._changed.clear()
-            self._round(now := time.time())
+            self._dispatch(now := time.time())
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._wait_s(now)):
                     await self._changed.wait()
@@ -65,15 +69,15 @@ class AlertDispatcher:
     def _wait_s(self, now: float) -> float:
         board = self._board_view.board
         ahead = [one.due - now for one in board.deadlines if one.due] if board else []
-        if (board and board.announcements) or min(ahead, default=math.inf) <= _READY_S:
-            return min([_ROUND_S, *(wait for wait in ahead if wait > 0)])
-        return min([_IDLE_ROUND_S, *(wait - _READY_S for wait in ahead)])
+        if (board and board.announcements) or min(ahead, default=math.inf) <= _LEAD_S:
+            return min([_POLL_S, *(wait for wait in ahead if wait > 0)])
+        return min([_IDLE_POLL_S, *(wait - _LEAD_S for wait in ahead)])
 
-    def _round(self, now: float) -> None:
-        self._board_view.look_around(now)
+    def _dispatch(self, now: float) -> None:
+        self._board_view.update_presence(now)
         for session in (one for one in self._sessions if not one.detached_at):
             session.sync_board()
-            tellings = self._board_view.notifications(str(session.device.id), now)
-            fresh = (one for one in tellings if not session.has_delivered(one.key))
-            if not session.in_turn and (telling := next(fresh, None)):
-                session.feed(telling)
+            notifications = self._board_view.notifications(str(session.device.id), now)
+            fresh = (one for one in notifications if not session.has_delivered(one.key))
+            if not session.in_turn and (notification := next(fresh, None)):
+                session.feed(notification)

@@ -1,1 +1,1 @@
-"""Who may talk to the gateway: devices, and the owner."""
+"""Authentication of devices and of the owner."""

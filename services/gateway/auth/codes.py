@@ -1,4 +1,4 @@
-"""The one-time codes in the addresses that the command line prints."""
+"""Issues the one-time sign-in codes in the URLs that the command line prints."""
 
 from typing import Literal
 
@@ -11,6 +11,8 @@ Role = Literal["device", "owner"]
 
 
 class Codes(Store):
+    """The stored sign-in codes, each valid once, for a device or for the owner."""
+
     def new(self, role: Role) -> str:
         code, now = new_secret(), self._clock()
         with transaction(self._db):
@@ -20,7 +22,7 @@ class Codes(Store):
         return code
 
     def redeem(self, role: Role, code: str) -> bool:
-        """Uses up a code. Returns whether it was good."""
+        """Uses up a code, and returns whether it was valid."""
         with transaction(self._db):
             query = "DELETE FROM sign_in_codes WHERE code_hash = ? AND expires > ?"
             return self._db.execute(query, (hashed(role + code), self._clock())).rowcount == 1

@@ -1,4 +1,4 @@
-"""Devices, their tokens and their settings."""
+"""Stores the devices that are signed in, with their tokens and settings."""
 
 import json
 from contextlib import suppress
@@ -10,17 +10,21 @@ from services.gateway.auth.settings import DeviceSettings, checked_name
 from services.gateway.auth.store import Store, hashed, new_secret
 
 SIGNED_IN_S = 90 * 24 * 60 * 60
-_NOTE_USE_EVERY_S = 10 * 60  # since each note waits for the disk
+_NOTE_USE_EVERY_S = 10 * 60  # no more often, since each write waits for the disk
 _LAST_USED = "coalesce(last_used, created)"
 
 
 @dataclass(frozen=True)
 class Device:
+    """A signed-in tablet, browser, satellite or script."""
+
     id: int
     name: str
 
 
 class Devices(Store):
+    """The table of devices. One that goes unused for `SIGNED_IN_S` is signed out."""
+
     def add(self, name: str) -> str:
         """Returns the new device's token, which cannot be read again."""
         token = new_secret()
@@ -29,7 +33,7 @@ class Devices(Store):
         return token
 
     def enrol(self, name: str, token: str) -> None:
-        """For a satellite, whose token the bridge can always make again."""
+        """Adds a satellite under the token that the bridge derives for it, unless it is known."""
         if not self.identify(token):
             with transaction(self._db):
                 self._db.execute("DELETE FROM devices WHERE token_hash = ?", (hashed(token),))
@@ -44,7 +48,7 @@ class Devices(Store):
             self._db.execute("DELETE FROM devices WHERE id = ?", (device,))
 
     def identify(self, token: str | None) -> Device | None:
-        """This counts as a use."""
+        """Returns the device that has this token, and records that it was used."""
         found = self._signed_in("token_hash = ?", hashed(token))
         if found:
             self.note_use(found[0].id)
@@ -57,7 +61,7 @@ class Devices(Store):
         return self._signed_in("1")
 
     def find(self, typed: str) -> Device:
-        """By its name, or by its number if several share one."""
+        """Finds a device by its name, or by its number if several share the name."""
         wanted, devices = " ".join(typed.split()).casefold(), self.all()
         found = [one for one in devices if one.name.casefold() == wanted]
         found = found or [one for one in devices if str(one.id) == wanted.removeprefix("#")]
@@ -85,7 +89,7 @@ class Devices(Store):
         return DeviceSettings(name=name, voice=voice, **json.loads(others))
 
     def change(self, device: int, changes: DeviceSettings) -> None:
-        """Only the fields that `changes` was given."""
+        """Updates only the fields that were explicitly set in `changes`."""
         with transaction(self._db):
             new = self.settings_of(device).model_copy(update=changes.model_dump(exclude_unset=True))
             others = new.model_dump_json(exclude={"name", "voice"}, exclude_defaults=True)
@@ -95,7 +99,7 @@ class Devices(Store):
             )
 
     def voice_of(self, device: int) -> str:
-        """Empty if it has the household's."""
+        """Returns the device's own voice, or "" if it uses the household's."""
         return self.settings_of(device).voice
 
     def voices(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""The owner's password, its lock-out, and the browsers that have given it."""
+"""Checks the owner's password, and locks out repeated wrong tries."""
 
 import asyncio
 import unicodedata
@@ -17,25 +17,27 @@ SESSION_S = 60 * 60  # short, since the owner may have signed in on the family's
 
 _FREE_TRIES = 5
 _FIRST_LOCK_S, _LONGEST_LOCK_S = 30, 10 * 60
-_FORGIVEN_S = 24 * 60 * 60
-_WRONG = "That is not the password. If it is lost, run `inglenook password` on the box."
+_FORGET_TRIES_S = 24 * 60 * 60
+_WRONG_PASSWORD = "That is not the password. If it is lost, run `inglenook password` on the box."
 
 
 def check_password(password: str) -> None:
-    if not (MIN_PASSWORD <= len(password) <= MAX_PASSWORD and _normal(password).isprintable()):
+    if not (MIN_PASSWORD <= len(password) <= MAX_PASSWORD and _normalised(password).isprintable()):
         raise UserError(f"Choose a password of {MIN_PASSWORD} to {MAX_PASSWORD} characters.")
 
 
 class Owner(Store):
+    """The owner's password hash, sign-in sessions and failed tries."""
+
     @property
     def has_password(self) -> bool:
         return bool(self._password_hash())
 
     async def set_password(self, password: str) -> None:
-        """It signs the owner out everywhere, and ends every lock-out."""
+        """Sets the password, signs the owner out everywhere, and ends every lock-out."""
         check_password(password)
         async with self._hashing:
-            stored = await asyncio.to_thread(PasswordHasher().hash, _normal(password))
+            stored = await asyncio.to_thread(PasswordHasher().hash, _normalised(password))
         with transaction(self._db):
             self._db.execute("INSERT OR REPLACE INTO owner VALUES (1, ?)", (stored,))
             self._db.execute("DELETE FROM owner_sessions")
@@ -51,7 +53,7 @@ class Owner(Store):
         token, now = new_secret(), self._clock()
         with transaction(self._db):
             if not is_right or stored != self._password_hash():  # it may just have been reset
-                raise NotSignedIn(_WRONG)
+                raise NotSignedIn(_WRONG_PASSWORD)
             self._db.execute("DELETE FROM wrong_tries WHERE source = ?", (source,))
             self._db.execute("DELETE FROM owner_sessions WHERE expires <= ?", (now,))
             values = (hashed(token), now + SESSION_S)
@@ -62,7 +64,7 @@ class Owner(Store):
         with transaction(self._db):
             self._db.execute("DELETE FROM owner_sessions WHERE token_hash = ?", (hashed(token),))
 
-    def knows(self, token: str | None) -> bool:
+    def is_signed_in(self, token: str | None) -> bool:
         query = "SELECT 1 FROM owner_sessions WHERE token_hash = ? AND expires > ?"
         return bool(self._db.execute(query, (hashed(token), self._clock())).fetchone())
 
@@ -75,10 +77,10 @@ class Owner(Store):
         return str(row[0]) if row else ""
 
     def _count_try(self, source: str) -> None:
-        """As wrong until it proves right, so that many at once gain nothing."""
+        """Counts a try as wrong before it is checked, so that parallel guesses gain nothing."""
         now, db = self._clock(), self._db
         with transaction(db):
-            db.execute("DELETE FROM wrong_tries WHERE at <= ?", (now - _FORGIVEN_S,))
+            db.execute("DELETE FROM wrong_tries WHERE at <= ?", (now - _FORGET_TRIES_S,))
             db.execute("UPDATE wrong_tries SET at = :now WHERE at > :now", {"now": now})
             query = "SELECT count, at FROM wrong_tries WHERE source = ?"
             count, at = db.execute(query, (source,)).fetchone() or (0, now)
@@ -97,11 +99,11 @@ def _lock_s(wrong_tries: int) -> int:
 
 def _matches(stored: str, password: str) -> bool:
     try:
-        return PasswordHasher().verify(stored, _normal(password))
+        return PasswordHasher().verify(stored, _normalised(password))
     except VerifyMismatchError:
         return False
 
 
-def _normal(password: str) -> str:
+def _normalised(password: str) -> str:
     # A phone and a terminal may encode one accent in two ways.
     return unicodedata.normalize("NFKC", password)

@@ -1,4 +1,4 @@
-"""Pairing. A new device holds its token from the start, and the owner's approval makes it good."""
+"""Pairs a new device: it gets a token at once, which works when the owner approves its code."""
 
 import re
 import secrets
@@ -11,18 +11,22 @@ from services.gateway.auth.refusals import TryLater
 from services.gateway.auth.store import hashed, new_secret
 
 PAIRING_S = 10 * 60
-MOST_FROM_A_SOURCE = 10
-_MOST_WAITING = 200  # so that a mistyped code is very unlikely to be a stranger's
+MAX_PER_SOURCE = 10
+_MAX_WAITING = 200  # so that a mistyped code is very unlikely to be a stranger's
 
 
 class Pairing(NamedTuple):
+    """A waiting device's token, and the six-digit code that it shows."""
+
     token: str
     code: str
 
 
 class Pairings(Devices):
+    """The table of devices, together with those that are waiting to be paired."""
+
     def request(self, token: str | None, source: str) -> Pairing:
-        """The same pairing for as long as `token` is waiting, and otherwise a new one."""
+        """Returns the pairing that `token` is waiting on, or else starts a new one."""
         now, db = self._clock(), self._db
         query = "SELECT code FROM pairings WHERE token_hash = ? AND expires > ?"
         if token and (row := db.execute(query, (hashed(token), now)).fetchone()):
@@ -30,8 +34,8 @@ class Pairings(Devices):
         with transaction(db):
             db.execute("DELETE FROM pairings WHERE expires <= ?", (now,))
             waiting = dict(db.execute("SELECT code, source FROM pairings"))
-            theirs = list(waiting.values()).count(source)
-            if theirs >= MOST_FROM_A_SOURCE or len(waiting) >= _MOST_WAITING:
+            from_source = list(waiting.values()).count(source)
+            if from_source >= MAX_PER_SOURCE or len(waiting) >= _MAX_WAITING:
                 raise TryLater("Too many devices are waiting to be paired.", PAIRING_S)
             while (code := f"{secrets.randbelow(10**6):06}") in waiting:
                 pass

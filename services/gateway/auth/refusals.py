@@ -1,4 +1,4 @@
-"""Why someone is not let in."""
+"""The errors with which the gateway refuses a request."""
 
 import math
 
@@ -8,14 +8,16 @@ PAIR_IT = "This device is not signed in. Pair it, or send a token from `inglenoo
 
 
 class NotSignedIn(UserError):
-    pass
+    """The request has no valid token, password or code."""
 
 
 class NotSaved(UserError):
-    """Another service could not write."""
+    """Another service could not write the change to disk."""
 
 
 class TryLater(UserError):
+    """The caller has hit a rate limit, and must wait `wait_s` seconds."""
+
     def __init__(self, cause: str, wait_s: float) -> None:
         self.wait_s = math.ceil(wait_s)
         minutes = math.ceil(wait_s / 60)

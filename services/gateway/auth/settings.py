@@ -1,4 +1,4 @@
-"""What can be set for one device."""
+"""Defines and validates the settings of one device."""
 
 from typing import Annotated, Literal
 
@@ -12,6 +12,8 @@ MAX_NAME = 64
 
 
 class DeviceSettings(BaseModel):
+    """One device's name, voice, audio, display and listening settings."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str = ""

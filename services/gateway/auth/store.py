@@ -1,4 +1,4 @@
-"""`gateway.db`, and the secrets whose hashes it holds."""
+"""Opens `gateway.db`, and makes and hashes the secrets that it records."""
 
 import hashlib
 import secrets
@@ -40,7 +40,7 @@ MIGRATIONS = (
 
 
 class Store:
-    """The CLI opens it as well, so that access can be changed while the gateway is down."""
+    """The base of the auth tables. The CLI uses them too, even while the gateway is down."""
 
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
         self._db: sqlite3.Connection = open_database(home.data / FILE, MIGRATIONS)

@@ -1,1 +1,1 @@
-"""The routes: the pages, what is behind them, and the WebSocket."""
+"""The gateway's web app: its pages, JSON routes and WebSocket."""

@@ -1,4 +1,4 @@
-"""Who is asking, and the routes that check it."""
+"""Identifies the caller of each route, from a cookie or a bearer token."""
 
 from collections.abc import Awaitable, Callable
 from enum import Enum, auto
@@ -20,40 +20,50 @@ from services.gateway.http.guard import is_from_this_machine, is_secure
 MAX_BODY = 32 * 1024
 
 M = TypeVar("M", bound=BaseModel)
+H = TypeVar("H", bound=Callable[[Request], Awaitable[object]])
 
-# The gateway ends a device's sign-in, so its cookie lasts the longest that browsers allow.
+# The gateway expires devices itself, so their cookie lasts as long as browsers allow.
 _COOKIE_S = {"device": 400 * 24 * 60 * 60, "owner": SESSION_S}
 
 
-class Who(Enum):
+class Allow(Enum):
+    """The callers that a route accepts."""
+
     ANYONE = auto()
-    HOUSE = auto()  # this machine, a device or the owner
-    MEMBER = auto()  # a device or the owner
+    LOCAL_OR_SIGNED_IN = auto()  # this machine, a device or the owner
+    SIGNED_IN = auto()  # a device or the owner
     DEVICE = auto()
     OWNER = auto()
 
 
-class Access:
+class AccessControl:
+    """Collects the routes, checks each request's caller, and sets the sign-in cookies."""
+
     def __init__(self, home: Home, devices: Devices, owner: Owner) -> None:
+        self.routes: list[Route] = []
         self._home_id = home.id
         self._devices = devices
         self._owner = owner
 
-    def route(self, line: str, who: Who, handler: Callable[[Request], Awaitable[object]]) -> Route:
-        """`line` is a method and a path. A result that is no `Response` is sent as JSON."""
+    def route(self, line: str, who: Allow) -> Callable[[H], H]:
+        """Registers a handler for "METHOD /path". Unless it returns a `Response`, JSON is sent."""
         method, path = line.split()
 
-        async def endpoint(request: Request) -> Response:
-            self._check(request, who)
-            return as_response(await handler(request))
+        def register(handler: H) -> H:
+            async def endpoint(request: Request) -> Response:
+                self._check(request, who)
+                return as_response(await handler(request))
 
-        return Route(path, endpoint, methods=[method], max_body_size=MAX_BODY)
+            self.routes.append(Route(path, endpoint, methods=[method], max_body_size=MAX_BODY))
+            return handler
+
+        return register
 
     def cookie(self, request: HTTPConnection, role: Role) -> str | None:
         return request.cookies.get(self._cookie_name(request, role))
 
     def with_cookie(self, result: object, request: Request, role: Role, token: str) -> Response:
-        """An empty token deletes the cookie."""
+        """Returns `result` as a response that sets the cookie. An empty token deletes it."""
         response = as_response(result)
         response.set_cookie(
             self._cookie_name(request, role),
@@ -66,24 +76,28 @@ class Access:
         return response
 
     def device(self, request: HTTPConnection, token: str | None = None) -> Device | None:
-        return self._devices.identify(token or bearer_of(request) or self.cookie(request, "device"))
+        return self._devices.identify(
+            token or bearer_token(request) or self.cookie(request, "device")
+        )
 
-    def own_device(self, request: Request) -> Device:
+    def require_device(self, request: Request) -> Device:
         if device := self.device(request):
             return device
         raise NotSignedIn(PAIR_IT)
 
     def is_owner(self, request: Request) -> bool:
-        return self._owner.knows(self.cookie(request, "owner"))
+        return self._owner.is_signed_in(self.cookie(request, "owner"))
 
-    def _check(self, request: Request, who: Who) -> None:
-        if who is Who.ANYONE or (who is Who.HOUSE and is_from_this_machine(request)):
+    def _check(self, request: Request, who: Allow) -> None:
+        if who is Allow.ANYONE or (
+            who is Allow.LOCAL_OR_SIGNED_IN and is_from_this_machine(request)
+        ):
             return
-        if who is not Who.DEVICE and self.is_owner(request):
+        if who is not Allow.DEVICE and self.is_owner(request):
             return
-        if who is Who.OWNER:
+        if who is Allow.OWNER:
             raise NotSignedIn("Sign in with the owner's password.")
-        self.own_device(request)
+        self.require_device(request)
 
     def _cookie_name(self, request: HTTPConnection, role: Role) -> str:
         # Cookies take no notice of ports, so two homes on one machine need two names.
@@ -91,7 +105,7 @@ class Access:
         return f"__Host-{name}" if is_secure(request) else name  # which plain HTTP cannot set
 
 
-def bearer_of(request: HTTPConnection) -> str:
+def bearer_token(request: HTTPConnection) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token if scheme.lower() == "bearer" else ""
 
@@ -102,5 +116,5 @@ def as_response(result: object) -> Response:
     return Response(to_json({} if result is None else result), media_type="application/json")
 
 
-async def read(request: Request, model: type[M]) -> M:
+async def read_json(request: Request, model: type[M]) -> M:
     return model.model_validate_json(await request.body())

@@ -1,4 +1,4 @@
-"""Every route, put together."""
+"""Builds the gateway's ASGI app from its routes and middleware."""
 
 from starlette.applications import Starlette
 from starlette.responses import PlainTextResponse
@@ -8,42 +8,37 @@ from starlette.websockets import WebSocket
 
 from services.gateway.build import WEB
 from services.gateway.http import errors, pages
-from services.gateway.http.access import Access
-from services.gateway.http.api import (
-    board,
-    device,
-    devices,
-    household,
-    media,
-    owner,
-    services,
-    voices,
-)
+from services.gateway.http.access import AccessControl
+from services.gateway.http.api import board, devices, household, media, owner, services, voices
 from services.gateway.http.deps import RouteDeps
-from services.gateway.http.guard import Guard
-from services.gateway.http.relay import Relay
-from services.gateway.http.socket import pump
+from services.gateway.http.guard import SecurityMiddleware
+from services.gateway.http.openai_proxy import OpenAiProxy
+from services.gateway.http.websocket import serve_websocket
 from services.gateway.session.connection import ClientConnection
 
 
-def build_app(parts: RouteDeps) -> Guard:
-    access = Access(parts.home, parts.devices, parts.owner)
+def build_app(deps: RouteDeps) -> SecurityMiddleware:
+    access = AccessControl(deps.home, deps.devices, deps.owner)
 
-    async def talk(socket: WebSocket) -> None:
-        await pump(
-            socket, ClientConnection(parts.sessions, lambda token: access.device(socket, token))
+    async def websocket(socket: WebSocket) -> None:
+        await serve_websocket(
+            socket, ClientConnection(deps.sessions, lambda token: access.device(socket, token))
         )
 
     async def no_such_socket(socket: WebSocket) -> None:
         await socket.send_denial_response(PlainTextResponse("The socket is at /ws.", 404))
 
-    groups = (pages, device, voices, board, media, owner, devices, household, services)
+    for module in (pages, devices, voices, board, media, owner, household, services):
+        module.add_routes(deps, access)
+    devices.add_admin_routes(deps, access)
     routes = [
-        *(route for group in groups for route in group.routes(parts, access)),
-        Route("/v1/{path:path}", Relay(parts), methods=["GET", "POST"]),
-        WebSocketRoute("/ws", talk),
+        *access.routes,
+        Route("/v1/{path:path}", OpenAiProxy(deps), methods=["GET", "POST"]),
+        WebSocketRoute("/ws", websocket),
         WebSocketRoute("/{path:path}", no_such_socket),
         Mount("/", StaticFiles(directory=WEB / "static")),
     ]
     app = Starlette(routes=routes, exception_handlers=errors.HANDLERS)
-    return Guard(app, parts.household.at_start.gateway, lambda: parts.owner.has_password)
+    return SecurityMiddleware(
+        app, deps.live_config.at_start.gateway, lambda: deps.owner.has_password
+    )

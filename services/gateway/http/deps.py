@@ -1,4 +1,4 @@
-"""What the routes work with."""
+"""Defines the dependencies that are handed to the routes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,12 +17,14 @@ from services.gateway.voices.manager import VoiceManager
 
 @dataclass(frozen=True)
 class RouteDeps:
+    """The parts of the gateway that route handlers use."""
+
     home: Home
-    household: LiveConfig
+    live_config: LiveConfig
     devices: Pairings
     codes: Codes
     owner: Owner
-    doors: Listeners
+    listeners: Listeners
     sessions: Sessions
     voices: VoiceManager
     metrics: Metrics

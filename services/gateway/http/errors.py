@@ -1,4 +1,4 @@
-"""Each refusal as `{"error": MESSAGE}`, with its status."""
+"""Turns exceptions into `{"error": MESSAGE}` responses with the right status."""
 
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect, Request
@@ -22,7 +22,7 @@ _STATUSES = {
 }
 
 
-async def _refuse(_: Request, error: Exception) -> Response:
+async def _error_response(_: Request, error: Exception) -> Response:
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
     if isinstance(error, RequestFailed) and error.code == "bad_request":
         status = 400
@@ -39,4 +39,4 @@ def _message(error: Exception) -> str:
     return str(error)
 
 
-HANDLERS = dict.fromkeys(_STATUSES, _refuse)
+HANDLERS = dict.fromkeys(_STATUSES, _error_response)

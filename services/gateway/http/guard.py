@@ -1,4 +1,4 @@
-"""What every request passes first. It keeps out other sites, and all of the LAN but HTTPS."""
+"""Checks each request's host, origin and scheme before it reaches a route."""
 
 import re
 from collections.abc import Callable
@@ -15,8 +15,8 @@ from common.config.settings import LOOPBACK_HOSTS, GatewaySection
 from common.network.addresses import Address, as_address, own_names
 from common.network.openai_errors import ApiError
 
-SET_UP = "/setup"
-_SET_UP_FILES = re.compile(rf"{SET_UP}(/authority\.crt)?|/common/[\w-]+\.(css|svg|woff2)")
+SETUP_PATH = "/setup"
+_SETUP_FILES = re.compile(rf"{SETUP_PATH}(/authority\.crt)?|/common/[\w-]+\.(css|svg|woff2)")
 _HOST = re.compile(r"(?:([a-z0-9.-]+)|\[([0-9a-f:.]+)\])(?::[0-9]{1,5})?")
 _FORWARDED = ("forwarded", "x-forwarded-for", "x-forwarded-proto", "x-real-ip")
 
@@ -51,7 +51,7 @@ def is_from_this_machine(request: HTTPConnection) -> bool:
 
 
 def source_of(request: HTTPConnection) -> str:
-    """Who is counted. One machine has all of loopback, and any address of its IPv6 network."""
+    """Returns the key for rate limits. All of loopback counts as one, as does an IPv6 /64."""
     if not (address := _peer(request)):
         return "unknown"
     if address.is_loopback:
@@ -59,13 +59,15 @@ def source_of(request: HTTPConnection) -> str:
     return str(ip_network((address, 64), strict=False) if address.version == 6 else address)
 
 
-class Guard:
+class SecurityMiddleware:
+    """Refuses cross-site requests and plain HTTP from the LAN, and adds security headers."""
+
     def __init__(self, app: ASGIApp, section: GatewaySection, is_open: Callable[[], bool]) -> None:
         self.app = app
         self._section = section
         self._is_open = is_open
         self._proxies = [ip_network(one) for one in section.proxies]
-        self._unwrapped = cast(
+        self._behind_proxy = cast(
             ASGIApp,
             ProxyHeadersMiddleware(self._admit, list(section.proxies)),  # type: ignore[arg-type]
         )
@@ -76,7 +78,7 @@ class Guard:
                 MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
             await send(message)
 
-        request, app = HTTPConnection(scope), self._unwrapped
+        request, app = HTTPConnection(scope), self._behind_proxy
         peer = _peer(request)
         if _is_forwarded(request) and not any(peer and peer in one for one in self._proxies):
             refusal = f"This came through a proxy at {peer}. Add that to gateway.proxies."
@@ -87,19 +89,19 @@ class Guard:
         request = HTTPConnection(scope)
         is_exposed = not is_secure(request) and not is_from_this_machine(request)
         if is_exposed and scope["path"] in ("/", "/admin"):
-            scope["path"] = SET_UP
-        refusal = self._refusal(request) or _forgery(request)
-        if is_exposed and not (scope["type"] == "http" and _SET_UP_FILES.fullmatch(scope["path"])):
-            refusal = refusal or f"Plain HTTP serves only {SET_UP}, which leads on to HTTPS."
+            scope["path"] = SETUP_PATH
+        refusal = self._host_refusal(request) or _csrf_refusal(request)
+        if is_exposed and not (scope["type"] == "http" and _SETUP_FILES.fullmatch(scope["path"])):
+            refusal = refusal or f"Plain HTTP serves only {SETUP_PATH}, which leads on to HTTPS."
         app = PlainTextResponse(refusal, status_code=403) if refusal else self.app
         if refusal and scope["path"].startswith("/v1/"):
             app = ApiError(403, refusal).response()
         await app(scope, receive, send)
 
-    def _refusal(self, request: HTTPConnection) -> str | None:
+    def _host_refusal(self, request: HTTPConnection) -> str | None:
         if is_from_this_machine(request):
             return None
-        # Only a name can be pointed here by someone else's DNS, so any address will do.
+        # DNS rebinding needs a name, so any IP address is accepted.
         host = host_of(request)
         if not as_address(host) and host not in ("localhost", *self._section.names, *own_names()):
             return (
@@ -119,13 +121,13 @@ def _is_forwarded(request: HTTPConnection) -> bool:
     return any(name in request.headers for name in _FORWARDED)
 
 
-def _forgery(request: HTTPConnection) -> str | None:
-    """A script sends no Origin. A browser does, and it shares cookies between a host's ports."""
+def _csrf_refusal(request: HTTPConnection) -> str | None:
+    """Refuses other origins, even on this host, since cookies are shared between its ports."""
     headers = request.headers
     own = f"{'https' if is_secure(request) else 'http'}://{headers.get('host')}".lower()
     if headers.get("origin", own).lower() != own:
         return "Inglenook answers only its own page. Use the address that it printed."
-    # Another site cannot send JSON without asking first, and it is never told that it may.
+    # Cross-site JSON needs a CORS preflight, which is never granted.
     is_json = headers.get("content-type", "").partition(";")[0].strip() == "application/json"
     takes_cookies = not request.scope["path"].startswith("/v1/")
     if request.scope.get("method", "GET") not in ("GET", "HEAD") and takes_cookies and not is_json:

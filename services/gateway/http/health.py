@@ -1,4 +1,4 @@
-"""Whether a question could be answered now."""
+"""Checks whether the services could answer a question now."""
 
 import asyncio
 from collections.abc import Mapping
@@ -14,13 +14,15 @@ _WITHIN_S = 1.0
 
 
 class Health(BaseModel):
+    """The body of `/healthz`."""
+
     ok: bool
     serving: dict[str, bool]
     disk_full: bool
 
 
 async def check_health(home: Home, services: Mapping[str, Provider]) -> Health:
-    """The VAD is not needed, since energy can end a turn, and one stock voice is enough."""
+    """Polls the services. The VAD is optional, and one built-in voice is enough."""
     beats = asyncio.gather(*(service.heartbeat(_WITHIN_S) for service in services.values()))
     llm = await _llm_is_ready(services["brain"])
     states = (bool(beat and not beat.refusing) for beat in await beats)

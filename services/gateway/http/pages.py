@@ -1,48 +1,48 @@
-"""The three pages. None holds anything of the household's until its script has signed in."""
+"""Serves the kiosk, admin and setup pages. They hold no household data until signed in."""
 
 import html
 from string import Template
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.routing import Route
 
 from services.gateway.build import WEB, build_mark
-from services.gateway.http.access import Access, Who
+from services.gateway.http.access import AccessControl, Allow
 from services.gateway.http.deps import RouteDeps
-from services.gateway.http.guard import SET_UP, host_of, is_from_this_machine
+from services.gateway.http.guard import SETUP_PATH, host_of, is_from_this_machine
 
 _NO_HTTPS = "HTTPS is not being served. Run `inglenook link` on the box to see why."
 
 
-def routes(parts: RouteDeps, access: Access) -> list[Route]:
-    doors = parts.doors
+def add_routes(deps: RouteDeps, access: AccessControl) -> None:
+    listeners = deps.listeners
 
+    @access.route("GET /", Allow.ANYONE)
     async def kiosk(_: Request) -> Response:
         return _page("kiosk", build=build_mark())
 
+    @access.route("GET /admin", Allow.ANYONE)
     async def admin(_: Request) -> Response:
         return _page("admin")
 
+    @access.route(f"GET {SETUP_PATH}", Allow.ANYONE)
     async def set_up(request: Request) -> Response:
-        if not (way := doors.doorway).https_url:
+        if not (info := listeners.access_info).https_url:
             return PlainTextResponse(_NO_HTTPS, status_code=503)
-        url = way.https_url if is_from_this_machine(request) else doors.secure_url(host_of(request))
-        steps = "" if way.fingerprint else "hidden"
-        return _page("setup", url=url, fingerprint=way.fingerprint or "", steps=steps)
+        url = (
+            info.https_url
+            if is_from_this_machine(request)
+            else listeners.secure_url(host_of(request))
+        )
+        steps = "" if info.fingerprint else "hidden"
+        return _page("setup", url=url, fingerprint=info.fingerprint or "", steps=steps)
 
+    @access.route(f"GET {SETUP_PATH}/authority.crt", Allow.ANYONE)
     async def authority(_: Request) -> Response:
-        if not doors.tls.authority:
+        if not listeners.tls.authority:
             return PlainTextResponse("There is no household authority.", status_code=404)
         # Safari offers to install this type. Android wants the file saved, and opened in Settings.
-        return Response(doors.tls.authority.pem, media_type="application/x-x509-ca-cert")
-
-    return [
-        access.route("GET /", Who.ANYONE, kiosk),
-        access.route("GET /admin", Who.ANYONE, admin),
-        access.route(f"GET {SET_UP}", Who.ANYONE, set_up),
-        access.route(f"GET {SET_UP}/authority.crt", Who.ANYONE, authority),
-    ]
+        return Response(listeners.tls.authority.pem, media_type="application/x-x509-ca-cert")
 
 
 def _page(name: str, **values: str) -> Response:

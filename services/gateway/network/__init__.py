@@ -1,1 +1,1 @@
-"""Where the gateway listens, and its certificates."""
+"""The gateway's listening sockets and TLS certificates."""

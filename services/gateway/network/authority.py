@@ -1,4 +1,4 @@
-"""The household's certificate authority. It can vouch for no public name or address."""
+"""Creates the household's certificate authority, and issues server certificates from it."""
 
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
@@ -17,21 +17,23 @@ LIFETIME = timedelta(days=397)  # within every browser's limit
 RENEW_WITHIN = timedelta(days=60)
 
 _AUTHORITY_LIFETIME = timedelta(days=25 * 365)
-_SLOW_CLOCKS = timedelta(days=1)
-# A box with no battery for its clock starts in 1970, and its authority is never made again.
+_CLOCK_SKEW = timedelta(days=1)
+# A box with no clock battery boots in 1970, and a CA dated then would already have expired.
 _EARLIEST = datetime(2026, 1, 1, tzinfo=UTC)
 _PEM = serialization.Encoding.PEM
 _FOR_SERVERS = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH])
 
 
 class CertificateAuthority:
+    """A private CA, constrained so that it cannot sign for any public name or address."""
+
     def __init__(self, folder: Path, now: datetime) -> None:
-        """Opens the one in `folder`, or makes it."""
+        """Loads the CA from `folder`, creating it if there is none."""
         self._folder = folder
         file, public = folder / "authority.pem", folder / "authority.crt"
         if not file.exists():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_atomically(file, _found(max(now, _EARLIEST)), mode=0o600, durable=True)
+            write_atomically(file, _new_authority(max(now, _EARLIEST)), mode=0o600, durable=True)
         try:
             self.certificate = x509.load_pem_x509_certificate(pem := file.read_bytes())
             key = serialization.load_pem_private_key(pem, None)
@@ -51,9 +53,9 @@ class CertificateAuthority:
         return self.certificate.fingerprint(hashes.SHA256()).hex(" ").upper()
 
     def server_file(self, hosts: Collection[str], now: datetime) -> Path:
-        """A key and its chain, made anew if it is near its end or lacks one of `hosts`."""
+        """Returns the key and chain's file, reissued if it expires soon or lacks one of `hosts`."""
         file = self._folder / "server.pem"
-        if not self._is_good(file, hosts, now):
+        if not self._is_current(file, hosts, now):
             write_atomically(file, self.issue(hosts, now), mode=0o600, durable=True)
         return file
 
@@ -61,7 +63,7 @@ class CertificateAuthority:
         key = _new_key()
         issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key())
         certificate = (
-            _draft("Inglenook server", key, now, LIFETIME)
+            _builder("Inglenook server", key, now, LIFETIME)
             .issuer_name(self.certificate.subject)
             .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
             .add_extension(_usage(is_authority=False), critical=True)
@@ -71,7 +73,7 @@ class CertificateAuthority:
         )
         return _private_pem(key) + certificate.public_bytes(_PEM) + self.pem
 
-    def _is_good(self, file: Path, hosts: Collection[str], now: datetime) -> bool:
+    def _is_current(self, file: Path, hosts: Collection[str], now: datetime) -> bool:
         try:
             server, *issuers = x509.load_pem_x509_certificates(file.read_bytes())
         except (FileNotFoundError, ValueError):
@@ -84,13 +86,13 @@ class CertificateAuthority:
         )
 
 
-def _found(now: datetime) -> bytes:
+def _new_authority(now: datetime) -> bytes:
     key = _new_key()
     # Devices tell authorities apart by name, and a house may have made an earlier one.
     name = f"Inglenook household {key.public_key().public_numbers().n % 10**6:06}"
     permitted = [*map(x509.DNSName, LOCAL_DOMAINS), *map(x509.IPAddress, PRIVATE_NETWORKS)]
     certificate = (
-        _draft(name, key, now, _AUTHORITY_LIFETIME)
+        _builder(name, key, now, _AUTHORITY_LIFETIME)
         .issuer_name(_subject(name))
         .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
         .add_extension(_usage(is_authority=True), critical=True)
@@ -100,7 +102,7 @@ def _found(now: datetime) -> bytes:
     return _private_pem(key) + certificate.public_bytes(_PEM)
 
 
-def _draft(
+def _builder(
     name: str, key: rsa.RSAPrivateKey, now: datetime, lifetime: timedelta
 ) -> x509.CertificateBuilder:
     return (
@@ -108,8 +110,8 @@ def _draft(
         .subject_name(_subject(name))
         .public_key(key.public_key())
         .serial_number(x509.random_serial_number())
-        .not_valid_before(now - _SLOW_CLOCKS)
-        .not_valid_after(now - _SLOW_CLOCKS + lifetime)
+        .not_valid_before(now - _CLOCK_SKEW)
+        .not_valid_after(now - _CLOCK_SKEW + lifetime)
         .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
         .add_extension(_FOR_SERVERS, critical=False)
     )

@@ -1,4 +1,4 @@
-"""Where the gateway listens. Loopback is always open, and the rest once there is a password."""
+"""Opens and closes the gateway's HTTP and HTTPS ports."""
 
 import asyncio
 import logging
@@ -19,12 +19,14 @@ from services.gateway.network.tls import Tls
 
 log = logging.getLogger(__name__)
 
-_EVERY_S = 5.0
+_REFRESH_S = 5.0
 
-_Door = tuple[str, str]  # a scheme and an address
+_Endpoint = tuple[str, str]  # a scheme and an address
 
 
 class Listeners:
+    """The listening servers: loopback HTTP always, and the others once a password is set."""
+
     def __init__(self, home: Home, section: GatewaySection, may_open: Callable[[], bool]) -> None:
         self.tls = Tls(home, section)
         self.problems: list[str] = []
@@ -32,17 +34,19 @@ class Listeners:
         self._may_open = may_open
         last_port = ProcessRecord.read(home, "gateway").port
         host = section.host if section.host in LOOPBACK_HOSTS else LOOPBACK_HOSTS[0]
-        self._first = listen(host, section.http_port, "gateway.http_port", last_port=last_port)
-        self._loopback, port = self._first.getsockname()[:2]
+        self._loopback_socket = listen(
+            host, section.http_port, "gateway.http_port", last_port=last_port
+        )
+        self._loopback, port = self._loopback_socket.getsockname()[:2]
         self.url = url_of("http", self._loopback, port)
         self._ports = {"http": port, "https": section.https_port}
         self._port_file = home.runtime / "https.port"
-        self._open: dict[_Door, HttpServer] = {}
-        self._looking = asyncio.Lock()
+        self._open: dict[_Endpoint, HttpServer] = {}
+        self._refreshing = asyncio.Lock()
         self._serving = asyncio.Event()
 
     @property
-    def doorway(self) -> AccessInfo:
+    def access_info(self) -> AccessInfo:
         secure = [host for scheme, host in self._open if scheme == "https"]
         house = [host for host in secure if ("http", host) in self._open]
         return AccessInfo(
@@ -53,7 +57,7 @@ class Listeners:
         )
 
     def secure_url(self, host: str) -> str:
-        """For someone who has reached `host`, under a name that the certificate has."""
+        """Returns the HTTPS URL for a visitor to `host`, using a name that the certificate has."""
         section = self._section
         if section.certificate or not is_private(host):
             fitting = section.names if section.certificate else own_names()
@@ -63,31 +67,35 @@ class Listeners:
     async def serve(self, app: ASGIApp) -> None:
         self._app = app
         async with asyncio.TaskGroup() as self._servers:
-            self._servers.create_task(HttpServer(app).serve([self._first]))
+            self._servers.create_task(HttpServer(app).serve([self._loopback_socket]))
             self._serving.set()
             while True:
-                await self.look()
-                await asyncio.sleep(_EVERY_S)
+                await self.refresh()
+                await asyncio.sleep(_REFRESH_S)
 
-    async def look(self) -> None:
-        """Follows the password, the machine's addresses and the certificate."""
+    async def refresh(self) -> None:
+        """Brings the servers into line with the password, the addresses and the certificate."""
         await self._serving.wait()
-        async with self._looking:
+        async with self._refreshing:
             problems: list[str] = []
             wanted = await self._wanted(problems) if self._may_open() else []
-            for door in self._open.keys() - wanted:
-                self._open.pop(door).closing.set()
-            for door in wanted:
+            for endpoint in self._open.keys() - wanted:
+                self._open.pop(endpoint).closing.set()
+            for endpoint in wanted:
                 try:  # put back in the order of `wanted`, which has the likeliest first
-                    server = self._open.pop(door) if door in self._open else self._start(*door)
-                    self._open[door] = server
+                    server = (
+                        self._open.pop(endpoint)
+                        if endpoint in self._open
+                        else self._start(*endpoint)
+                    )
+                    self._open[endpoint] = server
                 except UserError as error:
                     problems.append(str(error))
             for problem in set(problems) - set(self.problems):
                 log.warning(problem)
             self.problems = list(dict.fromkeys(problems))
 
-    async def _wanted(self, problems: list[str]) -> list[_Door]:
+    async def _wanted(self, problems: list[str]) -> list[_Endpoint]:
         house = house_addresses(self._section.host)
         try:
             await asyncio.to_thread(self.tls.renew, [self._loopback, *house])

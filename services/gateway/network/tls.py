@@ -1,4 +1,4 @@
-"""The certificate that HTTPS is served with: the owner's own, or the household authority's."""
+"""Loads the HTTPS certificate: the owner's own, or one from the household's authority."""
 
 import ssl
 from collections.abc import Iterable
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Tls:
+    """The server's SSL context, which is reloaded when its certificate changes."""
+
     def __init__(self, home: Home, section: GatewaySection) -> None:
         self.context = _new_context()
         self.authority: CertificateAuthority | None = None
@@ -28,7 +30,7 @@ class Tls:
         return bool(self._loaded)
 
     def renew(self, addresses: Iterable[str]) -> None:
-        """New connections get any new certificate. If this fails, they keep getting the last."""
+        """Loads any new certificate for new connections. On failure, the old one stays in use."""
         section = self._section
         try:
             if section.certificate:
@@ -38,7 +40,7 @@ class Tls:
             else:
                 files = [self._issued(addresses)]
             if (contents := [file.read_bytes() for file in files]) != self._loaded:
-                for context in (_new_context(), self.context):  # a failure spoils its context
+                for context in (_new_context(), self.context):  # a spare first: failure breaks one
                     context.load_cert_chain(files[0], files[-1], password="")
                 self._loaded = contents
         except ssl.SSLError as error:
@@ -53,7 +55,7 @@ class Tls:
             ) from None
 
     def _issued(self, addresses: Iterable[str]) -> Path:
-        # Imported only here, so that a restarted gateway answers before it has loaded.
+        # A late import, so that a restarted gateway answers before `cryptography` has loaded.
         from services.gateway.network.authority import CertificateAuthority
 
         now = datetime.now(UTC)

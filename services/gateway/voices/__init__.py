@@ -1,1 +1,1 @@
-"""Which voice each device hears, its fillers, and the tests of the chain between turns."""
+"""Chooses each device's voice, and speaks in it through a chain of fallback backends."""

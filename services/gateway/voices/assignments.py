@@ -1,4 +1,4 @@
-"""Which voice the household has, and each device. A change applies from the next turn."""
+"""Looks up the voice of the household and of each device."""
 
 from contextlib import suppress
 
@@ -9,26 +9,28 @@ from services.gateway.auth.devices import Devices
 
 
 class VoiceAssignments:
-    def __init__(self, household: LiveConfig, devices: Devices, library: VoiceLibrary) -> None:
-        self._household = household
+    """Maps devices to voices. It reads the settings afresh, so a change applies next turn."""
+
+    def __init__(self, live_config: LiveConfig, devices: Devices, library: VoiceLibrary) -> None:
+        self._live_config = live_config
         self._devices = devices
         self._library = library
 
     def named(self, name: str) -> FamilyVoice:
-        """With no name, the household's."""
+        """Returns the voice called `name`, or the household's if `name` is empty."""
         return self._library.get(name) if name else self.of_device(None)
 
     def of_device(self, device: int | None) -> FamilyVoice:
         own = "" if device is None else self._devices.voice_of(device)
-        for name in filter(None, (own, self._household.config().voice.name)):
+        for name in filter(None, (own, self._live_config.config().voice.name)):
             with suppress(UserError):  # `in_use` reports it
                 return self._library.get(name)
         return FamilyVoice()
 
     def in_use(self) -> tuple[list[FamilyVoice], list[str]]:
-        """The household's first, and what is wrong with any that cannot be had."""
+        """Returns the assigned voices, the household's first, and an error for each broken one."""
         voices, faults = [], []
-        for name in dict.fromkeys([self._household.config().voice.name, *self._devices.voices()]):
+        for name in dict.fromkeys([self._live_config.config().voice.name, *self._devices.voices()]):
             try:
                 voices.append(self._library.get(name))
             except UserError as error:

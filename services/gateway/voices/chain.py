@@ -1,4 +1,4 @@
-"""The links in order of preference. A piece that one cannot say goes to the next."""
+"""Speaks each piece with the best backend that works, falling back to the next."""
 
 import asyncio
 import logging
@@ -11,20 +11,19 @@ from common.lang.en.phrases import PhraseAudio
 from common.messages.tts import Synthesise
 from common.speech.lengths import seconds_of, usual_s
 from common.speech.voice_library import FamilyVoice
-from services.gateway.voices.backends import OnPart, VoiceBackend
+from services.gateway.voices.backends import OnPart, RvcBackend, SourceFailed, VoiceBackend
 from services.gateway.voices.breakers import CircuitBreakers
-from services.gateway.voices.conversion import Conversion, SourceFailed
 
 log = logging.getLogger(__name__)
 
-# The family's own links have this long, beyond the piece's length and the sound in hand.
+# A custom backend gets this long, on top of the piece's length and the audio already buffered.
 _GRACE_S = 3.0
-_LONGEST_S = 12.0  # so that two of them leave Kokoro time within a turn's patience
+_MAX_PIECE_S = 12.0  # so that after two timeouts, the turn still has time for Kokoro
 
 
-def links_for(chain: Sequence[str], services: Mapping[str, Provider]) -> list[VoiceBackend]:
+def build_backends(chain: Sequence[str], services: Mapping[str, Provider]) -> list[VoiceBackend]:
     return [
-        Conversion(services["tts_rvc"], VoiceBackend(services["tts_kokoro"]))
+        RvcBackend(services["tts_rvc"], VoiceBackend(services["tts_kokoro"]))
         if name == "rvc"
         else VoiceBackend(services[f"tts_{name}"])
         for name in chain
@@ -33,115 +32,109 @@ def links_for(chain: Sequence[str], services: Mapping[str, Provider]) -> list[Vo
 
 @dataclass(eq=False)
 class _Piece:
-    had_company: bool = False  # so its delay says nothing of the link
+    request: Synthesise
+    voice: FamilyVoice
+    on_part: OnPart
+    overlapped: bool = False  # with another piece, so a delay may not be the backend's fault
 
 
 class VoiceChain:
-    def __init__(self, links: Sequence[VoiceBackend], breakers: CircuitBreakers) -> None:
-        self.backends = links
+    """The voice backends, in order of preference."""
+
+    def __init__(self, backends: Sequence[VoiceBackend], breakers: CircuitBreakers) -> None:
+        self.backends = backends
         self.breakers = breakers
-        self._in_hand: set[_Piece] = set()
+        self._in_progress: set[_Piece] = set()
 
     @property
     def is_speaking(self) -> bool:
-        return bool(self._in_hand)
+        return bool(self._in_progress)
 
-    def suited(self, voice: FamilyVoice) -> list[VoiceBackend]:
-        return [link for link in self.backends if link.suits(voice)]
+    def supporting(self, voice: FamilyVoice) -> list[VoiceBackend]:
+        return [backend for backend in self.backends if backend.supports(voice)]
 
     def serving(self, voice: FamilyVoice) -> list[VoiceBackend]:
-        """Those that a new reply could use now, best first."""
-        return [link for link in self._allowed(voice) if link.is_connected]
+        """Returns the backends that a new reply could use now, best first."""
+        return [backend for backend in self._allowed(voice) if backend.is_connected]
 
     async def speak(
         self, request: Synthesise, voice: FamilyVoice, on_part: OnPart = lambda _: None
     ) -> PhraseAudio:
-        """What follows any parts. A link that takes over from another starts the piece again.
+        """Returns the audio not yet passed to `on_part`. A fallback starts the piece again.
 
-        If any link was away or died, the failure is `unavailable`, and worth another try.
+        If any backend was down or died, the failure is `unavailable`, and worth another try.
         """
-        self._in_hand.add(piece := _Piece())
-        for one in self._in_hand:
-            one.had_company |= len(self._in_hand) > 1
+        self._in_progress.add(piece := _Piece(request, voice, on_part))
+        for one in self._in_progress:
+            one.overlapped |= len(self._in_progress) > 1
         faults = []
         try:
-            for link in self._order(voice, request.not_above):
+            for backend in self._order(voice, request.not_above):
                 try:
-                    return await self._ask_replicas(link, request, voice, on_part, piece)
+                    return await self._ask_replicas(backend, piece)
                 except RequestFailed as fault:
                     faults.append(fault)
-                    self._blame(link, voice, fault, piece)
+                    self._record_failure(backend, piece, fault)
         finally:
-            self._in_hand.remove(piece)
+            self._in_progress.remove(piece)
         away = any(fault.code == "unavailable" for fault in faults)
-        # The links count as one, so that none is sent the same fatal piece a third time.
+        # Crashes count against the whole chain, so that a fatal piece is not sent a third time.
         lost = "voice" if any(fault.lost for fault in faults) else None
         message = f"No voice could speak. {faults[0]}"
         raise RequestFailed("unavailable" if away else "failed", message, lost)
 
     def _allowed(self, voice: FamilyVoice) -> list[VoiceBackend]:
-        return [link for link in self.suited(voice) if self.breakers.allows(link, voice)]
+        return [
+            backend for backend in self.supporting(voice) if self.breakers.allows(backend, voice)
+        ]
 
     def _order(self, voice: FamilyVoice, not_above: str) -> list[VoiceBackend]:
-        """A higher link, or a slow stock one, comes last: either is better than silence."""
-        names = [link.name for link in self.backends]
+        """Backends above `not_above`, and slow built-in ones, come last: they beat silence."""
+        names = [backend.name for backend in self.backends]
         below = names[names.index(not_above) :] if not_above in names else names
         allowed = self._allowed(voice)
-        lower = [link for link in allowed if link.name in below]
-        stock = [link for link in self.backends if not link.is_custom]
-        return list(dict.fromkeys([*lower, *reversed(allowed), *stock]))
+        lower = [backend for backend in allowed if backend.name in below]
+        built_in = [backend for backend in self.backends if not backend.is_custom]
+        return list(dict.fromkeys([*lower, *reversed(allowed), *built_in]))
 
-    async def _ask_replicas(
-        self,
-        link: VoiceBackend,
-        request: Synthesise,
-        voice: FamilyVoice,
-        on_part: OnPart,
-        piece: _Piece,
-    ) -> PhraseAudio:
-        """A link that has lost one machine in mid-piece may still be there on another."""
+    async def _ask_replicas(self, backend: VoiceBackend, piece: _Piece) -> PhraseAudio:
+        """Asks once more if a replica dies in mid-piece and another is still connected."""
         try:
-            return await self._ask(link, request, voice, on_part, piece)
+            return await self._ask(backend, piece)
         except RequestFailed as fault:
-            if not (fault.lost and link.is_connected):
+            if not (fault.lost and backend.is_connected):
                 raise
-        return await self._ask(link, request, voice, on_part, piece)
+        return await self._ask(backend, piece)
 
-    async def _ask(
-        self,
-        link: VoiceBackend,
-        request: Synthesise,
-        voice: FamilyVoice,
-        on_part: OnPart,
-        piece: _Piece,
-    ) -> PhraseAudio:
+    async def _ask(self, backend: VoiceBackend, piece: _Piece) -> PhraseAudio:
+        request, voice = piece.request, piece.voice
         began, made_s, limit_s = time.monotonic(), 0.0, None
-        if link.is_custom:
+        if backend.is_custom:
             limit_s = _GRACE_S + request.lead_s + usual_s(request.text, request.speed)
-            limit_s = min(limit_s, _LONGEST_S, request.deadline_s)
+            limit_s = min(limit_s, _MAX_PIECE_S, request.deadline_s)
 
         def count(part: PhraseAudio) -> None:
             nonlocal made_s
             made_s += seconds_of(part.pcm)
-            on_part(part)
+            piece.on_part(part)
 
         try:
             async with asyncio.timeout(limit_s):
-                rest = await link.speak(request, voice, count)
+                rest = await backend.speak(request, voice, count)
         except TimeoutError:
-            late = f"The {link.service.service} service took more than {limit_s:.0f} s on a piece."
+            late = (
+                f"The {backend.service.service} service took more than {limit_s:.0f} s on a piece."
+            )
             raise RequestFailed("expired", late) from None
-        if not piece.had_company:
+        if not piece.overlapped:
             allowed_s = request.lead_s + made_s + seconds_of(rest.pcm)
-            self.breakers.note_piece(link, voice, late=time.monotonic() - began > allowed_s)
+            self.breakers.note_piece(backend, voice, late=time.monotonic() - began > allowed_s)
         return rest
 
-    def _blame(
-        self, link: VoiceBackend, voice: FamilyVoice, fault: RequestFailed, piece: _Piece
-    ) -> None:
+    def _record_failure(self, backend: VoiceBackend, piece: _Piece, fault: RequestFailed) -> None:
         if fault.code == "unavailable" and not fault.lost:
             return
         log.info("voice passed over", extra={"reason": str(fault)})
-        queued = piece.had_company and fault.code in ("expired", "busy")
+        queued = piece.overlapped and fault.code in ("expired", "busy")
         if not queued and not isinstance(fault, SourceFailed):
-            self.breakers.note_failure(link, voice, str(fault))
+            self.breakers.note_failure(backend, piece.voice, str(fault))

@@ -1,4 +1,4 @@
-"""The sound of the phrases, in each voice that is in use and from each link that has made them."""
+"""Caches the audio of the fixed phrases, such as fillers and apologies."""
 
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,7 +10,7 @@ from services.gateway.voices.backends import VoiceBackend
 from services.gateway.voices.chain import VoiceChain
 
 
-class _View(Mapping[str, PhraseAudio]):
+class _LiveView(Mapping[str, PhraseAudio]):
     def __init__(self, current: Callable[[], Mapping[str, PhraseAudio]]) -> None:
         self._current = current
 
@@ -27,36 +27,40 @@ class _View(Mapping[str, PhraseAudio]):
 
 
 class Fillers:
+    """The fixed phrases' audio, for each voice in use and each backend that has made it."""
+
     def __init__(self, chain: VoiceChain) -> None:
         self._chain = chain
         self._sounds: dict[tuple[str, str], dict[str, PhraseAudio]] = {}
 
     def best(self, voice: FamilyVoice) -> Mapping[str, PhraseAudio]:
-        """From the link that would speak now, so that a filler sounds like the answer."""
-        links = [*self._chain.serving(voice), *self._chain.suited(voice)]
-        own = [self._sounds.get(_key(link, voice), {}) for link in links]
-        stock = [self._sounds.get(_key(link, FamilyVoice()), {}) for link in links]
-        return ChainMap(*own, *stock)
+        """Returns audio from the backend that would speak now, so that it matches the answer."""
+        backends = [*self._chain.serving(voice), *self._chain.supporting(voice)]
+        custom = [self._sounds.get(_key(backend, voice), {}) for backend in backends]
+        built_in = [self._sounds.get(_key(backend, FamilyVoice()), {}) for backend in backends]
+        return ChainMap(*custom, *built_in)
 
     def view(self, voice: FamilyVoice) -> Mapping[str, PhraseAudio]:
-        """Always the `best` at the moment that it is read."""
-        return _View(lambda: self.best(voice))
+        """Returns a mapping that looks up `best` afresh on every read."""
+        return _LiveView(lambda: self.best(voice))
 
-    def are_made(self, link: VoiceBackend, voice: FamilyVoice) -> bool:
-        return len(self._sounds.get(_key(link, voice), {})) == len(PHRASES)
+    def are_made(self, backend: VoiceBackend, voice: FamilyVoice) -> bool:
+        return len(self._sounds.get(_key(backend, voice), {})) == len(PHRASES)
 
-    async def make(self, link: VoiceBackend, voice: FamilyVoice) -> None:
-        sounds = self._sounds.setdefault(_key(link, voice), {})
+    async def make(self, backend: VoiceBackend, voice: FamilyVoice) -> None:
+        sounds = self._sounds.setdefault(_key(backend, voice), {})
         for text in PHRASES.values():
             if text not in sounds:
-                sounds[text] = await link.speak(Synthesise(text=text), voice, lambda _: None)
+                sounds[text] = await backend.speak(Synthesise(text=text), voice, lambda _: None)
 
     def keep_only(self, voices: Iterable[FamilyVoice]) -> None:
         wanted = {
-            _key(link, voice) for voice in (FamilyVoice(), *voices) for link in self._chain.backends
+            _key(backend, voice)
+            for voice in (FamilyVoice(), *voices)
+            for backend in self._chain.backends
         }
         self._sounds = {key: sounds for key, sounds in self._sounds.items() if key in wanted}
 
 
-def _key(link: VoiceBackend, voice: FamilyVoice) -> tuple[str, str]:
-    return link.name, voice.stamp if link.is_custom else voice.base
+def _key(backend: VoiceBackend, voice: FamilyVoice) -> tuple[str, str]:
+    return backend.name, voice.stamp if backend.is_custom else voice.base

@@ -1,4 +1,4 @@
-"""Giving each host the voices that it may be asked to speak in."""
+"""Sends each host the voices that it may be asked to speak in."""
 
 import asyncio
 from pathlib import Path
@@ -12,28 +12,34 @@ from common.runtime.errors import UserError, one_line
 from common.speech.voice_library import FamilyVoice, VoiceLibrary
 from services.gateway.voices.assignments import VoiceAssignments
 
-_ROUND_S = 0.5
-_AFTER_A_FAULT_S = 30.0
+_POLL_S = 0.5
+_FAULT_RETRY_S = 30.0
 _BLOCK_BYTES = 128 * 1024  # a turn's request waits behind at most this much
 
 
 class VoiceSync:
+    """A background loop that keeps the hosts' voices the same as this machine's."""
+
     def __init__(
-        self, fleet: HostPool, library: VoiceLibrary, cast: VoiceAssignments, config: Config
+        self,
+        host_pool: HostPool,
+        library: VoiceLibrary,
+        assignments: VoiceAssignments,
+        config: Config,
     ) -> None:
         self.warnings: list[str] = []
-        self._fleet = fleet
+        self._host_pool = host_pool
         self._library = library
-        self._cast = cast
-        self._usual_base = config.tts_kokoro.voice
+        self._assignments = assignments
+        self._default_base = config.tts_kokoro.voice
 
-    async def keep_stocked(self) -> None:
+    async def run(self) -> None:
         while True:
-            faults = await asyncio.gather(*map(self._stock, self._fleet.hosts))
+            faults = await asyncio.gather(*map(self._sync, self._host_pool.hosts))
             self.warnings = list(filter(None, faults))
-            await asyncio.sleep(_AFTER_A_FAULT_S if self.warnings else _ROUND_S)
+            await asyncio.sleep(_FAULT_RETRY_S if self.warnings else _POLL_S)
 
-    async def _stock(self, host: Host) -> str | None:
+    async def _sync(self, host: Host) -> str | None:
         try:
             if host.serves("tts_kokoro"):
                 await self._prepare_bases(host)
@@ -45,7 +51,7 @@ class VoiceSync:
         return None
 
     async def _prepare_bases(self, host: Host) -> None:
-        bases = {voice.base or self._usual_base for voice in self._cast.in_use()[0]}
+        bases = {voice.base or self._default_base for voice in self._assignments.in_use()[0]}
         for base in bases - host.voices:
             request = PrepareVoice(voice=base, to="tts_kokoro")
             await host.link.call(request, VoicePrepared)

@@ -1,4 +1,4 @@
-"""The gateway's real chain and upkeep, over the real bus, with scripted voices and a set clock."""
+"""The gateway's real chain and health checks, on the real bus, with fake voices and clock."""
 
 import asyncio
 from contextlib import AsyncExitStack, closing
@@ -20,7 +20,7 @@ from services.gateway.voices.health_checks import VoiceHealthChecks
 from services.gateway.voices.manager import VoiceManager
 from tests.support.waiting import until
 
-LINKS = ("omni", "rvc", "kokoro", "piper")
+BACKENDS = ("omni", "rvc", "kokoro", "piper")
 SENTENCE = "The cat sat on the warm mat all day."
 
 
@@ -33,9 +33,9 @@ class House:
         self.home = home
         self.now = 1000.0
         self.in_turn = False
-        self.asked = []  # (link, request)
-        self.faults = {}  # by link: a coroutine function, in place of its work
-        self.jobs = {}  # the latest of each link
+        self.asked = []  # (backend, request)
+        self.faults = {}  # by backend: a coroutine function, in place of its work
+        self.jobs = {}  # the latest of each backend
         self._tasks = {}
 
     def add_voice(self, name):
@@ -44,45 +44,43 @@ class House:
             library.save(draft)
         return draft
 
-    async def start(self, link):
+    async def start(self, backend):
         async def speak(request, job):
-            self.asked.append((link, request))
-            self.jobs[link] = job
-            if link in self.faults:
-                return Speech(pcm=await self.faults[link](request))
-            return Speech(pcm=request.pcm if link == "rvc" else sound(usual_s(request.text, 1)))
+            self.asked.append((backend, request))
+            self.jobs[backend] = job
+            if backend in self.faults:
+                return Speech(pcm=await self.faults[backend](request))
+            return Speech(pcm=request.pcm if backend == "rvc" else sound(usual_s(request.text, 1)))
 
-        worker = Worker(self.home, f"tts_{link}")
-        worker.on(Convert if link == "rvc" else Synthesise, speak)
-        self._tasks[link] = asyncio.create_task(worker.serve())
-        await until(lambda: self.services[f"tts_{link}"].is_connected)
+        worker = Worker(self.home, f"tts_{backend}")
+        worker.on(Convert if backend == "rvc" else Synthesise, speak)
+        self._tasks[backend] = asyncio.create_task(worker.serve())
+        await until(lambda: self.services[f"tts_{backend}"].is_connected)
 
-    async def stop(self, link):
-        self._tasks[link].cancel()
-        await asyncio.gather(self._tasks[link], return_exceptions=True)
-        await until(lambda: not self.services[f"tts_{link}"].is_connected)
+    async def stop(self, backend):
+        self._tasks[backend].cancel()
+        await asyncio.gather(self._tasks[backend], return_exceptions=True)
+        await until(lambda: not self.services[f"tts_{backend}"].is_connected)
 
     def new_gateway(self, devices, **settings):
-        config = Config.model_validate({"voice": {"chain": LINKS, **settings}})
+        config = Config.model_validate({"voice": {"chain": BACKENDS, **settings}})
         self.voices = voices = VoiceManager(
             self.home, LiveConfig(self.home, config), devices, self.services
         )
         voices.chain.breakers._clock = lambda: self.now
-        self.upkeep = VoiceHealthChecks(
-            voices.chain, voices.assignments, voices.fillers, lambda: self.in_turn
-        )
+        self.health_checks = VoiceHealthChecks(voices, lambda: self.in_turn)
 
     async def test(self, **fields):
-        return (await self.upkeep.on_request(TryVoice(**fields))).links
+        return (await self.health_checks.try_voice(TryVoice(**fields))).links
 
-    async def link_for(self, text=SENTENCE, **fields):
+    async def backend_for(self, text=SENTENCE, **fields):
         request = Synthesise(text=text, **fields)
         return (
             await self.voices.chain.speak(request, self.voices.assignments.named(request.voice))
         ).voice
 
-    def count(self, link):
-        return sum(asked == link for asked, _ in self.asked)
+    def count(self, backend):
+        return sum(asked == backend for asked, _ in self.asked)
 
 
 @pytest.fixture
@@ -93,13 +91,13 @@ async def house(home):
     home.config_file.write_text('voice.name = "mum"')
     async with AsyncExitStack() as stack:
         house.services = {
-            f"tts_{link}": await stack.enter_async_context(Requester(home, f"tts_{link}"))
-            for link in LINKS
+            f"tts_{backend}": await stack.enter_async_context(Requester(home, f"tts_{backend}"))
+            for backend in BACKENDS
         }
         house.devices = stack.enter_context(closing(Devices(home)))
-        for link in LINKS:
-            await house.start(link)
-            stack.push_async_callback(house.stop, link)
+        for backend in BACKENDS:
+            await house.start(backend)
+            stack.push_async_callback(house.stop, backend)
         house.new_gateway(house.devices)
         await house.test()
         house.asked.clear()

@@ -7,7 +7,7 @@ from tests.support.scene import Scene
 STORY = "One two three four. Five six seven eight. Nine ten eleven twelve. And then some more."
 
 
-def test_each_piece_names_the_link_of_the_last_even_after_a_restart():
+def test_each_piece_names_the_backend_of_the_last_even_after_a_restart():
     scene = Scene()
     scene.answers["story"], scene.voice = STORY, "kokoro"
     scene.type("story")
@@ -16,9 +16,9 @@ def test_each_piece_names_the_link_of_the_last_even_after_a_restart():
     before = len(scene.requests(Synthesise))
     scene.resume()
     scene.finish()
-    links = [request.not_above for request in scene.requests(Synthesise)]
-    assert len(links) > before
-    assert links == ["", *["kokoro"] * (len(links) - 1)]
+    backends = [request.not_above for request in scene.requests(Synthesise)]
+    assert len(backends) > before
+    assert backends == ["", *["kokoro"] * (len(backends) - 1)]
     scene.exchange("hello")
     assert scene.requests(Synthesise)[-1].not_above == ""
 

@@ -1,1 +1,1 @@
-"""The JSON routes behind the kiosk and the owner's page."""
+"""The JSON routes that the kiosk and the owner's page call."""

@@ -1,11 +1,10 @@
-"""The routes for lists, announcements, deadlines and memories."""
+"""The routes for lists, announcements, scheduled items and memories."""
 
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from common.household.list_export import as_csv, as_text
 from common.messages.board import Board, Lists, Memories, ReadBoard, ReadLists, ReadMemories
@@ -15,11 +14,11 @@ from common.protocol import MAX_QUESTION, Arguments, Name
 from common.runtime.errors import UserError
 from services.gateway.alerts.actions import ActionRunner
 from services.gateway.auth.refusals import NotSaved
-from services.gateway.http.access import Access, Who, read
+from services.gateway.http.access import AccessControl, Allow, read_json
 from services.gateway.http.deps import RouteDeps
 
 
-class _Act(BaseModel):
+class _ActionBody(BaseModel):
     action: Name
     args: Arguments = {}
     key: Name = ""
@@ -34,50 +33,47 @@ class _Announcement(BaseModel):
     key: Name = ""
 
 
-def routes(parts: RouteDeps, access: Access) -> list[Route]:
-    brain = parts.services["brain"]
-    desk = ActionRunner(brain, parts.sessions.board_view)
+def add_routes(deps: RouteDeps, access: AccessControl) -> None:
+    brain = deps.services["brain"]
+    actions = ActionRunner(brain, deps.sessions.board_view)
 
+    @access.route("POST /api/act", Allow.SIGNED_IN)
     async def act(request: Request) -> object:
-        asked, device = await read(request, _Act), access.device(request)
-        touch = Perform(**asked.model_dump(), by_owner=access.is_owner(request))
-        return _done(await desk.perform(touch, str(device.id) if device else ""))
+        asked, device = await read_json(request, _ActionBody), access.device(request)
+        action = Perform(**asked.model_dump(), by_owner=access.is_owner(request))
+        return _result(await actions.perform(action, str(device.id) if device else ""))
 
+    @access.route("POST /api/announce", Allow.SIGNED_IN)
     async def announce(request: Request) -> object:
-        asked = await read(request, _Announcement)
-        return _done(await desk.announce(Announce(**asked.model_dump())))
+        asked = await read_json(request, _Announcement)
+        return _result(await actions.announce(Announce(**asked.model_dump())))
 
     async def lists(request: Request) -> Lists:
         return await brain.call(ReadLists(name=request.query_params.get("name", "")), Lists)
 
+    @access.route("GET /api/lists", Allow.SIGNED_IN)
     async def lists_as_json(request: Request) -> object:
         return {"lists": (await lists(request)).lists}
 
+    @access.route("GET /api/lists.txt", Allow.SIGNED_IN)
     async def lists_as_text(request: Request) -> Response:
         return _download(as_text((await lists(request)).lists), "text/plain", "lists.txt")
 
+    @access.route("GET /api/lists.csv", Allow.SIGNED_IN)
     async def lists_as_csv(request: Request) -> Response:
         return _download(as_csv((await lists(request)).lists), "text/csv", "lists.csv")
 
+    @access.route("GET /api/board", Allow.SIGNED_IN)
     async def board(_: Request) -> object:
         return (await brain.call(ReadBoard(), Board)).model_dump(include={"deadlines", "lists"})
 
+    @access.route("GET /admin/api/memories", Allow.OWNER)
     async def memories(request: Request) -> object:
         search = ReadMemories(search=request.query_params.get("search", "")[:MAX_QUESTION])
         return (await brain.call(search, Memories)).model_dump(exclude={"id"})
 
-    return [
-        access.route("POST /api/act", Who.MEMBER, act),
-        access.route("POST /api/announce", Who.MEMBER, announce),
-        access.route("GET /api/board", Who.MEMBER, board),
-        access.route("GET /api/lists", Who.MEMBER, lists_as_json),
-        access.route("GET /api/lists.txt", Who.MEMBER, lists_as_text),
-        access.route("GET /api/lists.csv", Who.MEMBER, lists_as_csv),
-        access.route("GET /admin/api/memories", Who.OWNER, memories),
-    ]
 
-
-def _done(answer: Answer) -> object:
+def _result(answer: Answer) -> object:
     if not answer.ok:
         raise NotSaved(answer.problem) if answer.problem else UserError(answer.text)
     return {"text": answer.text}

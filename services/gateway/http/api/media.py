@@ -1,14 +1,15 @@
-"""Relays what a session is playing. No route here takes an address or a path."""
+"""The routes that stream a session's music or radio. None accepts a URL or a file path."""
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
-from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from common.household.activity import Media
@@ -16,18 +17,48 @@ from common.household.music import MUSIC_TYPES
 from common.network.radio_streams import DeadStream, RadioStreams
 from common.protocol import Name
 from common.runtime.errors import UserError
-from services.gateway.auth.tickets import Tickets
-from services.gateway.http.access import Access, Who, read
+from services.gateway.auth.store import new_secret
+from services.gateway.http.access import AccessControl, Allow, read_json
 from services.gateway.http.deps import RouteDeps
 
 log = logging.getLogger(__name__)
 
+TICKET_S = 60.0
+_MAX_TICKETS = 256
 
-class _Wanted(BaseModel):
+
+class _Ticket(NamedTuple):
+    device: int
+    media: Media
+    expires: float
+
+
+class MediaTickets:
+    """Short-lived secrets that stand for a media source, so that a page never sees its URL."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._tickets: dict[str, _Ticket] = {}
+
+    def issue(self, device: int, media: Media) -> str:
+        now, secret = self._clock(), new_secret()
+        live = [(key, one) for key, one in self._tickets.items() if now < one.expires]
+        self._tickets = dict(live[-_MAX_TICKETS:])
+        self._tickets[secret] = _Ticket(device, media, now + TICKET_S)
+        return secret
+
+    def redeem(self, secret: str, device: int) -> Media | None:
+        """Returns the ticket's media. It is reusable, since a browser fetches a file in ranges."""
+        ticket = self._tickets.get(secret)
+        is_good = ticket and ticket.device == device and self._clock() < ticket.expires
+        return ticket.media if ticket and is_good else None
+
+
+class _TicketBody(BaseModel):
     session: Name
 
 
-class _Relay(Response):
+class _StreamResponse(Response):
     def __init__(self, streams: RadioStreams, media: Media, is_wanted: Callable[[], bool]) -> None:
         super().__init__()
         self._streams, self._media, self._is_wanted = streams, media, is_wanted
@@ -49,34 +80,31 @@ class _Relay(Response):
             yield chunk
 
 
-def routes(parts: RouteDeps, access: Access) -> list[Route]:
-    tickets, streams = Tickets(), RadioStreams()
+def add_routes(deps: RouteDeps, access: AccessControl) -> None:
+    tickets, streams = MediaTickets(), RadioStreams()
 
     def is_playing(media: Media) -> bool:
-        playing = (session.media for session in parts.sessions)
+        playing = (session.media for session in deps.sessions)
         return any(one and one.stamp == media.stamp and one.state == "playing" for one in playing)
 
+    @access.route("POST /api/media/ticket", Allow.DEVICE)
     async def ticket(request: Request) -> object:
-        device = access.own_device(request)
-        session = parts.sessions.get((await read(request, _Wanted)).session)
+        device = access.require_device(request)
+        session = deps.sessions.get((await read_json(request, _TicketBody)).session)
         media = session.media if session and session.device.id == device.id else None
-        if not (media and media.state == "playing" and parts.household.config().media.enabled):
+        if not (media and media.state == "playing" and deps.live_config.config().media.enabled):
             raise UserError("Nothing is playing in this session.")
         return {"url": f"/media/{tickets.issue(device.id, media)}"}
 
+    @access.route("GET /media/{ticket}", Allow.DEVICE)
     async def relay(request: Request) -> Response:
-        media = tickets.redeem(request.path_params["ticket"], access.own_device(request).id)
+        media = tickets.redeem(request.path_params["ticket"], access.require_device(request).id)
         if media is None:
             return JSONResponse({"error": "This ticket has run out. Ask for another."}, 404)
         if media.kind != "file":
-            return _Relay(streams, media, lambda: is_playing(media))
+            return _StreamResponse(streams, media, lambda: is_playing(media))
         track = PurePosixPath(media.source)
-        file = parts.home.resolve(parts.household.config().media.folder) / track
+        file = deps.home.resolve(deps.live_config.config().media.folder) / track
         if not await asyncio.to_thread(file.is_file):
             return JSONResponse({"error": "The track is no longer in the music folder."}, 404)
         return FileResponse(file, media_type=MUSIC_TYPES[track.suffix.lower()])
-
-    return [
-        access.route("POST /api/media/ticket", Who.DEVICE, ticket),
-        access.route("GET /media/{ticket}", Who.DEVICE, relay),
-    ]

@@ -1,13 +1,12 @@
-"""Signing the owner in and out, and the first password."""
+"""The routes that sign the owner in and out, and set the first password."""
 
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from services.gateway.auth.owner import check_password
 from services.gateway.auth.refusals import NotSignedIn
-from services.gateway.http.access import Access, Who, read
+from services.gateway.http.access import AccessControl, Allow, read_json
 from services.gateway.http.deps import RouteDeps
 from services.gateway.http.guard import source_of
 
@@ -20,35 +19,34 @@ class _Password(BaseModel):
     code: str = ""
 
 
-def routes(parts: RouteDeps, access: Access) -> list[Route]:
-    owner = parts.owner
+def add_routes(deps: RouteDeps, access: AccessControl) -> None:
+    owner = deps.owner
 
+    @access.route("GET /admin/api/session", Allow.ANYONE)
     async def state(request: Request) -> object:
         return {"has_password": owner.has_password, "signed_in": access.is_owner(request)}
 
+    @access.route("POST /admin/api/session", Allow.ANYONE)
     async def sign_in(request: Request) -> Response:
-        token = await owner.sign_in((await read(request, _Password)).password, source_of(request))
+        token = await owner.sign_in(
+            (await read_json(request, _Password)).password, source_of(request)
+        )
         return access.with_cookie(None, request, "owner", token)
 
+    @access.route("DELETE /admin/api/session", Allow.OWNER)
     async def sign_out(request: Request) -> Response:
         owner.sign_out(access.cookie(request, "owner"))
         return access.with_cookie(None, request, "owner", "")
 
+    @access.route("POST /admin/api/password", Allow.ANYONE)
     async def first_password(request: Request) -> Response:
-        """It takes a printed code, since any user or program of the machine can reach loopback."""
-        given = await read(request, _Password)
+        """Needs a printed code, since any user or program on the machine can reach loopback."""
+        given = await read_json(request, _Password)
         if owner.has_password:
             raise NotSignedIn(_IS_SET)
         check_password(given.password)
-        if not parts.codes.redeem("owner", given.code):
+        if not deps.codes.redeem("owner", given.code):
             raise NotSignedIn(_NO_CODE)
         await owner.set_password(given.password)
-        await parts.doors.look()
+        await deps.listeners.refresh()
         return await sign_in(request)
-
-    return [
-        access.route("GET /admin/api/session", Who.ANYONE, state),
-        access.route("POST /admin/api/session", Who.ANYONE, sign_in),
-        access.route("DELETE /admin/api/session", Who.OWNER, sign_out),
-        access.route("POST /admin/api/password", Who.ANYONE, first_password),
-    ]

@@ -1,17 +1,16 @@
-"""The routes that list, sound and choose voices."""
+"""The routes that list, preview and choose voices."""
 
 import zlib
 
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
 
 from common.config.writer import set_keys
 from common.lang.en.phrases import PHRASES, SAMPLE
 from common.messages.tts import Synthesise
 from common.speech.voice_library import DEFAULT
-from services.gateway.http.access import Access, Who, read
+from services.gateway.http.access import AccessControl, Allow, read_json
 from services.gateway.http.deps import RouteDeps
 
 _PCM = "application/octet-stream"
@@ -21,9 +20,10 @@ class _Choice(BaseModel):
     voice: str
 
 
-def routes(parts: RouteDeps, access: Access) -> list[Route]:
-    voices = parts.voices
+def add_routes(deps: RouteDeps, access: AccessControl) -> None:
+    voices = deps.voices
 
+    @access.route("GET /phrases/{name}", Allow.LOCAL_OR_SIGNED_IN)
     async def phrase(request: Request) -> Response:
         device = access.device(request)
         ready_made = voices.fillers_for(device.id if device else None)
@@ -36,27 +36,21 @@ def routes(parts: RouteDeps, access: Access) -> list[Route]:
             return Response(status_code=304)
         return Response(pcm, headers={"ETag": tag}, media_type=_PCM)
 
+    @access.route("GET /api/voices", Allow.SIGNED_IN)
     async def listing(_: Request) -> object:
         return {
-            "voices": voices.choices.names(),
+            "voices": voices.names(),
             "household": voices.assignments.of_device(None).name,
         }
 
+    @access.route("POST /api/voices/sample", Allow.SIGNED_IN)
     async def sample(request: Request) -> Response:
-        name = (await read(request, _Choice)).voice or voices.assignments.of_device(None).name
-        sound = await voices.chain.speak(
-            Synthesise(text=SAMPLE), await voices.choices.prepare(name)
-        )
+        name = (await read_json(request, _Choice)).voice or voices.assignments.of_device(None).name
+        sound = await voices.chain.speak(Synthesise(text=SAMPLE), await voices.prepare(name))
         return Response(sound.pcm, media_type=_PCM)
 
+    @access.route("PUT /admin/api/voice", Allow.OWNER)
     async def choose(request: Request) -> object:
-        name = (await voices.choices.prepare((await read(request, _Choice)).voice)).name
-        set_keys(parts.home.config_file, {"voice.name": "" if name == DEFAULT else name})
+        name = (await voices.prepare((await read_json(request, _Choice)).voice)).name
+        set_keys(deps.home.config_file, {"voice.name": "" if name == DEFAULT else name})
         return await listing(request)
-
-    return [
-        access.route("GET /phrases/{name}", Who.HOUSE, phrase),
-        access.route("GET /api/voices", Who.MEMBER, listing),
-        access.route("POST /api/voices/sample", Who.MEMBER, sample),
-        access.route("PUT /admin/api/voice", Who.OWNER, choose),
-    ]

@@ -1,4 +1,4 @@
-"""`/v1`. The token and the size are checked here, behind the house's HTTPS. The bridge answers."""
+"""Forwards the OpenAI-compatible `/v1` routes to the bridge service."""
 
 import asyncio
 import time
@@ -14,69 +14,73 @@ from starlette.types import Receive, Scope, Send
 from common.messages.bridge import DEVICE_HEADER
 from common.network.disconnects import unless_left
 from common.network.openai_errors import ApiError
-from services.gateway.http.access import bearer_of
+from services.gateway.http.access import bearer_token
 from services.gateway.http.deps import RouteDeps
 
 MAX_UPLOAD = 25 * 1024 * 1024
 MAX_JSON = 256 * 1024
 MAX_AT_ONCE = 4
 
-_STALL_S = 10.0  # in a request's body
-_UNREAD_S = 60.0  # of a response
+_STALL_S = 10.0  # the longest pause in a request's body
+_UNREAD_S = 60.0  # the longest that a client may leave a response unread
 _RESTART_S, _RETRY_S = 15.0, 0.1
-_PASSED_IN = ("content-type", "idempotency-key", "x-stainless-retry-count")
-_PASSED_OUT = (b"content-type", b"content-length", b"retry-after")
+_REQUEST_HEADERS = ("content-type", "idempotency-key", "x-stainless-retry-count")
+_RESPONSE_HEADERS = (b"content-type", b"content-length", b"retry-after")
 
 
-class Relay:
-    def __init__(self, parts: RouteDeps) -> None:
-        self._parts = parts
-        self._in_hand = 0
+class OpenAiProxy:
+    """An ASGI app that checks a request's token and size, then streams it to the bridge."""
+
+    def __init__(self, deps: RouteDeps) -> None:
+        self._deps = deps
+        self._in_progress = 0
 
     @cached_property
     def _bridge(self) -> httpx.AsyncHTTPTransport:
         # Each request has a connection of its own, so that none is sent to a bridge that has died.
         limits = httpx.Limits(max_keepalive_connections=0)
-        path = str(self._parts.home.bridge_socket)
+        path = str(self._deps.home.bridge_socket)
         return httpx.AsyncHTTPTransport(uds=path, verify=False, limits=limits)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         try:
             headers, body_read = self._admit(request), asyncio.Event()
-            self._in_hand += 1
+            self._in_progress += 1
             try:
                 with suppress(ClientDisconnect):
                     relaying = self._relay(request, headers, body_read, send)
                     await unless_left(request, relaying, body_read)
             finally:
-                self._in_hand -= 1
+                self._in_progress -= 1
         except ApiError as error:
             await error.response()(scope, receive, send)
 
     def _admit(self, request: Request) -> dict[str, str]:
-        """Returns the headers for the bridge. No cookie counts, so no other site can ask."""
-        if not (device := self._parts.devices.identify(bearer_of(request).strip())):
+        """Returns the headers for the bridge. Cookies are ignored, so no other site can call."""
+        if not (device := self._deps.devices.identify(bearer_token(request).strip())):
             message = "Give a token from `inglenook token NAME` as the API key."
             raise ApiError(401, message, "invalid_api_key")
-        if not self._parts.household.at_start.bridge.openai:
+        if not self._deps.live_config.at_start.bridge.openai:
             message = "These routes are off. Set bridge.openai = true, then `down` and `up`."
             raise ApiError(404, message, "unknown_url")
         _check_size(request, int(request.headers.get("content-length", 0)))
-        if request.method == "POST" and self._in_hand >= MAX_AT_ONCE:
+        if request.method == "POST" and self._in_progress >= MAX_AT_ONCE:
             message = f"{MAX_AT_ONCE} requests are in hand. Try again in a moment."
             raise ApiError(429, message, "rate_limit_exceeded")
-        passed = {name: request.headers[name] for name in _PASSED_IN if name in request.headers}
+        passed = {
+            name: request.headers[name] for name in _REQUEST_HEADERS if name in request.headers
+        }
         return passed | {DEVICE_HEADER: str(device.id)}
 
     async def _relay(
         self, request: Request, headers: dict[str, str], body_read: asyncio.Event, send: Send
     ) -> None:
         async with aclosing(await self._open(request, headers, body_read)) as response:
-            passed = [one for one in response.headers.raw if one[0].lower() in _PASSED_OUT]
+            passed = [one for one in response.headers.raw if one[0].lower() in _RESPONSE_HEADERS]
             status = response.status_code
             await send({"type": "http.response.start", "status": status, "headers": passed})
-            # One that breaks off is left unfinished, so that the client cannot take it for whole.
+            # A broken response is left unterminated, so that the client sees it is incomplete.
             with suppress(httpx.HTTPError, TimeoutError):
                 async for data in response.aiter_raw():
                     async with asyncio.timeout(_UNREAD_S):

@@ -10,15 +10,15 @@ from services.gateway.session.connection import ClientConnection
 from services.gateway.session.outbox import Outbox
 
 _HELLO_S = 10.0
-_GOODBYE_S = 2.0
+_CLOSE_S = 2.0
 
 
-async def pump(socket: WebSocket, connection: ClientConnection) -> None:
+async def serve_websocket(socket: WebSocket, connection: ClientConnection) -> None:
     await socket.accept()
     work = (
         _read(socket, connection),
         _write(socket, connection.outbox),
-        _outwait_goodbye(connection.outbox),
+        _close_timeout(connection.outbox),
     )
     tasks = [asyncio.create_task(one) for one in work]
     no_hello = asyncio.get_running_loop().call_later(_HELLO_S, _expect_hello, connection)
@@ -55,7 +55,7 @@ async def _write(socket: WebSocket, outbox: Outbox) -> None:
         await socket.close(outbox.close_code or CLOSE_REFUSED)
 
 
-async def _outwait_goodbye(outbox: Outbox) -> None:
-    """Gives up on a client that will not read its last frames."""
+async def _close_timeout(outbox: Outbox) -> None:
+    """Returns soon after the outbox closes, in case the client never reads its last frames."""
     await outbox.closed.wait()
-    await asyncio.sleep(_GOODBYE_S)
+    await asyncio.sleep(_CLOSE_S)

@@ -1,4 +1,4 @@
-"""A touch or a route's action, while the brain restarts."""
+"""Tests that a card action or a route's action survives a restart of the brain."""
 
 import pytest
 
