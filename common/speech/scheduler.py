@@ -53,16 +53,20 @@ class SynthesisScheduler:
         self._voice = voice
         self._lane = lane
         self._phrases = phrases
-        self._unhurried: Job | None = None  # work that gives way to any other
+        self._preemptible: Job | None = None  # set on the queue's thread, and read on the loop's
         self._s_per_character: float | None = None
 
     async def speak(self, request: Synthesise, job: Job) -> tuple[bytes, Speech]:
         """The sound that was streamed, and the reply that holds the rest."""
-        if self._unhurried:
-            asyncio.get_running_loop().call_soon(self._unhurried.cancel)  # once this is queued
+        asyncio.get_running_loop().call_soon(self._preempt_for, request)  # once it is queued
         listener = _Listener(time.monotonic() + request.lead_s, _SLACK_S[request.priority])
         steps = self._steps(request, job, listener)
         return await self._lane.run_in_steps(job, steps, lambda: listener.slack_s)
+
+    def _preempt_for(self, request: Synthesise) -> None:
+        attempt = self._preemptible  # read once, since the queue's thread may clear it
+        if attempt and attempt.request is not request:
+            attempt.cancel()
 
     def _steps(
         self, request: Synthesise, job: Job, listener: _Listener
@@ -98,22 +102,23 @@ class SynthesisScheduler:
         return Speech(pcm=to_pcm(sound if request.exact else finish(sound, request.text)))
 
     def _has_time(self, request: Synthesise, listener: _Listener) -> bool:
-        if self._s_per_character is None or self._lane.has_queue:
+        if self._s_per_character is None:
             return False
         cost_s = _WHOLE_COST * self._s_per_character * len(request.text)
         return listener.slack_s > cost_s + _WHOLE_MARGIN_S
 
     def _unless_needed(self, voice: Voice, request: Synthesise, job: Job) -> Speech | None:
         """The whole piece, unless another request comes meanwhile."""
-        self._unhurried = attempt = Job(request)
+        self._preemptible = attempt = Job(request)
         try:
             job.on_cancel(attempt.cancel)
-            return self._whole(voice, request, attempt)
+            # Checked only now, so that a new request is either seen here or sees the attempt.
+            return None if self._lane.has_queue else self._whole(voice, request, attempt)
         except JobCancelled:
             job.checkpoint()
             return None
         finally:
-            self._unhurried = None
+            self._preemptible = None
 
     def _note_pace(self, latest: float) -> None:
         earlier = self._s_per_character or latest

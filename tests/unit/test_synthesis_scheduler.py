@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -102,6 +103,47 @@ async def test_a_whole_piece_gives_way_and_is_streamed_after_all(voice, speak):
     voice.go.set()
     await asyncio.gather(ahead, urgent)
     assert voice.made[2:] == ["c1", "b1", "b2"]
+
+
+async def test_a_request_that_comes_just_as_a_whole_piece_ends_is_spoken(voice, speak, monkeypatch):
+    voice.go.set()
+    await speak("a1")
+    voice.go.clear()
+    ahead = speak("b1 b2", lead_s=1000)
+    await until(lambda: "whole b1 b2" in voice.made)
+
+    def end_the_piece_while_it_is_checked(_job):
+        voice.go.set()
+        time.sleep(0.2)
+        return True
+
+    monkeypatch.setattr(Job, "__bool__", end_the_piece_while_it_is_checked, raising=False)
+    await asyncio.gather(ahead, speak("c1"))
+    assert voice.made[1:] == ["whole b1 b2", "c1"]
+
+
+async def test_a_request_that_comes_just_as_a_whole_piece_begins_goes_first(
+    voice, speak, monkeypatch
+):
+    voice.go.set()
+    await speak("a1")
+    voice.go.clear()
+    checked, queued = threading.Event(), threading.Event()
+
+    def find_it_empty_a_moment_too_soon(_queue):
+        checked.set()
+        return not queued.wait(5)
+
+    monkeypatch.setattr(JobQueue, "has_queue", property(find_it_empty_a_moment_too_soon))
+    ahead = speak("b1 b2", lead_s=1000)
+    await until(checked.is_set)
+    urgent = speak("c1")
+    await asyncio.sleep(0.05)
+    queued.set()
+    await until(lambda: "c1" in voice.made)
+    voice.go.set()
+    await asyncio.gather(ahead, urgent)
+    assert voice.made[-3:] == ["c1", "b1", "b2"]
 
 
 @pytest.mark.parametrize("fields", [{"stream": False}, {"exact": True}])
