@@ -21,9 +21,9 @@ from common.speech.voices import StreamingVoice
 from common.storage.home import Home
 from harness.spectra import distance_db, join_steps
 from inglenook.eval.words import words_and_digits
-from services.stt import choice as stt
+from services.stt import loader as stt
 from services.stt.engine import Whisper
-from services.tts_kokoro import choice as kokoro
+from services.tts_kokoro import loader as kokoro
 
 _VOICES = ("af_heart", "af_bella", "am_michael", "bf_emma", "bm_george")
 # None is among the sentences that a voice is calibrated on.

@@ -1,4 +1,4 @@
-"""What every process shares: messages, the bus, audio, config, models and logging."""
+"""The code that every process shares: messages, the bus, audio, config, models and logging."""
 
 import os
 

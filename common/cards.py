@@ -1,4 +1,4 @@
-"""What an answer shows on the screen. It is all data, and the page decides how it looks."""
+"""The cards that an answer shows on the screen. They are data: the page decides how they look."""
 
 from typing import Literal
 
@@ -9,23 +9,31 @@ Sky = Literal["clear", "partly", "cloud", "fog", "rain", "snow", "storm"]
 
 
 class EquationCard(BaseModel):
+    """Shows a sum or a unit conversion, with its result."""
+
     kind: Literal["sum", "conversion"]
     asked: str
     result: str
 
 
 class SpellingCard(BaseModel):
+    """Shows a word letter by letter."""
+
     kind: Literal["spelling"] = "spelling"
     word: str
 
 
 class VerseCard(BaseModel):
+    """Shows a passage of the Bible."""
+
     kind: Literal["verse"] = "verse"
     reference: str
     text: str
 
 
 class Period(BaseModel):
+    """The weather for one part of a forecast, such as now or tomorrow."""
+
     when: str
     sky: Sky | None = None
     summary: str = ""
@@ -35,6 +43,8 @@ class Period(BaseModel):
 
 
 class ForecastCard(BaseModel):
+    """Shows the weather forecast for a place."""
+
     kind: Literal["forecast"] = "forecast"
     place: str
     scale: Literal["C", "F"]
@@ -42,17 +52,21 @@ class ForecastCard(BaseModel):
 
 
 class Source(BaseModel):
+    """A web page that an answer drew on."""
+
     title: str
     site: str  # a host's name, and never a link
 
 
 class SourcesCard(BaseModel):
+    """Shows the web pages that an answer drew on."""
+
     kind: Literal["sources"] = "sources"
     sources: list[Source]
 
 
 class ListCard(BaseModel):
-    """Its items come with `sync`, so that they stay in step."""
+    """Shows a household list. Its items come in the `sync` frame, so they stay up to date."""
 
     kind: Literal["list"] = "list"
     name: str

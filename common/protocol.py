@@ -1,4 +1,4 @@
-"""The frames of the socket at `/ws`, shared by the gateway and `inglenook.Client`."""
+"""The frames of the WebSocket at `/ws`, shared by the gateway and `inglenook.Client`."""
 
 import struct
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ MAX_AUDIO_FRAME = 1024 * 1024
 FIRST_SERVER_TURN = 2**31
 
 CLOSE_REFUSED = 1008
-CLOSE_REPLACED = 4001  # the session was resumed on another socket: do not reconnect
+CLOSE_REPLACED = 4001  # the session was resumed on another connection: do not reconnect
 
 ErrorCode = Literal[
     "unauthorized", "bad_frame", "too_large", "out_of_order", "busy", "too_long", "turn_failed"
@@ -38,7 +38,7 @@ ErrorCode = Literal[
 TURN_FAILED: Final = "turn_failed"
 BUSY: Final = "busy"
 TOO_LONG: Final = "too_long"
-# These tell of a turn which goes on to its `end`. Any other code refuses a frame.
+# After these, the turn still goes on to its `end`. Any other code refuses a frame.
 TURN_NOTES = TURN_FAILED, BUSY, TOO_LONG
 
 TurnNumber = Annotated[int, Field(ge=0, lt=2**32)]
@@ -62,6 +62,8 @@ LISTENING_CAUSES = get_args(ListeningCause)
 
 
 class Frame(BaseModel):
+    """A JSON text frame, which its `type` field identifies."""
+
     model_config = ConfigDict(frozen=True)
 
     def to_json(self) -> str:
@@ -69,12 +71,16 @@ class Frame(BaseModel):
 
 
 class Resume(BaseModel):
+    """The point in an earlier session from which a client's `Hello` asks to carry on."""
+
     session: Name
     turn: TurnNumber | None = None
     received: Count | None = None
 
 
 class Hello(Frame):
+    """The client's first frame, which signs in and gives its microphone's sample rate."""
+
     type: Literal["hello"] = "hello"
     protocol: Literal[1]
     token: Name | None = None
@@ -85,17 +91,23 @@ class Hello(Frame):
 
 
 class Listen(Frame):
+    """The client's frame that opens a spoken turn. The audio follows in binary frames."""
+
     type: Literal["listen"] = "listen"
     turn: NewTurn
     key: Name | None = None
 
 
 class Done(Frame):
+    """The client's frame that says the question is over, so the answer should start now."""
+
     type: Literal["done"] = "done"
     turn: TurnNumber
 
 
 class Ask(Frame):
+    """The client's frame that opens a turn with a typed question."""
+
     type: Literal["ask"] = "ask"
     turn: NewTurn
     text: Question
@@ -103,20 +115,28 @@ class Ask(Frame):
 
 
 class Cancel(Frame):
+    """The client's frame that stops a turn and discards its audio."""
+
     type: Literal["cancel"] = "cancel"
     turn: TurnNumber
 
 
 class Played(Frame):
+    """The client's report of how much of a reply has left its speaker."""
+
     type: Literal["played"] = "played"
     turn: TurnNumber
     samples: Count
     final: bool = False
-    mic_offset: Count | None = None  # of that moment, in the samples sent on this socket
+    mic_offset: Count | None = None  # of that moment, in the samples sent on this connection
 
 
 class Mic(Frame):
-    """Left out, a switch is the device's own, but `tap` has neither and `open` interrupts."""
+    """The client's frame that sets its microphone's mode.
+
+    A switch that is left out takes the device's setting, except that in `tap` both are off, and in
+    `open` `interrupt` is on.
+    """
 
     type: Literal["mic"] = "mic"
     mode: MicMode
@@ -125,6 +145,8 @@ class Mic(Frame):
 
 
 class Act(Frame):
+    """The client's frame that runs a card action."""
+
     type: Literal["act"] = "act"
     key: Name
     action: Name
@@ -132,14 +154,20 @@ class Act(Frame):
 
 
 class Reset(Frame):
+    """The client's frame that makes the server forget the conversation."""
+
     type: Literal["reset"] = "reset"
 
 
 class Ping(Frame):
+    """The client's frame that asks for a `Pong`."""
+
     type: Literal["ping"] = "ping"
 
 
 class Ready(Frame):
+    """The server's reply to `Hello`. With `resend`, the client must send its open turn again."""
+
     type: Literal["ready"] = "ready"
     session: str
     next_turn: int
@@ -147,10 +175,12 @@ class Ready(Frame):
 
 
 class Sync(Frame):
+    """The server's frame with the device's settings, history, scheduled items, lists and media."""
+
     type: Literal["sync"] = "sync"
     settings: dict[str, Any]
     history: list[Exchange] = []
-    now: float = 0.0  # the box's clock, by which `due` is to be read
+    now: float = 0.0  # the server's clock, by which `due` is to be read
     # These four are None until the brain has been heard from. Keep what you last had.
     timers: list[ScheduledItem] | None = None
     alarms: list[ScheduledItem] | None = None
@@ -161,6 +191,8 @@ class Sync(Frame):
 
 
 class Acted(Frame):
+    """The server's reply to `Act`."""
+
     type: Literal["acted"] = "acted"
     key: str
     ok: bool
@@ -169,7 +201,7 @@ class Acted(Frame):
 
 
 class Begin(Frame):
-    """A turn that the server opens."""
+    """The server's frame that opens a turn of its own, to listen or to say something."""
 
     type: Literal["begin"] = "begin"
     turn: int
@@ -179,19 +211,23 @@ class Begin(Frame):
 
 
 class Duck(Frame):
-    """Someone may be speaking. Until it is off, the reply pauses and other sound is lowered."""
+    """The server's frame that pauses the reply and lowers other sound while someone may speak."""
 
     type: Literal["duck"] = "duck"
     on: bool
 
 
 class State(Frame):
+    """The server's frame that says which phase a turn is in."""
+
     type: Literal["state"] = "state"
     turn: int
     state: TurnState
 
 
 class Heard(Frame):
+    """The server's frame with a live caption of the question, or its `final` transcript."""
+
     type: Literal["heard"] = "heard"
     turn: int
     text: str
@@ -199,7 +235,7 @@ class Heard(Frame):
 
 
 class Show(Frame):
-    """All that the screen has for a turn. Each one replaces the last."""
+    """The server's frame with a turn's emotion and cards. Each one replaces the last."""
 
     type: Literal["show"] = "show"
     turn: int
@@ -208,6 +244,8 @@ class Show(Frame):
 
 
 class Piece(Frame):
+    """The server's frame with the text of a piece of the reply, sent before its audio."""
+
     type: Literal["piece"] = "piece"
     turn: int
     offset: int
@@ -217,13 +255,15 @@ class Piece(Frame):
 
 
 class PieceEnd(Frame):
+    """The server's frame that follows a piece's audio."""
+
     type: Literal["piece_end"] = "piece_end"
     turn: int
     offset: int
 
 
 class ActionSummary(BaseModel):
-    """What a skill was asked to do. Of several orders in a breath, this is the first."""
+    """The action that a skill ran in a turn. If there were several, this is the first."""
 
     action: str
     args: dict[str, Any] = {}
@@ -235,6 +275,8 @@ class ActionSummary(BaseModel):
 
 
 class End(Frame):
+    """The server's frame that closes a turn, after its last audio."""
+
     type: Literal["end"] = "end"
     turn: int
     outcome: Outcome
@@ -246,6 +288,8 @@ class End(Frame):
 
 
 class Error(Frame):
+    """The server's frame that refuses a frame, or reports a problem with a turn."""
+
     type: Literal["error"] = "error"
     code: ErrorCode
     message: str
@@ -254,6 +298,8 @@ class Error(Frame):
 
 
 class Pong(Frame):
+    """The server's reply to `Ping`."""
+
     type: Literal["pong"] = "pong"
 
 
@@ -262,7 +308,7 @@ _AUDIO_HEADER = struct.Struct("<II")
 
 @dataclass(frozen=True)
 class ReplyAudio:
-    """The server's binary frame."""
+    """The server's binary frame, with some of a reply's audio at a sample `offset`."""
 
     turn: int
     offset: int
@@ -292,6 +338,8 @@ F = TypeVar("F", bound=Frame)
 
 
 class BadFrame(Exception):
+    """Raised for a frame that breaks the protocol."""
+
     def __init__(self, code: ErrorCode, message: str, turn: int | None = None) -> None:
         super().__init__(message)
         self.code = code

@@ -1,4 +1,4 @@
-"""The life of a service's process."""
+"""Starts a service's process: sets up logging, loads the config, and records any crash."""
 
 import logging
 import os
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Service:
+    """What a service's `main` is given: its name, home, config and device."""
+
     name: str
     home: Home
     config: Config
@@ -28,14 +30,14 @@ class Service:
 
     @property
     def torch_device(self) -> str:
-        return "cuda:0" if self.on_gpu else "cpu"  # it sees only its own card
+        return "cuda:0" if self.on_gpu else "cpu"  # it sees only its own GPU
 
     def warming_up(self) -> AbstractContextManager[None]:
-        """If the work inside fails on a card, the service starts again on the CPU."""
-        return cuda.on_trial(self.home, self.name) if self.on_gpu else nullcontext()
+        """If the work inside fails on a GPU, the service starts again on the CPU."""
+        return cuda.guard_warm_up(self.home, self.name) if self.on_gpu else nullcontext()
 
     def warn(self, warning: str) -> None:
-        """For `inglenook status`, for as long as this process lives."""
+        """Shows a warning in `inglenook status` for as long as this process lives."""
         log.warning(warning)
         ProcessRecord.warn(self.home, self.name, warning)
 
@@ -56,14 +58,16 @@ def run_service(name: str, main: Callable[[Service], None]) -> None:
     ProcessRecord.begin(home, name)
     try:
         config = load_config(home.config_file)
-        on_gpu = getattr(config, name).on_gpu and not cuda.leave_if_failed(home, name)
+        on_gpu = getattr(config, name).on_gpu and not cuda.fall_back_if_failed(home, name)
         main(Service(name, home, config, on_gpu))
     except UserError as error:
         log.error(str(error))
         ProcessRecord.fail(home, name, os.getpid(), str(error))
     except Exception as error:
         log.exception("crashed")
-        fault = cuda.fatal_fault(error) or f"crashed: {error!r}. See `inglenook logs {name}`."
+        fault = (
+            cuda.describe_fatal_error(error) or f"crashed: {error!r}. See `inglenook logs {name}`."
+        )
         ProcessRecord.fail(home, name, os.getpid(), f"{name} {fault}")
     os._exit(1)  # an orderly exit would wait for the engine's threads, which may be hung
 

@@ -41,7 +41,7 @@ ENVIRONMENTS = {
     "rvc": TorchEnvironment(("tts_rvc",), ("services.tts_rvc.engine",)),
     "kokoro": TorchEnvironment(
         ("tts_kokoro", "vad"),
-        ("services.tts_kokoro.torch_engine", "services.vad.torch_engine", "services.vad.rooms"),
+        ("services.tts_kokoro.torch_engine", "services.vad.torch_engine", "services.vad.open_mics"),
         extra_packages=(
             *("faster-whisper", "onnx", "onnxruntime", "piper-tts"),  # to fall back on
             *("pymicro-wakeword", "pywebrtc-audio"),

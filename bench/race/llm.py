@@ -4,15 +4,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from services.llm.server import Settings, serve_in_process
+from services.llm.server import ServerSettings, serve_in_process
 
 if __name__ == "__main__":
     serve_in_process(
-        Settings(
+        ServerSettings(
             Path(sys.argv[1]),
             "127.0.0.1",
             on_gpu=False,
-            has_usual_heads=True,
+            can_quantise_keys=True,
             saved_slots=Path(tempfile.gettempdir()),
             port=int(sys.argv[2]),
         )

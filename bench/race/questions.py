@@ -10,7 +10,7 @@ from common.models.store import Model
 from common.storage.files import write_atomically
 from harness.speech import as_question
 from services.tts_kokoro.engine import Kokoro
-from services.tts_kokoro.reader import Reader
+from services.tts_kokoro.phonemiser import Phonemiser
 
 _OPEN = """
     Why do leaves change colour? How do bees make honey? Why is the sea salty?
@@ -69,7 +69,7 @@ def _spoken(kokoro: Model, listed: str, for_skill: bool) -> list[Question]:
     _RECORDED.mkdir(parents=True, exist_ok=True)
     for at, name in enumerate(_VOICES):
         if missing := [text for text in texts[at :: len(_VOICES)] if not files[text].exists()]:
-            voice = Kokoro(kokoro.weights, Reader(kokoro.folder, name))
+            voice = Kokoro(kokoro.weights, Phonemiser(kokoro.folder, name))
             for text in missing:
                 write_atomically(files[text], as_question(voice.synthesise(text, Job(Request()))))
     return [Question(text, for_skill, files[text].read_bytes()) for text in texts]

@@ -1,4 +1,4 @@
-"""Mono audio, as float samples or as little-endian PCM16 bytes."""
+"""Constants and conversions for mono audio, as float samples or little-endian PCM16 bytes."""
 
 import numpy as np
 import soxr
@@ -26,7 +26,7 @@ def to_pcm(samples: Samples) -> bytes:
 
 
 def split_pcm(pcm: bytes, size: int) -> list[bytes]:
-    """Into parts of `size` bytes. The last may be shorter."""
+    """Splits `pcm` into parts of `size` bytes. The last may be shorter."""
     return [pcm[at : at + size] for at in range(0, len(pcm), size)]
 
 
@@ -45,7 +45,7 @@ def level_db(samples: Samples) -> float:
 
 
 class MicResampler:
-    """Brings one utterance to `MIC_RATE`, in frames of any size, with no seam between them."""
+    """Resamples one utterance to `MIC_RATE`, frame by frame, with no click between frames."""
 
     def __init__(self, rate: int) -> None:
         self._stream = soxr.ResampleStream(rate, MIC_RATE, num_channels=1)

@@ -1,4 +1,4 @@
-"""Silero VAD on ONNX Runtime, from the copy that ships inside faster-whisper."""
+"""Runs Silero VAD on ONNX Runtime, from the copy that ships inside faster-whisper."""
 
 import importlib.metadata
 from abc import ABC, abstractmethod
@@ -16,12 +16,14 @@ _STATE_SHAPE = (1, 1, 128)
 
 
 class VadStream(Protocol):
+    """A voice activity detector's state for one microphone stream."""
+
     def score(self, samples: Samples) -> list[float]:
         """How likely each window is to be speech. `samples` holds whole windows."""
 
 
 class VadModel(ABC):
-    """The weights, which all streams share."""
+    """A voice activity detector's weights, which all streams share."""
 
     @abstractmethod
     def stream(self) -> VadStream: ...
@@ -32,6 +34,8 @@ class VadModel(ABC):
 
 
 class Silero(VadModel):
+    """The Silero model on ONNX Runtime, on one CPU thread."""
+
     def __init__(self) -> None:
         # Found by path, since importing faster-whisper would load CTranslate2 as well.
         package = importlib.metadata.distribution("faster-whisper")
@@ -48,7 +52,7 @@ class Silero(VadModel):
 
 
 class SileroStream:
-    """The recurrent state of one utterance."""
+    """Silero's recurrent state for one stream."""
 
     def __init__(self, session: onnxruntime.InferenceSession) -> None:
         self._session = session

@@ -1,4 +1,4 @@
-"""From a speech score for each window to the stretches in which someone speaks."""
+"""Turns the VAD's score for each window into the spans in which someone speaks."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ _MIN_WINDOWS = 3
 
 
 class SpeechSpans:
-    """Takes scores in order. `spans` holds the start and end of each stretch, in samples."""
+    """Collects scores in order. `spans` holds each span's start and end, in samples."""
 
     def __init__(self, scores: Iterable[float] = ()) -> None:
         self.spans: list[tuple[int, int]] = []

@@ -1,1 +1,1 @@
-"""ZeroMQ and msgpack between the processes: requests over ROUTER, events over PUB."""
+"""The message bus between the processes: ZeroMQ and msgpack, with requests and events."""

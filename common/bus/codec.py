@@ -1,4 +1,4 @@
-"""Messages to bytes and back."""
+"""Encodes bus messages as msgpack, and decodes them."""
 
 import importlib
 import pkgutil
@@ -17,7 +17,7 @@ MESSAGE_TYPES: dict[str, type[Message]] = {
 
 
 class BadMessage(ValueError):
-    pass
+    """Raised for bytes that are not a valid bus message."""
 
 
 def encode(message: Message) -> bytes:

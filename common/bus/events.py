@@ -1,4 +1,4 @@
-"""PUB/SUB, by message type. An event may be lost, so nothing may depend on one alone."""
+"""Publishes and subscribes to events. An event may be lost, so nothing may depend on one alone."""
 
 import asyncio
 from collections.abc import AsyncGenerator
@@ -14,6 +14,8 @@ M = TypeVar("M", bound=Message)
 
 
 class Publisher:
+    """A service's PUB socket. Each event's topic is its class name."""
+
     def __init__(self, address: str) -> None:
         self._socket = open_socket(zmq.PUB)
         self._socket.bind(address)

@@ -1,4 +1,4 @@
-"""A request in a worker's hands, and the queue in which it waits for the model."""
+"""A request that a worker is handling, and the queue in which it waits for the model."""
 
 import asyncio
 import threading
@@ -14,11 +14,11 @@ T = TypeVar("T")
 
 
 class JobCancelled(Exception):
-    """Unwinds an engine whose result is no longer wanted."""
+    """Raised inside a handler whose result is no longer wanted."""
 
 
 class Job:
-    """A handler's view of its request. It may be used from any thread."""
+    """One request being handled, with its progress and cancellation. Any thread may use it."""
 
     def __init__(self, request: Request, send: Callable[[Chunk], object] = lambda _: None) -> None:
         self.request = request
@@ -26,7 +26,7 @@ class Job:
         self._send = send
         self._cancelled = threading.Event()
         self._interrupt: Callable[[], None] | None = None
-        self.released = asyncio.Event()  # see `Request.held`; this alone is for the loop's thread
+        self.released = asyncio.Event()  # see `Request.held`; use only on the loop's thread
         if not request.held:
             self.released.set()
 
@@ -41,7 +41,7 @@ class Job:
         self.progress_at = time.monotonic()
 
     def on_cancel(self, interrupt: Callable[[], None]) -> None:
-        """Names the way to stop native code, which reaches no checkpoint."""
+        """Registers a way to stop native code, which never reaches a checkpoint."""
         self._interrupt = interrupt
         self.checkpoint()
 
@@ -63,13 +63,13 @@ class JobQueue:
     """One thread that runs blocking work, most urgent first and then in order of arrival."""
 
     def __init__(self) -> None:
-        self.running: Job | None = None  # until the thread lets go of it, even if it was cancelled
+        self.running: Job | None = None  # until its step ends, even if it was cancelled
         self._thread = ThreadPoolExecutor(max_workers=1)
         self._tasks: list[_Task] = []
         self._lock = threading.Lock()
 
     @property
-    def has_queue(self) -> bool:
+    def has_waiting(self) -> bool:
         return len(self._tasks) > 1
 
     async def run(self, job: Job, work: Callable[[], T]) -> T:
@@ -82,14 +82,14 @@ class JobQueue:
     async def run_in_steps(
         self, job: Job, steps: Generator[None, None, T], rank: Callable[[], float]
     ) -> T:
-        """After each step, the thread turns to the work whose `rank` is then the lowest."""
+        """Runs a generator. After each step, the work with the lowest `rank` goes next."""
         result: Future[T] = Future()
         with self._lock:
             self._tasks.append(_Task(job, steps, rank, result))
-        self._thread.submit(self._work_until_one_ends)
+        self._thread.submit(self._run_until_one_ends)
         return await asyncio.wrap_future(result)
 
-    def _work_until_one_ends(self) -> None:
+    def _run_until_one_ends(self) -> None:
         while True:
             with self._lock:
                 task = min(self._tasks, key=lambda one: one.rank())

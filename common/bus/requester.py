@@ -1,4 +1,4 @@
-"""The asking side of the bus."""
+"""The client side of the bus: sends requests to a service and awaits the replies."""
 
 import asyncio
 import secrets
@@ -17,13 +17,13 @@ from common.storage.home import Home
 
 R = TypeVar("R", bound=Reply)
 
-# A new link comes up within two reconnect intervals if its worker is there.
+# A new connection comes up within two reconnect intervals if its worker is there.
 _CONNECT_S = 0.5
-_DIAL_S = 2.5
+_REMOTE_CONNECT_S = 2.5
 
 
 class RequestFailed(UserError):
-    """If it is `unavailable`, `lost` names the service that died with it. None ever had it."""
+    """Raised when a request fails. `lost` names the service that died with it, if any."""
 
     def __init__(self, code: FailureCode, message: str, lost: str | None = None) -> None:
         super().__init__(message)
@@ -32,7 +32,7 @@ class RequestFailed(UserError):
 
 
 class Provider(Protocol):
-    """A service, on however many machines."""
+    """Anything that answers a service's requests, on one machine or several."""
 
     service: str
 
@@ -51,37 +51,39 @@ class Provider(Protocol):
 
 
 class Requester:
-    """Any number of requests at once to one service. Cancelling a call cancels its work."""
+    """Sends concurrent requests to one service. Cancelling a call cancels its work."""
 
-    def __init__(self, home: Home, service: str, door: SocketAddress | None = None) -> None:
-        """`door` leads to another machine."""
+    def __init__(self, home: Home, service: str, remote: SocketAddress | None = None) -> None:
+        """`remote` is the service's address, if it is on another machine."""
         self.service = service
-        self._door = door or SocketAddress(home.request_address(service))
-        self._is_far = door is not None
+        self._address = remote or SocketAddress(home.request_address(service))
+        self._is_remote = remote is not None
         self._inboxes: dict[str, asyncio.Queue[Reply]] = {}
         self._connected = asyncio.Event()
 
     async def __aenter__(self) -> Self:
         # ZeroMQ looks a name up on the thread that carries all of its context's traffic.
-        self._context = zmq.asyncio.Context() if self._is_far else None
+        self._context = zmq.asyncio.Context() if self._is_remote else None
         self._socket = open_socket(zmq.DEALER, self._context)
         self._socket.immediate = 1  # a restarted worker must not inherit stale work
         self._monitor = self._socket.get_monitor_socket(
             zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED
         )
-        self._door.fit(self._socket)
-        self._socket.connect(self._door.address)
+        self._address.configure(self._socket)
+        self._socket.connect(self._address.address)
         self._connect_by = asyncio.get_running_loop().time() + (
-            _DIAL_S if self._is_far else _CONNECT_S
+            _REMOTE_CONNECT_S if self._is_remote else _CONNECT_S
         )
-        self._tasks = [asyncio.create_task(work) for work in (self._read(), self._watch_link())]
+        self._tasks = [
+            asyncio.create_task(work) for work in (self._read(), self._watch_connection())
+        ]
         return self
 
     async def __aexit__(self, *_: object) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        self._lose_link()
+        self._on_disconnect()
         self._socket.disable_monitor()
         self._monitor.close(linger=0)
         self._socket.close()
@@ -99,7 +101,7 @@ class Requester:
         on_chunk: Callable[[Reply], None] | None = None,
         release: asyncio.Event | None = None,
     ) -> R:
-        """A request that is `held` is let go when `release` is set."""
+        """Returns the final reply. A `held` request is released when `release` is set."""
         releasing = None
         request = request.model_copy(update={"id": secrets.token_hex(8)})
         inbox = self._inboxes[request.id] = asyncio.Queue()
@@ -112,10 +114,10 @@ class Requester:
                     if on_chunk:
                         on_chunk(reply)
         except TimeoutError:
-            self._withdraw(request)
+            self._cancel(request)
             raise self._error("expired", f"took more than {request.deadline_s:g} s") from None
         except asyncio.CancelledError:
-            self._withdraw(request)
+            self._cancel(request)
             raise
         finally:
             del self._inboxes[request.id]
@@ -128,11 +130,11 @@ class Requester:
         return reply
 
     def tell(self, request: Request) -> bool:
-        """Waits neither for the link nor for a reply. Returns whether it was sent."""
-        return self._post(request.model_copy(update={"id": secrets.token_hex(8)}))
+        """Sends without waiting for a connection or a reply. Returns whether it was sent."""
+        return self._send_now(request.model_copy(update={"id": secrets.token_hex(8)}))
 
     async def heartbeat(self, within_s: float) -> Heartbeat | None:
-        """None from a service that is away, loading or frozen."""
+        """Asks for a heartbeat. Returns None if the service is down, loading or frozen."""
         try:
             return await self.call(CheckHealth(deadline_s=within_s), Heartbeat)
         except RequestFailed:
@@ -142,7 +144,7 @@ class Requester:
         try:
             async with asyncio.timeout_at(self._connect_by):
                 await self._connected.wait()
-            # The monitor reports the link a moment before the socket can use it.
+            # The monitor reports the connection a moment before the socket can use it.
             async with asyncio.timeout(_CONNECT_S):
                 await self._socket.send_multipart(_frames(request))
         except TimeoutError:
@@ -152,15 +154,15 @@ class Requester:
         await release.wait()
         await self._socket.send_multipart(_frames(Release(id=request.id)))
 
-    def _withdraw(self, request: Request) -> None:
-        self._post(Cancel(id=request.id))  # a worker that is gone has no work to stop
+    def _cancel(self, request: Request) -> None:
+        self._send_now(Cancel(id=request.id))  # a worker that is gone has no work to stop
 
-    def _post(self, message: Message) -> bool:
+    def _send_now(self, message: Message) -> bool:
         try:
             asyncio.ensure_future(
                 self._socket.send_multipart(_frames(message), zmq.DONTWAIT)
             ).result()
-        except (zmq.ZMQError, asyncio.InvalidStateError):  # the last, if it is behind another
+        except (zmq.ZMQError, asyncio.InvalidStateError):  # the latter if a send is pending
             return False
         return True
 
@@ -170,15 +172,15 @@ class Requester:
             if isinstance(reply, Reply) and reply.id in self._inboxes:
                 self._inboxes[reply.id].put_nowait(reply)
 
-    async def _watch_link(self) -> None:
+    async def _watch_connection(self) -> None:
         while True:
             event = parse_monitor_message(await self._monitor.recv_multipart())["event"]
             if event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
                 self._connected.set()
             else:
-                self._lose_link()
+                self._on_disconnect()
 
-    def _lose_link(self) -> None:
+    def _on_disconnect(self) -> None:
         self._connected.clear()
         lost = self._error("unavailable", "stopped before it had answered")
         for inbox in self._inboxes.values():

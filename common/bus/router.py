@@ -1,4 +1,4 @@
-"""A worker's ROUTER socket, which also tells when a requester has gone."""
+"""A worker's ROUTER socket, which also reports when a requester disconnects."""
 
 import asyncio
 from collections.abc import AsyncGenerator
@@ -16,12 +16,16 @@ from common.runtime.errors import UserError
 
 @dataclass(frozen=True)
 class Peer:
+    """A connected requester."""
+
     route: tuple[bytes, ...]  # the frames that lead a reply back to it
     connection: int
 
 
 @dataclass(frozen=True)
 class Arrival:
+    """A message that a requester has sent, not yet decoded."""
+
     peer: Peer
     frame: zmq.Frame
 
@@ -37,21 +41,25 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Departure:
+    """Notice that a requester's connection has closed."""
+
     connection: int
 
 
 class Router:
-    def __init__(self, *doors: SocketAddress) -> None:
+    """Receives requests on one or more addresses, and sends each reply to its requester."""
+
+    def __init__(self, *endpoints: SocketAddress) -> None:
         self._socket = open_socket(zmq.ROUTER)
         self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
-        for door in doors:  # each keeps the options that the socket had when it was bound
-            door.fit(self._socket)
+        for endpoint in endpoints:  # each keeps the options that the socket had when it was bound
+            endpoint.configure(self._socket)
             try:
-                self._socket.bind(door.address)
+                self._socket.bind(endpoint.address)
             except zmq.ZMQError as error:
                 self.close()
                 raise UserError(
-                    f"Cannot listen at {door.address} ({zmq.strerror(error.errno or 0)}). "
+                    f"Cannot listen at {endpoint.address} ({zmq.strerror(error.errno or 0)}). "
                     "Stop the program that has it, or choose another address or port."
                 ) from None
 
@@ -60,9 +68,9 @@ class Router:
         poller.register(self._socket, zmq.POLLIN)
         poller.register(self._monitor, zmq.POLLIN)
         while True:
-            has_mail = self._socket in dict(await poller.poll())
-            frames = await self._socket.recv_multipart(copy=False) if has_mail else []
-            # A connection's number is used again, so its last owner must be seen to leave first.
+            has_message = self._socket in dict(await poller.poll())
+            frames = await self._socket.recv_multipart(copy=False) if has_message else []
+            # Connection numbers are reused, so report disconnections before the next message.
             while await self._monitor.poll(0):
                 event = parse_monitor_message(await self._monitor.recv_multipart())
                 yield Departure(int(event["value"]))

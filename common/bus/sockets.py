@@ -1,4 +1,4 @@
-"""What all of our ZeroMQ sockets share."""
+"""The options and helpers that all of our ZeroMQ sockets share."""
 
 import logging
 from collections.abc import Callable
@@ -20,7 +20,7 @@ class SocketAddress(NamedTuple):
     """An address, and the options that a socket needs for it."""
 
     address: str
-    fit: Callable[[zmq.asyncio.Socket], None] = lambda _: None
+    configure: Callable[[zmq.asyncio.Socket], None] = lambda _: None
 
 
 def open_socket(kind: int, context: zmq.asyncio.Context | None = None) -> zmq.asyncio.Socket:
@@ -32,7 +32,7 @@ def open_socket(kind: int, context: zmq.asyncio.Context | None = None) -> zmq.as
 
 
 async def next_message(socket: zmq.asyncio.Socket) -> Message:
-    """Anything else that comes is logged and passed over."""
+    """Returns the next valid message. Invalid ones are logged and skipped."""
     while True:
         *_, payload = await socket.recv_multipart()
         try:

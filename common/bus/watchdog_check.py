@@ -1,4 +1,4 @@
-"""Who watches the watchdog. Two services do, so that any two processes may freeze at once."""
+"""Kills a frozen watchdog. Two services run this, so any two processes may freeze at once."""
 
 import asyncio
 import logging
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 _EVERY_S = 1.0
 _ANSWER_S = 0.4
-# Misses are counted, and not timed, so that a guard that was held up itself blames no one.
+# Misses are counted, not timed, so that a delay in this process is not blamed on the watchdog.
 _FATAL_MISSES = 4
 _FROZE = "watchdog froze, and was restarted."
 

@@ -1,4 +1,4 @@
-"""The loop that every service shares: requests in, replies and heartbeats out."""
+"""The server side of the bus, which every service runs: requests in, replies and heartbeats out."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ from common.bus.router import Departure, Peer, Router
 from common.bus.sockets import SocketAddress
 from common.messages import Message, Priority, Reply, Request
 from common.messages.worker import Cancel, CheckHealth, Failure, Heartbeat, Release
-from common.runtime.cuda import fatal_fault
+from common.runtime.cuda import describe_fatal_error
 from common.runtime.errors import UserError
 from common.runtime.memory import release_free_memory
 from common.storage.home import Home
@@ -30,12 +30,15 @@ _BUSY_HEARTBEAT_S = 0.5  # so that a stalled job is known of sooner
 MAX_JOBS = 64
 
 # A step that takes longer than this is hung, and there is still time to try its request again.
-_LEAST_PATIENCE_S = 20.0
-_PATIENCE_OF_DEADLINE = 2 / 3
+_MIN_STALL_LIMIT_S = 20.0
+_STALL_SHARE_OF_DEADLINE = 2 / 3
 
 
 class Worker:
-    """Make it once the engine is warm: a service that can be reached is a service that is ready."""
+    """Serves one service's requests on the bus, and publishes its heartbeats.
+
+    Create it once the engine is warm: a service that can be reached counts as ready.
+    """
 
     def __init__(
         self,
@@ -43,11 +46,11 @@ class Worker:
         name: str,
         *,
         finishes_orphans: bool = False,
-        door: SocketAddress | None = None,
+        remote: SocketAddress | None = None,
     ) -> None:
-        """Work whose requester has gone is dropped, unless the worker `finishes_orphans`.
+        """A job is cancelled when its requester disconnects, unless `finishes_orphans`.
 
-        `door` is a way in from another machine.
+        `remote` is a second address to listen on, for another machine.
         """
         self._finishes_orphans = finishes_orphans
         self.name = name
@@ -55,12 +58,12 @@ class Worker:
         self.list_warnings: Callable[[], list[str]] = list
         self.refusing = False
         self.count_loads: Callable[[], int] = lambda: 0
-        self._router = Router(SocketAddress(home.request_address(name)), *filter(None, [door]))
+        self._router = Router(SocketAddress(home.request_address(name)), *filter(None, [remote]))
         self.events = Publisher(home.event_address(name))
         self._handlers: dict[type[Message], Callable[[Any, Job], Awaitable[Reply]]] = {}
         self._jobs: dict[tuple[Peer, str], tuple[Job, asyncio.Task[None]]] = {}
-        self._lanes: list[JobQueue] = []
-        self._has_worked = True  # on its warm-up
+        self._queues: list[JobQueue] = []
+        self._has_worked = True  # the warm-up counts
         self._needed_at = time.monotonic()
         self._fatal: asyncio.Queue[str] = asyncio.Queue()
 
@@ -73,25 +76,25 @@ class Worker:
 
         Background requests have a thread of their own, so that nothing else waits behind one.
         """
-        foreground, background = self.new_lane(), self.new_lane()
+        foreground, background = self.new_queue(), self.new_queue()
 
         async def enqueue(request: Q, job: Job) -> Reply:
-            lane = background if request.priority == Priority.BACKGROUND else foreground
-            return await lane.run(job, partial(handler, request, job))
+            queue = background if request.priority == Priority.BACKGROUND else foreground
+            return await queue.run(job, partial(handler, request, job))
 
         self._handlers[kind] = enqueue
 
-    def new_lane(self) -> JobQueue:
-        """A thread whose progress the heartbeat reports."""
-        self._lanes.append(JobQueue())
-        return self._lanes[-1]
+    def new_queue(self) -> JobQueue:
+        """Returns a new job queue, whose progress the heartbeat reports."""
+        self._queues.append(JobQueue())
+        return self._queues[-1]
 
     def mark_needed(self) -> None:
         """Tells the watchdog that this is no time to recycle a service."""
         self._needed_at = time.monotonic()
 
     def mark_worked(self) -> None:
-        """Has the memory that the work freed given back, at the next beat with no job in hand."""
+        """Has free memory returned to the system at the next idle heartbeat."""
         self._has_worked = True
 
     async def serve(self, *companions: Coroutine[Any, Any, object]) -> None:
@@ -99,7 +102,7 @@ class Worker:
         log.info("ready")
         try:
             async with asyncio.TaskGroup() as group:
-                loops = (self._receive(), self._beat(), *companions)
+                loops = (self._receive(), self._publish_heartbeats(), *companions)
                 tasks = [group.create_task(loop) for loop in loops]
                 fault = await self._fatal.get()
                 for task in tasks:
@@ -153,14 +156,14 @@ class Worker:
     def _start(self, peer: Peer, request: Request) -> None:
         loop = asyncio.get_running_loop()
 
-        # Chunks come from any thread, and the last reply takes the same way so as to follow them.
+        # Chunks come from any thread. The final reply goes the same way, to keep the order.
         def send(reply: Reply) -> None:
             loop.call_soon_threadsafe(self._send, peer, request.id, reply)
 
         job, key = Job(request, send), (peer, request.id)
 
         async def work() -> None:
-            if reply := await self._attempt(job):
+            if reply := await self._handle(job):
                 send(reply)
 
         def retire(_: object) -> None:
@@ -174,7 +177,7 @@ class Worker:
         task.add_done_callback(retire)
         self._jobs[key] = job, task
 
-    async def _attempt(self, job: Job) -> Reply | None:
+    async def _handle(self, job: Job) -> Reply | None:
         request = job.request
         try:
             async with asyncio.timeout(request.deadline_s):
@@ -190,11 +193,11 @@ class Worker:
             log.exception(
                 "request failed", extra={"session": request.session, "turn": request.turn}
             )
-            if fault := fatal_fault(error):
-                # The engine may never work again. A death has the request sent to a fresh one.
+            if fault := describe_fatal_error(error):
+                # The engine may never work again. Exit, so that the request is retried afresh.
                 self._fatal.put_nowait(fault)
                 return None
-            # Any other fault is reported to its sender, and must not cost the others theirs.
+            # Any other error fails only this request.
             message = (
                 f"{self.name} raised {type(error).__name__}. See `inglenook logs {self.name}`."
             )
@@ -203,7 +206,7 @@ class Worker:
     def _send(self, peer: Peer, request_id: str, reply: Reply) -> None:
         self._router.send(peer, reply.model_copy(update={"id": request_id}))
 
-    async def _beat(self) -> None:
+    async def _publish_heartbeats(self) -> None:
         while True:
             self.events.publish(self._heartbeat())
             if self._has_worked and not self._jobs:
@@ -213,7 +216,7 @@ class Worker:
 
     def _heartbeat(self) -> Heartbeat:
         now = time.monotonic()
-        running = filter(None, (lane.running for lane in self._lanes))
+        running = filter(None, (queue.running for queue in self._queues))
         slowest = min(running, key=lambda job: job.progress_at, default=None)
         deadline_s = slowest.request.deadline_s if slowest else 0
         return Heartbeat(
@@ -221,7 +224,7 @@ class Worker:
             pid=os.getpid(),
             jobs=len(self._jobs),
             stalled_s=now - slowest.progress_at if slowest else 0,
-            patience_s=max(_LEAST_PATIENCE_S, _PATIENCE_OF_DEADLINE * deadline_s),
+            patience_s=max(_MIN_STALL_LIMIT_S, _STALL_SHARE_OF_DEADLINE * deadline_s),
             idle_s=0 if self._jobs else now - self._needed_at,
             problem=self.problem,
             warnings=self.list_warnings(),

@@ -1,4 +1,4 @@
-"""A typed client for the socket at `/ws`, which outlives any one connection."""
+"""A typed client for the gateway's WebSocket at `/ws`, which reconnects by itself."""
 
 from common.client.client import Client
 from common.client.link import ClientError

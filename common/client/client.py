@@ -1,4 +1,4 @@
-"""Whole turns, and the frames that they are made of."""
+"""The client's public API: ask whole questions, or send and receive single frames."""
 
 import asyncio
 import itertools
@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES, split_pcm
-from common.client.link import ClientError, Link, LinkTimeouts
+from common.client.link import ClientError, GatewayConnection, LinkTimeouts
 from common.client.reply import ReplyBuilder, SpokenReply
 from common.protocol import ClientFrame, ReplyAudio, Resume, ServerFrame
 
@@ -19,7 +19,7 @@ _LIVE_FRAME_S = 0.02
 
 
 class Client:
-    """One conversation. Use it as `async with Client(url, token) as client`.
+    """One conversation with the gateway. Use it as `async with Client(url, token) as client`.
 
     `ask` and `ask_aloud` take a whole turn. `new_turn`, `send`, `receive` and `reply_to` give
     each frame to a caller that needs them.
@@ -39,8 +39,8 @@ class Client:
     ) -> None:
         """With `playback`, the reply is paced by the `played` frames that the caller sends.
 
-        By default the first connection must succeed at once, and a lost one is sought without end.
-        With `patience_s`, each is sought for that long.
+        By default the first connection must succeed at once, and a lost one is retried for ever.
+        With `patience_s`, each is retried for that long.
         """
         self._patience_s = patience_s
         self._timeouts = timeouts or LinkTimeouts()
@@ -51,19 +51,21 @@ class Client:
         )
 
     async def __aenter__(self) -> Self:
-        self._link = Link(self._address.geturl(), self._hello, self._patience_s, self._timeouts)
-        await self._link.open()
+        self._connection = GatewayConnection(
+            self._address.geturl(), self._hello, self._patience_s, self._timeouts
+        )
+        await self._connection.open()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._link.close()
+        await self._connection.close()
 
     @property
     def session(self) -> str:
-        return self._link.session
+        return self._connection.session
 
     async def ask(self, text: str) -> SpokenReply:
-        """A typed question, of at most 1,500 characters."""
+        """Asks a typed question, of at most 1,500 characters."""
         if not 0 < len(text.strip()) <= protocol.MAX_QUESTION:
             limit = f"{protocol.MAX_QUESTION:,} characters"
             raise ClientError("bad_frame", f"A question needs some words, and at most {limit}.")
@@ -72,7 +74,7 @@ class Client:
             return await self.reply_to(turn)
 
     async def ask_aloud(self, pcm: bytes, *, live: bool = False) -> SpokenReply:
-        """A spoken question, as mono PCM16 at `rate`.
+        """Asks a spoken question, given as mono PCM16 at `rate`.
 
         It is sent at once and followed by `done`. If `live`, it is sent at the pace of speech and
         followed by silence, and the gateway decides where it ends.
@@ -87,7 +89,7 @@ class Client:
             return await self.reply_to(turn)
 
     async def act(self, action: str, **args: Any) -> protocol.Acted:
-        """As a touch on a card does. Frames that come before its result are dropped."""
+        """Runs a card action. Frames that come before its result are dropped."""
         key = secrets.token_hex(16)
         await self.send(protocol.Act(key=key, action=action, args=args))
         while not (isinstance(frame := await self.receive(), protocol.Acted) and frame.key == key):
@@ -99,11 +101,11 @@ class Client:
         await self.send(protocol.Reset())
 
     def new_turn(self) -> int:
-        self._link.next_turn += 1
-        return self._link.next_turn - 1
+        self._connection.next_turn += 1
+        return self._connection.next_turn - 1
 
     async def send(self, frame: ClientFrame | bytes) -> None:
-        await self._link.send(frame)
+        await self._connection.send(frame)
 
     async def send_live(self, pcm: bytes) -> None:
         """Sends `pcm` at the pace of speech, and then silence until it is cancelled."""
@@ -116,19 +118,19 @@ class Client:
             await self.send(pcm[sent : sent + size].ljust(size, b"\0"))
 
     async def receive(self) -> ServerFrame | ReplyAudio:
-        """A `Ready` marks a reconnection. A piece that it tore comes again from its start."""
-        return await self._link.receive()
+        """Returns the next frame. `Ready` marks a reconnection, and a cut-off piece restarts."""
+        return await self._connection.receive()
 
     async def reply_to(self, turn: int, *, asked_at: float | None = None) -> SpokenReply:
         """Reads up to the turn's `end`. `asked_at`, on `time.monotonic`, defaults to now."""
-        assembly = ReplyBuilder(turn, asked_at or time.monotonic())
-        while not (reply := assembly.add(await self.receive())):
+        builder = ReplyBuilder(turn, asked_at or time.monotonic())
+        while not (reply := builder.add(await self.receive())):
             pass
         return reply
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[int]:
-        """A turn that its caller gives up on is cancelled, so that no stage works on for it."""
+        """Opens a turn, and cancels it if the caller gives up, so that no service works on."""
         turn = self.new_turn()
         try:
             yield turn

@@ -1,4 +1,4 @@
-"""The socket to the gateway. It reconnects by itself, and takes up where it was."""
+"""The client's connection to the gateway. It reconnects by itself, and resumes its session."""
 
 import asyncio
 import math
@@ -17,12 +17,12 @@ from common.runtime.errors import UserError
 
 _CLOSE_S = 2.0
 _FIRST_RETRY_S, _LAST_RETRY_S = 0.1, 3.0
-_RETRY_OF_OUTAGE = 0.1  # quick while a restart is likely to end it
+_RETRY_OF_OUTAGE = 0.1  # of the outage so far, so a short restart is noticed quickly
 
 
 @dataclass(frozen=True)
 class LinkTimeouts:
-    """The time between pings, and the silence after which the link is taken for dead."""
+    """The time between pings, and the silence after which a connection counts as dead."""
 
     ping_s: float = 1.0  # during a turn
     dead_s: float = 5.0
@@ -39,7 +39,9 @@ class ClientError(UserError):
         self.code = code
 
 
-class Link:
+class GatewayConnection:
+    """A WebSocket to the gateway that pings, reconnects, and resends what was lost."""
+
     def __init__(
         self, address: str, hello: Hello, patience_s: float | None, timeouts: LinkTimeouts
     ) -> None:
@@ -48,21 +50,23 @@ class Link:
         self._hello = hello
         self._patience_s = patience_s
         self._timeouts = timeouts
-        self._backlog = ResendBuffer(hello.rate, hello.resume)
+        self._resend_buffer = ResendBuffer(hello.rate, hello.resume)
         self._socket: ClientConnection | None = None
         self._sending = asyncio.Lock()
         self._inbox: asyncio.Queue[Incoming | None] = asyncio.Queue()
         self._pings: deque[bool] = deque()  # for each with no pong yet, whether the caller sent it
         self._silent_s = 0.0
-        self._fault: ClientError | None = None
+        self._error: ClientError | None = None
 
     @property
     def session(self) -> str:
-        return self._backlog.session or ""
+        return self._resend_buffer.session or ""
 
     async def open(self) -> None:
         await self._connect_within(self._patience_s or 0)
-        self._tasks = [asyncio.create_task(work) for work in (self._stay_up(), self._pulse())]
+        self._tasks = [
+            asyncio.create_task(work) for work in (self._read_and_reconnect(), self._ping_loop())
+        ]
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -73,22 +77,22 @@ class Link:
             await self._socket.close()
 
     async def send(self, frame: Outgoing) -> None:
-        """While the link is down, what matters of it is kept for the next."""
+        """Sends a frame. While disconnected, what matters is kept to be sent later."""
         async with self._sending:
-            if self._fault:
-                raise self._fault
+            if self._error:
+                raise self._error
             if isinstance(frame, Ping):
                 self._pings.append(True)
-            await self._write(self._backlog.on_send(frame))
+            await self._write(self._resend_buffer.on_send(frame))
 
     async def receive(self) -> Incoming:
         if frame := await self._inbox.get():
             return frame
         self._inbox.put_nowait(None)
-        assert self._fault
-        raise self._fault
+        assert self._error
+        raise self._error
 
-    async def _stay_up(self) -> None:
+    async def _read_and_reconnect(self) -> None:
         patience_s = math.inf if self._patience_s is None else self._patience_s
         try:
             while self._socket:
@@ -104,18 +108,18 @@ class Link:
         with suppress(ConnectionClosed):
             while True:
                 frame, self._silent_s = await _next_frame(socket), 0
-                self._backlog.on_receive(frame)
+                self._resend_buffer.on_receive(frame)
                 if not isinstance(frame, Pong) or (self._pings and self._pings.popleft()):
                     self._inbox.put_nowait(frame)
         if socket.close_code == protocol.CLOSE_REPLACED:
             raise ClientError("replaced", "This session was resumed on another socket.")
 
-    async def _pulse(self) -> None:
-        # Seconds are counted, and not read off a clock, so that a busy caller blames no link.
+    async def _ping_loop(self) -> None:
+        # Ticks are counted, not timed, so that a blocked event loop does not look like silence.
         since_ping_s, timeouts = 0.0, self._timeouts
         while True:
             await asyncio.sleep(timeouts.ping_s)
-            is_idle = self._backlog.turn is None
+            is_idle = self._resend_buffer.turn is None
             ping_s = timeouts.idle_ping_s if is_idle else timeouts.ping_s
             dead_s = timeouts.idle_dead_s if is_idle else timeouts.dead_s
             since_ping_s += timeouts.ping_s
@@ -125,7 +129,7 @@ class Link:
             elif self._socket and since_ping_s >= ping_s:
                 since_ping_s = 0
                 self._pings.append(False)
-                with suppress(TimeoutError):  # a dead link has no room for it
+                with suppress(TimeoutError):  # a dead connection's buffer may be full
                     async with asyncio.timeout(_FIRST_RETRY_S):
                         await self._write(Ping())
 
@@ -140,7 +144,7 @@ class Link:
                     cause = f"Could not connect to {self._address} ({str(error) or 'no answer'})."
                     raise ClientError("disconnected", f"{cause} See `inglenook status`.") from None
             except ClientError as refusal:
-                # Room may come for a session that was open, but no other refusal will pass.
+                # Only "busy" may pass with time, so no other refusal is retried.
                 outage_s = time.monotonic() - began
                 if refusal.code != protocol.BUSY or outage_s >= seconds:
                     raise
@@ -157,9 +161,9 @@ class Link:
             close_timeout=_CLOSE_S,
             max_queue=None,  # or closing would wait behind frames that no one is reading
         )
-        place = self._backlog.place
+        resume_point = self._resend_buffer.resume_point
         try:
-            await socket.send(self._hello.model_copy(update={"resume": place}).to_json())
+            await socket.send(self._hello.model_copy(update={"resume": resume_point}).to_json())
             async with asyncio.timeout(self._timeouts.handshake_s):
                 ready = await _await_ready(socket)
         except BaseException:
@@ -168,9 +172,12 @@ class Link:
         async with self._sending:
             self._socket, self._silent_s = socket, 0
             self.next_turn = max(self.next_turn, ready.next_turn)
-            # The first ping tells the gateway that silence from this client means a dead link.
+            # The first ping tells the gateway that silence from this client means it is gone.
             self._pings = deque([*filter(None, self._pings), False])
-            for frame in (*(Ping() for _ in self._pings), *self._backlog.on_ready(ready, place)):
+            for frame in (
+                *(Ping() for _ in self._pings),
+                *self._resend_buffer.on_ready(ready, resume_point),
+            ):
                 await self._write(frame)
         return ready
 
@@ -180,7 +187,7 @@ class Link:
                 await self._socket.send(frame if isinstance(frame, bytes) else frame.to_json())
 
     def _fail(self, fault: ClientError) -> None:
-        self._fault = self._fault or fault
+        self._error = self._error or fault
         self._inbox.put_nowait(None)
 
 

@@ -1,4 +1,4 @@
-"""A turn's reply, put together from its frames."""
+"""Assembles a turn's reply from its frames."""
 
 import time
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from common.protocol import ActionSummary, Outcome, Piece, ReplyAudio
 
 @dataclass
 class SpokenReply:
-    """All that came back in one turn."""
+    """Everything that the gateway sent back in one turn."""
 
     turn: int
     outcome: Outcome = "failed"
@@ -36,6 +36,8 @@ class SpokenReply:
 
 
 class ReplyBuilder:
+    """Collects one turn's frames into a `SpokenReply`."""
+
     def __init__(self, turn: int, asked_at: float) -> None:
         self._reply = SpokenReply(turn)
         self._asked_at = asked_at
@@ -56,7 +58,7 @@ class ReplyBuilder:
             case protocol.Show():
                 reply.emotion, reply.cards = frame.emotion, frame.cards
             case Piece():
-                self._rewind(frame.offset)  # a torn piece starts again
+                self._rewind(frame.offset)  # a piece that was cut off starts again
                 reply.pieces.append(frame)
             case ReplyAudio():
                 self._add_audio(frame)

@@ -1,4 +1,4 @@
-"""What the client has sent that a lost link, or a lost gateway, may have taken with it."""
+"""Keeps what the client must send again after a lost connection or a gateway restart."""
 
 import secrets
 
@@ -25,6 +25,8 @@ Incoming = ServerFrame | ReplyAudio
 
 
 class ResendBuffer:
+    """Tracks the frames in both directions, to know what a new connection must resend."""
+
     def __init__(self, rate: int, resume: Resume | None) -> None:
         self.session = resume.session if resume else None
         self.turn = resume.turn if resume else None  # until its `end`
@@ -35,12 +37,12 @@ class ResendBuffer:
         self._most_audio = (protocol.MAX_UTTERANCE_S + 1) * rate * SAMPLE_BYTES
         self._audio_room = 0
         self._played: Played | None = None
-        self._mic: list[Mic] = []  # a new socket starts in tap mode
+        self._mic: list[Mic] = []  # a new connection starts in tap mode
         self._acts: dict[str, Act] = {}  # until their `acted`
         self._reset_after: int | None = None  # the turn before a reset that may not have arrived
 
     @property
-    def place(self) -> Resume | None:
+    def resume_point(self) -> Resume | None:
         if self.session is None:
             return None
         return Resume(session=self.session, turn=self.turn, received=self._received)
@@ -93,7 +95,7 @@ class ResendBuffer:
                 self._replace([])
 
     def on_ready(self, ready: Ready, asked: Resume | None) -> list[Outgoing]:
-        """What to send on a new socket, whose hello had `asked`."""
+        """Returns the frames to resend on a new connection, whose hello had `asked`."""
         lost = ready.resend or asked is None or asked.turn != self.turn
         frames: list[Outgoing] = [*self._mic, *self._acts.values()]
         played = self._played if ready.session == self.session else None
@@ -108,7 +110,7 @@ class ResendBuffer:
         return frames + [frame for frame in self._frames if isinstance(frame, Done | Cancel)]
 
     def _follow(self, begin: protocol.Begin) -> None:
-        """Its answer is resumed like any other. A question that is lost ends as cancelled."""
+        """Tracks a turn that the server began. If its question is lost, it is cancelled."""
         if not self._is_ours:  # a tap wins
             self.turn, self._received = begin.turn, 0
             self._replace([])

@@ -1,4 +1,4 @@
-"""The files that the family writes in an editor of their own."""
+"""Reads and writes the text files that the family edits by hand, in any editor."""
 
 import codecs
 import re
@@ -18,7 +18,7 @@ _NOT_UTF_8 = (
 
 
 def read_edited(file: Path, most_characters: int = -1) -> str:
-    """With plain spaces and line endings. A file that is not there is empty."""
+    """Returns the text with plain spaces and line endings, or "" if the file is missing."""
     try:
         _check_name(file)
         with file.open(encoding="utf-8-sig") as stream:
@@ -40,7 +40,7 @@ def read_edited(file: Path, most_characters: int = -1) -> str:
 
 
 def write_edited(file: Path, text: str) -> None:
-    """It keeps the file's mode, byte-order mark and line ending, and a link to it stays a link."""
+    """Writes the text, keeping the file's mode, byte-order mark, line ending and symlink."""
     file = file.resolve()
     file.parent.mkdir(parents=True, exist_ok=True)
     before, mode = (file.read_bytes(), file.stat().st_mode) if file.exists() else (b"", 0o600)
@@ -50,7 +50,7 @@ def write_edited(file: Path, text: str) -> None:
 
 
 def _check_name(file: Path) -> None:
-    """An editor adds an extension of its own, which Windows and macOS then hide."""
+    """Raises if an editor saved it under another extension, which Windows and macOS hide."""
     stem, suffix = re.escape(file.stem), re.escape(file.suffix)
     lookalike = re.compile(rf"(?i){stem}({suffix})?({suffix}|\.txt|\.rtfd?|\.docx?)")
     for other in sorted(file.parent.iterdir()):

@@ -27,6 +27,8 @@ _SATELLITE_PORT = 10700
 
 
 class Endpoint(NamedTuple):
+    """A host name or address, and a port."""
+
     host: str
     port: int
 
@@ -72,6 +74,8 @@ Hosted = Annotated[tuple[HostedService, ...], BeforeValidator(list_from_text)]
 
 
 class BridgeSection(ServiceSection):
+    """The `[bridge]` settings: Wyoming, the OpenAI-compatible API, and satellites."""
+
     wyoming: bool = False
     openai: bool = False
     host: OwnAddress = "0.0.0.0"
@@ -98,6 +102,8 @@ class BridgeSection(ServiceSection):
 
 
 class McpServer(Section):
+    """An `[mcp.NAME]` table: how to reach one MCP server, and which tools may be used."""
+
     url: str = Field(default="", repr=False)
     token: Verbatim = Field(default="", repr=False)
     command: Command = Field(default=(), repr=False)
@@ -132,7 +138,7 @@ class McpServer(Section):
 
 
 class HostEntry(Section):
-    """Another machine, as the box knows it."""
+    """A `[hosts.NAME]` table: a second machine that runs services for this one."""
 
     address: Annotated[str, AfterValidator(lambda typed: str(Endpoint.parse(typed, HOST_PORT)))]
     key: PublicKey
@@ -141,7 +147,7 @@ class HostEntry(Section):
 
 
 class HostSection(ServiceSection):
-    """This machine, when it works for a box."""
+    """The `[host]` settings, for when this machine runs services for another."""
 
     services: Hosted = ()
     allow: Annotated[tuple[PublicKey, ...], BeforeValidator(list_from_text)] = ()

@@ -1,4 +1,4 @@
-"""`persona.txt`: the assistant's name and character, in the family's own words."""
+"""Reads and writes `persona.txt`: the assistant's name and character, in the family's words."""
 
 import re
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ _NAME = re.compile(
 
 @dataclass(frozen=True)
 class Persona:
+    """The assistant's name, and the description of it that the language model is given."""
+
     name: str = "Inglenook"
     character: str = "You are Inglenook, a warm and friendly voice assistant in a family's home."
 
@@ -36,7 +38,7 @@ def save_persona(file: Path, text: str) -> None:
 
 
 def renamed(text: str, typed: str) -> str:
-    """The persona `text`, with another name in place of the one that it gives."""
+    """Returns the persona `text` with the assistant's name changed to `typed`."""
     name = " ".join(typed.split())
     if not re.fullmatch(r"[^\W_][\w'’ -]{0,39}", name):
         raise UserError(

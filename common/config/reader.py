@@ -1,4 +1,4 @@
-"""Reading `config.toml`, with `INGLENOOK_SECTION__KEY` overrides."""
+"""Loads `config.toml`, with `INGLENOOK_SECTION__KEY` overrides."""
 
 import os
 import re

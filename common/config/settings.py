@@ -1,4 +1,4 @@
-"""Every setting, with its default and its limits."""
+"""The schema of `config.toml`: every setting, with its default and its limits."""
 
 import re
 from contextlib import suppress
@@ -30,13 +30,13 @@ Words = Annotated[str, Field(min_length=1, max_length=100)]
 VoiceName = Literal["omni", "rvc", "kokoro", "piper"]
 Engine = Literal["auto", "onnx", "torch"]
 
-# They speak in the family's own voice. Each has an environment of its own, and may be done without.
+# These optional backends speak in the family's own voice. Each has its own Python environment.
 OWN_VOICES = ("omni", "rvc")
 OPTIONAL_SERVICES = tuple(f"tts_{voice}" for voice in OWN_VOICES)
 
 
 def _time_of_day(value: object) -> str:
-    """As HH:MM."""
+    """Parses a time of day, and returns it as HH:MM."""
     found = re.fullmatch(
         r"(\d\d?)(?:[:.](\d\d)(?::\d\d)?)? ?(?:([ap])\.?m\.?)?", str(value).strip().lower()
     )
@@ -52,10 +52,14 @@ TimeOfDay = Annotated[str, BeforeValidator(_time_of_day)]
 
 
 class ModelSection(ServiceSection):
+    """The settings of a service that loads a model."""
+
     model: PathText = ""
 
 
 class GatewaySection(ServiceSection):
+    """The `[gateway]` settings: addresses, certificates and turn limits."""
+
     host: OwnAddress = "0.0.0.0"
     http_port: Port = 8440
     https_port: Port = 8443
@@ -79,6 +83,8 @@ class GatewaySection(ServiceSection):
 
 
 class LlmSection(ModelSection):
+    """The `[llm]` settings: the bundled language model, or the owner's own server."""
+
     url: str = ""
     api_key: Verbatim = Field(default="", repr=False)
     context: Annotated[int, Field(ge=1024)] = 4096
@@ -98,6 +104,8 @@ class LlmSection(ModelSection):
 
 
 class KokoroSection(ModelSection):
+    """The `[tts_kokoro]` settings."""
+
     voice: Annotated[str, Field(pattern=r"^\w+$")] = "af_heart"
     stream: bool = True
     engine: Engine = "auto"
@@ -108,28 +116,40 @@ class KokoroSection(ModelSection):
 
 
 class WeightsSection(Section):
+    """The settings of a model that has no service of its own."""
+
     model: PathText = ""
 
 
 class OmniSection(ModelSection):
+    """The `[tts_omni]` settings."""
+
     steps: Annotated[int, Field(ge=1, le=64)] = 16
     rest_s: Annotated[float, Field(gt=0, le=86_400)] = 180
 
 
 class RvcSection(ModelSection):
+    """The `[tts_rvc]` settings."""
+
     pitch_method: Literal["rmvpe", "pm"] = "rmvpe"
     rest_s: Annotated[float, Field(gt=0, le=86_400)] = 120
 
 
 class VadSection(ServiceSection):
+    """The `[vad]` settings."""
+
     engine: Engine = "auto"
 
 
 class WatchdogSection(ServiceSection):
+    """The `[watchdog]` settings."""
+
     max_growth_mb: Annotated[int, Field(ge=1)] = 400
 
 
 class VoiceSection(Section):
+    """The `[voice]` settings: the household's voice, and the order of its backends."""
+
     name: str = ""
     chain: Annotated[
         tuple[VoiceName, ...], Field(min_length=1), BeforeValidator(list_from_text)
@@ -145,6 +165,8 @@ class VoiceSection(Section):
 
 
 class HomeSection(Section):
+    """The `[home]` settings: place, units, quiet hours and the wake word."""
+
     zone: str = ""
     place: str = ""
     country: str = ""
@@ -199,6 +221,8 @@ class HomeSection(Section):
 
 
 class OnlineSection(Section):
+    """The `[online]` settings: which internet services the skills may use."""
+
     weather: bool = False
     forecast_url: str = "https://api.open-meteo.com"
     geocoding_url: str = "https://geocoding-api.open-meteo.com"
@@ -223,6 +247,8 @@ class OnlineSection(Section):
 
 
 class MediaSection(Section):
+    """The `[media]` settings: the music folder and the radio stations."""
+
     enabled: bool = False
     folder: PathText = ""
     stations: dict[Words, str] = Field(default={}, repr=False)
@@ -237,10 +263,14 @@ class MediaSection(Section):
 
 
 class LogsSection(Section):
+    """The `[logs]` settings."""
+
     transcripts: bool = False
 
 
 class Config(Section):
+    """All of the settings, one field for each section of `config.toml`."""
+
     home: HomeSection = HomeSection()
     online: OnlineSection = OnlineSection()
     media: MediaSection = MediaSection()
@@ -270,7 +300,7 @@ class Config(Section):
 
     @property
     def chain(self) -> list[str]:
-        """Unless the owner has written it out, it has only voices that some machine has."""
+        """The voice backends in order. By default, only those that some machine has."""
         is_written = "chain" in self.voice.model_fields_set
         return [
             voice

@@ -1,4 +1,4 @@
-"""From `config.toml` as an editor saved it, to strict TOML."""
+"""Turns `config.toml`, as an editor saved it, into strict TOML."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _TOKEN = re.compile(
 
 
 def read_toml_text(file: Path) -> str:
-    """Comments and well-formed strings are left as they are."""
+    """Returns the text with curly quotes and Windows paths mended, except in comments."""
     text = read_edited(file)
 
     def straighten(token: re.Match[str]) -> str:

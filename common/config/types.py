@@ -1,4 +1,4 @@
-"""What the sections of the config are made of."""
+"""The base classes and field types of the config's sections."""
 
 import re
 from contextlib import suppress
@@ -52,23 +52,27 @@ Networks = Annotated[Texts, AfterValidator(_networks)]
 
 
 class Section(BaseModel):
+    """A section of the config. It is immutable, and refuses unknown keys."""
+
     model_config = ConfigDict(
         extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True
     )
 
 
 class ServiceSection(Section):
+    """The settings that every service has: its Python interpreter and its GPU."""
+
     python: PathText = ""
     gpu: str = "auto"
 
     @property
     def on_gpu(self) -> bool:
-        """`up` replaces "auto" for the services that it starts."""
+        """Whether a GPU is named. `up` replaces "auto" for the services that it starts."""
         return self.gpu not in ("auto", "cpu")
 
     @field_validator("gpu")
     @classmethod
-    def _names_a_card(cls, gpu: str) -> str:
+    def _names_a_gpu(cls, gpu: str) -> str:
         if gpu.lower() in ("auto", "cpu"):
             return gpu.lower()
         if re.fullmatch(r"[0-9]+", gpu):

@@ -1,4 +1,4 @@
-"""What `home.wake_word` stands for: a bundled model, the owner's own, or a name with no model."""
+"""Resolves `home.wake_word` to a bundled model, the owner's own, or a name with no model."""
 
 import importlib.metadata
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ BUNDLED = ("alexa", "hey jarvis", "hey mycroft", "okay nabu")
 
 @dataclass(frozen=True)
 class WakeWord:
+    """A wake phrase, and the microWakeWord model that detects it."""
+
     phrase: str
     model: Path | None = None  # without one, the phrase is sought in transcripts
     cutoff: float = 1.0
@@ -45,7 +47,7 @@ def find_wake_word(home: Home, setting: str) -> WakeWord:
 
 
 def usable_wake_word(home: Home, setting: str) -> tuple[WakeWord, str | None]:
-    """It is the default one, with the reason, if the owner's cannot be read."""
+    """Returns the wake word, or the default one and the reason if it cannot be read."""
     try:
         return find_wake_word(home, setting), None
     except UserError as error:

@@ -1,4 +1,4 @@
-"""Changing keys in `config.toml`, and nothing else in it."""
+"""Changes keys in `config.toml`, and leaves the rest of the file as it is."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -14,7 +14,7 @@ from common.runtime.errors import UserError
 
 
 def set_keys(file: Path, changes: Mapping[str, object]) -> None:
-    """Each key is `section.name`. Comments, order and line endings are kept."""
+    """Sets each `section.name` key. Comments, order and line endings are kept."""
     for key, value in changes.items():
         section, name = key.split(".")
         check_values({section: {name: value}})
@@ -31,7 +31,7 @@ def set_keys(file: Path, changes: Mapping[str, object]) -> None:
 
 
 def remove_key(file: Path, key: str) -> None:
-    """`section.name`, or a whole section."""
+    """Removes a `section.name` key, or a whole section."""
 
     def change(text: str) -> str:
         document, (section, _, name) = tomlkit.parse(text), key.partition(".")

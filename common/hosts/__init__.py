@@ -1,1 +1,1 @@
-"""Other machines that run model services for this one."""
+"""Support for hosts: other machines that run model services for this one."""

@@ -1,4 +1,4 @@
-"""A question's audio goes to the host while it is being asked, and is then named by digests.
+"""Uploads a question's audio to a host while it is spoken, and later refers to it by digests.
 
 Sent all at once, it would take TCP several round trips, just when someone is waiting.
 """
@@ -13,13 +13,15 @@ from common.messages.stt import Transcribe
 from common.runtime.errors import UserError
 
 KEPT_S = 30.0
-TRUSTED_S = KEPT_S - 5  # by the box, which must forget first
+TRUSTED_S = KEPT_S - 5  # the sender must forget a window before the host does
 
 _DIGEST = 12
 _MOST_WINDOWS = 16_384
 
 
 class UploadedWindows:
+    """The audio windows that were lately uploaded, by digest. Each end keeps one."""
+
     def __init__(self, keep_s: float) -> None:
         self._keep_s = keep_s
         self._held: dict[bytes, tuple[float, bytes]] = {}  # oldest first
@@ -28,9 +30,9 @@ class UploadedWindows:
         for digest, window in _windows(pcm):
             self._held.pop(digest, None)
             self._held[digest] = time.monotonic(), window
-        self.tidy()
+        self.expire()
 
-    def tidy(self) -> None:
+    def expire(self) -> None:
         cutoff = time.monotonic() - self._keep_s
         while self._held:
             oldest = next(iter(self._held))
@@ -39,7 +41,8 @@ class UploadedWindows:
             del self._held[oldest]
 
     def shorten(self, request: Transcribe) -> TranscribeAhead:
-        self.tidy()
+        """Replaces the start of the audio, which the host already has, with digests."""
+        self.expire()
         known = []
         for digest, _ in _windows(request.pcm):
             if digest not in self._held:
@@ -49,6 +52,7 @@ class UploadedWindows:
         return TranscribeAhead(**request.model_dump() | rest)
 
     def restore(self, request: TranscribeAhead) -> Transcribe:
+        """Undoes `shorten`, on the host."""
         starts = range(0, len(request.digests), _DIGEST)
         try:
             known = [self._held[request.digests[at : at + _DIGEST]][1] for at in starts]

@@ -1,4 +1,4 @@
-"""This home's CURVE key, and the sockets that are sealed with it."""
+"""This home's CURVE key, which encrypts and authenticates connections to other machines."""
 
 import hashlib
 import secrets
@@ -23,19 +23,21 @@ FOLDER = "keys"
 MAX_MESSAGE_BYTES = 4 * 1024 * 1024  # twice the longest question
 KEY_BYTES = 32
 
-# A cable that is pulled tells no one, so each end must keep hearing from the other.
+# A pulled cable closes no connection, so each end pings the other.
 _PING_MS, _DEAD_MS = 250, 1_500
 _HANDSHAKE_MS = 2_000
-_REDIAL_MS = 500
+_RECONNECT_MS = 500
 
 
 @dataclass(frozen=True, repr=False)
 class KeyPair:
+    """A CURVE secret key, from which the public key is computed."""
+
     secret: bytes
 
     @classmethod
     def of(cls, home: Home) -> Self:
-        """It is made at first use."""
+        """Loads the home's key, which is made at first use."""
         file = home.data / FOLDER / "home.key"
         home.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         file.parent.mkdir(mode=0o700, exist_ok=True)
@@ -55,45 +57,47 @@ class KeyPair:
         return hashlib.blake2b(purpose.encode(), key=self.secret, digest_size=16).hexdigest()
 
     def door_to(self, endpoint: Endpoint, their_key: str) -> SocketAddress:
-        def seal(socket: zmq.asyncio.Socket) -> None:
-            _for_the_network(socket, endpoint)
+        """Returns the address for an encrypted connection to another machine."""
+
+        def configure(socket: zmq.asyncio.Socket) -> None:
+            _set_tcp_options(socket, endpoint)
             socket.curve_secretkey, socket.curve_publickey = self.secret, bytes.fromhex(self.public)
             socket.curve_serverkey = bytes.fromhex(their_key)
 
-        return SocketAddress(f"tcp://{endpoint}", seal)
+        return SocketAddress(f"tcp://{endpoint}", configure)
 
     @contextmanager
     def door_at(
         self, endpoint: Endpoint, allowed: Callable[[], Collection[str]]
     ) -> Iterator[SocketAddress]:
-        """Only the `allowed` keys get past its handshake."""
+        """Yields an encrypted address to listen on, where only `allowed` keys may connect."""
 
-        def seal(socket: zmq.asyncio.Socket) -> None:
-            _for_the_network(socket, endpoint)
+        def configure(socket: zmq.asyncio.Socket) -> None:
+            _set_tcp_options(socket, endpoint)
             socket.curve_secretkey, socket.curve_server = self.secret, True
             socket.zap_domain = b"inglenook"
-            socket.zap_enforce_domain = 1  # or it would admit anyone once the checker had gone
+            socket.zap_enforce_domain = 1  # or anyone could connect once the authenticator stops
 
-        checker = AsyncioAuthenticator(zmq.asyncio.Context.instance())
-        checker.configure_curve_callback("inglenook", _Allowed(allowed))
-        checker.start()
+        authenticator = AsyncioAuthenticator(zmq.asyncio.Context.instance())
+        authenticator.configure_curve_callback("inglenook", _KeyAllowList(allowed))
+        authenticator.start()
         try:
-            yield SocketAddress(f"tcp://{endpoint}", seal)
+            yield SocketAddress(f"tcp://{endpoint}", configure)
         finally:
-            checker.stop()
+            authenticator.stop()
 
 
 @dataclass(frozen=True)
-class _Allowed:
+class _KeyAllowList:
     keys: Callable[[], Collection[str]]
 
     def callback(self, _domain: str, key: bytes) -> bool:
         return z85.decode(key).hex() in self.keys()
 
 
-def _for_the_network(socket: zmq.asyncio.Socket, endpoint: Endpoint) -> None:
+def _set_tcp_options(socket: zmq.asyncio.Socket, endpoint: Endpoint) -> None:
     socket.ipv6 = ":" in endpoint.host
     socket.maxmsgsize = MAX_MESSAGE_BYTES
     socket.heartbeat_ivl, socket.heartbeat_timeout = _PING_MS, _DEAD_MS
     socket.connect_timeout = socket.handshake_ivl = _HANDSHAKE_MS
-    socket.reconnect_ivl = _REDIAL_MS
+    socket.reconnect_ivl = _RECONNECT_MS

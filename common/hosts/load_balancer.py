@@ -1,4 +1,4 @@
-"""Which replica has the least work."""
+"""Chooses among the machines that run a service."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,23 +11,25 @@ Place = Host | None  # None is this machine
 
 
 class LoadBalancer:
+    """Counts each machine's active requests, and ranks the machines by expected wait."""
+
     def __init__(self) -> None:
-        self._in_hand: Counter[Place] = Counter()
+        self._active: Counter[Place] = Counter()
 
     def rank(self, places: Iterable[Place]) -> list[Place]:
-        """Of equals, a host comes first, since the box has the rest of the turn to do."""
+        """Sorts by expected wait. A host wins a tie, since this machine has more to do."""
 
         def wait(place: Place) -> tuple[float, bool]:
-            return (self._in_hand[place] + 1) / (place.entry.speed if place else 1), place is None
+            return (self._active[place] + 1) / (place.entry.speed if place else 1), place is None
 
         return sorted(places, key=wait)
 
     @contextmanager
     def working(self, place: Place, priority: Priority) -> Iterator[None]:
-        """Background work gives way, so it is not counted."""
+        """Counts a request while it runs. Background ones delay nothing, so do not count."""
         share = Counter({place: int(priority != Priority.BACKGROUND)})
-        self._in_hand += share
+        self._active += share
         try:
             yield
         finally:
-            self._in_hand -= share
+            self._active -= share

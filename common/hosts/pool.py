@@ -1,4 +1,4 @@
-"""The hosts in the config, and how each is doing. One that joins or leaves needs no restart."""
+"""Tracks the hosts in the config, and their health. One that joins or leaves needs no restart."""
 
 import asyncio
 from contextlib import suppress
@@ -14,20 +14,22 @@ from common.messages.worker import Heartbeat
 from common.runtime.errors import UserError
 from common.storage.home import Home
 
-_LOOK_S = 1.0
+_POLL_S = 1.0
 _ANSWER_S = 3.0
 
 
 class Host:
+    """The connection to one host, and the state that it last reported."""
+
     def __init__(self, home: Home, name: str, entry: HostEntry) -> None:
         self.name = name
         self.entry = entry
-        door = KeyPair.of(home).door_to(Endpoint.parse(entry.address), entry.key)
-        self.link = Requester(home, f"host {name}", door)
+        remote = KeyPair.of(home).door_to(Endpoint.parse(entry.address), entry.key)
+        self.link = Requester(home, f"host {name}", remote)
         self.sent_ahead = UploadedWindows(TRUSTED_S)
         self.voices: set[str] = set()  # the names of those that it is ready to speak in
         self._state: HostState | None = None
-        self._has_looked = False
+        self._has_polled = False
 
     @property
     def state(self) -> HostState | None:
@@ -51,7 +53,7 @@ class Host:
                 f"The host {self.name} does not answer at {self.entry.address}. Run `inglenook up` "
                 "on it, and check that address and its firewall. If it has a new key, join again."
             )
-            return [away] if self._has_looked else []
+            return [away] if self._has_polled else []
         return [
             f"{service} is not serving on the host {self.name}. See `inglenook status` there."
             for service in self.entry.services
@@ -59,53 +61,56 @@ class Host:
         ]
 
     async def look(self) -> None:
+        """Asks the host for its state. If it has restarted, forgets what it was sent."""
         state = None
         with suppress(RequestFailed):
             check = CheckHost(deadline_s=_ANSWER_S, priority=Priority.BACKGROUND)
             state = await self.link.call(check, HostState)
         if not (state and self._state and state.pid == self._state.pid):
             self.sent_ahead, self.voices = UploadedWindows(TRUSTED_S), set()
-        self.sent_ahead.tidy()
-        self._state, self._has_looked = state, True
+        self.sent_ahead.expire()
+        self._state, self._has_polled = state, True
 
     async def follow(self) -> None:
         async with self.link:
             while True:
                 await self.look()
-                await asyncio.sleep(_LOOK_S)
+                await asyncio.sleep(_POLL_S)
 
 
 class HostPool:
-    def __init__(self, household: LiveConfig) -> None:
-        self._household = household
-        self._following: dict[Host, asyncio.Task[None]] = {}
+    """Keeps a polled `Host` for each entry in the config."""
+
+    def __init__(self, live_config: LiveConfig) -> None:
+        self._live_config = live_config
+        self._pollers: dict[Host, asyncio.Task[None]] = {}
         self._fault: str | None = None
 
     @property
     def hosts(self) -> list[Host]:
-        return list(self._following)
+        return list(self._pollers)
 
     def serving(self, service: str) -> list[Host]:
-        return [host for host in self._following if host.serves(service)]
+        return [host for host in self._pollers if host.serves(service)]
 
     def warnings(self) -> list[str]:
         own = filter(None, [self._fault])
-        return [*own, *(warning for host in self._following for warning in host.warnings())]
+        return [*own, *(warning for host in self._pollers for warning in host.warnings())]
 
     async def follow(self) -> None:
         async with asyncio.TaskGroup() as group:
             while True:
-                wanted = dict(self._household.config().hosts)
+                wanted = dict(self._live_config.config().hosts)
                 for host in self.hosts:
                     if wanted.get(host.name) == host.entry:
                         del wanted[host.name]
                     else:
-                        self._following.pop(host).cancel()
+                        self._pollers.pop(host).cancel()
                 self._fault = None
                 try:
                     for name, entry in wanted.items():
-                        host = Host(self._household.home, name, entry)
-                        self._following[host] = group.create_task(host.follow())
+                        host = Host(self._live_config.home, name, entry)
+                        self._pollers[host] = group.create_task(host.follow())
                 except (UserError, OSError) as error:  # this machine can do without them
                     self._fault = f"No host is used, since this home's key is unusable. {error}"
-                await asyncio.sleep(_LOOK_S)
+                await asyncio.sleep(_POLL_S)

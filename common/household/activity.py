@@ -1,4 +1,4 @@
-"""What goes on at one screen between its turns. The brain decides it, and the gateway keeps it."""
+"""The music or recipe steps that go on at a screen between turns. The gateway stores them."""
 
 from typing import Annotated, Literal
 
@@ -6,12 +6,12 @@ from pydantic import BaseModel, Field
 
 MAX_VOLUME = 10
 
-# A station of the owner's is trusted with any address, and one that was found is not.
+# A "station" is from the config, and may have any address. A "found" one must be public.
 MediaKind = Literal["station", "found", "file"]
 
 
 class Playing(BaseModel):
-    """All that a page is told of it."""
+    """A track or station that is playing, as the page is told of it."""
 
     stamp: str  # new for each track or station
     kind: MediaKind
@@ -21,6 +21,8 @@ class Playing(BaseModel):
 
 
 class Media(Playing):
+    """A track or station that is playing, with the details that only the server needs."""
+
     source: str  # a station's URL, or a path inside the music folder
     query: str = ""  # what was asked for, so that "next" can follow it
     shuffle: str = ""  # a seed for the order of the tracks
@@ -30,11 +32,15 @@ class Media(Playing):
 
 
 class Steps(BaseModel):
+    """A set of instructions, such as a recipe, and the step that is showing."""
+
     title: str
     steps: list[str]
     at: int = 0
 
 
 class ScreenActivity(BaseModel):
+    """Everything that is going on at one screen."""
+
     media: Media | None = None
     steps: Steps | None = None

@@ -1,4 +1,4 @@
-"""What the household has asked the brain to keep, as the gateway and the screens see it."""
+"""The board's records: the household's scheduled items, lists, announcements and memories."""
 
 from typing import Literal
 
@@ -19,31 +19,35 @@ class ScheduledItem(BaseModel):
     left: float | None = None  # while a timer is paused
     when: str = ""  # an alarm's or a reminder's time, in words
     say: str = ""  # when it comes due
-    told: bool = False  # that has been said
-    # These two are for the device that it is sent to.
+    told: bool = False  # whether `say` has been said
+    # These two depend on the device that it is sent to.
     here: bool = False
     ringing: bool = False
 
     @property
     def key(self) -> str:
-        """Of this one ring, and not of the next."""
+        """Identifies this one ring. A snoozed or repeated ring has another key."""
         return f"{self.kind}:{self.id}:{self.due}"
 
 
 class Item(BaseModel):
+    """One entry of a list."""
+
     id: int
     text: str
     ticked: bool
 
 
 class ItemList(BaseModel):
+    """A named list, such as the shopping list."""
+
     name: str
     total: int
     items: list[Item]  # on the board, none if there are very many
 
 
 class Announcement(BaseModel):
-    """One device's copy."""
+    """A message waiting to be said on one device."""
 
     id: int
     device: str
@@ -56,6 +60,8 @@ class Announcement(BaseModel):
 
 
 class Memory(BaseModel):
+    """A fact that the family has asked the assistant to remember."""
+
     id: int
     text: str
     created: float

@@ -1,4 +1,4 @@
-"""How much of a conversation is remembered, by the gateway and the bridge alike."""
+"""The limits on how much of a conversation the gateway and the bridge remember."""
 
 MAX_TURNS = 24
 FORGET_AFTER_S = 30 * 60

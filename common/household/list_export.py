@@ -1,4 +1,4 @@
-"""Lists as text, and as CSV."""
+"""Exports lists as text or as CSV."""
 
 import csv
 import io
@@ -22,7 +22,7 @@ def as_text(lists: Sequence[ItemList]) -> str:
 
 
 def as_csv(lists: Sequence[ItemList]) -> str:
-    """It starts with a byte order mark, without which Excel does not read it as UTF-8."""
+    """Returns CSV with a byte order mark, without which Excel does not read it as UTF-8."""
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
     writer.writerow(("list", "item", "ticked"))

@@ -1,4 +1,4 @@
-"""Which time zone a device is in."""
+"""Chooses the time zone for a device."""
 
 from datetime import tzinfo
 from zoneinfo import ZoneInfo

@@ -1,4 +1,4 @@
-"""Questions and actions for the brain, and its answers."""
+"""The messages that carry questions and actions to the brain, and its answers back."""
 
 from typing import Annotated, Any, Literal
 
@@ -20,7 +20,7 @@ class Exchange(BaseModel):
 
 
 class Delivery(BaseModel):
-    """How a conversation's answers are spoken, in steps from the usual."""
+    """The pace and volume of a conversation's answers, in steps from the usual."""
 
     pace: Annotated[int, Field(ge=-2, le=2)] = 0
     volume: Annotated[int, Field(ge=-3, le=2)] = 0
@@ -31,7 +31,7 @@ class Delivery(BaseModel):
 
 
 class Room(BaseModel):
-    """A device that is signed in."""
+    """A device that is signed in, as the gateway describes it to the brain."""
 
     device: str
     name: str
@@ -39,18 +39,20 @@ class Room(BaseModel):
 
 
 class Context(BaseModel):
+    """The state of the asking device and its conversation, sent along with a question."""
+
     device: str = ""
     zone: str | None = None
     delivery: Delivery = Delivery()
     dialogue: dict[str, Any] = {}  # from the last `Answer` that had one; only the brain reads it
-    ringing: list[int] = []  # the deadlines that are ringing on this device
+    ringing: list[int] = []  # the scheduled items that are ringing on this device
     interrupted: bool = False  # this question cut a reply short
     ongoing: ScreenActivity = ScreenActivity()
     rooms: list[Room] = []
 
 
 class Effect(BaseModel):
-    """Something that a result asks of the gateway."""
+    """A change that the brain's `Answer` asks the gateway to make."""
 
     kind: Literal["forget", "deliver", "media", "steps", "say"]
     delivery: Delivery = Delivery()  # for "deliver"
@@ -59,6 +61,8 @@ class Effect(BaseModel):
 
 
 class Think(Request):
+    """A question for the brain, from the gateway, bridge or command line. It gets an `Answer`."""
+
     text: str
     history: list[Exchange] = []
     context: Context = Context()
@@ -69,7 +73,10 @@ class Think(Request):
 
 
 class Perform(Request):
-    """An action by its name, as for a touch on a card. Its reply is an `Answer`."""
+    """The gateway's request that the brain run a named action, such as a card action.
+
+    The reply is an `Answer`.
+    """
 
     action: str
     args: dict[str, Any] = {}
@@ -79,6 +86,8 @@ class Perform(Request):
 
 
 class AnswerText(Chunk):
+    """The next words of an answer, streamed by the brain."""
+
     route: str
     text: str
     ends_piece: bool = False  # it can be spoken without waiting for what follows
@@ -86,10 +95,12 @@ class AnswerText(Chunk):
 
 
 class Checking(Chunk):
-    """The answer waits for something outside the house."""
+    """The brain's notice that the answer is waiting for something outside the house."""
 
 
 class Answer(Reply):
+    """The brain's final reply to `Think` or `Perform`."""
+
     route: str
     text: str  # the whole of it, also when it was streamed
     action: str | None = None
@@ -103,22 +114,27 @@ class Answer(Reply):
 
 
 class Prime(Request):
-    """A question is on its way, so the language model may read what comes before it."""
+    """The gateway's hint that a question is coming, so the language model can read the history."""
 
     history: list[Exchange] = []
 
 
 class Primed(Reply):
-    pass
+    """The brain's reply to `Prime`."""
 
 
 class CheckLlm(Request):
-    pass
+    """The gateway's request to the brain for the `LlmState`."""
 
 
 class WarmLlm(Request):
-    """Its `LlmState` comes once the model has read the system prompt, or is found to be away."""
+    """A request that the brain reply with `LlmState` once the model has read the system prompt.
+
+    `inglenook up` sends it. The reply also comes if the model is found to be down.
+    """
 
 
 class LlmState(Reply):
+    """The brain's reply that says whether the language model can answer."""
+
     ready: bool

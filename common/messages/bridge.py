@@ -1,4 +1,4 @@
-"""What the bridge asks of the gateway, besides `Transcribe`, `Think` and `Synthesise`."""
+"""The bridge's messages to the gateway, besides `Transcribe`, `Think` and `Synthesise`."""
 
 from common.messages import Reply, Request
 
@@ -7,11 +7,13 @@ DEVICE_HEADER = "inglenook-device"
 
 
 class Enrol(Request):
-    """Makes sure that there is a device with this token."""
+    """The bridge's request that the gateway have a device with this token, for a satellite."""
 
     name: str
     token: str
 
 
 class Enrolled(Reply):
+    """The gateway's reply to `Enrol`."""
+
     url: str  # of the gateway

@@ -1,4 +1,4 @@
-"""What the command line asks of the gateway, and what the gateway publishes."""
+"""The command line's requests to the gateway, and the gateway's events."""
 
 from pydantic import BaseModel
 
@@ -6,17 +6,22 @@ from common.messages import Message, Reply, Request
 
 
 class TurnAnswered(Message):
-    """Shows the watchdog that the services that are serving are in no crash loop."""
+    """An event from the gateway, which shows the watchdog that nothing is in a crash loop."""
 
 
 class TryVoice(Request):
-    """Once no turn is under way, tests the links that are not in use, or `every` one."""
+    """The command line's request that the gateway test a voice's backends between turns.
+
+    It tests those that are not in use, or `every` one.
+    """
 
     voice: str = ""  # by default, each that the household or a device has
     every: bool = False
 
 
 class BackendReport(BaseModel):
+    """The result of testing one voice on one backend."""
+
     voice: str
     link: str
     ok: bool
@@ -25,11 +30,13 @@ class BackendReport(BaseModel):
 
 
 class VoiceTried(Reply):
+    """The gateway's reply to `TryVoice`."""
+
     links: list[BackendReport]
 
 
 class Announce(Request):
-    """Its reply is the brain's `Answer`."""
+    """An announcement that the command line sends to the gateway. The reply is an `Answer`."""
 
     text: str
     room: str = ""  # by default, all
@@ -38,11 +45,11 @@ class Announce(Request):
 
 
 class ReloadAccess(Request):
-    """The password or the devices have been changed from outside, so act on that now."""
+    """The command line's notice to the gateway that the password or the devices changed."""
 
 
 class AccessInfo(Reply):
-    """How a tablet gets in."""
+    """The gateway's reply to `ReloadAccess`, which says how a tablet can connect."""
 
     tablet_urls: list[str] = []  # of the set-up page, the likeliest first
     https_url: str | None = None

@@ -1,4 +1,4 @@
-"""What travels between the box and a host, besides the requests that the host hands on."""
+"""The messages between the main machine and a host, besides those that the host forwards."""
 
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from common.speech.voice_library import FamilyVoice
 
 
 class Join(Request):
-    """To the command that printed an invitation."""
+    """A new host's request to join, sent to the command that printed the invitation."""
 
     key: str
     port: int
@@ -20,14 +20,16 @@ class Join(Request):
 
 
 class Joined(Reply):
-    pass
+    """An empty acknowledgement of `Join`, which a host also sends when it has nothing to return."""
 
 
 class CheckHost(Request):
-    pass
+    """The main machine's request to a host for its `HostState`."""
 
 
 class HostState(Reply):
+    """A host's reply to `CheckHost`, with its services' health and its voices."""
+
     pid: int
     beats: dict[str, Heartbeat]  # of the services that can be reached
     models: dict[str, str]
@@ -35,18 +37,20 @@ class HostState(Reply):
 
 
 class AudioAhead(Request):
-    """Whole windows of a question that is still being asked."""
+    """Whole windows of a question, which the gateway sends to a host while it is spoken."""
 
     pcm: bytes
 
 
 class TranscribeAhead(Transcribe):
-    """`pcm` is what follows the windows that were sent ahead."""
+    """The gateway's `Transcribe` for a host. `pcm` follows the windows in `digests`."""
 
     digests: bytes
 
 
 class PutVoiceFile(Request):
+    """One block of a family voice's file, which the gateway copies to a host."""
+
     stamp: str
     path: str
     offset: Annotated[int, Field(ge=0)]
@@ -54,13 +58,13 @@ class PutVoiceFile(Request):
 
 
 class KeepVoices(Request):
-    """Their files have been sent, and any other voice is to go."""
+    """The gateway's list of the voices that it has copied to a host. Any other is deleted."""
 
     voices: list[FamilyVoice]
 
 
 class CallLlm(Request):
-    """One HTTP request to the host's bundled server. The response comes as `LlmBytes`."""
+    """The brain's HTTP request to a host's language model. The response comes as `LlmBytes`."""
 
     method: str
     path: str
@@ -68,5 +72,7 @@ class CallLlm(Request):
 
 
 class LlmBytes(Chunk):
+    """A part of the language model's HTTP response, streamed by the host."""
+
     status: int
     data: bytes

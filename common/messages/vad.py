@@ -1,10 +1,10 @@
-"""What the gateway and the VAD exchange about a question's audio, and an open microphone's."""
+"""The messages that carry microphone audio to the VAD service, and its scores back."""
 
 from common.messages import Message, Reply, Request
 
 
 class MicFrame(Message):
-    """Whole VAD windows of one utterance."""
+    """An event from the gateway with whole VAD windows of one question."""
 
     stream: str
     offset: int
@@ -12,13 +12,15 @@ class MicFrame(Message):
 
 
 class SpeechScores(Message):
+    """An event from the VAD with a speech score for each window of a `MicFrame`."""
+
     stream: str
     offset: int
     scores: list[float]
 
 
 class RoomFrame(Message):
-    """Whole VAD windows of a microphone that stays open."""
+    """An event from the gateway with whole VAD windows of a microphone that stays open."""
 
     stream: str
     offset: int
@@ -29,7 +31,7 @@ class RoomFrame(Message):
 
 
 class RoomScores(Message):
-    """Each series has an entry for each window, or is empty."""
+    """An event from the VAD that scores a `RoomFrame`: an entry a window, or an empty series."""
 
     stream: str
     offset: int
@@ -41,8 +43,12 @@ class RoomScores(Message):
 
 
 class FindSpeech(Request):
+    """The command line's request that the VAD find the speech in a recording."""
+
     pcm: bytes
 
 
 class SpeechFound(Reply):
+    """The VAD's reply to `FindSpeech`, with each span's start and end in seconds."""
+
     spans: list[tuple[float, float]]

@@ -1,4 +1,4 @@
-"""What the gateway asks of the watchdog, for the owner's page."""
+"""The gateway's requests to the watchdog, for the owner's page."""
 
 from typing import Literal
 
@@ -11,6 +11,8 @@ ServiceState = Literal["ready", "starting", "stopped", "failed"]
 
 
 class ServiceStatus(BaseModel):
+    """One service's state, as the owner sees it."""
+
     state: ServiceState
     pid: int | None
     restarts: int
@@ -21,13 +23,17 @@ class ServiceStatus(BaseModel):
 
 
 class CheckServices(Request):
-    pass
+    """The gateway's request to the watchdog for the `ServicesState`."""
 
 
 class Restart(Request):
+    """The gateway's request that the watchdog restart a service."""
+
     service: str
 
 
 class ServicesState(Reply):
+    """The watchdog's reply to `CheckServices` or `Restart`."""
+
     services: dict[str, ServiceStatus]
     warnings: list[str]

@@ -1,4 +1,4 @@
-"""What every worker takes and sends, whatever its job."""
+"""The messages that every worker takes and sends, whatever its job."""
 
 from typing import Literal
 
@@ -6,10 +6,14 @@ from common.messages import Message, Reply, Request
 
 
 class Cancel(Message):
+    """A requester's notice to a worker that it no longer wants the request `id`."""
+
     id: str
 
 
 class Release(Message):
+    """A requester's notice to a worker that the `held` request `id` may now take effect."""
+
     id: str
 
 
@@ -17,17 +21,19 @@ FailureCode = Literal["bad_request", "busy", "expired", "failed", "unavailable"]
 
 
 class Failure(Reply):
+    """A worker's reply to a request that it could not answer."""
+
     code: FailureCode
     message: str
     lost: str | None = None  # the service that died while it had the request
 
 
 class CheckHealth(Request):
-    pass
+    """Any process's request to a worker for a `Heartbeat`."""
 
 
 class Heartbeat(Reply):
-    """Published at least every second, and the reply to `CheckHealth`."""
+    """A worker's health, which it publishes every second and sends in reply to `CheckHealth`."""
 
     service: str
     pid: int
@@ -38,4 +44,4 @@ class Heartbeat(Reply):
     problem: str | None = None  # a fault that it is working around
     warnings: list[str] = []  # any more of them
     refusing: bool = False  # `problem` keeps it from all work
-    loads: int = 0  # the voices that it has loaded since it started, which is no leak
+    loads: int = 0  # voices loaded since it started, whose memory must not count as a leak

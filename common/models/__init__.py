@@ -1,1 +1,1 @@
-"""Which models there are, how they are fetched, and where they are kept."""
+"""The catalogue of models, and the code that fetches, stores and runs them."""

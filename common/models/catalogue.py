@@ -1,4 +1,4 @@
-"""The models that a role may use, best first."""
+"""Reads `catalogue.toml`, which lists the models that each role may use, best first."""
 
 import re
 import tomllib
@@ -20,6 +20,8 @@ _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(:[\w./-]+)?")
 
 
 class Candidate(BaseModel):
+    """A model that could fill a role, and where to get it."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     role: str

@@ -1,4 +1,4 @@
-"""A model of the SmolLM2 family, from the Transformers format to a GGUF file."""
+"""Converts a model of the SmolLM2 family from the Transformers format to a GGUF file."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""Whisper, from the Transformers format to CTranslate2 with 8-bit weights.
+"""Converts Whisper from the Transformers format to CTranslate2, with 8-bit weights.
 
 CTranslate2's own converter needs torch. This one fills in the same model specification.
 """
@@ -25,9 +25,9 @@ def convert(source: Path, target: Path) -> Path:
         shape["decoder_layers"],
         shape["decoder_attention_heads"],
     )
-    filler = _Filler(dict(read_tensors(source)))
-    filler.encoder(spec.encoder)
-    filler.decoder(spec.decoder)
+    builder = _SpecBuilder(dict(read_tensors(source)))
+    builder.encoder(spec.encoder)
+    builder.decoder(spec.decoder)
 
     tokens = tokens_by_id(read_json(source / "tokenizer.json"))
     timestamps = range(shape["vocab_size"] - len(tokens))
@@ -47,7 +47,7 @@ def convert(source: Path, target: Path) -> Path:
     return target / "model.bin"
 
 
-class _Filler:
+class _SpecBuilder:
     def __init__(self, tensors: dict[str, Tensor]) -> None:
         self._tensors = {name.removeprefix("model."): tensor for name, tensor in tensors.items()}
 

@@ -1,4 +1,4 @@
-"""Files that a service makes once from its model, so as to run it faster."""
+"""Caches the files that a service makes once from its model, so as to run it faster."""
 
 import hashlib
 import io
@@ -19,6 +19,8 @@ _VERSION = 2  # of what is derived, and how
 
 @dataclass(frozen=True)
 class DerivedFiles:
+    """The folder of files that were derived from one version of a model's weights."""
+
     folder: Path
 
     @classmethod
@@ -30,36 +32,36 @@ class DerivedFiles:
 
     @property
     def tables(self) -> Path:
-        """Written last, so that a folder with this has every graph."""
+        """The file of arrays. It is written last, so a folder with it has every graph."""
         return self.folder / "tables.npz"
 
     def ensure(self, wanted: Path, make: Callable[[], None], *, anew: bool) -> str | None:
-        """Returns the reason, if `wanted` is missing and cannot be made.
+        """Calls `make` if `wanted` is missing. Returns the reason if it cannot be made.
 
         `make` raises `LookupError` or `ValueError` for a model of another layout, which is noted
         so that it is not tried at every start.
         """
-        misfit = self.folder / "misfit.txt"
+        unsupported = self.folder / "misfit.txt"
         try:
-            if anew or not (wanted.exists() or misfit.exists()):
-                self._make(wanted, make, misfit, anew)
-            return misfit.read_text(encoding="utf-8") if misfit.exists() else None
+            if anew or not (wanted.exists() or unsupported.exists()):
+                self._make(wanted, make, unsupported, anew)
+            return unsupported.read_text(encoding="utf-8") if unsupported.exists() else None
         except Exception as error:  # the model itself may still serve, or else will name the fault
             return f"its files could not be prepared ({' '.join(str(error).split())})"
 
-    def _make(self, wanted: Path, make: Callable[[], None], misfit: Path, anew: bool) -> None:
-        family = self.folder.parent
-        family.mkdir(parents=True, exist_ok=True)
-        with FileLock(family.with_suffix(".lock")):  # homes may share one cache
+    def _make(self, wanted: Path, make: Callable[[], None], unsupported: Path, anew: bool) -> None:
+        model_folder = self.folder.parent
+        model_folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(model_folder.with_suffix(".lock")):  # homes may share one cache
             if anew or not self.folder.exists():
-                shutil.rmtree(family)  # any other folder in it is from earlier weights
+                shutil.rmtree(model_folder)  # any other folder in it is from earlier weights
                 self.folder.mkdir(parents=True)
             try:
                 if not wanted.exists():
                     make()
             except (LookupError, ValueError) as error:
                 cause = f"it has no {error}" if isinstance(error, KeyError) else error
-                write_atomically(misfit, f"the model is not laid out as expected ({cause})")
+                write_atomically(unsupported, f"the model is not laid out as expected ({cause})")
             finally:
                 if not self.tables.exists():  # they are of no use, and the disk may be full
                     for graph in self.folder.glob("*.onnx"):
@@ -73,7 +75,7 @@ def write_arrays(file: Path, arrays: Mapping[str, Any]) -> None:
 
 
 def stamp(file: Path) -> str:
-    """It changes whenever the file does."""
+    """Returns a fingerprint that changes whenever the file does."""
     status = file.stat()
     return _digest(_VERSION, status.st_size, status.st_mtime_ns)
 

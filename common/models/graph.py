@@ -1,4 +1,4 @@
-"""Writing an ONNX graph, one operation at a time."""
+"""A helper for building ONNX graphs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +15,8 @@ Operand = str | NDArray[Any]  # a value's name, or a constant
 
 
 class Graph:
+    """An ONNX graph that is built one operation at a time."""
+
     def __init__(self) -> None:
         self._graph = helper.make_graph([], "derived", [], [])
 
@@ -30,7 +32,7 @@ class Graph:
         return self.ops(kind, 1, *operands, **settings)[0]
 
     def ops(self, kind: str, results: int, *operands: Operand, **settings: Any) -> list[str]:
-        """A `kind` of ONNX Runtime's own has its domain before it."""
+        """Adds an operation, and returns its outputs' names. `kind` may start with a domain."""
         domain, _, name = kind.rpartition(".")
         inputs = [one if isinstance(one, str) else self._constant(one) for one in operands]
         outputs = [f"v{len(self._graph.node)}.{at}" for at in range(results)]

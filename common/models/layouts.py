@@ -1,4 +1,4 @@
-"""Finding a role's model among the files of a folder or repository outside the catalogue."""
+"""Finds a role's model among the files of a folder or repository outside the catalogue."""
 
 from collections.abc import Collection
 from pathlib import PurePosixPath
@@ -13,14 +13,14 @@ _WEIGHT_SUFFIXES = {
     "kokoro_torch": ".pth",
     "tts_piper": ".onnx",
 }
-_SPARE_FILES = ("rmvpe.pt",)  # only one of the pitch methods needs it
+_OPTIONAL_FILES = ("rmvpe.pt",)  # only one of the pitch methods needs it
 _USUAL_WEIGHTS = ("model.bin", "q4_k_m.gguf", "model.onnx")
 
 
 def with_files(candidate: Candidate, listing: Collection[str], hint: str = "") -> Candidate:
     """Says which of `listing` the candidate needs. `hint` chooses among several models."""
     if candidate.role not in _WEIGHT_SUFFIXES:
-        found = _like_the_usual(candidate, listing)
+        found = _with_catalogue_files(candidate, listing)
     elif ready := _weights_in(listing, candidate.role, hint):
         weights = _choose(candidate, ready)
         files = (weights, *_companions(candidate.role, weights, listing))
@@ -45,12 +45,12 @@ def _weights_in(listing: Collection[str], role: str, hint: str) -> list[str]:
     ]
 
 
-def _like_the_usual(candidate: Candidate, listing: Collection[str]) -> Candidate:
-    """For a model of several parts, each of which has a fixed name."""
+def _with_catalogue_files(candidate: Candidate, listing: Collection[str]) -> Candidate:
+    """Uses the catalogue's file names, for a model of several fixed parts."""
     weights, *others = catalogue()[candidate.role][0].files
     converted = weights.replace("pytorch_model.bin", "model.safetensors")
     files = (converted if converted in listing else weights, *others)
-    needed = tuple(file for file in files if file in listing or file not in _SPARE_FILES)
+    needed = tuple(file for file in files if file in listing or file not in _OPTIONAL_FILES)
     return candidate.model_copy(update={"files": needed})
 
 

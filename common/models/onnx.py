@@ -1,4 +1,4 @@
-"""A voice's ONNX model, run so that it shares the machine well."""
+"""Runs ONNX models so that they can be cancelled, and share the cores and memory well."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ Tensors = dict[str, NDArray[Any]]
 
 
 def open_session(weights: Path, *, spins: bool = True) -> onnxruntime.InferenceSession:
-    """One that runs while the language model writes must leave it the cores, and not spin."""
+    """Loads a model. One that runs beside the language model should not have `spins`."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = hardware.inference_threads()
     # Threads that spin hold their cores between operations, and let them go as soon as a run ends.
@@ -29,20 +29,20 @@ def open_session(weights: Path, *, spins: bool = True) -> onnxruntime.InferenceS
 
 
 def run(session: onnxruntime.InferenceSession, inputs: Tensors, job: Job) -> Samples:
-    """The model's first output."""
+    """Runs the model, and returns its first output."""
     return next(iter(run_for_all(session, inputs, job).values())).ravel()
 
 
 def run_for_all(
-    session: onnxruntime.InferenceSession, inputs: Tensors, job: Job, *, gives_back: bool = True
+    session: onnxruntime.InferenceSession, inputs: Tensors, job: Job, *, free_scratch: bool = True
 ) -> Tensors:
-    """The outputs, by name. Cancelling `job` stops it at once.
+    """Runs the model, and returns its outputs by name. Cancelling `job` stops it at once.
 
-    Unless it `gives_back`, the session keeps its scratch memory for the next run.
+    Without `free_scratch`, the session keeps its scratch memory for the next run.
     """
     names = [one.name for one in session.get_outputs()]
     options = onnxruntime.RunOptions()
-    if gives_back:
+    if free_scratch:
         options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
     job.on_cancel(lambda: setattr(options, "terminate", True))
     try:

@@ -1,4 +1,4 @@
-"""Getting files from the model hub, and from npm."""
+"""Downloads files from the model hub, and from npm."""
 
 import re
 import shutil
@@ -23,16 +23,18 @@ _NPM_TIMEOUT_S = 600
 _TIMEOUT = httpx.Timeout(max(60, hub.constants.HF_HUB_DOWNLOAD_TIMEOUT), connect=10)
 
 
-class Refused(UserError):
-    """The source answered, and will not give this model. Another may do."""
+class DownloadRefused(UserError):
+    """Raised when the source will not give this model. Another candidate may do."""
 
 
-class Unreachable(UserError):
-    """The source gave no proper answer. The same model may come next time."""
+class SourceUnreachable(UserError):
+    """Raised when the source gave no proper answer. The same model may come next time."""
 
 
 @dataclass(frozen=True)
 class RemoteFile:
+    """A file on the model hub."""
+
     repo: str
     name: str
     size: int
@@ -40,7 +42,7 @@ class RemoteFile:
 
 
 class Hub:
-    """Downloads that carry on from where an earlier run stopped, as the hub's own do not."""
+    """A client for the model hub that resumes interrupted downloads, as the hub's own does not."""
 
     def __init__(self) -> None:
         self._endpoint = hub.constants.ENDPOINT
@@ -48,12 +50,12 @@ class Hub:
         self._http = httpx.Client(headers=headers, timeout=_TIMEOUT, follow_redirects=True)
 
     def list_files(self, repo: str) -> list[str]:
-        with self._asking(repo):
+        with self._translating_errors(repo):
             response = self._http.get(f"{self._endpoint}/api/models/{repo}").raise_for_status()
         return [file["rfilename"] for file in response.json()["siblings"]]
 
     def look_up(self, repo: str, name: str) -> RemoteFile:
-        with self._asking(f"{name} of {repo}"):
+        with self._translating_errors(f"{name} of {repo}"):
             response = self._http.head(hub.hf_hub_url(repo, name)).raise_for_status()
         # The checksum is on the hub's redirect, and not on the storage server's answer.
         linked = (step.headers.get("x-linked-etag") for step in response.history)
@@ -64,18 +66,20 @@ class Hub:
     def download(self, file: RemoteFile, folder: Path, report: Callable[[int], None]) -> None:
         target = folder / file.name
         if not target.resolve().is_relative_to(folder.resolve()):
-            raise Refused(f"{file.repo} lists a file outside itself: {file.name}")
+            raise DownloadRefused(f"{file.repo} lists a file outside itself: {file.name}")
         if target.exists() and _is_whole(target, file):
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         part = target.with_name(f"{target.name}.{file.etag[:16]}.part")
         part.touch()
         if part.stat().st_size < file.size:
-            with self._asking(f"{file.name} of {file.repo}"):
+            with self._translating_errors(f"{file.name} of {file.repo}"):
                 self._append(file, part, report)
         if not _is_whole(part, file):
             part.unlink()
-            raise Unreachable(f"{file.name} of {file.repo} arrived damaged. Run the command again.")
+            raise SourceUnreachable(
+                f"{file.name} of {file.repo} arrived damaged. Run the command again."
+            )
         part.replace(target)
 
     def _append(self, file: RemoteFile, part: Path, report: Callable[[int], None]) -> None:
@@ -90,7 +94,7 @@ class Hub:
                     report(out.tell())
 
     @contextmanager
-    def _asking(self, what: str) -> Iterator[None]:
+    def _translating_errors(self, what: str) -> Iterator[None]:
         try:
             yield
         except httpx.HTTPError as error:
@@ -98,16 +102,18 @@ class Hub:
             if isinstance(error, httpx.HTTPStatusError):
                 cause = f"HTTP {error.response.status_code}"
                 if error.response.status_code in _REFUSALS:
-                    raise Refused(f"the hub refused {what} ({cause})") from None
-            raise Unreachable(
+                    raise DownloadRefused(f"the hub refused {what} ({cause})") from None
+            raise SourceUnreachable(
                 f"Could not fetch {what} from {self._endpoint} ({cause}). Check the connection "
                 "and run the command again: the download carries on from where it stopped."
             ) from None
 
 
-def require_npm(package: str, refusal: Refused) -> None:
+def require_npm(package: str, refusal: DownloadRefused) -> None:
     if not shutil.which("npm"):
-        raise Refused(f"{refusal}, and its other source, {package}, needs npm to be installed")
+        raise DownloadRefused(
+            f"{refusal}, and its other source, {package}, needs npm to be installed"
+        )
 
 
 def take_from_npm(package: str, names: Sequence[str], folder: Path) -> None:
@@ -119,7 +125,7 @@ def take_from_npm(package: str, names: Sequence[str], folder: Path) -> None:
                 command, cwd=scratch, capture_output=True, check=True, timeout=_NPM_TIMEOUT_S
             )
         except subprocess.SubprocessError:
-            raise Unreachable(
+            raise SourceUnreachable(
                 f"`npm pack {package}` failed. Check the connection, and run the command again."
             ) from None
         with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:

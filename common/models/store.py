@@ -1,4 +1,4 @@
-"""The models on this machine. Nothing here touches the network."""
+"""Finds and verifies the models on this machine. Nothing here touches the network."""
 
 import hashlib
 import re
@@ -20,12 +20,14 @@ _REPAIR = "Run `inglenook models pull` to fetch it again."
 
 
 class StoredFile(BaseModel):
+    """The size and checksum of one of a model's files."""
+
     size: int
     sha256: str
 
 
 class ModelManifest(BaseModel):
-    """Written last, so that a folder with one holds a whole model."""
+    """The list of a model's files. It is written last, so it marks a complete install."""
 
     weights: str
     files: dict[str, StoredFile]
@@ -33,6 +35,8 @@ class ModelManifest(BaseModel):
 
 @dataclass(frozen=True)
 class Model:
+    """A model that is on this machine."""
+
     candidate: Candidate
     folder: Path
     weights: Path
@@ -56,7 +60,7 @@ class Model:
 
 
 class Damaged(UserError):
-    pass
+    """Raised when a model's files do not match its manifest."""
 
 
 def cache_folder(home: Home, candidate: Candidate) -> Path:
@@ -71,7 +75,7 @@ def cache_folder(home: Home, candidate: Candidate) -> Path:
 
 
 def refusal_file(home: Home, candidate: Candidate) -> Path:
-    """It exists if the source refused the candidate, so that `up` does not ask again."""
+    """The file that records that the source refused a model, so `up` does not ask again."""
     folder = cache_folder(home, candidate)
     return folder.with_name(f"{folder.name}.refused")
 

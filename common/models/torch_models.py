@@ -1,4 +1,4 @@
-"""What every torch engine needs. Only a service's own environment can import this."""
+"""Helpers for the torch engines. Only a service's own environment can import this."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,13 +34,13 @@ class CancelHook:
     def __init__(self) -> None:
         self._job: Job | None = None
 
-    def fit(self, model: Any) -> None:
+    def attach(self, model: Any) -> None:
         for part in model.modules():
             for layer in part if isinstance(part, torch.nn.ModuleList) else []:
                 layer.register_forward_pre_hook(self._check)
 
     @contextmanager
-    def held_by(self, job: Job) -> Iterator[None]:
+    def for_job(self, job: Job) -> Iterator[None]:
         self._job = job
         try:
             yield

@@ -1,4 +1,4 @@
-"""Reading a model in the Transformers format, with no torch."""
+"""Reads a model in the Transformers format, without torch."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ Tensor = NDArray[np.float32]
 
 
 def read_tensors(folder: Path) -> Iterator[tuple[str, Tensor]]:
-    """One at a time, since a whole language model in float32 would not fit in memory."""
+    """Yields one tensor at a time, since a whole model in float32 may not fit in memory."""
     with safe_open(folder / "model.safetensors", "numpy") as file:
         for name in file.keys():  # noqa: SIM118 - it is no mapping
             yield name, file.get_tensor(name).astype(np.float32, copy=False)

@@ -1,1 +1,1 @@
-"""What the services that listen on a port share."""
+"""Networking that several services share: addresses, HTTP servers and HTTP clients."""

@@ -1,4 +1,4 @@
-"""What this machine is called inside the house."""
+"""Finds this machine's names and addresses on the home network."""
 
 import re
 import socket
@@ -39,15 +39,15 @@ def is_private(host: str) -> bool:
 
 
 def house_addresses(host: str) -> list[str]:
-    """Those that `gateway.host` stands for, less loopback. A tablet likely reaches the first."""
+    """The addresses that `gateway.host` stands for, less loopback, likeliest first."""
     if host in LOOPBACK_HOSTS:
         return []
     if not ip_address(host).is_unspecified:
         return [host]
     families = (socket.AF_INET, socket.AF_INET6) if ":" in host else (socket.AF_INET,)
     found = [
-        (card.startswith(_VIRTUAL), rank, one.address)
-        for card, addresses in psutil.net_if_addrs().items()
+        (interface.startswith(_VIRTUAL), rank, one.address)
+        for interface, addresses in psutil.net_if_addrs().items()
         for one in addresses
         if one.family in families and not (address := ip_address(one.address)).is_loopback
         for rank, network in enumerate(PRIVATE_NETWORKS)
@@ -57,7 +57,7 @@ def house_addresses(host: str) -> list[str]:
 
 
 def own_names() -> list[str]:
-    """A bare host name is left out, since "box" or "dev" is also a public domain."""
+    """This machine's local domain names. A bare one such as "dev" could be a public domain."""
     label = socket.gethostname().partition(".")[0].lower()
     if not re.fullmatch(r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?", label):
         return []

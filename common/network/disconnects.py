@@ -1,4 +1,4 @@
-"""Stopping the work on a request whose client has gone."""
+"""Cancels the work on an HTTP request whose client has disconnected."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -12,7 +12,10 @@ T = TypeVar("T")
 async def unless_left(
     request: Request, work: Awaitable[T], body_read: asyncio.Event | None = None
 ) -> T:
-    """The body must have been read, or else `work` reads it and then sets `body_read`."""
+    """Awaits `work`, or raises `ClientDisconnect` if the client leaves first.
+
+    The body must have been read, or else `work` reads it and then sets `body_read`.
+    """
 
     async def watch() -> None:
         if body_read:

@@ -1,4 +1,4 @@
-"""How to reach the language model: the bundled server, or the owner's own."""
+"""Connects to the language model: the bundled server, or the owner's own."""
 
 import shutil
 from urllib.parse import urlsplit
@@ -15,7 +15,7 @@ _TIMEOUT = httpx.Timeout(60, connect=3)
 
 
 def check_processor() -> None:
-    """Raises `UserError` if the bundled server would crash on it."""
+    """Raises `UserError` if the bundled server would crash on this CPU."""
     if hardware.lacks_avx2() and not shutil.which("llama-server"):
         raise UserError(
             "This processor has no AVX2, which the bundled language model needs, so only the "

@@ -1,4 +1,4 @@
-"""A refusal on a route under `/v1`, in the shape that OpenAI's clients read."""
+"""Errors for the routes under `/v1`."""
 
 from starlette.responses import JSONResponse
 
@@ -6,6 +6,8 @@ from common.runtime.errors import UserError
 
 
 class ApiError(UserError):
+    """An HTTP error in the shape that OpenAI's clients read."""
+
     def __init__(
         self, status: int, message: str, code: str | None = None, param: str | None = None
     ) -> None:

@@ -1,4 +1,4 @@
-"""Opening a radio station's stream. A stranger's station may not lead into the house."""
+"""Opens radio streams. A station that is not in the config must have a public address."""
 
 import asyncio
 import re
@@ -27,11 +27,13 @@ _GLOBAL_V6 = ip_network("2000::/3")  # which leaves out the forms that stand for
 
 
 class DeadStream(UserError):
-    """The message is for the owner's log. It never holds the address, which may have a password."""
+    """Raised when a station will not play. It omits the address, which may hold a password."""
 
 
 @dataclass(frozen=True)
 class RadioStream:
+    """An open station's content type and audio."""
+
     media_type: str
     chunks: AsyncIterator[bytes]
 
@@ -49,6 +51,8 @@ def is_public(address: str) -> bool:
 
 
 class RadioStreams:
+    """Opens stations, following redirects and playlists, and checks each address."""
+
     def __init__(
         self,
         resolve: Resolver = _system_resolver,
@@ -69,7 +73,7 @@ class RadioStreams:
 
     @asynccontextmanager
     async def open(self, url: str, *, trusted: bool) -> AsyncIterator[RadioStream]:
-        """It has sent its first sound by the time that this is entered."""
+        """Yields the stream once its first audio has arrived."""
         try:
             async with asyncio.timeout(_OPEN_S):
                 response, stream = await self._follow(httpx.URL(url), trusted)
@@ -112,7 +116,7 @@ class RadioStreams:
 
 
 async def _examine(response: httpx.Response) -> RadioStream | str:
-    """Its sound, or the address that it leads on to."""
+    """Returns the response's audio, or the address that it points to."""
     if response.has_redirect_location:
         return response.headers["location"]
     if not response.is_success:

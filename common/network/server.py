@@ -1,4 +1,4 @@
-"""One listening socket, and uvicorn on it."""
+"""Opens a listening socket, and runs uvicorn on it."""
 
 import asyncio
 import errno
@@ -42,6 +42,8 @@ def listen(host: str, port: int, setting: str, *, last_port: int | None = None) 
 
 
 class HttpServer(uvicorn.Server):
+    """A uvicorn server with our limits, which runs until `closing` is set."""
+
     def __init__(self, app: ASGIApp, tls: ssl.SSLContext | None = None) -> None:
         config = uvicorn.Config(
             app,

@@ -1,1 +1,1 @@
-"""What a process needs in order to run: errors, logs, hardware checks and its record."""
+"""The basics that a process needs to run: errors, logs, hardware checks and its record."""

@@ -1,4 +1,4 @@
-"""Leaving a card that does not work, and the faults after which a process is of no more use."""
+"""Falls back to the CPU when a GPU fails, and recognises errors that a process cannot survive."""
 
 import logging
 import os
@@ -14,48 +14,49 @@ from common.storage.home import Home
 
 log = logging.getLogger(__name__)
 
-_CARD_FAULT = re.compile(r"CUDA (?:error|failed)|cuDNN error|CU(?:BLAS|DNN)_STATUS_", re.IGNORECASE)
+_GPU_FAULT = re.compile(r"CUDA (?:error|failed)|cuDNN error|CU(?:BLAS|DNN)_STATUS_", re.IGNORECASE)
 
 
-def fatal_fault(error: Exception) -> str | None:
-    """In words that follow the service's name."""
+def describe_fatal_error(error: Exception) -> str | None:
+    """Returns words to follow the service's name, or None if the process can go on."""
     if is_out_of_memory(error):
         return "ran out of memory. Free some, or use a smaller model."
-    if _CARD_FAULT.search(str(error)):  # every later call in the process would fail as well
+    if _GPU_FAULT.search(str(error)):  # every later call in the process would fail as well
         return f"lost its card ({one_line(error)}). See `inglenook gpu`."
     return None
 
 
-def note_cause(home: Home, service: str, cause: str) -> None:
-    """Tells the service's next process to keep off the card."""
+def record_warm_up_failure(home: Home, service: str, cause: str) -> None:
+    """Tells the service's next process to keep off the GPU."""
     with suppress(OSError):
         home.card_trial_file(service).write_text(cause, encoding="utf-8")
 
 
-def end_trial(home: Home, service: str) -> None:
+def clear_warm_up_failure(home: Home, service: str) -> None:
     home.card_trial_file(service).unlink(missing_ok=True)
 
 
 @contextmanager
-def on_trial(home: Home, service: str) -> Iterator[None]:
+def guard_warm_up(home: Home, service: str) -> Iterator[None]:
+    """Restarts this process on the CPU if the GPU warm-up inside it fails."""
     # A missing CUDA library may abort the process, so the note for the next one is left first.
-    note_cause(home, service, "its process died")
+    record_warm_up_failure(home, service, "its process died")
     try:
         yield
     except Exception as error:
         log.exception("the warm-up failed on the card")
-        note_cause(home, service, one_line(error))
-        os.execv(sys.executable, sys.orig_argv)  # only a fresh program frees the card
-    end_trial(home, service)
+        record_warm_up_failure(home, service, one_line(error))
+        os.execv(sys.executable, sys.orig_argv)  # only a fresh program frees the GPU
+    clear_warm_up_failure(home, service)
 
 
-def leave_if_failed(home: Home, service: str) -> bool:
-    """Hides the card from this process if the last warm-up failed. The next process tries again."""
+def fall_back_if_failed(home: Home, service: str) -> bool:
+    """Hides the GPU from this process if the last warm-up failed. The next one tries again."""
     try:
         cause = home.card_trial_file(service).read_text(encoding="utf-8")
     except FileNotFoundError:
         return False
-    end_trial(home, service)
+    clear_warm_up_failure(home, service)
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
     warning = (
         f"{service} runs on the CPU, because its warm-up on the card failed: {cause}. "

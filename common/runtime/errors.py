@@ -1,4 +1,4 @@
-"""The error that is shown to a person."""
+"""The error that is shown to a person, and helpers for wording it."""
 
 import difflib
 import textwrap
@@ -22,12 +22,12 @@ def did_you_mean(typed: str, choices: Iterable[str], cutoff: float = 0.6) -> str
 
 
 def one_line(error: BaseException | str) -> str:
-    """What a library raised, fit to be quoted inside a message."""
+    """Shortens a library's error so that it can be quoted inside a message."""
     line = textwrap.shorten(str(error), _LONGEST_QUOTE, placeholder="…")
     return line.rstrip(".") or type(error).__name__
 
 
 def first_mistake(error: "ValidationError") -> tuple[str, str]:
-    """Where it is, and what. The error's own text quotes the input, which may be a password."""
+    """Returns the first error's field and reason, but not its input, which may be secret."""
     mistake = error.errors()[0]
     return ".".join(map(str, mistake["loc"])), mistake["msg"].removeprefix("Value error, ")

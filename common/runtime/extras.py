@@ -1,4 +1,4 @@
-"""The libraries that need torch, and the life of a service that cannot do without one."""
+"""Runs the optional services, whose torch libraries may not be installed."""
 
 import asyncio
 import importlib.util
@@ -27,7 +27,7 @@ def advice(extra: str) -> str:
 
 
 def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], None]]) -> None:
-    """`load` returns the function that serves. If it fails, the service stays up to say why.
+    """Runs a service. `load` returns what serves; if it fails, the service stays up to say why.
 
     To exit would only have supervisord load it again and again.
     """
@@ -39,7 +39,7 @@ def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], 
             where = f": {python}, which {name}.python names, cannot run it" if python else ""
             raise UserError(f"{name} is not installed{where}. {advice(extra)}")
         try:
-            _import_gently(module)
+            _import_at_low_priority(module)
         except Exception as error:
             cause = one_line(error)
             raise UserError(f"{name} is broken ({cause}). {advice(extra)}") from error
@@ -54,7 +54,7 @@ def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], 
             serve = load_checked(service)
         except UserError as error:
             log.error(str(error), exc_info=error.__cause__)
-            ProcessRecord.warn(service.home, name, None)  # the card was not at fault
+            ProcessRecord.warn(service.home, name, None)  # the GPU was not at fault
             service.report(model=None)
             problem = str(error)
         else:
@@ -64,8 +64,8 @@ def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], 
     run_service(name, main)
 
 
-def _import_gently(module: str) -> None:
-    """torch takes many seconds of a core, while another voice may be finishing this one's reply."""
+def _import_at_low_priority(module: str) -> None:
+    """Imports `module` without slowing another voice: torch takes many seconds of a core."""
     # On Linux a thread has a niceness of its own, which ends with it.
     niceness = _IDLE_NICENESS if sys.platform == "linux" else 0
     with ThreadPoolExecutor(1, initializer=os.nice, initargs=(niceness,)) as thread:

@@ -1,4 +1,4 @@
-"""What this machine can run."""
+"""Detects this machine's cores and CPU features."""
 
 import os
 import platform
@@ -32,6 +32,6 @@ def has_metal() -> bool:
 
 
 def lacks_avx2() -> bool:
-    """Only an x86 processor is expected to have it."""
+    """Whether this is an x86 processor without AVX2."""
     is_x86 = platform.machine() == "x86_64" and _CPU_INFO.exists()
     return is_x86 and not re.search(r"\bavx2\b", _CPU_INFO.read_text())

@@ -1,4 +1,4 @@
-"""Logs as JSON lines on stderr, which supervisord keeps and rotates."""
+"""Writes logs as JSON lines on stderr, which supervisord keeps and rotates."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""Running out of memory, and giving it back to the system."""
+"""Recognises out-of-memory errors, and returns free memory to the system."""
 
 import ctypes
 import re
@@ -16,6 +16,6 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 def release_free_memory() -> None:
-    """glibc keeps what an inference freed, often hundreds of megabytes. Other allocators do not."""
+    """Makes glibc return what an inference freed, often hundreds of megabytes."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

@@ -1,4 +1,4 @@
-"""What is known of each service's processes. It lies in the runtime folder, and outlasts them."""
+"""Keeps a file about each service's processes in the runtime folder, which outlasts them."""
 
 import logging
 from collections.abc import Callable
@@ -21,6 +21,8 @@ _BIRTH_SLACK_S = 2  # the boot time is known only to the second
 
 
 class ProcessRecord(BaseModel):
+    """A service's current process, its device and model, and why it last died."""
+
     starts: int = 0
     pid: int = 0
     previous_pid: int = 0
@@ -68,7 +70,7 @@ class ProcessRecord(BaseModel):
 
     @staticmethod
     def fail(home: Home, service: str, pid: int, error: str) -> bool:
-        """The first word on a death stands, as it is nearest to the cause. Tells if this is it."""
+        """Records why `pid` died, unless that is known already. Returns whether it was new."""
         is_first = ProcessRecord.read(home, service).failed_pid != pid
 
         def change(record: ProcessRecord) -> None:
@@ -92,7 +94,7 @@ class ProcessRecord(BaseModel):
 
 
 def is_alive(process: psutil.Process) -> bool:
-    """A zombie is not, though it stays listed until its parent asks after it."""
+    """Whether the process is running, and is not a zombie."""
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
@@ -109,7 +111,7 @@ def _file(home: Home, service: str) -> Path:
 
 
 def _change(home: Home, service: str, change: Callable[[ProcessRecord], None]) -> None:
-    """A full disk leaves the record as it was, and must not keep a service from starting."""
+    """Updates the record. A full disk leaves it as it was, so that a service can still start."""
     try:
         # A service and the watchdog both write it. Neither waits long, as the other may be frozen.
         with suppress(Timeout), FileLock(home.runtime / f"{service}.lock", timeout=_LOCK_S):

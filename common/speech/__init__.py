@@ -1,1 +1,1 @@
-"""From written text to sound: cutting it, rewriting it for the ear, and the voices."""
+"""The text-to-speech code that the gateway and the voice services share."""

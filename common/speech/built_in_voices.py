@@ -1,4 +1,4 @@
-"""The voices that come with Kokoro."""
+"""Lists the voices that can be chosen, including those that come with Kokoro."""
 
 from common.config.settings import Config
 from common.models import store
@@ -7,7 +7,7 @@ from common.storage.home import Home
 
 
 def voice_names(home: Home, config: Config) -> list[str]:
-    """With the family's own first."""
+    """Every voice's name, with the family's own first."""
     return [*VoiceLibrary(home).names(), DEFAULT, *kokoro_voices(home, config)]
 
 

@@ -1,4 +1,4 @@
-"""How long a piece may plausibly take to say."""
+"""Estimates how long a piece takes to say, to catch a voice that has gone wrong."""
 
 import re
 

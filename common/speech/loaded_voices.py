@@ -1,11 +1,11 @@
-"""The family's voices that an engine has loaded."""
+"""A cache of the family's voices inside an engine."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from common.bus.jobs import JobCancelled
-from common.runtime.cuda import fatal_fault
+from common.runtime.cuda import describe_fatal_error
 from common.runtime.errors import UserError, one_line
 from common.speech.voice_library import FamilyVoice, VoiceLibrary
 
@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class LoadedVoices(Generic[T]):
+    """Loads each family voice at first use, and again when it has changed."""
+
     def __init__(self, library: VoiceLibrary, load: Callable[[FamilyVoice, Path], T]) -> None:
         self.loads = 0
         self._library = library
@@ -30,7 +32,7 @@ class LoadedVoices(Generic[T]):
             except (UserError, JobCancelled):
                 raise
             except Exception as error:
-                if fatal_fault(error):
+                if describe_fatal_error(error):
                     raise
                 raise UserError(
                     f"The voice {voice.name} could not be loaded ({one_line(error)}). "

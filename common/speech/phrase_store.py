@@ -1,4 +1,4 @@
-"""Each voice's sound for the fixed phrases, kept beside the models so that it is made once."""
+"""Caches the audio of the fixed phrases beside the models, so that it is made once."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from common.audio import Samples
-from common.speech.shaping import is_sound
+from common.speech.postprocess import is_sound
 from common.storage.files import write_atomically
 from common.storage.home import Home
 
 
 class PhraseStore:
+    """One voice's cached phrases, in memory and on disk."""
+
     def __init__(self, home: Home, voice_files: Sequence[Path]) -> None:
         """A change to any of `voice_files` makes it another voice."""
         self._folder = home.models / "phrases"

@@ -1,4 +1,4 @@
-"""Cutting text into pieces to speak while it is still being written."""
+"""Splits text into pieces to speak, while it is still being written."""
 
 import re
 from collections.abc import Callable
@@ -12,13 +12,13 @@ _PHRASE_OPENER = re.compile(
     r"after|and|as|at|because|before|but|by|called|during|for|from|if|in|into|like|on|or|so|than"
     r"|that|through|to|until|using|when|where|which|while|who|with"
 )
-_LEANS_ON_THE_NEXT = re.compile(
+_NO_PAUSE_AFTER = re.compile(
     rf"(?i:{_PHRASE_OPENER.pattern}|an?|the|of|such|not|very|more|most|many|some|each|every|no"
     r"|its|their|your|his|her|our|my|this|these|those|they|we|you|he|she|it|is|are|was|were|can"
     r"|will|has|have|been|\w+['’](?:s|re|ve|ll))"
 )
 _PLAIN_WORD = re.compile(r"[a-z][a-z'’-]*")
-# Markup is rewritten as a whole, and what the speaker says of itself is judged so.
+# Markup is rewritten whole, and a sentence with "I" in it is checked whole, so neither is split.
 _KEPT_WHOLE = re.compile(r"[*_`\[(<#\n]|\bI\b")
 _LOOK_BACK = 3  # words, for a better place to take breath
 
@@ -47,7 +47,7 @@ _OPENER_LOOKAHEAD = len("There") + 1
 
 
 class PieceSplitter:
-    """Gives the same pieces however the text is split on its way in."""
+    """Splits streamed text into pieces. They are the same however the text arrives."""
 
     def __init__(self, *, first_at_clause: bool = True, max_piece: int = MAX_PIECE) -> None:
         self._at_clause = first_at_clause
@@ -59,7 +59,7 @@ class PieceSplitter:
         return self._cut(ended=False)
 
     def flush(self) -> list[str]:
-        """The rest, now that no more of this piece will come."""
+        """Returns the remaining pieces, once the text has ended."""
         pieces = self._cut(ended=True)
         tail, self._pending = self._pending.strip(), ""
         self._at_clause = self._at_clause and not tail
@@ -124,12 +124,12 @@ class PieceSplitter:
 
 
 def cut(text: str, *, first_at_clause: bool = True) -> list[str]:
-    cutter = PieceSplitter(first_at_clause=first_at_clause)
-    return cutter.feed(text) + cutter.flush()
+    splitter = PieceSplitter(first_at_clause=first_at_clause)
+    return splitter.feed(text) + splitter.flush()
 
 
 def ends_sentence(piece: str) -> bool:
-    """Not a clause, nor a long sentence's first part."""
+    """Whether the piece ends a sentence, and is not a clause or a long sentence's start."""
     return piece.rstrip("\"'”’)]*_").endswith((".", "!", "?", "…"))
 
 
@@ -141,17 +141,17 @@ def _ends_phrase(words: list[str], at: int) -> bool:
 
 
 def _can_pause(words: list[str], at: int) -> bool:
-    """Not in a name or an amount, which is rewritten as a whole."""
+    """Whether a pause fits here: not in a name or an amount, which is rewritten whole."""
     last, is_amount = words[at - 1], any(map(str.isdigit, words[at - 2]))
     return (
         bool(_PLAIN_WORD.fullmatch(last))
-        and not (is_amount or _LEANS_ON_THE_NEXT.fullmatch(last))
+        and not (is_amount or _NO_PAUSE_AFTER.fullmatch(last))
         and not _KEPT_WHOLE.search(" ".join(words[:at]))
     )
 
 
 def _is_full_stop(before: str, mark: str, after: str, ended: bool) -> bool | None:
-    """None means that more text is needed to tell."""
+    """Whether the mark ends a sentence, or None if more text is needed to tell."""
     if after[0].islower() or after[0] in ".!?,":
         return False
     if mark != ".":

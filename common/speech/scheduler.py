@@ -1,4 +1,4 @@
-"""How one voice is shared among the pieces that wait for it, so that none runs dry."""
+"""Shares one voice model among the pieces that wait for it, so that no playback runs out."""
 
 import asyncio
 import time
@@ -15,10 +15,10 @@ from common.messages import Priority
 from common.messages.tts import Speech, SpeechPart, Synthesise
 from common.runtime.errors import UserError
 from common.speech.phrase_store import PhraseStore
-from common.speech.shaping import finish, is_sound, pause_after
+from common.speech.postprocess import is_sound, pause_after, trim_and_level
 from common.speech.voices import ManyVoices, StreamingVoice, Voice
 
-# A gap inside a word is worse than a later start, so a piece that has begun keeps this much in hand
+# A gap inside a word is worse than a later start, so a piece that has begun has this much buffered
 # before another may begin.
 _RESERVE_S = 1.0
 _SLACK_S = {Priority.URGENT: 0.0, Priority.NORMAL: 0.5, Priority.BACKGROUND: 60.0}
@@ -31,37 +31,44 @@ _PACE_MEMORY = 0.7
 
 
 @dataclass
-class _Listener:
-    dry_at: float
+class _PlaybackBuffer:
+    """An estimate of when a listener's buffered audio will run out."""
+
+    empty_at: float
     least_slack_s: float
     has_begun: bool = False
 
     @property
     def slack_s(self) -> float:
-        left = max(self.dry_at - time.monotonic(), 0)
+        left = max(self.empty_at - time.monotonic(), 0)
         return left - _RESERVE_S if self.has_begun else max(left, self.least_slack_s)
 
-    def give(self, sound: Samples) -> None:
-        self.dry_at = max(self.dry_at, time.monotonic()) + len(sound) / VOICE_RATE
+    def add(self, sound: Samples) -> None:
+        self.empty_at = max(self.empty_at, time.monotonic()) + len(sound) / VOICE_RATE
         self.has_begun = True
 
 
 class SynthesisScheduler:
+    """Synthesises pieces a window at a time, first for whoever has least audio left.
+
+    A listener with plenty buffered gets the piece whole, unless another request preempts it.
+    """
+
     def __init__(
-        self, voice: Voice, lane: JobQueue, phrases: Callable[[Voice], PhraseStore]
+        self, voice: Voice, queue: JobQueue, phrases: Callable[[Voice], PhraseStore]
     ) -> None:
         self._voice = voice
-        self._lane = lane
+        self._queue = queue
         self._phrases = phrases
         self._preemptible: Job | None = None  # set on the queue's thread, and read on the loop's
         self._s_per_character: float | None = None
 
     async def speak(self, request: Synthesise, job: Job) -> tuple[bytes, Speech]:
-        """The sound that was streamed, and the reply that holds the rest."""
+        """Returns the audio that was streamed, and the reply that holds the rest."""
         asyncio.get_running_loop().call_soon(self._preempt_for, request)  # once it is queued
-        listener = _Listener(time.monotonic() + request.lead_s, _SLACK_S[request.priority])
-        steps = self._steps(request, job, listener)
-        return await self._lane.run_in_steps(job, steps, lambda: listener.slack_s)
+        playback = _PlaybackBuffer(time.monotonic() + request.lead_s, _SLACK_S[request.priority])
+        steps = self._steps(request, job, playback)
+        return await self._queue.run_in_steps(job, steps, lambda: playback.slack_s)
 
     def _preempt_for(self, request: Synthesise) -> None:
         attempt = self._preemptible  # read once, since the queue's thread may clear it
@@ -69,7 +76,7 @@ class SynthesisScheduler:
             attempt.cancel()
 
     def _steps(
-        self, request: Synthesise, job: Job, listener: _Listener
+        self, request: Synthesise, job: Job, playback: _PlaybackBuffer
     ) -> Generator[None, None, tuple[bytes, Speech]]:
         voice = self._voice
         if request.voice and isinstance(voice, ManyVoices):
@@ -77,20 +84,20 @@ class SynthesisScheduler:
         whole_only = not request.stream or request.exact or _is_phrase(request)
         if whole_only or not isinstance(voice, StreamingVoice):
             return b"", self._whole(voice, request, job)
-        if self._has_time(request, listener):
-            if speech := self._unless_needed(voice, request, job):
+        if self._has_time(request, playback):
+            if speech := self._whole_unless_preempted(voice, request, job):
                 return b"", speech
-            yield  # to the request that it gave way to
+            yield  # so that the request that preempted it goes first
         streamed, worked_s, began = b"", 0.0, time.monotonic()
         for sound in voice.stream(request.text, job, request.speed):
             if not np.isfinite(sound).all():
                 raise UserError("The voice made noise in place of speech. Check its model.")
             job.emit(SpeechPart(pcm=(pcm := to_pcm(sound))))
-            listener.give(sound)
+            playback.add(sound)
             streamed, worked_s = streamed + pcm, worked_s + time.monotonic() - began
             yield
             began = time.monotonic()
-        self._note_pace(worked_s / max(len(request.text), 1))
+        self._record_pace(worked_s / max(len(request.text), 1))
         return streamed, Speech(pcm=to_pcm(pause_after(request.text)) if streamed else b"")
 
     def _whole(self, voice: Voice, request: Synthesise, job: Job) -> Speech:
@@ -99,28 +106,28 @@ class SynthesisScheduler:
         if isinstance(voice, StreamingVoice):
             padded = np.concatenate([sound, pause_after(request.text)])
             return Speech(pcm=to_pcm(padded) if is_sound(sound) else b"")
-        return Speech(pcm=to_pcm(sound if request.exact else finish(sound, request.text)))
+        return Speech(pcm=to_pcm(sound if request.exact else trim_and_level(sound, request.text)))
 
-    def _has_time(self, request: Synthesise, listener: _Listener) -> bool:
+    def _has_time(self, request: Synthesise, playback: _PlaybackBuffer) -> bool:
         if self._s_per_character is None:
             return False
         cost_s = _WHOLE_COST * self._s_per_character * len(request.text)
-        return listener.slack_s > cost_s + _WHOLE_MARGIN_S
+        return playback.slack_s > cost_s + _WHOLE_MARGIN_S
 
-    def _unless_needed(self, voice: Voice, request: Synthesise, job: Job) -> Speech | None:
+    def _whole_unless_preempted(self, voice: Voice, request: Synthesise, job: Job) -> Speech | None:
         """The whole piece, unless another request comes meanwhile."""
         self._preemptible = attempt = Job(request)
         try:
             job.on_cancel(attempt.cancel)
             # Checked only now, so that a new request is either seen here or sees the attempt.
-            return None if self._lane.has_queue else self._whole(voice, request, attempt)
+            return None if self._queue.has_waiting else self._whole(voice, request, attempt)
         except JobCancelled:
             job.checkpoint()
             return None
         finally:
             self._preemptible = None
 
-    def _note_pace(self, latest: float) -> None:
+    def _record_pace(self, latest: float) -> None:
         earlier = self._s_per_character or latest
         self._s_per_character = _PACE_MEMORY * earlier + (1 - _PACE_MEMORY) * latest
 

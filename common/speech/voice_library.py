@@ -1,4 +1,4 @@
-"""The voices that a family has added. Each is a JSON file, and a folder that the file names."""
+"""Stores the voices that a family has added. Each is a JSON file, and a folder that it names."""
 
 import re
 import secrets
@@ -30,6 +30,8 @@ _KOKORO_NAME = re.compile(r"[a-z][fm]_[a-z]+")
 
 
 class RvcSettings(BaseModel):
+    """How a voice's RVC model is applied."""
+
     model_config = ConfigDict(frozen=True)
 
     pitch: Annotated[int, Field(ge=-MAX_PITCH, le=MAX_PITCH)] = 0  # semitones
@@ -37,7 +39,7 @@ class RvcSettings(BaseModel):
 
 
 class FamilyVoice(BaseModel):
-    """Whom the house sounds like. One of Kokoro's own has only a `base`."""
+    """A voice that the assistant can speak in. One of Kokoro's own has only a `base`."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -69,6 +71,8 @@ def is_built_in(name: str) -> bool:
 
 
 class VoiceLibrary:
+    """Reads, saves and removes the family's voices in the data folder."""
+
     def __init__(self, home: Home) -> None:
         self._root = home.data / "voices"
 
@@ -117,7 +121,7 @@ class VoiceLibrary:
                 self.folder(draft).mkdir(exist_ok=True)
                 yield draft
             finally:
-                self._sweep()
+                self._delete_unused_folders()
 
     def save(self, draft: FamilyVoice) -> None:
         write_atomically(self._file(draft.name), draft.model_dump_json(indent=1))
@@ -125,19 +129,19 @@ class VoiceLibrary:
     def remove(self, name: str) -> None:
         with self.lock:
             self._file(name).unlink()
-            self._sweep()
+            self._delete_unused_folders()
 
     def replace_all(self, voices: Sequence[FamilyVoice]) -> None:
-        """For a host, whose voices are copies. Their folders must be there already."""
+        """Keeps only `voices`, on a host. Their folders must be there already."""
         self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self.lock:
             for voice in voices:
                 self.save(voice)
             for name in set(self.names()) - {voice.name for voice in voices}:
                 self._file(name).unlink()
-            self._sweep()
+            self._delete_unused_folders()
 
-    def _sweep(self) -> None:
+    def _delete_unused_folders(self) -> None:
         # Searched as text, so that the folder of a file that cannot be parsed is kept.
         listed = b"".join(file.read_bytes() for file in self._root.glob("*.json"))
         for folder in self._root.glob("[0-9a-f]" * 16):

@@ -1,4 +1,4 @@
-"""What the voice services share, so that every voice comes out alike."""
+"""The request loop that the voice services share."""
 
 import asyncio
 import logging
@@ -25,23 +25,27 @@ async def serve_voice(
     service: Service,
     voice: Voice,
     problem: str | None = None,
-    equip: Callable[[Worker, JobQueue], None] = lambda _worker, _lane: None,
+    add_handlers: Callable[[Worker, JobQueue], None] = lambda _worker, _queue: None,
 ) -> None:
-    """`problem` is for `inglenook status`. `equip` may add handlers that share the model's lane."""
+    """Answers `Synthesise` requests with `voice`, for as long as the process lives.
+
+    `problem` is shown in `inglenook status`. `add_handlers` may add handlers that share the model's
+    queue.
+    """
     # A gateway that has just restarted asks again for the pieces that it was making or holding.
     # To make them twice would be most of the delay that its death causes.
     latest: dict[_Piece, Speech] = {}
     streams = isinstance(voice, StreamingVoice)
     worker = Worker(service.home, service.name, finishes_orphans=not streams)
     worker.problem = problem
-    equip(worker, lane := worker.new_lane())
+    add_handlers(worker, queue := worker.new_queue())
     stores = cache(partial(PhraseStore, service.home))
-    speaker = SynthesisScheduler(voice, lane, lambda one: stores(tuple(one.files)))
+    scheduler = SynthesisScheduler(voice, queue, lambda one: stores(tuple(one.files)))
     making: dict[_Piece, asyncio.Event] = {}
 
     async def speak(request: Synthesise, job: Job) -> Speech:
         if request.exact or not request.session:
-            return (await speaker.speak(request, job))[1]
+            return (await scheduler.speak(request, job))[1]
         piece = request.session, request.turn, request.text, request.speed, request.voice
         while piece in making:
             await making[piece].wait()
@@ -49,7 +53,7 @@ async def serve_voice(
             return kept
         making[piece] = asyncio.Event()
         try:
-            streamed, rest = await speaker.speak(request, job)
+            streamed, rest = await scheduler.speak(request, job)
             if rest.pcm:
                 latest[piece] = Speech(pcm=streamed + rest.pcm)
             return rest

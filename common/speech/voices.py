@@ -1,4 +1,4 @@
-"""What an engine must offer to be a voice."""
+"""The interfaces that a text-to-speech engine implements."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,9 +10,11 @@ from common.messages.tts import Synthesise
 
 
 class Voice(Protocol):
+    """An engine that synthesises a whole piece at a time."""
+
     @property
     def files(self) -> Sequence[Path]:
-        """A change to any of them makes it another voice. With none, no phrase is stored."""
+        """The model's files, which key its cached phrases. With none, no phrase is cached."""
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
         """The model's own output, at `VOICE_RATE`."""
@@ -20,7 +22,7 @@ class Voice(Protocol):
 
 @runtime_checkable
 class StreamingVoice(Voice, Protocol):
-    """It trims and levels its own sound, since no one else sees all of it in time."""
+    """An engine that can also stream a piece. It must trim and level its own audio."""
 
     def stream(self, text: str, job: Job, speed: float = 1.0) -> Iterator[Samples]:
         """Nearly what `synthesise` gives, a little at a time."""
@@ -28,12 +30,14 @@ class StreamingVoice(Voice, Protocol):
 
 @runtime_checkable
 class ManyVoices(Voice, Protocol):
+    """An engine that has several speakers."""
+
     def named(self, name: str) -> Voice:
         """The same model as another speaker."""
 
 
 def warm_up(voice: Voice) -> None:
-    """On the path that a reply's first piece takes."""
+    """Synthesises a word in the way that a reply's first piece is, so that it will be quick."""
     request = Synthesise(text="Hi.")
     if isinstance(voice, StreamingVoice):
         parts = list(voice.stream(request.text, Job(request)))

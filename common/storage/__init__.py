@@ -1,1 +1,1 @@
-"""Where a home keeps its files, and writing them safely."""
+"""The paths of a home's files, and helpers for writing them safely."""

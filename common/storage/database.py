@@ -1,4 +1,4 @@
-"""SQLite files: private, in WAL mode, and migrated by `user_version`."""
+"""Opens SQLite files: private, in WAL mode, and migrated by `user_version`."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -13,13 +13,15 @@ _DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 
 class CannotStore(UserError):
+    """Raised when the disk is full or failing, and nothing was saved."""
+
     def __init__(self, error: sqlite3.Error) -> None:
         super().__init__(f"Nothing was saved ({error}). If the disk is full, free some space.")
 
 
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
-    """All of it is on disk afterwards, or none of it."""
+    """Commits everything inside it to disk, or nothing."""
     try:
         with db:
             db.execute("BEGIN IMMEDIATE")
@@ -31,7 +33,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
-    """Migration n takes the file from version n to n + 1. A released one is never edited."""
+    """Opens and migrates a file. Migration n makes version n + 1; never edit a released one."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         with FileLock(f"{file}.lock", mode=0o600):  # two processes may find it new at once
@@ -54,7 +56,7 @@ def open_database(file: Path, migrations: Sequence[str]) -> sqlite3.Connection:
 
 
 def checked_version(db: sqlite3.Connection, name: str, newest: int) -> int:
-    """Writes nothing. Damage raises `sqlite3.DatabaseError`."""
+    """Returns the schema version, without writing. Damage raises `sqlite3.DatabaseError`."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > newest:
         raise UserError(f"{name} is from a newer Inglenook. Install that version again.")

@@ -1,4 +1,4 @@
-"""Where one installation keeps its files."""
+"""The paths of one installation's files."""
 
 import hashlib
 import os
@@ -17,6 +17,8 @@ _LEAST_FREE_BYTES = 1_000_000
 
 @dataclass(frozen=True)
 class Home:
+    """One installation: its config file, and its data, log, model and runtime folders."""
+
     config_file: Path
     data: Path
     logs: Path
@@ -92,15 +94,15 @@ class Home:
 
     @property
     def notes(self) -> Path:
-        """The same for the bridge's."""
+        """The bridge's conversations, which last as long as the gateway's."""
         return self.runtime / "notes"
 
     def hold_file(self, service: str) -> Path:
-        """While it is being touched, a restart of the service waits, and leaves the cores alone."""
+        """The file that delays a service's restart while it is being touched, to spare the CPU."""
         return self.runtime / f"{service}.hold"
 
     def card_trial_file(self, service: str) -> Path:
-        """It exists while the service warms up on its card, and is left behind if that fails."""
+        """The file that exists during a service's GPU warm-up, and stays if that fails."""
         return self.runtime / f"{service}.card"
 
     @property

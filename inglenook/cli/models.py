@@ -93,13 +93,13 @@ def new_fetcher(home: Home, config: Config) -> Fetcher:
     def prepare(model: store.Model, anew: bool) -> None:
         if model.candidate.role in _DERIVING_ROLES:
             # Imported only here, so that no other command waits for an engine's libraries.
-            choice = importlib.import_module(f"services.{model.candidate.role}.choice")
-            if problem := choice.prepare(home, config, model, reporter.note, anew=anew):
+            loader = importlib.import_module(f"services.{model.candidate.role}.loader")
+            if problem := loader.prepare(home, config, model, reporter.note, anew=anew):
                 reporter.note(problem)
             elif model.candidate.role == "tts_kokoro":
                 for voice in kokoro_voices_in_use(home, config):
                     with suppress(UserError):  # the usual voice stands in for it
-                        choice.prepare(home, config, model, reporter.note, anew=False, voice=voice)
+                        loader.prepare(home, config, model, reporter.note, anew=False, voice=voice)
 
     return Fetcher(home, config, reporter, prepare)
 

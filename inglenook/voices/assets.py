@@ -44,7 +44,7 @@ def save_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path 
     _make_empty(folder / RVC_MODEL.parent)
     files = [model, folder / RVC_MODEL, *([index] if index else [])]
     python = python_of(home, config.tts_rvc)
-    command: list[str | Path] = [python, "-P", "-m", "services.tts_rvc.admit", *files]
+    command: list[str | Path] = [python, "-P", "-m", "services.tts_rvc.validate", *files]
     not_installed = UserError("RVC is not installed. Run `inglenook voice install rvc` first.")
     try:
         done = subprocess.run(

@@ -28,7 +28,7 @@ def transcribe_clip(home: Home, config: Config, fetcher: Fetcher, clip: Samples)
         if error.code != "unavailable":
             raise
     # Imported only here, so that no other command waits for Whisper's libraries.
-    from services.stt.choice import load
+    from services.stt.loader import load
 
     whisper, _ = load(home, config, fetcher.ensure("stt"))
     return whisper.transcribe(samples, Job(Request()), final=True)

@@ -1,1 +1,1 @@
-"""On a second machine: the one door through which the box reaches its services."""
+"""The service on a second machine through which the main machine reaches its models."""

@@ -1,3 +1,5 @@
+"""Runs the host service: listens on an encrypted port, and proxies to the local services."""
+
 import asyncio
 from contextlib import AsyncExitStack
 
@@ -19,13 +21,13 @@ from common.messages.host import (
 from common.messages.tts import Convert, Design, PrepareVoice, Synthesise
 from common.network.llm_client import open_llm
 from common.service import Service, run_service
-from services.host.copies import Copies
-from services.host.porter import Porter
+from services.host.proxy import HostProxy
+from services.host.voice_mirror import VoiceMirror
 
 
 async def serve(service: Service) -> None:
     home, section = service.home, service.config.host
-    household = LiveConfig(home, service.config)
+    live_config = LiveConfig(home, service.config)
     service.report(model=None)
     async with AsyncExitStack() as stack:
         services = {
@@ -34,23 +36,23 @@ async def serve(service: Service) -> None:
             if name != "llm"
         }
         llm = await stack.enter_async_context(open_llm(home, LlmSection()))
-        copies = Copies(home)
-        porter = Porter(home, services, llm if "llm" in section.services else None, copies)
+        mirror = VoiceMirror(home)
+        proxy = HostProxy(home, services, llm if "llm" in section.services else None, mirror)
         at = Endpoint(section.listen.replace("localhost", "127.0.0.1"), section.port)
-        door = stack.enter_context(
-            KeyPair.of(home).door_at(at, lambda: household.config().host.allow)
+        remote = stack.enter_context(
+            KeyPair.of(home).door_at(at, lambda: live_config.config().host.allow)
         )
-        worker = Worker(home, service.name, door=door)
-        worker.on(CheckHost, porter.check)
-        worker.on(AudioAhead, porter.hold)
-        worker.on(TranscribeAhead, porter.transcribe)
-        worker.on(Synthesise, porter.speak)
-        worker.on(CallLlm, porter.call_llm)
+        worker = Worker(home, service.name, remote=remote)
+        worker.on(CheckHost, proxy.report_state)
+        worker.on(AudioAhead, proxy.store_audio)
+        worker.on(TranscribeAhead, proxy.transcribe)
+        worker.on(Synthesise, proxy.speak)
+        worker.on(CallLlm, proxy.call_llm)
         for kind in (Convert, Design, PrepareVoice):
-            worker.on(kind, porter.hand_on)
-        worker.on(PutVoiceFile, lambda request, _: asyncio.to_thread(copies.put, request))
-        worker.on(KeepVoices, lambda request, _: asyncio.to_thread(copies.keep, request))
-        await worker.serve(porter.keep_tidy(), guard_watchdog(home))
+            worker.on(kind, proxy.forward)
+        worker.on(PutVoiceFile, lambda request, _: asyncio.to_thread(mirror.write_file, request))
+        worker.on(KeepVoices, lambda request, _: asyncio.to_thread(mirror.keep_only, request))
+        await worker.serve(proxy.expire_audio(), guard_watchdog(home))
 
 
 run_service("host", lambda service: asyncio.run(serve(service)))

@@ -1,1 +1,1 @@
-"""The bundled llama.cpp server, on a Unix socket."""
+"""The language model service: the bundled llama.cpp server, on a Unix socket."""

@@ -1,3 +1,5 @@
+"""Runs the llm service: chooses the server's settings, and starts it."""
+
 import logging
 import os
 import shutil
@@ -9,8 +11,8 @@ from common.network.llm_client import check_processor
 from common.runtime import hardware
 from common.runtime.process_record import ProcessRecord
 from common.service import Service, run_service
-from services.llm.heads import has_usual_heads
-from services.llm.server import Settings, become_llama_server, serve_in_process
+from services.llm.head_width import can_quantise_keys
+from services.llm.server import ServerSettings, exec_llama_server, serve_in_process
 
 log = logging.getLogger(__name__)
 
@@ -24,11 +26,11 @@ def main(service: Service) -> None:
     check_processor()
     home, model = service.home, store.require(service.name, service.home, service.config)
     on_metal = hardware.has_metal() and service.config.llm.gpu == "auto"
-    settings = Settings(
+    settings = ServerSettings(
         model.weights,
         str(home.llm_socket),
         on_gpu=service.on_gpu or on_metal,
-        has_usual_heads=has_usual_heads(home, model),
+        can_quantise_keys=can_quantise_keys(home, model),
         saved_slots=home.llm_prefixes,
     )
     home.llm_prefixes.mkdir(exist_ok=True)
@@ -42,11 +44,11 @@ def main(service: Service) -> None:
     log.info("starting", extra={"server": program or "xllamacpp"})
     with model.loading(), service.warming_up():
         if service.on_gpu:
-            # Neither kind of server returns, so another process ends the trial.
-            witness = [sys.executable, "-m", "services.llm.first_answer", str(os.getpid())]
-            subprocess.Popen(witness, stdin=subprocess.DEVNULL)
+            # Neither kind of server returns, so another process checks the warm-up.
+            gpu_check = [sys.executable, "-m", "services.llm.gpu_check", str(os.getpid())]
+            subprocess.Popen(gpu_check, stdin=subprocess.DEVNULL)
         if program:
-            become_llama_server(program, settings)
+            exec_llama_server(program, settings)
         serve_in_process(settings)
 
 

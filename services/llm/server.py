@@ -1,4 +1,4 @@
-"""The same server, from the owner's `llama-server` or from the `xllamacpp` binding."""
+"""Starts the llama.cpp server, from the owner's `llama-server` or the `xllamacpp` binding."""
 
 import os
 import signal
@@ -20,11 +20,13 @@ _LOG_ERRORS = 1  # it warns of every answer that is cut off
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServerSettings:
+    """The settings that both ways of starting the server share."""
+
     weights: Path
     host: str  # or the path of a Unix socket
     on_gpu: bool
-    has_usual_heads: bool  # a multiple of 32 wide, as keys must be to be kept in eight bits
+    can_quantise_keys: bool  # whether the key cache may be kept in eight bits
     saved_slots: Path
     port: int = 0
 
@@ -38,7 +40,7 @@ class Settings:
         return _SLOTS * (_LARGE_SLOT if is_roomy else _SMALL_SLOT)
 
 
-def become_llama_server(program: str, settings: Settings) -> NoReturn:
+def exec_llama_server(program: str, settings: ServerSettings) -> NoReturn:
     """Replaces this process, so that supervisord's signals reach the server itself."""
     options = {
         "--model": settings.weights,
@@ -55,12 +57,12 @@ def become_llama_server(program: str, settings: Settings) -> NoReturn:
     }
     if not settings.on_gpu:
         options |= {"--flash-attn": "off", "--batch-size": _CPU_BATCH, "--ubatch-size": _CPU_BATCH}
-        options["--cache-type-k"] = "q8_0" if settings.has_usual_heads else "f16"
+        options["--cache-type-k"] = "q8_0" if settings.can_quantise_keys else "f16"
     arguments = [str(word) for option in options.items() for word in option]
     os.execv(program, [program, *arguments, "--jinja"])
 
 
-def serve_in_process(settings: Settings) -> NoReturn:
+def serve_in_process(settings: ServerSettings) -> NoReturn:
     import xllamacpp  # only here, since on an older processor the import itself would crash
 
     params = xllamacpp.CommonParams()
@@ -79,12 +81,12 @@ def serve_in_process(settings: Settings) -> NoReturn:
     params.verbosity = _LOG_ERRORS
     if not settings.on_gpu:  # there, flash attention slows as a conversation grows
         params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        if settings.has_usual_heads:
+        if settings.can_quantise_keys:
             params.cache_type_k = xllamacpp.ggml_type.GGML_TYPE_Q8_0
         params.n_batch = params.n_ubatch = _CPU_BATCH
         # Four-bit weights are laid out anew, and a mapped file would stay in memory beside them.
         params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
-        params.fit_params = False  # it would load the model once more, to fit a card
+        params.fit_params = False  # it would load the model once more, to fit a GPU
     params.use_jinja = True
     _server = xllamacpp.Server(params)  # it serves from its own threads for as long as it is held
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

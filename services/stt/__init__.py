@@ -1,1 +1,1 @@
-"""Speech to text."""
+"""The speech-to-text service, which runs Whisper."""

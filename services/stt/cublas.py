@@ -1,4 +1,4 @@
-"""CTranslate2 looks for cuBLAS only on the system's library path, which pip's copy is not on."""
+"""Loads pip's copy of cuBLAS, since CTranslate2 looks only on the system's library path."""
 
 import ctypes
 import importlib.metadata

@@ -1,4 +1,4 @@
-"""What the two ways of running Whisper share: its features, its tokens, and its short windows.
+"""The interface and the preprocessing that both of Whisper's runtimes share.
 
 Whisper's ordinary path pads every clip to the full window, and encoding that is most of its time.
 It also takes a shorter one, but it looks for the window's end, and loops if there is none. So each
@@ -27,18 +27,24 @@ FULL_WINDOW = 1500  # frames
 _MULTILINGUAL_END = 50_257  # an English-only model's is one less
 
 
-class Written(NamedTuple):
+class Generation(NamedTuple):
+    """The tokens that a runner generated, and its confidence."""
+
     tokens: list[int]
     log_probability: float  # for each token
     no_speech_probability: float
 
 
-class Runner(Protocol):
-    def write(self, clip: Samples, limit: int, job: Job, *, short: bool) -> Written:
-        """The likeliest token each time, until the text ends or there are `limit` of them."""
+class WhisperRunner(Protocol):
+    """A runtime that can run Whisper's encoder and decoder."""
+
+    def generate(self, clip: Samples, limit: int, job: Job, *, short: bool) -> Generation:
+        """Decodes greedily, until the text ends or there are `limit` tokens."""
 
 
-class Frontend:
+class Preprocessor:
+    """Whisper's tokenizer, prompt and feature extractor."""
+
     def __init__(self, folder: Path) -> None:
         vocabulary = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         multilingual = vocabulary.token_to_id("<|endoftext|>") == _MULTILINGUAL_END
@@ -51,6 +57,6 @@ class Frontend:
         self._extract = FeatureExtractor(**{name: settings[name] for name in known})
 
     def features(self, clip: Samples, frames: int) -> Samples:
-        """Of `clip` and then silence, for that many frames of the encoder."""
+        """Returns the log-mel features of `clip`, padded to `frames` encoder frames."""
         padded = np.pad(clip, (0, frames * FRAME - len(clip)))
         return np.ascontiguousarray(self._extract(padded)[:, : 2 * frames], np.float32)

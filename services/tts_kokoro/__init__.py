@@ -1,1 +1,1 @@
-"""The Kokoro voice."""
+"""The text-to-speech service that runs Kokoro."""

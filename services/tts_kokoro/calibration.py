@@ -1,4 +1,4 @@
-"""What streaming must know of a sentence before it is made: its norms' statistics, and its gain.
+"""Predicts what streaming must know of a sentence in advance: its norms' statistics and gain.
 
 The vocoder normalises each layer by a mean and a deviation over the whole sentence. For one voice,
 these follow closely from the mean and deviation of the vocoder's input, so a ridge regression on a
@@ -19,8 +19,8 @@ _RIDGE = 0.02
 _LEAK = 0.1  # the vocoder's first activation
 
 
-class Statistics(NamedTuple):
-    """For each channel of each norm, in order."""
+class NormStatistics(NamedTuple):
+    """The mean and deviation for each channel of each norm, in order."""
 
     mean: Samples
     deviation: Samples
@@ -28,6 +28,8 @@ class Statistics(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
+    """One voice's regression and gain. The field names are keys in its stored file."""
+
     centre: Samples
     spread: Samples
     examples: Samples
@@ -36,7 +38,9 @@ class Calibration:
     gain: Samples
 
     @classmethod
-    def fit(cls, features: Sequence[Samples], truths: Sequence[Statistics], gain: float) -> Self:
+    def fit(
+        cls, features: Sequence[Samples], truths: Sequence[NormStatistics], gain: float
+    ) -> Self:
         summaries = np.array([_summary(one) for one in features])
         centre = summaries.mean(axis=0)
         spread = (summaries.std(axis=0) + 1e-6) * len(centre) ** 0.5
@@ -51,10 +55,10 @@ class Calibration:
         with np.load(file) as arrays:
             return cls(**arrays)
 
-    def predict(self, features: Samples) -> Statistics:
+    def predict(self, features: Samples) -> NormStatistics:
         likeness = self.examples @ ((_summary(features) - self.centre) / self.spread)
         mean, log_deviation = np.split(self.average + likeness @ self.weights, 2)
-        return Statistics(mean, np.exp(log_deviation))
+        return NormStatistics(mean, np.exp(log_deviation))
 
 
 def _summary(features: Samples) -> Samples:
@@ -62,5 +66,5 @@ def _summary(features: Samples) -> Samples:
     return np.concatenate([active.mean(axis=1), active.std(axis=1)])
 
 
-def calibration_file(parts: DerivedFiles, voice_file: Path) -> Path:
-    return parts.folder / f"{voice_file.stem}-{stamp(voice_file)}.npz"
+def calibration_file(derived: DerivedFiles, voice_file: Path) -> Path:
+    return derived.folder / f"{voice_file.stem}-{stamp(voice_file)}.npz"

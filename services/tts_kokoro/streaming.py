@@ -1,4 +1,4 @@
-"""Kokoro in two parts, so that a sentence is heard while it is being made."""
+"""Runs Kokoro in two parts, so that a sentence is heard while it is being made."""
 
 from collections.abc import Iterator
 
@@ -8,46 +8,47 @@ from common.audio import Samples
 from common.bus.jobs import Job
 from common.models import onnx
 from common.models.derived import DerivedFiles
-from common.speech.shaping import SENTENCE_PAUSE
+from common.speech.postprocess import SENTENCE_PAUSE
+from services.tts_kokoro.acoustic_model import AcousticModel, VocoderInput
 from services.tts_kokoro.calibration import Calibration, calibration_file
-from services.tts_kokoro.front import Front, Plan
-from services.tts_kokoro.layout import FRAME
-from services.tts_kokoro.reader import Reader
-from services.tts_kokoro.speakers import Speakers
-from services.tts_kokoro.windows import WindowedVocoder
+from services.tts_kokoro.engine import KokoroBase
+from services.tts_kokoro.phonemiser import Phonemiser
+from services.tts_kokoro.vocoder import WindowedVocoder
+from services.tts_kokoro.vocoder_layout import FRAME
 
 
-class StreamingKokoro(Speakers):
-    """Both ways of speaking have the same trim and gain, so they agree sample for sample."""
+class StreamingKokoro(KokoroBase):
+    """The engine that streams. Its whole pieces have the same trim, gain and length."""
 
-    def __init__(self, parts: DerivedFiles, reader: Reader) -> None:
-        self._parts = parts
-        super().__init__(parts.tables, reader)
-        self._front = Front(parts)
-        self._published = onnx.open_session(parts.graph("published"))
-        self._windowed = WindowedVocoder(parts)
+    def __init__(self, derived: DerivedFiles, phonemiser: Phonemiser) -> None:
+        self._derived = derived
+        super().__init__(derived.tables, phonemiser)
+        self._acoustic_model = AcousticModel(derived)
+        self._original = onnx.open_session(derived.graph("published"))
+        self._vocoder = WindowedVocoder(derived)
 
-    def _become(self, reader: Reader) -> None:
-        self.files = (calibration_file(self._parts, reader.voice_file),)
+    def _set_voice(self, phonemiser: Phonemiser) -> None:
+        self.files = (calibration_file(self._derived, phonemiser.voice_file),)
         self._calibration = Calibration.load(self.files[0])
-        self._reader = reader
+        self._phonemiser = phonemiser
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
-        """Through the published vocoder."""
+        """Makes the whole piece with the original vocoder."""
         parts = [np.zeros(0, np.float32)]
-        for pause, plan in self._plans(text, speed, job):
-            sound = onnx.run(self._published, plan.inputs, job)
-            speech = sound[plan.speech.start * FRAME : plan.speech.stop * FRAME]
+        for pause, encoded in self._encode(text, speed, job):
+            sound = onnx.run(self._original, encoded.inputs, job)
+            speech = sound[encoded.speech.start * FRAME : encoded.speech.stop * FRAME]
             parts.append(np.pad(speech * self._calibration.gain, (pause, 0)))
         return np.concatenate(parts)
 
     def stream(self, text: str, job: Job, speed: float = 1.0) -> Iterator[Samples]:
-        for pause, plan in self._plans(text, speed, job):
-            for window in self._windowed.run(plan, self._calibration.predict(plan.features), job):
+        for pause, encoded in self._encode(text, speed, job):
+            statistics = self._calibration.predict(encoded.features)
+            for window in self._vocoder.run(encoded, statistics, job):
                 yield np.pad(window * self._calibration.gain, (pause, 0))
                 pause = 0
 
-    def _plans(self, text: str, speed: float, job: Job) -> Iterator[tuple[int, Plan]]:
+    def _encode(self, text: str, speed: float, job: Job) -> Iterator[tuple[int, VocoderInput]]:
         """Each sentence, and the samples of silence that go before it."""
-        for at, sentence in enumerate(self._reader.sentences(text, speed)):
-            yield SENTENCE_PAUSE if at else 0, self._front.plan(sentence, job)
+        for at, sentence in enumerate(self._phonemiser.sentences(text, speed)):
+            yield SENTENCE_PAUSE if at else 0, self._acoustic_model.run(sentence, job)

@@ -1,4 +1,4 @@
-"""Kokoro from its makers' package, for a card: a whole sentence at a time."""
+"""Runs Kokoro on torch, from its makers' package."""
 
 from pathlib import Path
 
@@ -9,16 +9,18 @@ from kokoro import KModel
 from common.audio import Samples
 from common.bus.jobs import Job
 from common.models import torch_models
-from services.tts_kokoro.reader import Reader
-from services.tts_kokoro.speakers import Speakers
+from services.tts_kokoro.engine import KokoroBase
+from services.tts_kokoro.phonemiser import Phonemiser
 
 _REPOSITORY = "hexgrad/Kokoro-82M"  # only a label, since both files are given
 _PARTS = {"bert", "bert_encoder", "predictor", "text_encoder", "decoder"}
 
 
-class TorchKokoro(Speakers):
-    def __init__(self, weights: Path, reader: Reader, device: str) -> None:
-        super().__init__(weights, reader)
+class TorchKokoro(KokoroBase):
+    """The engine for a GPU, which makes a whole sentence at a time."""
+
+    def __init__(self, weights: Path, phonemiser: Phonemiser, device: str) -> None:
+        super().__init__(weights, phonemiser)
         torch_models.set_up(device)
         # The package would leave a missing part with random weights.
         if missing := _PARTS - set(torch.load(weights, map_location="meta", weights_only=True)):
@@ -26,13 +28,13 @@ class TorchKokoro(Speakers):
         config = str(weights.with_name("config.json"))
         self._model = KModel(_REPOSITORY, config, str(weights)).to(device).eval()
         self._device = device
-        self._brake = torch_models.CancelHook()
-        self._brake.fit(self._model)
+        self._cancel_hook = torch_models.CancelHook()
+        self._cancel_hook.attach(self._model)
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
         parts = [np.zeros(0, np.float32)]
-        with self._brake.held_by(job):
-            for inputs in self._reader.sentences(text):
+        with self._cancel_hook.for_job(job):
+            for inputs in self._phonemiser.sentences(text):
                 ids, style = (
                     torch.from_numpy(inputs[name]).to(self._device)
                     for name in ("input_ids", "style")

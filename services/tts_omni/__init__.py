@@ -1,1 +1,1 @@
-"""The family's own voice, cloned by OmniVoice."""
+"""The text-to-speech service that clones a family's voice with OmniVoice."""

@@ -1,3 +1,5 @@
+"""Runs the tts_omni service: answers `Synthesise` and `Design` requests."""
+
 import asyncio
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +11,7 @@ from common.messages.tts import Design, Speech
 from common.models import store
 from common.runtime.extras import run_optional
 from common.service import Service
-from common.speech.shaping import finish
+from common.speech.postprocess import trim_and_level
 from common.speech.voice_library import VoiceLibrary
 from common.speech.voice_service import serve_voice
 from common.speech.voices import warm_up
@@ -25,13 +27,13 @@ def load(service: Service) -> Callable[[], None]:
     service.report(model=model.name, on_gpu=service.on_gpu)
 
     def design(request: Design, job: Job) -> Speech:
-        return Speech(pcm=to_pcm(finish(omni.design(request, job), request.text)))
+        return Speech(pcm=to_pcm(trim_and_level(omni.design(request, job), request.text)))
 
-    def equip(worker: Worker, lane: JobQueue) -> None:
+    def add_handlers(worker: Worker, queue: JobQueue) -> None:
         worker.count_loads = lambda: omni.loads
-        worker.on(Design, lambda request, job: lane.run(job, partial(design, request, job)))
+        worker.on(Design, lambda request, job: queue.run(job, partial(design, request, job)))
 
-    return lambda: asyncio.run(serve_voice(service, omni, equip=equip))
+    return lambda: asyncio.run(serve_voice(service, omni, add_handlers=add_handlers))
 
 
 run_optional("tts_omni", "omnivoice", load)

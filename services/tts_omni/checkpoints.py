@@ -1,4 +1,4 @@
-"""Loading a folder of OmniVoice weights, with none of the package's trips to the hub."""
+"""Loads a folder of OmniVoice weights, without letting the package go to the hub."""
 
 import json
 import tempfile
@@ -13,7 +13,7 @@ CODEC = "audio_tokenizer"
 
 
 def load_model(folder: Path, codec: Path, device: str) -> Any:
-    """A fine-tune has no codec of its own, so it is shown to the package with this one."""
+    """Loads the model in `folder` with the given codec, since a fine-tune has none."""
     kind = json.loads((folder / "config.json").read_bytes()).get("model_type")
     if kind != "omnivoice":
         raise ValueError(f"it is a {kind} model, and not OmniVoice")

@@ -1,4 +1,4 @@
-"""OmniVoice, from its makers' package."""
+"""Runs OmniVoice on torch, from its makers' package."""
 
 import hashlib
 import logging
@@ -18,7 +18,7 @@ from common.bus.jobs import Job, JobCancelled
 from common.messages import Request
 from common.messages.tts import Design
 from common.models import torch_models
-from common.runtime.cuda import fatal_fault
+from common.runtime.cuda import describe_fatal_error
 from common.runtime.errors import UserError, one_line
 from common.speech.loaded_voices import LoadedVoices
 from common.speech.pieces import MAX_PIECE, cut
@@ -33,10 +33,12 @@ _COMMANDS = re.compile(r"[\[\]<>|]")  # brackets mark sounds, phonemes and speci
 
 @dataclass(frozen=True)
 class Clone:
+    """An OmniVoice model with one speaker's prompt."""
+
     model: Any
     prompt: Any  # with none, each call draws another speaker
     steps: int
-    brake: torch_models.CancelHook
+    cancel_hook: torch_models.CancelHook
     files = ()
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0, instruct: str = "") -> Samples:
@@ -48,7 +50,7 @@ class Clone:
             num_step=self.steps, postprocess_output=False, pad_duration=0, fade_duration=0.01
         )
         parts = [np.zeros(0, np.float32)]
-        with self.brake.held_by(job):
+        with self.cancel_hook.for_job(job):
             for piece in filter(None, pieces):
                 parts += self.model.generate(
                     piece,
@@ -63,6 +65,8 @@ class Clone:
 
 
 class Omni:
+    """The OmniVoice engine, which loads a `Clone` for each of the family's voices."""
+
     files = ()  # so a family's voice is never left in the models folder
 
     def __init__(self, folder: Path, library: VoiceLibrary, device: str, steps: int) -> None:
@@ -70,7 +74,7 @@ class Omni:
         self._codec = folder / CODEC
         self._device = device
         self._steps = steps
-        self._brake = torch_models.CancelHook()
+        self._cancel_hook = torch_models.CancelHook()
         self._base = self._load(folder)
         self._clones = LoadedVoices(library, self._clone)
 
@@ -79,7 +83,7 @@ class Omni:
         return self._clones.loads
 
     def synthesise(self, text: str, job: Job, speed: float = 1.0) -> Samples:
-        return Clone(self._base, None, self._steps, self._brake).synthesise(text, job, speed)
+        return Clone(self._base, None, self._steps, self._cancel_hook).synthesise(text, job, speed)
 
     def named(self, name: str) -> Clone:
         return self._clones.get(name)
@@ -87,29 +91,31 @@ class Omni:
     def design(self, request: Design, job: Job) -> Samples:
         try:
             model = self._load(Path(request.checkpoint)) if request.checkpoint else self._base
-            speaker = Clone(model, None, _DESIGN_STEPS, self._brake)
+            speaker = Clone(model, None, _DESIGN_STEPS, self._cancel_hook)
             return speaker.synthesise(request.text, job, instruct=request.description)
         except Exception as error:
-            if isinstance(error, JobCancelled) or fatal_fault(error):
+            if isinstance(error, JobCancelled) or describe_fatal_error(error):
                 raise
             fix = "Give the folder that its training saved." if request.checkpoint else ""
             raise UserError(f"OmniVoice cannot use it ({one_line(error)}). {fix}".strip()) from None
 
     def _load(self, folder: Path) -> Any:
         model = load_model(folder, self._codec, self._device)
-        self._brake.fit(model)
+        self._cancel_hook.attach(model)
         return model
 
     def _clone(self, voice: FamilyVoice, folder: Path) -> Clone:
         if not voice.words:
             raise UserError(f"The voice {voice.name} has no recording. See `inglenook voice add`.")
         model = self._load(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else self._base
-        clone = Clone(model, self._prompt(folder / CLIP, voice.words), self._steps, self._brake)
+        clone = Clone(
+            model, self._prompt(folder / CLIP, voice.words), self._steps, self._cancel_hook
+        )
         clone.synthesise("Hi.", Job(Request()))
         return clone
 
     def _prompt(self, clip: Path, words: str) -> Any:
-        """Made once for each codec, and kept beside the clip."""
+        """Returns the clip's voice prompt, which is cached beside it for each codec."""
         weights = (self._codec / "model.safetensors").stat()
         key = hashlib.sha256(repr((weights.st_size, weights.st_mtime_ns, words)).encode())
         file = clip.with_name(f"prompt-{key.hexdigest()[:12]}.pt")

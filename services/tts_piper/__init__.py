@@ -1,1 +1,1 @@
-"""The Piper voice: light, and last in the chain."""
+"""The text-to-speech service that runs Piper, the light backend of last resort."""

@@ -1,3 +1,5 @@
+"""Runs the tts_piper service: loads Piper, and answers `Synthesise` requests."""
+
 import asyncio
 
 from common.models import store

@@ -1,4 +1,4 @@
-"""Piper on ONNX Runtime."""
+"""Runs Piper on ONNX Runtime."""
 
 import json
 from pathlib import Path
@@ -14,6 +14,8 @@ from common.models import onnx
 
 
 class Piper:
+    """The Piper engine, which makes a whole piece at a time."""
+
     def __init__(self, weights: Path) -> None:
         settings = Path(f"{weights}.json")
         self.files = (weights, settings)
@@ -28,7 +30,7 @@ class Piper:
         return resample(samples, self._voice.config.sample_rate, VOICE_RATE)
 
     def _run(self, phonemes: list[str], speed: float, job: Job) -> Samples:
-        """Piper's own call takes no run options, so it could not be cancelled."""
+        """Runs the session directly, since Piper's own call cannot be cancelled."""
         config, ids = self._voice.config, self._voice.phonemes_to_ids(phonemes)
         scales = [config.noise_scale, config.length_scale / speed, config.noise_w_scale]
         inputs: dict[str, NDArray[Any]] = {

@@ -1,1 +1,1 @@
-"""Speech turned into the family's own voice by their RVC model."""
+"""The service that turns speech into a family's own voice with their RVC model."""

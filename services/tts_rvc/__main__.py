@@ -1,3 +1,5 @@
+"""Runs the tts_rvc service: answers `Convert` requests."""
+
 import asyncio
 from collections.abc import Callable
 from functools import partial
@@ -27,8 +29,8 @@ def load(service: Service) -> Callable[[], None]:
     async def serve() -> None:
         worker = Worker(service.home, service.name)
         worker.count_loads = lambda: rvc.loads
-        lane = worker.new_lane()  # one for all priorities, since the library is not thread-safe
-        worker.on(Convert, lambda request, job: lane.run(job, partial(convert, request, job)))
+        queue = worker.new_queue()  # one for all priorities, since the library is not thread-safe
+        worker.on(Convert, lambda request, job: queue.run(job, partial(convert, request, job)))
         await worker.serve()
 
     return lambda: asyncio.run(serve())

@@ -1,4 +1,4 @@
-"""RVC, from the `infer-rvc-python` package."""
+"""Runs RVC voice conversion, from the `infer-rvc-python` package."""
 
 import logging
 from pathlib import Path
@@ -15,7 +15,7 @@ from common.bus.jobs import Job
 from common.models import torch_models
 from common.runtime.errors import UserError
 from common.speech.loaded_voices import LoadedVoices
-from common.speech.shaping import is_sound, level_gain
+from common.speech.postprocess import is_sound, level_gain
 from common.speech.voice_library import RVC_INDEX, RVC_MODEL, FamilyVoice, VoiceLibrary
 
 _TAG = "voice"
@@ -24,17 +24,19 @@ _TAIL = MIC_RATE // 10  # of silence, since the package drops the last frame or 
 
 
 class Rvc:
+    """The RVC engine. The family's voices share its speech encoder and pitch estimator."""
+
     def __init__(self, folder: Path, library: VoiceLibrary, device: str, pitch_method: str) -> None:
         torch_models.set_up(device)
         logging.getLogger("infer_rvc_python").setLevel(logging.WARNING)
         self._only_cpu = device == "cpu"
         self._pitch_method = pitch_method
-        self._brake = torch_models.CancelHook()
+        self._cancel_hook = torch_models.CancelHook()
         self._voices = LoadedVoices(library, self._load)
         # The package would fetch either of these from the hub if it did not find it.
         config = BaseLoader(self._only_cpu).config
         self._encoder = load_hu_bert(config, str(folder / "hubert_base"))
-        self._brake.fit(self._encoder)
+        self._cancel_hook.attach(self._encoder)
         self._encoder.extract_features(torch.zeros(MIC_RATE, device=device))
         self._pitch = None
         if pitch_method == "rmvpe":
@@ -43,7 +45,7 @@ class Rvc:
                     f'{folder} has no rmvpe.pt. Add it, or set tts_rvc.pitch_method = "pm".'
                 )
             self._pitch = RMVPE(str(weights), config.is_half, device)
-            self._brake.fit(self._pitch.model)
+            self._cancel_hook.attach(self._pitch.model)
             self._pitch.infer_from_audio(np.zeros(MIC_RATE, np.float32))
 
     @property
@@ -51,11 +53,11 @@ class Rvc:
         return self._voices.loads
 
     def convert(self, samples: Samples, voice: str, job: Job) -> Samples:
-        """As long and as loud as `samples`, and with the same pause after it."""
+        """Returns `samples` in `voice`, with the same length, loudness and final pause."""
         loader, speech = self._voices.get(voice), np.trim_zeros(samples, "b")
         if not len(speech):
             return samples
-        with self._brake.held_by(job):
+        with self._cancel_hook.for_job(job):
             converted = _run(loader, resample(speech, VOICE_RATE, MIC_RATE))[: len(speech)]
         if not is_sound(converted):
             return samples[:0]
@@ -80,7 +82,7 @@ class Rvc:
             index_influence=voice.rvc.index_rate,
         )
         _run(loader, np.zeros(MIC_RATE, np.float32))  # which loads it
-        self._brake.fit(loader.model_vc["net_g"])
+        self._cancel_hook.attach(loader.model_vc["net_g"])
         return loader
 
 

@@ -1,1 +1,1 @@
-"""Speech scores, the wake word and echo cancellation, for the microphone streams."""
+"""The voice activity detection service: speech scores, the wake word and echo cancellation."""

@@ -1,3 +1,5 @@
+"""Runs the vad service: scores the microphone frames that the gateway publishes."""
+
 import asyncio
 from collections.abc import Callable
 from functools import partial
@@ -13,8 +15,8 @@ from common.messages.vad import FindSpeech, MicFrame, RoomFrame, SpeechFound
 from common.runtime import extras
 from common.service import Service, run_service
 from services.vad.engine import Vad
-from services.vad.rooms import Rooms
-from services.vad.wake import ChosenWord
+from services.vad.open_mics import OpenMicScorer
+from services.vad.wake_word import WakeWordSetting
 
 M = TypeVar("M", bound=Message)
 
@@ -25,18 +27,18 @@ async def serve(service: Service, vad: Vad) -> None:
         FindSpeech, lambda request, _: SpeechFound(spans=vad.find_speech(request.pcm))
     )
 
-    chosen = ChosenWord(LiveConfig(service.home, service.config))
-    worker.list_warnings = chosen.problems
-    rooms = Rooms(vad.scorer, chosen.word)
+    wake_word = WakeWordSetting(LiveConfig(service.home, service.config))
+    worker.list_warnings = wake_word.problems
+    open_mics = OpenMicScorer(vad.scorer, wake_word.word)
 
     async def keep_scoring(kind: type[M], score: Callable[[M], Message]) -> None:
-        lane = worker.new_lane()
+        queue = worker.new_queue()
         async for frame in subscribe(service.home.event_address("gateway"), kind):
-            worker.events.publish(await lane.run(Job(Request()), partial(score, frame)))
+            worker.events.publish(await queue.run(Job(Request()), partial(score, frame)))
             if kind is MicFrame:  # an open microphone's frames are small, and never stop
                 worker.mark_worked()
 
-    await worker.serve(keep_scoring(MicFrame, vad.score), keep_scoring(RoomFrame, rooms.score))
+    await worker.serve(keep_scoring(MicFrame, vad.score), keep_scoring(RoomFrame, open_mics.score))
 
 
 def main(service: Service) -> None:

@@ -1,4 +1,4 @@
-"""Scoring several microphones at once."""
+"""Scores the audio of spoken questions for speech."""
 
 from collections import OrderedDict
 
@@ -11,6 +11,8 @@ _MAX_STREAMS = 128
 
 
 class Vad:
+    """Scores each `MicFrame`, keeping a separate model state for each stream."""
+
     def __init__(self, scorer: VadModel | None = None) -> None:
         self.scorer = scorer or Silero()
         self._streams: OrderedDict[str, tuple[VadStream, int]] = OrderedDict()

@@ -1,4 +1,4 @@
-"""Silero from its makers' package."""
+"""Runs Silero on torch, from its makers' package."""
 
 import threading
 from typing import Any
@@ -9,11 +9,13 @@ from silero_vad import load_silero_vad
 from common.audio import MIC_RATE, VAD_WINDOW, Samples
 from common.audio.silero import VadModel
 
-# The model keeps one stream's state in itself, so each stream takes its own away between calls.
+# The model keeps one stream's state in itself, so it is saved and restored for each stream.
 _STATE = ("_state", "_context", "_last_sr", "_last_batch_size")
 
 
 class TorchSilero(VadModel):
+    """The Silero model on torch, which can use a GPU."""
+
     def __init__(self, device: str) -> None:
         self._model = load_silero_vad().to(device)
         self._device = device

@@ -17,11 +17,11 @@ from common.network.llm_client import open_llm
 from harness.spectra import distance_db, join_steps
 from inglenook.eval.words import plain_words
 from services.brain.llm import prompt
-from services.stt.plain import PlainRunner
-from services.stt.quick import QuickRunner
-from services.stt.runner import Frontend
+from services.stt.ctranslate2_runner import CTranslate2Runner
+from services.stt.onnx_runner import OnnxRunner
+from services.stt.runner import Preprocessor
 from services.tts_kokoro.engine import Kokoro
-from services.tts_kokoro.reader import Reader
+from services.tts_kokoro.phonemiser import Phonemiser
 
 TEXT = "Otters hold hands in the water."
 
@@ -44,7 +44,9 @@ async def test_streamed_kokoro_is_near_the_exact_one_with_no_click_or_leading_si
 
 async def test_exact_kokoro_is_the_published_graph_less_its_silences(stack):
     model = store.require("tts_kokoro", stack.home, Config())
-    whole = Kokoro(model.weights, Reader(model.folder, "af_heart")).synthesise(TEXT, Job(Request()))
+    whole = Kokoro(model.weights, Phonemiser(model.folder, "af_heart")).synthesise(
+        TEXT, Job(Request())
+    )
     (exact,) = await voiced(stack, exact=True)
     exact = np.trim_zeros(exact, "b")
     start = np.abs(whole).argmax() - np.abs(exact).argmax()
@@ -54,14 +56,18 @@ async def test_exact_kokoro_is_the_published_graph_less_its_silences(stack):
 
 def test_both_ways_of_running_whisper_agree(stack, speech):
     model = store.require("stt", stack.home, Config())
-    frontend, clip = Frontend(model.weights.parent), np.pad(speech(TEXT), 3000)
-    quick = QuickRunner(DerivedFiles.of(stack.home, model.weights), frontend)
-    runs = [(quick, True), (quick, False), (PlainRunner(model.weights.parent, frontend), True)]
-    results = [runner.write(clip, 30, Job(Request()), short=short) for runner, short in runs]
-    for written in results:
-        assert plain_words(frontend.tokenizer.decode(written.tokens)) == plain_words(TEXT)
-        assert written.log_probability == pytest.approx(results[-1].log_probability, abs=0.25)
-    assert len(quick.write(clip, 3, Job(Request()), short=True).tokens) == 3
+    preprocessor, clip = Preprocessor(model.weights.parent), np.pad(speech(TEXT), 3000)
+    on_onnx = OnnxRunner(DerivedFiles.of(stack.home, model.weights), preprocessor)
+    runs = [
+        (on_onnx, True),
+        (on_onnx, False),
+        (CTranslate2Runner(model.weights.parent, preprocessor), True),
+    ]
+    results = [runner.generate(clip, 30, Job(Request()), short=short) for runner, short in runs]
+    for generation in results:
+        assert plain_words(preprocessor.tokenizer.decode(generation.tokens)) == plain_words(TEXT)
+        assert generation.log_probability == pytest.approx(results[-1].log_probability, abs=0.25)
+    assert len(on_onnx.generate(clip, 3, Job(Request()), short=True).tokens) == 3
 
 
 def test_no_service_had_to_fall_back(stack):

@@ -58,7 +58,7 @@ def _model(role):
 
 @cache
 def _kokoro():
-    from services.tts_kokoro.choice import load
+    from services.tts_kokoro.loader import load
 
     return load(Home.from_env(), Config(), _model("tts_kokoro"))[0]
 

@@ -6,7 +6,7 @@ import soundfile
 
 from common.audio import MIC_RATE, VOICE_RATE, MicResampler, from_pcm, level_db, to_pcm
 from common.runtime.errors import UserError
-from common.speech.shaping import finish
+from common.speech.postprocess import trim_and_level
 from inglenook.wav import read_speech
 
 
@@ -63,7 +63,7 @@ def test_a_bad_wav_is_named_with_its_cause(tmp_path, make, cause):
 
 @pytest.mark.parametrize("gain", [0.1, 1.9])
 def test_a_voice_is_trimmed_and_levelled(gain):
-    finished = finish(np.pad(tone(VOICE_RATE) * gain, VOICE_RATE), "Hello.")
+    finished = trim_and_level(np.pad(tone(VOICE_RATE) * gain, VOICE_RATE), "Hello.")
     assert np.flatnonzero(finished)[0] < 0.05 * VOICE_RATE
     assert len(finished) < 1.4 * VOICE_RATE
     assert level_db(finished) == pytest.approx(-23, abs=0.5)
@@ -71,4 +71,4 @@ def test_a_voice_is_trimmed_and_levelled(gain):
 
 @pytest.mark.parametrize("value", [0, np.nan])
 def test_a_voice_that_gives_no_sound_gives_no_samples(value):
-    assert len(finish(np.full(100, value, np.float32), "Hello.")) == 0
+    assert len(trim_and_level(np.full(100, value, np.float32), "Hello.")) == 0

@@ -15,7 +15,7 @@ from common.models.derived import DerivedFiles
 from common.models.graph import Graph
 from common.speech.voices import StreamingVoice
 from common.storage.home import Home
-from services.tts_kokoro import choice
+from services.tts_kokoro import loader
 
 
 @pytest.fixture
@@ -64,18 +64,18 @@ def other_kokoro(tmp_path):
 
 
 def test_a_kokoro_of_another_layout_speaks_as_it_is_and_says_so(home, other_kokoro):
-    voice, problem = choice.load(home, Config(), other_kokoro)
+    voice, problem = loader.load(home, Config(), other_kokoro)
     assert not isinstance(voice, StreamingVoice)
     assert np.any(voice.synthesise("Hello.", Job(Request())))
     assert problem.startswith("Kokoro does not stream")
     assert "not laid out as expected" in problem
     notes = []
-    assert choice.prepare(home, Config(), other_kokoro, notes.append, anew=False) == problem
+    assert loader.prepare(home, Config(), other_kokoro, notes.append, anew=False) == problem
     assert notes == []
 
 
 def test_one_key_turns_streaming_off(home, other_kokoro):
     config = Config(tts_kokoro=KokoroSection(stream=False))
-    voice, problem = choice.load(home, config, other_kokoro)
+    voice, problem = loader.load(home, config, other_kokoro)
     assert (isinstance(voice, StreamingVoice), problem) == (False, None)
     assert not (home.models / "derived").exists()

@@ -19,7 +19,7 @@ from common.messages.host import KeepVoices, PutVoiceFile
 from common.messages.stt import Transcribe
 from common.runtime.errors import UserError
 from common.speech.voice_library import FamilyVoice, VoiceLibrary
-from services.host.copies import Copies
+from services.host.voice_mirror import VoiceMirror
 
 ENTRY = {"address": "127.0.0.1", "key": "0" * 64, "services": ["stt", "tts_omni"]}
 
@@ -55,23 +55,23 @@ def test_audio_that_was_sent_ahead_is_not_sent_again_and_is_forgotten(monkeypatc
     later = time.monotonic() + 31
     monkeypatch.setattr(time, "monotonic", lambda: later)
     assert box.shorten(request).pcm == request.pcm
-    host.tidy()
+    host.expire()
     with pytest.raises(UserError, match="no longer has"):
         host.restore(short)
 
 
 def test_a_hosts_copies_stay_in_their_folder_and_follow_the_box(home):
-    copies, mum = Copies(home), FamilyVoice(name="mum", stamp="a" * 16)
+    mirror, mum = VoiceMirror(home), FamilyVoice(name="mum", stamp="a" * 16)
     for stamp, path in ((mum.stamp, "../x"), (mum.stamp, "/x"), ("", "mum.json")):
         with pytest.raises(UserError):
-            copies.put(PutVoiceFile(stamp=stamp, path=path, offset=0, data=b"x"))
+            mirror.write_file(PutVoiceFile(stamp=stamp, path=path, offset=0, data=b"x"))
     for offset, data in ((0, b"ab"), (2, b"c")):
-        copies.put(PutVoiceFile(stamp=mum.stamp, path="clone/x", offset=offset, data=data))
-    copies.keep(KeepVoices(voices=[mum]))
+        mirror.write_file(PutVoiceFile(stamp=mum.stamp, path="clone/x", offset=offset, data=data))
+    mirror.keep_only(KeepVoices(voices=[mum]))
     file = VoiceLibrary(home).folder(VoiceLibrary(home).get("mum")) / "clone/x"
     assert file.read_bytes() == b"abc"
-    copies.keep(KeepVoices(voices=[]))
-    assert (copies.stamps(), file.exists()) == ([], False)
+    mirror.keep_only(KeepVoices(voices=[]))
+    assert (mirror.stamps(), file.exists()) == ([], False)
 
 
 def test_a_voice_that_only_a_host_has_is_in_the_chain_but_is_not_started_here():

@@ -51,11 +51,11 @@ def voice():
 
 @pytest.fixture
 def speak(voice, home):
-    speaker = SynthesisScheduler(voice, JobQueue(), lambda _: PhraseStore(home, ()))
+    scheduler = SynthesisScheduler(voice, JobQueue(), lambda _: PhraseStore(home, ()))
 
     def speak(text, **fields):
         request = Synthesise(**{"text": text, "stream": True, "priority": Priority.URGENT} | fields)
-        return asyncio.create_task(speaker.speak(request, Job(request)))
+        return asyncio.create_task(scheduler.speak(request, Job(request)))
 
     return speak
 
@@ -134,7 +134,7 @@ async def test_a_request_that_comes_just_as_a_whole_piece_begins_goes_first(
         checked.set()
         return not queued.wait(5)
 
-    monkeypatch.setattr(JobQueue, "has_queue", property(find_it_empty_a_moment_too_soon))
+    monkeypatch.setattr(JobQueue, "has_waiting", property(find_it_empty_a_moment_too_soon))
     ahead = speak("b1 b2", lead_s=1000)
     await until(checked.is_set)
     urgent = speak("c1")

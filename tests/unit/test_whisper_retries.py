@@ -9,7 +9,7 @@ from common.audio import MIC_RATE, VOICE_RATE, resample
 from common.bus.jobs import Job
 from common.messages import Request
 from services.stt.engine import Whisper
-from services.stt.runner import Written
+from services.stt.runner import Generation
 from tests.support.recordings import spoken
 
 SAID = "Good evening, my dears."
@@ -19,12 +19,12 @@ def transcribe(sound, *, final):
     """By a decoder that loops in a short window. Also tells which windows it was run in."""
     windows = []
 
-    def write(_clip, _limit, _job, *, short):
+    def generate(_clip, _limit, _job, *, short):
         windows.append("short" if short else "full")
-        return Written(SAID.split() * (2 if short else 1), -0.1, 0.0)
+        return Generation(SAID.split() * (2 if short else 1), -0.1, 0.0)
 
-    frontend = SimpleNamespace(tokenizer=SimpleNamespace(decode=" ".join))
-    whisper = Whisper(frontend, SimpleNamespace(write=write), pytest.fail)
+    preprocessor = SimpleNamespace(tokenizer=SimpleNamespace(decode=" ".join))
+    whisper = Whisper(preprocessor, SimpleNamespace(generate=generate), pytest.fail)
     return whisper.transcribe(sound, Job(Request()), final=final), windows
 
 

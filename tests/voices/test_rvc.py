@@ -69,7 +69,7 @@ def test_a_file_that_would_sound_wrong_or_run_code_is_refused(tiny, tmp_path):
     """In one process, since its imports take far longer than its checks."""
     script = """
 import json, sys
-from services.tts_rvc.admit import main
+from services.tts_rvc.validate import main
 for model, index in json.load(sys.stdin):
     try:
         main(model, sys.argv[1], index)

@@ -1,4 +1,4 @@
-"""A length of time, in words."""
+"""Writes a length of time in words."""
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 

@@ -1,4 +1,4 @@
-"""What must be sayable at once, or while no voice or gateway is running. It is made in advance."""
+"""The fixed phrases that are synthesised in advance, to be played at once or in an outage."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -17,8 +17,8 @@ SAMPLE = "Hello! This is how I sound. Ask me anything you like."
 
 @dataclass(frozen=True)
 class PhraseAudio:
-    """The sound of a phrase, a piece, or a part of a piece."""
+    """The audio of a phrase, a piece, or a part of a piece."""
 
     voice: str
     pcm: bytes
-    continues: bool = False  # the part before it
+    continues: bool = False  # whether it continues the part before it

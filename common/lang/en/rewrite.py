@@ -1,4 +1,4 @@
-"""A piece as it is shown, and as it is given to a voice."""
+"""Rewrites a piece of a reply as a caption, and as plain words for a voice."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _SPECIAL_DIGITS = (
     rule(r"(?<!m)(?<!ft|mi)(?<![⁰¹²³⁴-⁹⁻])(?=[⁰¹²³⁴-⁹⁻])", "^"),
     rule("º", "°"),
 )
-_FOR_THE_EAR = (
+_SPEECH_RULES = (
     rule("⁄", "/"),
     rule(r"(?<=\d)\^[-−]", "^minus "),
     rule(r"^(\d{1,2})[.)] ", r"\1, "),
@@ -46,7 +46,7 @@ _SPACE_BEFORE_A_MARK = re.compile(r" (?=[,.;:!?)])")
 
 
 def for_the_eye(piece: str) -> str:
-    """The caption: as written, less its markup."""
+    """Returns the caption: the text as written, without its markup."""
     text = " ".join(piece.split())
     for strip in _MARKUP:
         text = strip(text)
@@ -54,12 +54,12 @@ def for_the_eye(piece: str) -> str:
 
 
 def for_the_ear(piece: str, pronunciations: Mapping[str, str] | None = None) -> str:
-    """What a voice is given: words, with no digits. It is empty if there is nothing to say."""
+    """Returns what a voice is given: words with no digits, or "" if there is nothing to say."""
     text = _pronounce(unicodedata.normalize("NFC", for_the_eye(piece)), pronunciations or {})
     for protect in _SPECIAL_DIGITS:
         text = protect(text)
     text = "".join(map(_plain_digit, unicodedata.normalize("NFKC", text)))
-    for rewrite in _FOR_THE_EAR:
+    for rewrite in _SPEECH_RULES:
         text = rewrite(text)
     text = _SPACE_BEFORE_A_MARK.sub("", " ".join("".join(filter(_can_be_said, text)).split()))
     return text if any(map(str.isalnum, text)) else ""

@@ -145,7 +145,7 @@ def prepare_base(home: Home, config: Config, typed: str) -> str:
     if base not in (known := kokoro_voices(home, config)):
         raise UserError(f"Kokoro has no voice {base}. Give one of: {', '.join(known)}.")
     # Imported only here, so that no other command waits for Kokoro's libraries.
-    from services.tts_kokoro.choice import prepare
+    from services.tts_kokoro.loader import prepare
 
     prepare(home, config, model, output.note, anew=False, voice=base)
     return base

@@ -1,1 +1,1 @@
-"""Whisper's graphs for ONNX Runtime, made once from its CTranslate2 weights."""
+"""Makes Whisper's graphs for ONNX Runtime, once, from its CTranslate2 weights."""

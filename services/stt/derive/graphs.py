@@ -1,4 +1,4 @@
-"""Whisper's encoder, and one step of its decoder, with eight-bit matrices."""
+"""Builds ONNX graphs for Whisper's encoder and one step of its decoder, in eight bits."""
 
 from abc import ABC, abstractmethod
 
@@ -6,14 +6,14 @@ import numpy as np
 from onnx import TensorProto
 
 from common.models.graph import Graph
-from services.stt.derive.weights import Weights
+from services.stt.derive.weights import CTranslate2Weights
 
 _ATTENTION = "com.microsoft.MultiHeadAttention"
 _BLOCK = 128
 
 
-class _Side(ABC):
-    def __init__(self, weights: Weights, side: str) -> None:
+class _TransformerGraph(ABC):
+    def __init__(self, weights: CTranslate2Weights, side: str) -> None:
         self.graph = Graph()
         self._weights = weights
         self._heads = int(weights[f"{side}/num_heads"])
@@ -42,25 +42,27 @@ class _Side(ABC):
     def _attend(self, query: str, pair: list[str]) -> str:
         return self.graph.op(_ATTENTION, query, *pair, "", "", self._bias, num_heads=self._heads)
 
-    def _plus(self, x: str, inner: str, name: str) -> str:
+    def _add_residual(self, x: str, inner: str, name: str) -> str:
         return self.graph.op("Add", x, self._linear(inner, name))
 
     def _feed_forward(self, x: str, layer: str) -> str:
         wide = self._linear(self._norm(x, f"{layer}/ffn"), f"{layer}/ffn/linear_0")
-        return self._plus(x, self.graph.op("Gelu", wide), f"{layer}/ffn/linear_1")
+        return self._add_residual(x, self.graph.op("Gelu", wide), f"{layer}/ffn/linear_1")
 
 
-class Encoder(_Side):
-    """From `features`, at the `places` of the window, to each decoder layer's view of them."""
+class EncoderGraph(_TransformerGraph):
+    """The encoder, from `features` at `places` to each decoder layer's keys and values."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: CTranslate2Weights) -> None:
         super().__init__(weights, "encoder")
         graph = self.graph
         x = self._embed(graph.input("features", [1, None, None]))
         for layer in weights.layers("encoder"):
             query, *pair = self._query_key_value(x, layer)
             mixed = self._attend(query, pair)
-            x = self._feed_forward(self._plus(x, mixed, f"{layer}/self_attention/linear_1"), layer)
+            x = self._feed_forward(
+                self._add_residual(x, mixed, f"{layer}/self_attention/linear_1"), layer
+            )
         x = self._norm(x, "encoder")
         by_head = np.array([1, -1, self._heads, self._width // self._heads])
         for at, layer in enumerate(weights.layers("decoder")):
@@ -81,27 +83,31 @@ class Encoder(_Side):
 
     def _product(self, x: str, matrix: str) -> str:
         """Each frame is scaled by itself, or a few loud ones would take all of the eight bits."""
-        graph, (values, steps) = self.graph, self._weights.in_bytes(matrix)
+        graph, (values, steps) = self.graph, self._weights.quantised(matrix)
         peak = graph.op("ReduceMax", graph.op("Abs", x), np.array([-1]))
         level = graph.op("Div", x, peak)
         product = graph.op("com.microsoft.DynamicQuantizeMatMul", level, values.T, steps)
         return graph.op("Mul", product, peak)
 
 
-class Decoder(_Side):
-    """From `embedded` tokens to `logits`. Each output `next.NAME` is to be fed back as `NAME`."""
+class DecoderGraph(_TransformerGraph):
+    """The decoder, from `embedded` tokens to `logits`. Feed `next.NAME` back as `NAME`."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: CTranslate2Weights) -> None:
         super().__init__(weights, "decoder")
         x = self.graph.input("embedded", [1, None, self._width])
         for at, layer in enumerate(weights.layers("decoder")):
-            x = self._plus(x, self._recall(x, layer, at), f"{layer}/self_attention/linear_1")
-            x = self._plus(x, self._listen(x, layer, at), f"{layer}/attention/linear_2")
+            x = self._add_residual(
+                x, self._self_attention(x, layer, at), f"{layer}/self_attention/linear_1"
+            )
+            x = self._add_residual(
+                x, self._cross_attention(x, layer, at), f"{layer}/attention/linear_2"
+            )
             x = self._feed_forward(x, layer)
         logits = self._product(self._norm(x, "decoder"), "decoder/projection/weight")
         self.graph.output("logits", logits)
 
-    def _recall(self, x: str, layer: str, at: int) -> str:
+    def _self_attention(self, x: str, layer: str, at: int) -> str:
         earlier, unused = self._pair("words", at), [""] * 3
         operands = [*self._query_key_value(x, layer), *unused, *earlier]
         mixed, *kept = self.graph.ops(
@@ -111,7 +117,7 @@ class Decoder(_Side):
             self.graph.output(f"next.{name}", value)
         return mixed
 
-    def _listen(self, x: str, layer: str, at: int) -> str:
+    def _cross_attention(self, x: str, layer: str, at: int) -> str:
         query = self._linear(self._norm(x, f"{layer}/attention"), f"{layer}/attention/linear_0")
         return self._attend(query, self._pair("sound", at))
 
@@ -121,7 +127,7 @@ class Decoder(_Side):
 
     def _product(self, x: str, matrix: str) -> str:
         """For one token, this is as quick as the encoder's way, and more exact."""
-        values, steps = self._weights.in_bytes(matrix)
+        values, steps = self._weights.quantised(matrix)
         rows, columns = values.shape
         blocks = (values.view(np.uint8) ^ 0x80).reshape(rows, -1, _BLOCK)
         settings = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}

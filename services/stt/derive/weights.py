@@ -1,4 +1,4 @@
-"""Reading CTranslate2's `model.bin`, for which it has a writer but no reader in Python."""
+"""Reads CTranslate2's `model.bin`, for which it has a writer but no reader in Python."""
 
 import struct
 from pathlib import Path
@@ -13,7 +13,9 @@ _TYPES = (np.float32, np.int8, np.int16, np.int32, np.float16, ml_dtypes.bfloat1
 _LARGEST = 127
 
 
-class Weights:
+class CTranslate2Weights:
+    """A model's arrays by name. Indexing returns them as float32."""
+
     def __init__(self, file: Path) -> None:
         self._arrays: dict[str, NDArray[Any]] = {}
         with file.open("rb") as stream:
@@ -37,7 +39,7 @@ class Weights:
             array /= scale.reshape(-1, *[1] * (array.ndim - 1))
         return array
 
-    def in_bytes(self, name: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    def quantised(self, name: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
         """A matrix in eight bits, and the step of each row."""
         matrix = self[name]
         steps = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / np.float32(_LARGEST)

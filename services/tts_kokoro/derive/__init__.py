@@ -1,1 +1,1 @@
-"""What streaming needs, made once from the published model."""
+"""Makes the files that streaming needs, once, from the original model."""

@@ -1,4 +1,4 @@
-"""Running the published vocoder on a few sentences, to see how it treats one voice."""
+"""Calibrates one voice by running the original vocoder on a few sentences."""
 
 import numpy as np
 
@@ -7,12 +7,12 @@ from common.bus.jobs import Job
 from common.messages import Request
 from common.models import onnx
 from common.models.derived import DerivedFiles
-from common.speech.shaping import level_gain
-from services.tts_kokoro.calibration import Calibration, Statistics
-from services.tts_kokoro.front import Front
-from services.tts_kokoro.layout import FRAME
-from services.tts_kokoro.reader import Reader
-from services.tts_kokoro.windows import WindowedVocoder
+from common.speech.postprocess import level_gain
+from services.tts_kokoro.acoustic_model import AcousticModel
+from services.tts_kokoro.calibration import Calibration, NormStatistics
+from services.tts_kokoro.phonemiser import Phonemiser
+from services.tts_kokoro.vocoder import WindowedVocoder
+from services.tts_kokoro.vocoder_layout import FRAME
 
 # They differ in length, in how much of them is voiced, in how they end, and in pace.
 _SENTENCES = {
@@ -31,28 +31,31 @@ _SENTENCES = {
     "Frost sticks to fences, steps and thick sticks.": 1.0,
     "Many young animals learn by playing all day long, and sleep when they are weary.": 1.0,
 }
-_MOST_ERROR = 0.2  # of the sound's own size; eight bits give a third of this, and a misfit about 1
+_MOST_ERROR = 0.2  # of the sound's own size; eight bits give a third of this, and a wrong model 1
 _HEADROOM = 1.15  # other sentences have higher peaks
 
 
-def calibrate(parts: DerivedFiles, reader: Reader) -> Calibration:
-    """Raises `ValueError` unless the rebuilt vocoder gives the published one's sound."""
-    front, measuring = Front(parts), onnx.open_session(parts.graph("measuring"))
+def calibrate(derived: DerivedFiles, phonemiser: Phonemiser) -> Calibration:
+    """Raises `ValueError` unless the rebuilt vocoder gives the original's sound."""
+    acoustic_model, measuring = (
+        AcousticModel(derived),
+        onnx.open_session(derived.graph("measuring")),
+    )
     job = Job(Request())
-    plans, sounds, truths = [], [], []
+    all_encoded, sounds, truths = [], [], []
     for text, speed in _SENTENCES.items():
-        for sentence in reader.sentences(text, speed):
-            plans.append(plan := front.plan(sentence, job))
-            made = onnx.run_for_all(measuring, plan.inputs, job)
+        for sentence in phonemiser.sentences(text, speed):
+            all_encoded.append(encoded := acoustic_model.run(sentence, job))
+            made = onnx.run_for_all(measuring, encoded.inputs, job)
             whole = made.pop("waveform").ravel()
-            sounds.append(whole[plan.speech.start * FRAME : plan.speech.stop * FRAME])
-            truths.append(Statistics(*np.split(np.concatenate([*made.values()], axis=None), 2)))
-    windows = WindowedVocoder(parts).run(plans[0], truths[0], job)
+            sounds.append(whole[encoded.speech.start * FRAME : encoded.speech.stop * FRAME])
+            truths.append(NormStatistics(*np.split(np.concatenate([*made.values()], axis=None), 2)))
+    windows = WindowedVocoder(derived).run(all_encoded[0], truths[0], job)
     _check_alike(np.concatenate(list(windows)), sounds[0])
     gain = level_gain(np.concatenate(sounds), headroom=_HEADROOM)
-    return Calibration.fit([plan.features for plan in plans], truths, gain)
+    return Calibration.fit([encoded.features for encoded in all_encoded], truths, gain)
 
 
-def _check_alike(rebuilt: Samples, published: Samples) -> None:
-    if not np.std(rebuilt - published) < _MOST_ERROR * np.std(published):
+def _check_alike(rebuilt: Samples, original: Samples) -> None:
+    if not np.std(rebuilt - original) < _MOST_ERROR * np.std(original):
         raise ValueError("its vocoder sounds different in windows")

@@ -6,7 +6,7 @@ import numpy as np
 
 from common.audio import MIC_RATE, VAD_WINDOW, from_pcm
 from common.audio.silero import VadModel
-from services.vad import engine, rooms
+from services.vad import engine, open_mics
 from tests.support.tones import read_tones
 
 _SOUNDING = 0.01
@@ -21,7 +21,7 @@ class LoudnessScorer(VadModel):
         return [float(peak > _SOUNDING) for peak in peaks]
 
 
-class ToneSpotter:
+class ToneDetector:
     def __init__(self, word):
         self.word = word
         self._latest = np.zeros(0, np.float32)
@@ -32,5 +32,5 @@ class ToneSpotter:
         return float(is_sounding and read_tones(self._latest).endswith(self.word.phrase))
 
 
-engine.Silero, rooms.Spotter = LoudnessScorer, ToneSpotter
+engine.Silero, open_mics.WakeWordDetector = LoudnessScorer, ToneDetector
 runpy.run_module("services.vad", run_name="__main__")

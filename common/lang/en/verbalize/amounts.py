@@ -1,4 +1,4 @@
-"""Money, measures and ranges. The numbers in them are left for later rules, where they can be."""
+"""Rules for money, measures and ranges. Most of their numbers are left for later rules."""
 
 import re
 
@@ -60,7 +60,7 @@ def _unit(written: str, *, single: bool) -> str:
 
 
 def _is_adjective(found: re.Match[str]) -> bool:
-    """As in "a 5 km walk" and "a $5 bill"."""
+    """Whether the amount describes a noun, as in "a 5 km walk" and "a $5 bill"."""
     before = found.string[max(0, found.start() - 4) : found.start()]
     return bool(_ARTICLE.search(before))
 

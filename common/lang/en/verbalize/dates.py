@@ -1,4 +1,4 @@
-"""Clock times and dates."""
+"""Rules for clock times and dates."""
 
 import calendar
 import re

@@ -1,4 +1,4 @@
-"""Abbreviations, Roman numerals, addresses on the web, and references to scripture."""
+"""Rules for abbreviations, Roman numerals, web addresses and Bible references."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Numbers by themselves: whole, decimal, ordinal and fractional, years, and the signs of sums."""
+"""Rules for whole numbers, decimals, ordinals, fractions, years and arithmetic signs."""
 
 import re
 

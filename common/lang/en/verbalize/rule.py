@@ -1,4 +1,4 @@
-"""What the rules are made of."""
+"""Helpers for writing a rule, which is one regular-expression substitution."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Building an ONNX graph that takes a signal a window at a time, with no seam between windows.
+"""Builds an ONNX graph that takes a signal a window at a time, with no seam between windows.
 
 Whatever a window needs of the one before is an output `next.NAME`, to be fed back as `NAME`.
 A signal is shaped [1, channels, 1, time] for a convolution, which ONNX Runtime does quickest in two
@@ -16,6 +16,8 @@ _END = np.iinfo(np.int64).max
 
 
 class Signal(NamedTuple):
+    """A value in the graph that runs along time."""
+
     name: str
     channels: int
     lag: int = 0  # the columns at its end that wait for the next window
@@ -25,7 +27,9 @@ class Signal(NamedTuple):
         return [1, self.channels, 1, columns] if self.time_axis else [columns, self.channels]
 
 
-class Flow:
+class StreamingGraph:
+    """A graph whose operations carry their context over from one window to the next."""
+
     def __init__(self) -> None:
         self.graph = Graph()
         self.first_state: dict[str, NDArray[np.float32]] = {}
@@ -44,7 +48,7 @@ class Flow:
         return self.op("Slice", x, *(np.array([one], np.int64) for one in bounds))
 
     def as_rows(self, x: Signal) -> Signal:
-        """With one row for each moment."""
+        """Transposes a signal to have one row for each moment."""
         flat = self.op("Reshape", x, np.array([x.channels, -1]))
         return self.op("Transpose", flat)._replace(time_axis=0)
 
@@ -53,14 +57,14 @@ class Flow:
         return self.op("Reshape", turned, np.array(turned.shape(-1)))
 
     def add(self, a: Signal, b: Signal) -> Signal:
-        """The one that is ahead waits for the other."""
+        """Adds two signals, delaying the one that is ahead."""
         ahead, behind = sorted((a, b), key=lambda signal: signal.lag)
         if wait := behind.lag - ahead.lag:
             ahead = self.cut(self._after_state(ahead, first=0, kept=wait), 0, -wait)
         return self.op("Add", behind, ahead)
 
     def with_context(self, x: Signal, before: int, after: int) -> Signal:
-        """For an operation that reads that far to each side, and gives back that much less."""
+        """Pads `x` from the last window, for an operation that reads to each side."""
         joined = self._after_state(x, first=before, kept=before + after)
         return joined._replace(lag=x.lag + after)
 

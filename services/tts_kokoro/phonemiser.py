@@ -1,4 +1,4 @@
-"""Text as Kokoro takes it: phonemes from espeak-ng, and the voice's style."""
+"""Turns text into Kokoro's inputs: phonemes from espeak-ng, and the voice's style."""
 
 import json
 import textwrap
@@ -18,7 +18,9 @@ _PAD = 0
 _ESPEAK = threading.Lock()  # it has one state, and a voice may be prepared while another speaks
 
 
-class Reader:
+class Phonemiser:
+    """Makes the model's inputs for one voice."""
+
     def __init__(self, folder: Path, voice: str) -> None:
         self.folder = folder
         self.voice_file = folder / "voices" / f"{voice}.bin"
@@ -31,7 +33,7 @@ class Reader:
             self._espeak = EspeakPhonemizer()
 
     def sentences(self, text: str, speed: float = 1.0) -> list[Tensors]:
-        """The model's inputs for each. One that is too long for it comes in parts."""
+        """Returns the inputs for each sentence. One that is too long comes in parts."""
         with _ESPEAK:
             sentences = self._espeak.phonemize(self._accent, text)
         inputs = []

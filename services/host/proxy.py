@@ -1,4 +1,4 @@
-"""Hands the box's requests to this machine's services, and their replies back."""
+"""Forwards the main machine's requests to this machine's services, and their replies back."""
 
 import asyncio
 import os
@@ -24,48 +24,50 @@ from common.messages.worker import Heartbeat
 from common.network.llm_client import is_healthy
 from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
-from services.host.copies import Copies
+from services.host.voice_mirror import VoiceMirror
 
 _HEALTH_S = 1.0
-# A quiet TCP link may send only four packets before it waits to hear back. A part that fits in
-# them can be played while the rest is on its way.
+# A quiet TCP connection may send only four packets before it waits to hear back. A part that fits
+# in them can be played while the rest is on its way.
 _PART_BYTES = 4_800
 
 
-class Porter:
+class HostProxy:
+    """The host service's request handlers."""
+
     def __init__(
         self,
         home: Home,
         services: Mapping[str, Requester],
         llm: httpx.AsyncClient | None,
-        copies: Copies,
+        mirror: VoiceMirror,
     ) -> None:
         self._home = home
         self._services = services
         self._llm = llm
-        self._copies = copies
-        self._ahead = UploadedWindows(KEPT_S)
+        self._mirror = mirror
+        self._uploaded = UploadedWindows(KEPT_S)
 
-    async def check(self, _request: CheckHost, _: Job) -> HostState:
+    async def report_state(self, _request: CheckHost, _: Job) -> HostState:
         asked = [one.heartbeat(_HEALTH_S) for one in self._services.values()]
         found = await asyncio.gather(*asked, self._llm_beat())
         beats = {beat.service: beat for beat in found if beat}
         models = {name: ProcessRecord.read(self._home, name).model or "" for name in beats}
-        return HostState(pid=os.getpid(), beats=beats, models=models, voices=self._copies.stamps())
+        return HostState(pid=os.getpid(), beats=beats, models=models, voices=self._mirror.stamps())
 
-    async def hold(self, request: AudioAhead, _: Job) -> Joined:
-        self._ahead.add(request.pcm)
+    async def store_audio(self, request: AudioAhead, _: Job) -> Joined:
+        self._uploaded.add(request.pcm)
         return Joined()
 
-    async def keep_tidy(self) -> None:
+    async def expire_audio(self) -> None:
         while True:
             await asyncio.sleep(_HEALTH_S)
-            self._ahead.tidy()
+            self._uploaded.expire()
 
     async def transcribe(self, request: TranscribeAhead, job: Job) -> Reply:
-        return await self.hand_on(self._ahead.restore(request), job)
+        return await self.forward(self._uploaded.restore(request), job)
 
-    async def hand_on(self, request: Request, _: Job) -> Reply:
+    async def forward(self, request: Request, _: Job) -> Reply:
         return await self._service(request).call(request, Reply)
 
     async def speak(self, request: Synthesise, job: Job) -> Speech:
@@ -77,11 +79,11 @@ class Porter:
                 pcm = pcm[_PART_BYTES:]
             return pcm
 
-        def forward(part: Reply) -> None:
+        def forward_part(part: Reply) -> None:
             if isinstance(part, SpeechPart):
                 job.emit(SpeechPart(pcm=all_but_the_last_part(part.pcm)))
 
-        rest = await self._service(request).call(request, Speech, forward)
+        rest = await self._service(request).call(request, Speech, forward_part)
         return Speech(pcm=all_but_the_last_part(rest.pcm))
 
     async def call_llm(self, request: CallLlm, job: Job) -> Joined:

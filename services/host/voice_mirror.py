@@ -1,4 +1,4 @@
-"""The host's copies of the family's voices."""
+"""Stores a host's copies of the family's voices."""
 
 import re
 from contextlib import suppress
@@ -10,18 +10,20 @@ from common.speech.voice_library import FamilyVoice, VoiceLibrary, plain_name
 from common.storage.home import Home
 
 
-class Copies:
+class VoiceMirror:
+    """Saves the voice files that the main machine sends, and deletes those that it drops."""
+
     def __init__(self, home: Home) -> None:
         self._library = VoiceLibrary(home)
 
     def stamps(self) -> list[str]:
         found = []
         for name in self._library.names():
-            with suppress(UserError):  # the box sends it again
+            with suppress(UserError):  # the main machine will send it again
                 found.append(self._library.get(name).stamp)
         return found
 
-    def put(self, request: PutVoiceFile) -> Joined:
+    def write_file(self, request: PutVoiceFile) -> Joined:
         path = PurePosixPath(request.path)
         is_inside = bool(path.parts) and not path.is_absolute() and ".." not in path.parts
         if not (is_inside and re.fullmatch(r"[0-9a-f]{16}", request.stamp)):
@@ -36,7 +38,7 @@ class Copies:
             raise UserError(f"It could not be saved ({error.strerror}).") from None
         return Joined()
 
-    def keep(self, request: KeepVoices) -> Joined:
+    def keep_only(self, request: KeepVoices) -> Joined:
         voices = [one.model_copy(update={"name": plain_name(one.name)}) for one in request.voices]
         self._library.replace_all(voices)
         return Joined()

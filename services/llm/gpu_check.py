@@ -1,6 +1,6 @@
-"""Puts the first question to a server on a card, and ends the server if it cannot answer.
+"""Asks a server on a GPU its first question, and kills the server if it cannot answer.
 
-python -m services.llm.first_answer SERVER_PID
+python -m services.llm.gpu_check SERVER_PID
 """
 
 import asyncio
@@ -33,13 +33,13 @@ async def main(server: int) -> None:
         try:
             (await http.post("chat/completions", json=_QUESTION)).raise_for_status()
         except httpx.HTTPStatusError as error:
-            cuda.note_cause(home, "llm", one_line(error.response.text))
+            cuda.record_warm_up_failure(home, "llm", one_line(error.response.text))
             os.kill(server, signal.SIGKILL)
         except httpx.TransportError:
             if os.getppid() == server:
                 os.kill(server, signal.SIGKILL)
         else:
-            cuda.end_trial(home, "llm")
+            cuda.clear_warm_up_failure(home, "llm")
 
 
 asyncio.run(main(int(sys.argv[1])))

@@ -1,7 +1,7 @@
-"""Whether a transcript was really said. Whisper finds words in a bark, a sneeze or a song.
+"""Decides whether a transcript is real. Whisper finds words in a bark, a sneeze or a song.
 
-There is no list of suspect phrases, since people do say "thank you". There are two witnesses:
-unless Silero is sure that it heard speech, Whisper has to be sure of the words.
+There is no list of suspect phrases, since people do say "thank you". Instead, unless Silero is sure
+that it heard speech, Whisper has to be sure of the words.
 """
 
 import re
@@ -26,6 +26,8 @@ _REPEATED_PHRASE = re.compile(r"\b(\w+(?: \w+){1,30}) \1\b")
 
 @dataclass(frozen=True)
 class Decoding:
+    """The text of one run of Whisper, and its confidence."""
+
     text: str
     seconds: float
     log_probability: float
@@ -49,26 +51,26 @@ class Decoding:
         return 2 * len(set(self.words)) <= len(self.words)
 
 
-def deserves_second_try(decoding: Decoding, speech_score: float) -> bool:
-    """Too short a window makes Whisper repeat itself, where the full one would not."""
+def needs_full_window(decoding: Decoding, speech_score: float) -> bool:
+    """Whether Whisper repeated itself, as it does when its window is too short."""
     return speech_score >= _LIKELY_SPEECH and (decoding.ran_away or decoding.repeats_a_phrase)
 
 
 def is_in_doubt(decoding: Decoding, speech_score: float) -> bool:
-    return decoding.log_probability < _BEYOND_LUCK or not was_said(decoding, speech_score)
+    return decoding.log_probability < _BEYOND_LUCK or not is_real_speech(decoding, speech_score)
 
 
-def settle(first: Decoding, moved: Decoding, speech_score: float) -> str:
-    """Words found in a noise change when the clip is moved in its window. Real ones stay."""
-    said = [one for one in (first, moved) if was_said(one, speech_score)]
+def choose_transcript(first: Decoding, shifted: Decoding, speech_score: float) -> str:
+    """Compares two decodings. Hallucinations change when the clip is shifted; speech does not."""
+    said = [one for one in (first, shifted) if is_real_speech(one, speech_score)]
     if not said:
         return ""
     best = max(said, key=lambda one: one.log_probability)
-    holds = len(said) == 2 or first.words == moved.words or _is_surely_speech(best, speech_score)
+    holds = len(said) == 2 or first.words == shifted.words or _is_surely_speech(best, speech_score)
     return best.text if holds else ""
 
 
-def was_said(decoding: Decoding, speech_score: float) -> bool:
+def is_real_speech(decoding: Decoding, speech_score: float) -> bool:
     if decoding.ran_away or not decoding.words:
         return False
     if _is_surely_speech(decoding, speech_score):

@@ -1,6 +1,6 @@
 """Checks an RVC model and its index, and writes the copy of the model that is kept.
 
-    python -m services.tts_rvc.admit MODEL COPY [INDEX]
+    python -m services.tts_rvc.validate MODEL COPY [INDEX]
 
 A refusal is the last line of stdout, with exit status 2. The package itself loads a model of
 another kind without a word, and then makes noise.
@@ -79,7 +79,7 @@ def _checked(saved: dict[str, Any]) -> dict[str, Any]:
 
 
 def _older_name(name: str) -> str:
-    """Newer trainers save a normalised weight under names that the package would skip."""
+    """Returns a weight's older name. The package skips the names that newer trainers use."""
     for part, older in enumerate(("weight_g", "weight_v")):
         name = name.replace(f"parametrizations.weight.original{part}", older)
     return name

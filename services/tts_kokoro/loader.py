@@ -1,4 +1,4 @@
-"""Streaming if the model allows it, and the published graph if not."""
+"""Loads Kokoro on ONNX Runtime: streaming if the model allows it, and the original if not."""
 
 import logging
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from common.speech.voices import Voice, warm_up
 from common.storage.home import Home
 from services.tts_kokoro.calibration import calibration_file
 from services.tts_kokoro.engine import Kokoro
-from services.tts_kokoro.reader import Reader
+from services.tts_kokoro.phonemiser import Phonemiser
 from services.tts_kokoro.streaming import StreamingKokoro
 
 log = logging.getLogger(__name__)
@@ -35,32 +35,32 @@ def prepare(
     if not section.stream:
         return None
     with model.loading():
-        parts, reader = DerivedFiles.of(home, model.weights), Reader(model.folder, voice)
+        derived, phonemiser = DerivedFiles.of(home, model.weights), Phonemiser(model.folder, voice)
 
     def make() -> None:
         # Imported only when needed: a running voice has no use for the ONNX library's memory.
         from services.tts_kokoro.derive.install import install
 
         note(f"tts_kokoro: preparing {voice} for streaming, which is done once.")
-        install(parts, model.weights, reader)
+        install(derived, model.weights, phonemiser)
 
-    reason = parts.ensure(calibration_file(parts, reader.voice_file), make, anew=anew)
+    reason = derived.ensure(calibration_file(derived, phonemiser.voice_file), make, anew=anew)
     return reason and f"{_SLOWER}: {reason}."
 
 
 def load(home: Home, config: Config, model: Model) -> tuple[Voice, str | None]:
-    """A warm voice, and what the owner should know if it does not stream as it was asked to."""
+    """Returns a warm voice, and a warning if it does not stream as it was asked to."""
     section, problem = config.tts_kokoro, prepare(home, config, model, log.info, anew=False)
     voice: Voice
     if section.stream and not problem:
         try:
-            parts = DerivedFiles.of(home, model.weights)
-            warm_up(voice := StreamingKokoro(parts, Reader(model.folder, section.voice)))
+            derived = DerivedFiles.of(home, model.weights)
+            warm_up(voice := StreamingKokoro(derived, Phonemiser(model.folder, section.voice)))
             return voice, None
         except Exception as error:
             if is_out_of_memory(error):
                 raise
             problem = f"{_SLOWER}: {one_line(error)}. Run `inglenook models pull tts_kokoro`."
     with model.loading():
-        warm_up(voice := Kokoro(model.weights, Reader(model.folder, section.voice)))
+        warm_up(voice := Kokoro(model.weights, Phonemiser(model.folder, section.voice)))
     return voice, problem

@@ -17,6 +17,8 @@ DILATIONS = (1, 3, 5)
 
 
 class Stage(NamedTuple):
+    """One upsampling stage of the vocoder, and the names of its residual blocks."""
+
     channels: int
     source_block: str
     blocks: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""The wake word's model, on microWakeWord."""
+"""Detects the wake word with microWakeWord."""
 
 import math
 import time
@@ -13,11 +13,11 @@ from common.config.wake_word import WakeWord, package_file, usable_wake_word
 from common.runtime.errors import UserError
 
 _FEATURES = 40  # that the front end makes from each 10 ms
-_LOOK_EVERY_S = 1.0
+_POLL_S = 1.0
 
 
-class Spotter:
-    """One stream's state."""
+class WakeWordDetector:
+    """Scores one microphone stream for the wake word."""
 
     def __init__(self, word: WakeWord) -> None:
         assert word.model
@@ -39,33 +39,33 @@ class Spotter:
         return max(filter(None, scores), default=0.0)
 
 
-class ChosenWord:
-    """Follows `home.wake_word`, which may change at any time."""
+class WakeWordSetting:
+    """Follows `home.wake_word`, which may change at any time, and checks its model."""
 
-    def __init__(self, household: LiveConfig) -> None:
-        self._household = household
-        self._looked_at = -math.inf
+    def __init__(self, live_config: LiveConfig) -> None:
+        self._live_config = live_config
+        self._polled_at = -math.inf
         self._tried: object = None
         self._word, self._problems = WakeWord(""), list[str]()
 
     def word(self) -> WakeWord:
-        if time.monotonic() - self._looked_at >= _LOOK_EVERY_S:
-            self._looked_at = time.monotonic()
-            setting = self._household.config().home.wake_word
-            word, problem = usable_wake_word(self._household.home, setting)
+        if time.monotonic() - self._polled_at >= _POLL_S:
+            self._polled_at = time.monotonic()
+            setting = self._live_config.config().home.wake_word
+            word, problem = usable_wake_word(self._live_config.home, setting)
             if (found := (word, problem, _version(word.model))) != self._tried:
                 self._tried = found
-                self._try(word, problem)
+                self._load(word, problem)
         return self._word
 
     def problems(self) -> list[str]:
         self.word()
         return self._problems
 
-    def _try(self, word: WakeWord, problem: str | None) -> None:
+    def _load(self, word: WakeWord, problem: str | None) -> None:
         try:
             if word.model:
-                Spotter(word)
+                WakeWordDetector(word)
         except UserError as error:
             word = WakeWord(word.phrase)
             problem = f"{error} Meanwhile {word.phrase} is sought in transcripts."
@@ -74,7 +74,7 @@ class ChosenWord:
 
 class _CheckedModel(MicroWakeWord):
     def _load_model(self) -> None:
-        """The library would crash the process on a file that is no model of its kind."""
+        """Checks the file first, since the library would crash on a wrong one."""
         lib = self.lib
         self.model = lib.TfLiteModelCreateFromFile(self.model_path)
         self.interpreter = self.model and lib.TfLiteInterpreterCreate(self.model, None)
@@ -91,7 +91,7 @@ class _CheckedModel(MicroWakeWord):
 
 
 def _version(model: Path | None) -> tuple[int, int] | None:
-    """It changes when a damaged model is replaced."""
+    """Returns a fingerprint that changes when a damaged model is replaced."""
     with suppress(OSError):
         if model:
             status = model.stat()

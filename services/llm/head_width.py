@@ -1,4 +1,4 @@
-"""The width of a model's attention heads, which decides how small its cache can be kept."""
+"""Reads the width of a model's attention heads, which decides if its key cache can be 8-bit."""
 
 from common.models.catalogue import catalogue
 from common.models.derived import DerivedFiles
@@ -9,8 +9,8 @@ from common.storage.home import Home
 _BLOCK = 32
 
 
-def has_usual_heads(home: Home, model: Model) -> bool:
-    """The owner's own file is read once, since that takes some seconds."""
+def can_quantise_keys(home: Home, model: Model) -> bool:
+    """Whether the heads are a multiple of 32 wide. The answer is cached, as reading is slow."""
     if any(entry.name == model.name for entry in catalogue()["llm"]):
         return True
     derived = DerivedFiles.of(home, model.weights)

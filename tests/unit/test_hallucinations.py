@@ -2,7 +2,13 @@
 
 import pytest
 
-from services.stt.judge import Decoding, deserves_second_try, is_in_doubt, settle, was_said
+from services.stt.hallucinations import (
+    Decoding,
+    choose_transcript,
+    is_in_doubt,
+    is_real_speech,
+    needs_full_window,
+)
 
 
 def decoding(text, seconds=2.0, log_probability=-0.3, no_speech=0.1, finished=True):
@@ -11,7 +17,7 @@ def decoding(text, seconds=2.0, log_probability=-0.3, no_speech=0.1, finished=Tr
 
 @pytest.mark.parametrize("text", ["Thank you.", "No, no, no.", "Why?", "Go on, go on."])
 def test_clear_speech_is_believed_whatever_its_words(text):
-    assert was_said(decoding(text), 0.99)
+    assert is_real_speech(decoding(text), 0.99)
 
 
 @pytest.mark.parametrize(
@@ -24,22 +30,22 @@ def test_clear_speech_is_believed_whatever_its_words(text):
     ],
 )
 def test_doubtful_words_in_doubtful_speech_are_not(doubtful):
-    assert not was_said(doubtful, 0.92)
+    assert not is_real_speech(doubtful, 0.92)
 
 
 def test_a_stammer_is_believed_also_in_faint_speech():
-    assert was_said(decoding("Why, why do, why do cats purr?", log_probability=-0.7), 0.8)
-    assert was_said(decoding("No, no, no."), 0.8)
+    assert is_real_speech(decoding("Why, why do, why do cats purr?", log_probability=-0.7), 0.8)
+    assert is_real_speech(decoding("No, no, no."), 0.8)
 
 
 @pytest.mark.parametrize("loop", [decoding("the cat " * 20), decoding("the cat", finished=False)])
 def test_a_loop_is_decoded_again_and_never_believed(loop):
-    assert deserves_second_try(loop, 0.99)
-    assert not was_said(loop, 0.99)
+    assert needs_full_window(loop, 0.99)
+    assert not is_real_speech(loop, 0.99)
 
 
 def test_an_ordinary_question_is_decoded_once():
-    assert not deserves_second_try(decoding("What time is it?"), 0.99)
+    assert not needs_full_window(decoding("What time is it?"), 0.99)
 
 
 def test_only_unsure_or_refused_words_need_a_second_opinion():
@@ -50,16 +56,20 @@ def test_only_unsure_or_refused_words_need_a_second_opinion():
 
 def test_the_surer_of_two_opinions_is_taken():
     unsure, sure = decoding("Brazil.", log_probability=-0.9), decoding("Resume.")
-    assert settle(unsure, sure, 0.92) == settle(sure, unsure, 0.92) == "Resume."
+    assert (
+        choose_transcript(unsure, sure, 0.92) == choose_transcript(sure, unsure, 0.92) == "Resume."
+    )
 
 
 def test_one_good_opinion_of_faint_speech_needs_the_other_to_have_the_same_words():
     good = decoding("Pause.")
-    assert settle(decoding("pause", no_speech=0.7), good, 0.8) == "Pause."
-    assert settle(decoding("You", no_speech=0.7), good, 0.8) == ""
-    assert settle(decoding("You", no_speech=0.7), decoding("You", no_speech=0.7), 0.8) == ""
+    assert choose_transcript(decoding("pause", no_speech=0.7), good, 0.8) == "Pause."
+    assert choose_transcript(decoding("You", no_speech=0.7), good, 0.8) == ""
+    assert (
+        choose_transcript(decoding("You", no_speech=0.7), decoding("You", no_speech=0.7), 0.8) == ""
+    )
 
 
 def test_a_whole_sentence_is_believed_though_it_was_hard_to_make_out():
-    assert was_said(decoding("Sam ran away from the deer.", log_probability=-1.3), 0.92)
-    assert not was_said(decoding("Sam ran away from the deer.", log_probability=-1.3), 0.8)
+    assert is_real_speech(decoding("Sam ran away from the deer.", log_probability=-1.3), 0.92)
+    assert not is_real_speech(decoding("Sam ran away from the deer.", log_probability=-1.3), 0.8)

@@ -1,4 +1,4 @@
-"""The published graph, and the places where it comes apart."""
+"""Extracts sub-graphs and weights from Kokoro's original ONNX file."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 from onnx.utils import Extractor
 
-from services.tts_kokoro.layout import NORMS, Norm
+from services.tts_kokoro.vocoder_layout import NORMS, Norm
 
 _SCOPE = "/decoder/decoder/generator/"
 _WEIGHTS = "decoder.decoder.generator."
@@ -22,33 +22,33 @@ _ENERGY = "/decoder/decoder/Unsqueeze_1_output_0"
 Weights = NDArray[np.float32]
 
 
-class Published:
-    """A model of another make raises `LookupError` or `ValueError`."""
+class OriginalModel:
+    """Kokoro's ONNX model as published. Another layout raises `LookupError` or `ValueError`."""
 
     def __init__(self, file: Path) -> None:
         self._model = onnx.load(file)
         graph = self._model.graph
         self._nodes = {node.name: node for node in graph.node}
-        self._makers = {output: node for node in graph.node for output in node.output}
-        self._takers = {name: node for node in graph.node for name in node.input}
+        self._producers = {output: node for node in graph.node for output in node.output}
+        self._consumers = {name: node for node in graph.node for name in node.input}
         self._weights = {tensor.name: tensor for tensor in graph.initializer}
 
-    def front(self) -> bytes:
+    def acoustic_model(self) -> bytes:
         inputs = [value.name for value in self._model.graph.input]
         outputs = {"features": _FEATURES, "excitation": _EXCITATION, "energy": _ENERGY}
         return self._part({name: name for name in inputs}, outputs)
 
     def spectrum(self) -> bytes:
-        """In silence its phases are rounding errors, which only the same operations repeat."""
+        """Extracts the source's STFT. It is not rebuilt, as its phases in silence must match."""
         return self._part({"excitation": _EXCITATION}, {"source": _SOURCE})
 
     def vocoder(self, *, with_statistics: bool = False) -> bytes:
-        """After the waveform may come each norm's mean, and then each norm's deviation."""
+        """Extracts the vocoder, which may also output each norm's mean, then each deviation."""
         outputs = {"waveform": self._model.graph.output[0].name}
         if with_statistics:
-            scalings = [self._takers[f"{_SCOPE}{_adain(n, '/')}/Add_1_output_0"] for n in NORMS]
-            divisions = [self._makers[node.input[1]] for node in scalings]
-            means = [self._makers[node.input[0]].input[1] for node in divisions]
+            scalings = [self._consumers[f"{_SCOPE}{_adain(n, '/')}/Add_1_output_0"] for n in NORMS]
+            divisions = [self._producers[node.input[1]] for node in scalings]
+            means = [self._producers[node.input[0]].input[1] for node in divisions]
             found = [*means, *(node.input[1] for node in divisions)]
             outputs |= {f"statistic{at}": name for at, name in enumerate(found)}
         inputs = {"features": _FEATURES, "excitation": _EXCITATION, "style": "style"}
@@ -70,7 +70,7 @@ class Published:
         return numpy_helper.to_array(self._weights[name])
 
     def _part(self, inputs: dict[str, str], outputs: dict[str, str]) -> bytes:
-        """Each maps a name of ours to the published one."""
+        """Extracts a sub-graph. Each mapping is from our name to the original one."""
         part = Extractor(self._model).extract_model(
             list(inputs.values()), list(dict.fromkeys(outputs.values()))
         )
@@ -80,9 +80,9 @@ class Published:
                 graph.node.insert(0, helper.make_node("Identity", [name], [value.name]))
                 value.name = name
         del graph.output[:]
-        for name, published in outputs.items():
-            if name != published:
-                graph.node.append(helper.make_node("Identity", [published], [name]))
+        for name, original in outputs.items():
+            if name != original:
+                graph.node.append(helper.make_node("Identity", [original], [name]))
             graph.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
         part.ir_version = self._model.ir_version
         return bytes(part.SerializeToString())

@@ -1,4 +1,4 @@
-"""The silences and loudness that every voice's pieces share."""
+"""Trims, levels and pads synthesised audio, so that every voice comes out alike."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _BEFORE_S = 0.03  # soft first sounds start under that threshold
 _AFTER_S = 0.08
 
 
-def finish(samples: Samples, text: str) -> Samples:
+def trim_and_level(samples: Samples, text: str) -> Samples:
     """Trims the model's silences, evens the loudness, and adds the pause that follows `text`."""
     peak = float(np.abs(samples).max(initial=0))
     if not 0 < peak < np.inf:

@@ -1,4 +1,4 @@
-"""ONNX Runtime on a CPU, if the model allows it, and CTranslate2 otherwise or on a card."""
+"""Loads Whisper: on ONNX Runtime for a CPU if the model allows it, and else on CTranslate2."""
 
 import logging
 from collections.abc import Callable
@@ -10,11 +10,11 @@ from common.models.store import Model
 from common.runtime.errors import one_line
 from common.runtime.memory import is_out_of_memory
 from common.storage.home import Home
+from services.stt.ctranslate2_runner import CTranslate2Runner
 from services.stt.cublas import load_cublas
 from services.stt.engine import Whisper
-from services.stt.plain import PlainRunner
-from services.stt.quick import QuickRunner
-from services.stt.runner import Frontend
+from services.stt.onnx_runner import OnnxRunner
+from services.stt.runner import Preprocessor
 
 log = logging.getLogger(__name__)
 
@@ -25,43 +25,43 @@ def prepare(
     home: Home, config: Config, model: Model, note: Callable[[str], None], *, anew: bool
 ) -> str | None:
     """Derives the CPU's graphs. If it cannot, the result says so."""
-    parts = DerivedFiles.of(home, model.weights)
+    derived = DerivedFiles.of(home, model.weights)
 
     def make() -> None:
         # Imported only when needed: a running service has no use for the ONNX library's memory.
         from services.stt.derive.install import install
 
         note(f"stt: preparing {model.name} for the CPU, which is done once.")
-        install(parts, model.weights)
+        install(derived, model.weights)
 
-    reason = parts.ensure(parts.tables, make, anew=anew)
+    reason = derived.ensure(derived.tables, make, anew=anew)
     return reason and f"{_SLOWER}: {reason}."
 
 
-def load_on_card(model: Model) -> Whisper:
+def load_on_gpu(model: Model) -> Whisper:
     load_cublas()
-    frontend = Frontend(model.weights.parent)
-    plain = PlainRunner(model.weights.parent, frontend, "cuda")
-    (whisper := Whisper(frontend, plain, lambda: plain)).warm_up()
+    preprocessor = Preprocessor(model.weights.parent)
+    ctranslate2 = CTranslate2Runner(model.weights.parent, preprocessor, "cuda")
+    (whisper := Whisper(preprocessor, ctranslate2, lambda: ctranslate2)).warm_up()
     return whisper
 
 
 def load(home: Home, config: Config, model: Model) -> tuple[Whisper, str | None]:
-    """A warm engine, and what the owner should know if it is slower than it might be."""
+    """Returns a warm engine for the CPU, and a warning if it is slower than it might be."""
     folder, problem = model.weights.parent, prepare(home, config, model, log.info, anew=False)
     with model.loading():
-        frontend = Frontend(folder)
-    load_plain = partial(PlainRunner, folder, frontend)
+        preprocessor = Preprocessor(folder)
+    load_ctranslate2 = partial(CTranslate2Runner, folder, preprocessor)
     if not problem:
         try:
-            quick = QuickRunner(DerivedFiles.of(home, model.weights), frontend)
-            (whisper := Whisper(frontend, quick, load_plain)).warm_up()
+            runner = OnnxRunner(DerivedFiles.of(home, model.weights), preprocessor)
+            (whisper := Whisper(preprocessor, runner, load_ctranslate2)).warm_up()
             return whisper, None
         except Exception as error:
             if is_out_of_memory(error):
                 raise
             problem = f"{_SLOWER}: {one_line(error)}. Run `inglenook models pull stt`."
     with model.loading():
-        plain = load_plain()
-        (whisper := Whisper(frontend, plain, lambda: plain)).warm_up()
+        ctranslate2 = load_ctranslate2()
+        (whisper := Whisper(preprocessor, ctranslate2, lambda: ctranslate2)).warm_up()
     return whisper, problem
