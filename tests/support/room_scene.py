@@ -13,14 +13,14 @@ SETTINGS = {"end_of_speech_ms": 450, "wake_word": "Alexa"}
 
 
 class RoomScene(Scene):
-    def __init__(self, mode="wake", *, paced=True, contest=None, settings=(), **switches):
+    def __init__(self, mode="wake", *, paced=True, arbiter=None, settings=(), **switches):
         self.wake_score = 0.99
         self.has_model = True
         self.obeys_ducks = True
         self._last_level = 0
         self._mic = Mic(mode=mode, **switches)
         self._settings = SETTINGS | dict(settings)
-        super().__init__(paced=paced, contest=contest)
+        super().__init__(paced=paced, arbiter=arbiter)
         self.open_microphone()
         self.pause(0.5)
 

@@ -41,7 +41,7 @@ READY_MADE = {text: PhraseAudio("ready-made", bytes(2 * VOICE_RATE)) for text in
 
 
 class Scene:
-    def __init__(self, *, paced=True, usual_wait_ms=450, retry=True, contest=None):
+    def __init__(self, *, paced=True, usual_wait_ms=450, retry=True, arbiter=None):
         self.now = 1000.0
         self.given = []  # (time, command)
         self.answers = {}
@@ -49,6 +49,7 @@ class Scene:
         self.word_delay_s = 0.02
         self.voice_s_per_word = 0.0
         self.voice = "scripted"
+        self.chosen_backend = ""
         self.streams = False  # whether the voice gives each word as it is made
         self.route, self.action = "llm", None
         self.emotion, self.cards = None, []
@@ -66,7 +67,11 @@ class Scene:
         self._due = []
         self._order = itertools.count()
         self._new_gateway = lambda: Conversation(
-            "session", SpeechSettings(self.ready_made), usual_wait_ms, retry=retry, contest=contest
+            "session",
+            lambda: SpeechSettings(self.ready_made, backend=self.chosen_backend),
+            usual_wait_ms,
+            retry=retry,
+            arbiter=arbiter,
         )
         self._conversation = self._new_gateway()
         self.send(events.Attached(paced))
@@ -242,8 +247,7 @@ class Scene:
 
     def _transcribe(self, pcm):
         runs = [
-            (level, len(list(run)))
-            for level, run in itertools.groupby(memoryview(pcm).assignments("h"))
+            (level, len(list(run))) for level, run in itertools.groupby(memoryview(pcm).cast("h"))
         ]
         whole = [level for level, length in runs if level and length > WORD_S * MIC_RATE / 2]
         words = [self._vocabulary[level - FIRST_LEVEL] for level in whole]

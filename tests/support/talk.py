@@ -66,7 +66,7 @@ class Talk:
         now = self.now.timestamp()
         due = [one for one in self.deadlines if one.due and one.due <= now]
         here = [one.id for one in due if one.device == self.device]
-        context = self.backdrop.context(self.delivery, self.dialogue)
+        context = self.backdrop.context(self.dialogue)
         place = {"device": self.device, "zone": zone, "rooms": self.rooms, "ringing": here}
         return context.model_copy(update=place | {"interrupted": self.interrupted})
 

@@ -44,7 +44,7 @@ class AnyOrder(RuleBasedStateMachine):
         self.send(events.Attached(paced))
 
     def new_gateway(self):
-        self.conversation = Conversation("session", SpeechSettings(self.ready_made))
+        self.conversation = Conversation("session", lambda: SpeechSettings(self.ready_made))
         self.started, self.running, self.scorings, self.past = [], set(), [], []
 
     def send(self, event, *, reaches_client=True):

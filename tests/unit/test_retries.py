@@ -74,7 +74,7 @@ def test_a_request_that_kills_its_worker_twice_is_not_sent_a_third_time(scene, s
         scene.kill(stage, "worker")
     assert (scene.finish().outcome, scene.end.text) == ("failed", PHRASES["apology"])
     starts = [start for start in scene.all(StartJob) if isinstance(start.request, stage)]
-    assert [start.suspect for start in starts] == [False, True]
+    assert [start.after_crash for start in starts] == [False, True]
     assert "died twice" in scene.all(Error)[0].message
     assert scene.exchange("Next").outcome == "answered"
 
@@ -133,7 +133,7 @@ def test_a_caption_that_died_is_not_sent_again(scene):
     scene.say("Why do the leaves")
     scene.kill(Transcribe, "stt")
     scene.say("change")
-    assert not any(start.suspect for start in scene.all(StartJob))
+    assert not any(start.after_crash for start in scene.all(StartJob))
     assert scene.all(Error) == []
 
 

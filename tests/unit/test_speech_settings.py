@@ -1,6 +1,7 @@
 """What the gateway keeps and does for the brain's sake, on a virtual clock."""
 
 import numpy as np
+import pytest
 
 from common.audio import from_pcm, level_db, to_pcm
 from common.lang.en.phrases import PhraseAudio
@@ -10,6 +11,7 @@ from common.protocol import Piece, Reset, State
 from services.gateway.turn import events
 from services.gateway.turn.commands import StartJob
 from services.gateway.turn.speaking.settings import SpeechSettings
+from tests.support.room_scene import RoomScene
 from tests.support.scene import Scene
 
 
@@ -65,6 +67,23 @@ def test_a_whole_piece_is_spoken_without_waiting_for_the_next_and_needs_no_fille
     scene.send(events.CheckStarted(job))
     scene.wait(0.2)
     assert [piece.text for piece in scene.all(Piece)] == ["I'll look."]
+
+
+@pytest.mark.parametrize("begun_by", ["wake word", "reminder", "typing"])
+def test_a_turn_uses_the_voice_that_was_chosen_just_before_it(begun_by):
+    sentence = "Well you see my dear, the moon is held up by gravity."
+    scene = RoomScene()
+    scene.answers["Why?"] = sentence
+    scene.pause(2)
+    scene.chosen_backend = "omni"  # which takes no less than a sentence
+    if begun_by == "wake word":
+        scene.say("Alexa Why?")
+    elif begun_by == "reminder":
+        scene.send(events.Notification("reminder:1", "reminder", sentence))
+    else:
+        scene.type("Why?")
+    scene.until(lambda: scene.all(Piece))
+    assert scene.all(Piece)[0].text == sentence
 
 
 def test_each_step_of_volume_is_heard_and_none_clips():

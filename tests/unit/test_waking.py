@@ -203,8 +203,8 @@ def in_one_room(scenes, levels, words):
 @pytest.mark.parametrize("levels", [(0, 9000, 3000), (9000, 0, 3000), (0, 0, 0)])
 @pytest.mark.parametrize("has_model", [True, False])
 def test_only_the_device_that_heard_best_answers(levels, has_model):
-    contest = DeviceArbiter()
-    scenes = [RoomScene(contest=contest, follow_up=False) for _ in levels]
+    arbiter = DeviceArbiter()
+    scenes = [RoomScene(arbiter=arbiter, follow_up=False) for _ in levels]
     for scene in scenes:
         scene.has_model = has_model
     in_one_room(scenes, levels, "Alexa what time is it?")
@@ -215,24 +215,24 @@ def test_only_the_device_that_heard_best_answers(levels, has_model):
 
 
 def test_the_next_best_answers_if_the_best_fails_its_check():
-    contest = DeviceArbiter()
-    scenes = [RoomScene(contest=contest, follow_up=False) for _ in range(2)]
+    arbiter = DeviceArbiter()
+    scenes = [RoomScene(arbiter=arbiter, follow_up=False) for _ in range(2)]
     scenes[0].broken.add(Transcribe)
     in_one_room(scenes, (9000, 0), "Alexa what time is it?")
     assert [scene.heard for scene in scenes] == [[], ["What time is it?"]]
 
 
 def test_a_device_that_has_been_tapped_keeps_the_question():
-    contest = DeviceArbiter()
-    scenes = [RoomScene(contest=contest, follow_up=False) for _ in range(2)]
+    arbiter = DeviceArbiter()
+    scenes = [RoomScene(arbiter=arbiter, follow_up=False) for _ in range(2)]
     scenes[1].tap()
     in_one_room(scenes, (9000, 0), "Alexa what time is it?")
     assert [scene.heard for scene in scenes] == [[], ["What time is it?"]]
 
 
 def test_an_open_microphone_answers_neither_the_rest_of_a_question_nor_another_device():
-    contest = DeviceArbiter()
-    near, far = scenes = [RoomScene("open", contest=contest) for _ in range(2)]
+    arbiter = DeviceArbiter()
+    near, far = scenes = [RoomScene("open", arbiter=arbiter) for _ in range(2)]
     question, answer = "Why is it that the snow is so very cold today?", "It is made of ice. " * 4
     near.answers[question] = answer
     in_one_room(scenes, (9000, 0), question)

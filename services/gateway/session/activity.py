@@ -1,4 +1,4 @@
-"""Tells the other processes when a turn needs the machine, and the owner what is amiss."""
+"""Reporting that turns are under way, so that other processes put off heavy work."""
 
 import asyncio
 from contextlib import suppress
@@ -31,4 +31,8 @@ def _spares(chain: VoiceChain, voice: FamilyVoice) -> set[str]:
     """The services that the reply would not use even if they were up."""
     serving = chain.serving(voice)
     lower = chain.backends[chain.backends.index(serving[0]) + 1 :] if serving else []
-    return {link.service.service for link in chain.backends if link.is_custom or link in lower}
+    return {
+        backend.service.service
+        for backend in chain.backends
+        if backend.is_custom or backend in lower
+    }

@@ -1,4 +1,4 @@
-"""One session's touches on its cards, done in order, and apart from its turns."""
+"""The `act` frames that a page sends when someone taps a card."""
 
 import asyncio
 from collections import deque
@@ -14,6 +14,8 @@ MAX_WAITING = 64
 
 
 class CardActions:
+    """Runs one session's card actions in order, independently of its turns."""
+
     def __init__(
         self,
         brain: Provider,
@@ -32,7 +34,7 @@ class CardActions:
         if any(act.key == one.key for one in self._waiting):
             return
         if len(self._waiting) >= MAX_WAITING:
-            busy = f"{MAX_WAITING} touches are waiting. Try again in a moment."
+            busy = f"{MAX_WAITING} taps are waiting. Try again in a moment."
             self._send(Acted(key=act.key, ok=False, text=busy, again=True))
             return
         self._waiting.append(act)

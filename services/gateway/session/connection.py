@@ -1,4 +1,4 @@
-"""One socket's side of the protocol: its hello, its limits and its microphone."""
+"""The gateway's side of one client's socket."""
 
 import asyncio
 from collections.abc import Callable
@@ -31,6 +31,8 @@ _SCORE_WAIT_S = 0.02
 
 
 class ClientConnection:
+    """Parses a client's frames, enforces its limits, and passes the frames to its session."""
+
     def __init__(self, sessions: Sessions, identify: Callable[[str | None], Device | None]) -> None:
         self.outbox = Outbox()
         self._sessions = sessions
@@ -38,21 +40,21 @@ class ClientConnection:
         self._session: Session | None = None
         self._mic = MicrophoneInput(protocol.MIN_RATE)
         self._mic_turn = -1
-        self._allowance = RateLimiter()
+        self._limiter = RateLimiter()
 
     @property
     def greeted(self) -> bool:
         return self._session is not None
 
     async def receive(self, data: str | bytes) -> None:
-        """It waits if the client is flooding, and so holds back the frames behind this one."""
+        """Handles one frame. It waits first if the client is sending too fast."""
         try:
             frame = data if isinstance(data, bytes) else _parse(data)
         except BadFrame as fault:
             frame = None
             self.refuse(fault)
-        self._allowance.frames.spend(1)
-        await self._hold_back(frame)
+        self._limiter.frames.spend(1)
+        await self._throttle(frame)
         if self.outbox.closed.is_set():
             return
         try:
@@ -76,18 +78,18 @@ class ClientConnection:
         if self._session:
             self._session.detach(self.outbox)
 
-    async def _hold_back(self, frame: ClientFrame | bytes | None) -> None:
-        await self._allowance.frames.wait()
-        session, audio = self._session, self._allowance.audio
+    async def _throttle(self, frame: ClientFrame | bytes | None) -> None:
+        await self._limiter.frames.wait()
+        session, audio = self._session, self._limiter.audio
         while session and session.unscored_s > _MOST_UNSCORED_S:  # noqa: ASYNC110 - it is rare
             await asyncio.sleep(_SCORE_WAIT_S)
         if session is None or not audio.is_spent:
             return
         if isinstance(frame, Listen) and session.is_hearing:
-            # It drops each question for the next, so the work on it would only be wasted.
+            # This question is about to be replaced, so work on it during the wait is wasted.
             session.feed(Cancel(turn=self._mic_turn))
             await audio.wait()
-        # Never inside a question, which a wait would cut short, and only while it would matter.
+        # Wait only between questions, and only while another device needs the machine.
         elif isinstance(frame, Listen) or (isinstance(frame, bytes) and not session.wants_audio):
             await audio.wait(
                 lambda: any(one.in_turn for one in self._sessions if one is not session)
@@ -104,7 +106,7 @@ class ClientConnection:
         self._session.attach(self.outbox, hello)
 
     def _on_audio(self, session: Session, pcm: bytes) -> None:
-        self._allowance.audio.spend(len(pcm) / SAMPLE_BYTES / self._mic.rate)
+        self._limiter.audio.spend(len(pcm) / SAMPLE_BYTES / self._mic.rate)
         if len(pcm) > protocol.MAX_AUDIO_FRAME:
             limit = f"{protocol.MAX_AUDIO_FRAME:,} bytes"
             raise BadFrame("too_large", f"An audio frame holds at most {limit}. Split it.")
@@ -112,11 +114,11 @@ class ClientConnection:
             raise BadFrame("bad_frame", "An audio frame is PCM16, so its size must be even.")
         if not (session.wants_audio or session.is_hands_free):
             self._mic.skip(pcm)
-        elif session.is_busy or not self._mic.gather(pcm):
+        elif session.is_busy or not self._mic.buffer(pcm):
             session.feed(self._mic.feed(pcm))
 
     def _on_frame(self, session: Session, frame: ClientFrame) -> None:
-        if self._mic.has_gathered:
+        if self._mic.has_buffered:
             session.feed(self._mic.feed())
         match frame:
             case Hello():
@@ -125,7 +127,7 @@ class ClientConnection:
                 self.outbox.put(Pong())
                 session.feed(frame)
             case Played() if session.is_hands_free:
-                session.feed(self._mic.place(frame))
+                session.feed(self._mic.locate(frame))
                 session.feed(frame)
             case Act():
                 session.act(frame)

@@ -1,7 +1,7 @@
-"""Each session as a file in the runtime folder, for the gateway that follows this one.
+"""The journal: a file for each session, from which the next gateway restores it.
 
-A file is replaced whole, so what a conversation has forgotten is in no log of changes. It is not
-synced: it has to outlast a process, and not the machine.
+A file is replaced whole, so nothing remains of what a conversation has forgotten. It is not synced
+to disk, since it has to survive a crash of the process but not of the machine.
 """
 
 import logging
@@ -21,12 +21,16 @@ log = logging.getLogger(__name__)
 
 
 class JournalEntry(BaseModel):
+    """The contents of one session's file."""
+
     session: str
     device: Device
     conversation: ConversationSnapshot
 
 
 class Journal:
+    """Reads, writes and deletes the sessions' files."""
+
     def __init__(self, home: Home) -> None:
         self.problem: str | None = None  # why the last entry could not be written
         self._folder = home.journal

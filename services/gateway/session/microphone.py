@@ -1,38 +1,40 @@
-"""One socket's audio, brought to the rate of the models."""
+"""One socket's microphone audio."""
 
 from common.audio import MIC_RATE, SAMPLE_BYTES, MicResampler
 from common.protocol import Played
 from services.gateway.turn.events import MicAudio, PlayedAt
 
 _MOST_AHEAD_S = 1  # a `mic_offset` that is further out was counted from somewhere else
-# While nothing is going on, audio is dealt with this much at a time, which halves its cost.
-_GATHERED_S = 0.16
+# While nothing is going on, audio is processed this much at a time, which halves its cost.
+_BUFFER_S = 0.16
 
 
 class MicrophoneInput:
+    """Resamples a client's audio to `MIC_RATE`, and finds where `played` reports lie in it."""
+
     def __init__(self, rate: int) -> None:
         self.rate = rate
         self._resampler = MicResampler(rate)
         self._received = 0
-        self._gathered = bytearray()
+        self._buffered = bytearray()
         self._held_back = 0.0  # by the resampler, at MIC_RATE
 
     def skip(self, pcm: bytes) -> None:
         self._received += len(pcm) // SAMPLE_BYTES
 
     @property
-    def has_gathered(self) -> bool:
-        return bool(self._gathered)
+    def has_buffered(self) -> bool:
+        return bool(self._buffered)
 
-    def gather(self, pcm: bytes) -> bool:
-        """Keeps it for the next `feed`, unless there is enough."""
-        has_room = len(self._gathered) + len(pcm) < _GATHERED_S * self.rate * SAMPLE_BYTES
+    def buffer(self, pcm: bytes) -> bool:
+        """Keeps the audio for the next `feed`. Returns False if the buffer is full."""
+        has_room = len(self._buffered) + len(pcm) < _BUFFER_S * self.rate * SAMPLE_BYTES
         if has_room:
-            self._gathered += pcm
+            self._buffered += pcm
         return has_room
 
     def feed(self, pcm: bytes = b"") -> MicAudio:
-        pcm, self._gathered = bytes(self._gathered) + pcm, bytearray()
+        pcm, self._buffered = bytes(self._buffered) + pcm, bytearray()
         self.skip(pcm)
         audio = self._resampler.feed(pcm)
         self._held_back += (len(pcm) * MIC_RATE / self.rate - len(audio)) / SAMPLE_BYTES
@@ -42,7 +44,7 @@ class MicrophoneInput:
         self._held_back = 0.0
         return MicAudio(self._resampler.flush())
 
-    def place(self, report: Played) -> PlayedAt:
+    def locate(self, report: Played) -> PlayedAt:
         offset = report.mic_offset
         is_exact = offset is not None and abs(offset - self._received) <= _MOST_AHEAD_S * self.rate
         ahead = ((offset or 0) - self._received) * MIC_RATE / self.rate if is_exact else 0

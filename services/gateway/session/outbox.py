@@ -12,7 +12,7 @@ Outgoing = ServerFrame | ReplyAudio
 
 
 class Outbox:
-    """Putting never waits, so a slow client holds up no one else."""
+    """A queue of frames. `put` never blocks, so a slow client holds up no one else."""
 
     def __init__(self) -> None:
         self.close_code: int | None = None

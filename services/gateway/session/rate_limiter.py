@@ -14,7 +14,7 @@ _FRAMES_PER_S = 500
 _WAIT_S = 0.05
 
 
-class _Bucket:
+class _TokenBucket:
     def __init__(self, burst: float, per_s: float) -> None:
         self._burst, self._per_s = burst, per_s
         self._left, self._at = burst, time.monotonic()
@@ -36,6 +36,8 @@ class _Bucket:
 
 
 class RateLimiter:
+    """A socket's two token buckets: seconds of audio, and frames."""
+
     def __init__(self) -> None:
-        self.audio = _Bucket(_BURST_AUDIO_S, _AUDIO_S_PER_S)
-        self.frames = _Bucket(_BURST_FRAMES, _FRAMES_PER_S)
+        self.audio = _TokenBucket(_BURST_AUDIO_S, _AUDIO_S_PER_S)
+        self.frames = _TokenBucket(_BURST_FRAMES, _FRAMES_PER_S)

@@ -19,22 +19,24 @@ from services.gateway.turn.events import Scored, Tick
 
 MAX_SESSIONS = 64
 _SWEEP_S = 60
-_REVIEW_S = 1.0
+_REFRESH_S = 1.0
 
 
 class Sessions:
+    """Opens, finds and expires sessions, and restores them from the journal at start."""
+
     def __init__(
         self,
         stages: StageClients,
         journal: Journal,
-        household: LiveConfig,
+        live_config: LiveConfig,
         devices: Devices,
         on_end: Callable[[End], None],
     ) -> None:
         self._devices = devices
         self.board_view = BoardView(devices, self.connected_devices)
-        self._shared = SessionDeps(
-            stages, journal, household, self.board_view, self._has_room, on_end
+        self._deps = SessionDeps(
+            stages, journal, live_config, self.board_view, self._has_room, on_end
         )
         self._sessions: dict[str, Session] = {}
         for entry, age_s in journal.read():
@@ -73,9 +75,9 @@ class Sessions:
                 self._configure(session)
 
     async def keep_refreshing(self) -> None:
-        """For a file that is edited by hand."""
+        """Picks up changes that raise no event, such as bedtime or an edit by the command line."""
         while True:
-            await asyncio.sleep(_REVIEW_S)
+            await asyncio.sleep(_REFRESH_S)
             self.refresh()
 
     def on_scores(self, scores: SpeechScores | RoomScores) -> None:
@@ -98,16 +100,16 @@ class Sessions:
 
     def _configure(self, session: Session) -> None:
         own = self._devices.settings_of(session.device.id)
-        session.configure(synced_settings(own, self._shared.live_config, session.zone))
+        session.configure(synced_settings(own, self._deps.live_config, session.zone))
 
     def _add(self, name: str, device: Device) -> Session:
-        session = self._sessions[name] = Session(name, device, self._shared)
+        session = self._sessions[name] = Session(name, device, self._deps)
         return session
 
     def _has_room(self) -> bool:
         return (
-            sum(session.holds_place for session in self)
-            < self._shared.live_config.at_start.gateway.max_turns
+            sum(session.holds_slot for session in self)
+            < self._deps.live_config.at_start.gateway.max_turns
         )
 
     def _make_room(self) -> None:
@@ -118,5 +120,5 @@ class Sessions:
 
     def _drop(self, session: Session) -> None:
         session.feed(Reset())
-        self._shared.journal.delete(session.id)
+        self._deps.journal.delete(session.id)
         del self._sessions[session.id]

@@ -1,4 +1,4 @@
-"""Carries out a conversation's commands, and brings it their results."""
+"""The I/O around one conversation."""
 
 import asyncio
 import logging
@@ -21,13 +21,10 @@ from common.protocol import (
     FIRST_SERVER_TURN,
     TURN_NOTES,
     Act,
-    Ask,
-    Begin,
     End,
     Error,
     Heard,
     Hello,
-    Listen,
     Sync,
 )
 from common.speech.voice_library import FamilyVoice
@@ -72,13 +69,15 @@ _BUSY = "Inglenook is busy with other devices (see gateway.max_turns). Ask again
 
 @dataclass(frozen=True)
 class SessionDeps:
+    """What all of the gateway's sessions share."""
+
     stages: StageClients
     journal: Journal
     live_config: LiveConfig
     board_view: BoardView
-    has_room: Callable[[], bool]  # for one more turn in the stages
+    has_room: Callable[[], bool]  # whether `gateway.max_turns` allows one more
     on_end: Callable[[End], None]
-    contest: DeviceArbiter = field(default_factory=DeviceArbiter)
+    arbiter: DeviceArbiter = field(default_factory=DeviceArbiter)
 
 
 class _Priming(NamedTuple):
@@ -92,31 +91,31 @@ class _Running(NamedTuple):
 
 
 class Session:
-    """It outlives its socket, so that a client can resume it."""
+    """Feeds events to a conversation and carries out its commands. It outlives its socket."""
 
-    def __init__(self, name: str, device: Device, shared: SessionDeps) -> None:
-        config = shared.live_config.at_start
+    def __init__(self, name: str, device: Device, deps: SessionDeps) -> None:
+        config = deps.live_config.at_start
         self.id = name
         self.device = device
         self.detached_at: float | None = time.monotonic()
-        self._shared = shared
+        self._deps = deps
         self._log_words = config.logs.transcripts
-        self._manner = SpeechSettings({}, config.home.pronounce)
-        self.voice = FamilyVoice()
-        self._choose_voice()
+        self.voice = FamilyVoice()  # of the latest turn
         self._conversation = Conversation(
             name,
-            self._manner,
+            self._choose_speech,
             config.gateway.end_of_speech_ms,
             retry=config.gateway.retry,
-            contest=shared.contest,
+            arbiter=deps.arbiter,
         )
-        self._admitted: int | None = None  # the turn that has a place in the stages
+        self._admitted: int | None = None  # the turn that holds one of `gateway.max_turns` slots
         self._counted: deque[int] = deque(maxlen=4)  # the last turns whose ends were reported
         self.zone: str | None = None
         self._settings: dict[str, Any] = {}
-        self._posted: BoardUpdated | None = None
-        self._touches = CardActions(shared.stages.brain, self._touch_context, self.feed, self._send)
+        self._board: BoardUpdated | None = None
+        self._card_actions = CardActions(
+            deps.stages.brain, self._card_action_context, self.feed, self._send
+        )
         self._outbox: Outbox | None = None
         self._jobs: dict[int, _Running] = {}
         self._priming: _Priming | None = None
@@ -131,7 +130,7 @@ class Session:
         return self.in_turn or self._conversation.hands_free.is_busy
 
     @property
-    def holds_place(self) -> bool:
+    def holds_slot(self) -> bool:
         return self._admitted is not None and self.in_turn
 
     @property
@@ -152,21 +151,21 @@ class Session:
 
     @property
     def media(self) -> Media | None:
-        return self._conversation.media
+        return self._conversation.device.ongoing.media
 
     def has_delivered(self, key: str) -> bool:
-        return self._conversation.has_delivered(key)
+        return key in self._conversation.notifications.delivered
 
     def sync_board(self) -> None:
-        """Tells the device of any change in the board, or in what rings there."""
-        posted = self._shared.board_view.view(str(self.device.id), time.time())
-        if posted and posted is not self._posted:
-            earlier, self._posted = self._posted, posted
-            if posted != earlier:
-                self.feed(posted)
+        """Tells the device of any change in its timers and lists, or in what is ringing."""
+        board = self._deps.board_view.view(str(self.device.id), time.time())
+        if board and board is not self._board:
+            earlier, self._board = self._board, board
+            if board != earlier:
+                self.feed(board)
 
     def act(self, frame: Act) -> None:
-        self._touches.add(frame)
+        self._card_actions.add(frame)
 
     def restore(self, saved: ConversationSnapshot, age_s: float) -> None:
         self.detached_at = time.monotonic() - age_s
@@ -198,31 +197,32 @@ class Session:
             self.feed(Detached())
 
     def feed(self, event: Event) -> None:
-        if isinstance(event, Listen | Ask):
-            self._choose_voice()
         for command in self._conversation.handle(event, time.monotonic()):
-            self._carry_out(command)
+            self._execute(command)
         if self.is_busy and self._next_tick is None:
             self._next_tick = asyncio.get_running_loop().call_later(_TICK_S, self._tick)
 
-    def _choose_voice(self) -> None:
-        voices = self._shared.stages.voices
+    def _choose_speech(self) -> SpeechSettings:
+        voices = self._deps.stages.voices
         self.voice = voices.assignments.of_device(self.device.id)
-        self._manner.ready_made = voices.fillers.view(self.voice)
-        first = [link.name for link in voices.chain.serving(self.voice)[:1]]
-        self._manner.whole_sentences = first == ["omni"]
+        serving = voices.chain.serving(self.voice)
+        return SpeechSettings(
+            phrases=voices.fillers.view(self.voice),
+            pronunciations=self._deps.live_config.config().home.pronounce,
+            backend=serving[0].name if serving else "",
+        )
 
     def _tick(self) -> None:
         self._next_tick = None
         self.feed(Tick())
 
-    def _carry_out(self, command: Command) -> None:
+    def _execute(self, command: Command) -> None:
         match command:
             case ScoreAudio() | RoomFrame():
                 self._send_to_vad(command)
             case SaveSnapshot(snapshot, forgot):
                 entry = JournalEntry(session=self.id, device=self.device, conversation=snapshot)
-                self._shared.journal.write(entry, forgot=forgot)
+                self._deps.journal.write(entry, forgot=forgot)
             case StartJob(job):
                 release = asyncio.Event()
                 self._jobs[job] = _Running(
@@ -243,8 +243,8 @@ class Session:
     def _send_to_vad(self, audio: ScoreAudio | RoomFrame) -> None:
         stream = f"{self.id}/{audio.stream}"
         if isinstance(audio, ScoreAudio):
-            self._shared.stages.stt.send_ahead(audio.pcm)
-        self._shared.stages.events.publish(
+            self._deps.stages.stt.send_ahead(audio.pcm)
+        self._deps.stages.events.publish(
             audio.model_copy(update={"stream": stream})
             if isinstance(audio, RoomFrame)
             else MicFrame(stream=stream, offset=audio.offset, pcm=audio.pcm)
@@ -252,29 +252,27 @@ class Session:
 
     def _send(self, frame: Outgoing) -> None:
         self._log(frame)
-        if isinstance(frame, Begin):
-            self._choose_voice()
         if isinstance(frame, Sync):
             frame = frame.model_copy(update={"now": time.time()})
         if self._outbox:
             self._outbox.put(frame)
-        # A resume sends it again.
+        # `end` is sent again on a resume, and must be counted only once.
         if isinstance(frame, End) and frame.turn not in self._counted and _was_asked(frame):
             self._counted.append(frame.turn)
-            self._shared.on_end(frame)
+            self._deps.on_end(frame)
             self._stop_priming()
         if isinstance(frame, End) and frame.turn == self._admitted:
             self._admitted = None
             if frame.outcome == "answered":
-                self._shared.stages.events.publish(TurnAnswered())
+                self._deps.stages.events.publish(TurnAnswered())
 
     def _prime(self, request: Prime) -> None:
         earlier = self._priming
         if earlier and not earlier.task.done() and earlier.request.history == request.history:
             return
         self._stop_priming()
-        if self._shared.has_room():
-            asking = self._shared.stages.prime(request.model_copy(update={"session": self.id}))
+        if self._deps.has_room():
+            asking = self._deps.stages.prime(request.model_copy(update={"session": self.id}))
             self._priming = _Priming(asyncio.create_task(asking), request)
 
     def _stop_priming(self) -> None:
@@ -283,10 +281,10 @@ class Session:
             self._priming = None
 
     def _admit(self, request: StageRequest) -> bool:
-        """A turn takes a place with its first transcript or question, and keeps it to its end."""
+        """Whether a request may run. A turn's first takes a slot, which is kept to its end."""
         if request.turn in (self._admitted, NO_TURN) or isinstance(request, Synthesise):
             return True
-        if not self._shared.has_room():
+        if not self._deps.has_room():
             return False
         if request.priority != Priority.BACKGROUND:
             self._admitted = request.turn
@@ -295,20 +293,19 @@ class Session:
     async def _run(self, start: StartJob, release: asyncio.Event) -> None:
         origin: dict[str, object] = {"session": self.id}
         if isinstance(start.request, Think):
-            origin["context"] = self._placed(start.request.context)
-            self._manner.pronunciations = self._shared.live_config.config().home.pronounce
+            origin["context"] = self._with_location(start.request.context)
         result: JobEvent = JobFailed(start.job, _BUSY, "busy")
         if self._admit(start.request):
             addressed = replace(start, request=start.request.model_copy(update=origin))
-            result = await self._shared.stages.run(addressed, self.voice, self.feed, release)
+            result = await self._deps.stages.run(addressed, self.voice, self.feed, release)
         if self._jobs.pop(start.job, None):
             self.feed(result)
 
-    def _touch_context(self) -> Context:
-        return self._placed(self._conversation.context)
+    def _card_action_context(self) -> Context:
+        return self._with_location(self._conversation.context)
 
-    def _placed(self, context: Context) -> Context:
-        device, board = str(self.device.id), self._shared.board_view
+    def _with_location(self, context: Context) -> Context:
+        device, board = str(self.device.id), self._deps.board_view
         place = {"device": device, "zone": self.zone, "rooms": board.rooms()}
         return context.model_copy(update=place | {"ringing": board.ringing(device, time.time())})
 
@@ -324,5 +321,5 @@ class Session:
 
 
 def _was_asked(end: End) -> bool:
-    """Not an announcement, nor a follow-up that no one took."""
+    """False for a notification, and for a follow-up in which no one spoke."""
     return end.turn < FIRST_SERVER_TURN or end.route is not None

@@ -1,4 +1,4 @@
-"""The gateway's way to the other services."""
+"""Running a turn's jobs on speech to text, the brain and the voices."""
 
 import asyncio
 from collections import defaultdict
@@ -29,11 +29,15 @@ from services.gateway.voices.manager import VoiceManager
 
 @dataclass(frozen=True)
 class StageClients:
+    """Sends a job's request over the bus, and turns the replies into events."""
+
     events: Publisher
     stt: Replicas
     brain: Provider
     voices: VoiceManager
-    _suspects: dict[type, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
+    _retry_locks: dict[type, asyncio.Lock] = field(
+        default_factory=lambda: defaultdict(asyncio.Lock)
+    )
 
     async def run(
         self,
@@ -42,8 +46,8 @@ class StageClients:
         on_progress: Callable[[JobEvent], None],
         release: asyncio.Event,
     ) -> JobEvent:
-        # Requests that a worker died with go again one by one, so only a fatal one is refused.
-        async with self._suspects[type(start.request)] if start.suspect else nullcontext():
+        # After a crash, requests are retried one at a time, so only the one at fault is refused.
+        async with self._retry_locks[type(start.request)] if start.after_crash else nullcontext():
             try:
                 return await self._ask(start, voice, on_progress, release)
             except RequestFailed as error:

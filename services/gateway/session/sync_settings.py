@@ -1,4 +1,4 @@
-"""The settings in `sync`."""
+"""The settings that a device is sent in the `sync` frame."""
 
 from datetime import datetime
 from typing import Any
@@ -10,16 +10,18 @@ from services.gateway.auth.settings import DeviceSettings
 from services.gateway.build import build_mark
 
 
-def synced_settings(own: DeviceSettings, household: LiveConfig, zone: str | None) -> dict[str, Any]:
-    home = household.config().home
+def synced_settings(
+    own: DeviceSettings, live_config: LiveConfig, zone: str | None
+) -> dict[str, Any]:
+    home = live_config.config().home
     is_night = home.is_asleep_at(datetime.now(zone_in_use(home.zone, zone)).time())
-    usual_wait_ms = household.at_start.gateway.end_of_speech_ms
+    usual_wait_ms = live_config.at_start.gateway.end_of_speech_ms
     return {
         **own.model_dump(),
         **home.model_dump(include={"zone", "sleep_from", "sleep_until"}),
         "end_of_speech_ms": own.end_of_speech_ms or usual_wait_ms,
-        "wake_word": usable_wake_word(household.home, home.wake_word)[0].phrase,
+        "wake_word": usable_wake_word(live_config.home, home.wake_word)[0].phrase,
         "wake_resting": is_night and not own.wake_at_night,
-        "assistant": household.persona().name,
+        "assistant": live_config.persona().name,
         "build": build_mark(),
     }

@@ -1,4 +1,4 @@
-"""What a conversation asks of the world. A frame for the client is a command as it is."""
+"""The commands that a conversation gives its session. A frame for the client is one too."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ StageRequest = Transcribe | Think | Synthesise
 
 @dataclass(frozen=True)
 class ScoreAudio:
+    """Send some of a question's audio to the VAD."""
+
     stream: int
     offset: int
     pcm: bytes
@@ -21,32 +23,40 @@ class ScoreAudio:
 
 @dataclass(frozen=True)
 class StartJob:
+    """Send a request to another service."""
+
     job: int
     request: StageRequest
-    suspect: bool = False  # a worker has died while it had this
+    after_crash: bool = False  # a worker died while it had this request
 
 
 @dataclass(frozen=True)
 class ReleaseJob:
+    """Let a held request take effect."""
+
     job: int
 
 
 @dataclass(frozen=True)
 class AbandonJob:
+    """Cancel a request, and report nothing more of it."""
+
     job: int
 
 
 @dataclass(frozen=True)
 class DropUnsentAudio:
+    """Remove a turn's audio from the frames that are waiting to go to the client."""
+
     turn: int
 
 
 @dataclass(frozen=True)
 class SaveSnapshot:
-    """It comes before the frames that it accounts for, so no client is ahead of the journal."""
+    """Write the journal. This comes before the frames, so no client is ahead of the journal."""
 
     snapshot: ConversationSnapshot
-    forgot: bool  # earlier ones must not outlast this
+    forgot: bool  # the history was wiped, so the last snapshot must go even if this write fails
 
 
 JobCommand = StartJob | ReleaseJob | AbandonJob
@@ -54,3 +64,17 @@ VadCommand = ScoreAudio | RoomFrame
 Command = (
     ServerFrame | ReplyAudio | VadCommand | Prime | JobCommand | DropUnsentAudio | SaveSnapshot
 )
+
+
+class CommandBuffer:
+    """Collects the commands that follow from one event."""
+
+    def __init__(self) -> None:
+        self._commands: list[Command] = []
+
+    def emit(self, *commands: Command) -> None:
+        self._commands += commands
+
+    def drain(self) -> list[Command]:
+        commands, self._commands = self._commands, []
+        return commands

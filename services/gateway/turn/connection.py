@@ -1,26 +1,28 @@
-"""Telling a dead link from a client that has merely stopped sending audio or playing it."""
+"""Telling a dead connection from a client that has only stopped recording or playing."""
 
 import math
 
-# The socket's own pings have closed a dead link by now, so the client has just stopped pinging.
+# The socket's own pings have closed a dead connection by now, so the client just stopped pinging.
 _LONGEST_QUIET_S = 25.0
 
 
 class ConnectionMonitor:
+    """Tracks whether a client is attached, and when its last frame came."""
+
     def __init__(self) -> None:
-        self.attached = False
-        self._pings = False
-        self._heard_at = 0.0
+        self.is_attached = False
+        self._client_pings = False
+        self._frame_at = 0.0
 
     def attach(self, now: float) -> None:
-        self.attached, self._pings, self._heard_at = True, False, now
+        self.is_attached, self._client_pings, self._frame_at = True, False, now
 
-    def hear(self, now: float, *, ping: bool) -> None:
-        self._pings, self._heard_at = self._pings or ping, now
+    def note_frame(self, now: float, *, is_ping: bool) -> None:
+        self._client_pings, self._frame_at = self._client_pings or is_ping, now
 
     def quiet_s(self, now: float) -> float:
-        """How long it may have been dead. From a client that never pings, silence tells nothing."""
-        if not self.attached:
+        """How long the connection may have been dead. It is 0 for a client that never pings."""
+        if not self.is_attached:
             return math.inf
-        quiet_s = now - self._heard_at
-        return quiet_s if self._pings and quiet_s < _LONGEST_QUIET_S else 0.0
+        quiet_s = now - self._frame_at
+        return quiet_s if self._client_pings and quiet_s < _LONGEST_QUIET_S else 0.0

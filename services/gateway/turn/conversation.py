@@ -1,9 +1,10 @@
-"""One session's turns, one after another, and the history that joins them."""
+"""One session's turns, one after another. `Conversation.handle` is the way in for every event."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from common.household.activity import Media
 from common.household.history_limits import FORGET_AFTER_S
 from common.messages.brain import Context, Effect
 from common.messages.tts import Synthesise
@@ -13,6 +14,7 @@ from common.protocol import (
     Ask,
     Begin,
     Cancel,
+    Cause,
     Done,
     End,
     Error,
@@ -42,356 +44,379 @@ from services.gateway.turn.events import (
     Detached,
     Event,
     JobEvent,
-    JobFailed,
     MicAudio,
+    MicrophoneEvent,
     Notification,
     PlayedAt,
-    Progress,
     Scored,
 )
 from services.gateway.turn.handsfree.arbiter import DeviceArbiter
-from services.gateway.turn.handsfree.controller import HandsFree, TurnStart
+from services.gateway.turn.handsfree.controller import HandsFree, TurnStart, TurnView
 from services.gateway.turn.history import History
-from services.gateway.turn.jobs import NO_TURN, Orders
+from services.gateway.turn.io import TurnIO
+from services.gateway.turn.jobs import NO_TURN
 from services.gateway.turn.listening import endpointing
 from services.gateway.turn.listening.listener import Listener
 from services.gateway.turn.notifications import NotificationScheduler
 from services.gateway.turn.speaking.playback import Playback
 from services.gateway.turn.speaking.settings import SpeechSettings
-from services.gateway.turn.state import ConversationSnapshot
-from services.gateway.turn.stopwatch import Stopwatch
+from services.gateway.turn.state import ConversationSnapshot, Phase, TurnState
 from services.gateway.turn.turn import Turn
 
-_SAME_TAP_S = 2.0  # the page cancels a reply, and opens the next turn once its microphone is on
-_KEEP_SOUND_S = 60.0  # a finished reply takes 3 MB a minute, and a late resume can have it remade
+_SAME_TAP_S = 2.0  # one tap cancels a reply, and opens the next turn once the microphone is on
+_KEEP_AUDIO_S = 60.0  # a finished reply takes 3 MB a minute; a later resume synthesises it again
 
 
 class Conversation:
+    """Opens and numbers the turns, routes each event, and says when to save a snapshot."""
+
     def __init__(
         self,
         session: str,
-        manner: SpeechSettings,
+        choose_speech: Callable[[], SpeechSettings],
         usual_wait_ms: int = endpointing.USUAL_WAIT_MS,
         *,
         retry: bool = True,
-        contest: DeviceArbiter | None = None,
+        arbiter: DeviceArbiter | None = None,
     ) -> None:
+        """`choose_speech` is called once for each turn, before the turn does anything."""
         self._session = session
-        self._manner = manner
+        self._choose_speech = choose_speech
         self._settings: dict[str, Any] = {"end_of_speech_ms": usual_wait_ms}
-        self._orders = Orders(retry=retry)
+        self._io = TurnIO(retry=retry)
+        self._clock = self._io.clock
         self._history = History()
-        self._link = ConnectionMonitor()
-        self._backdrop = DeviceState()
-        self._tellings = NotificationScheduler()
-        self.hands_free = HandsFree(self._orders, self._backdrop, contest or DeviceArbiter())
-        self._lost_question: int | None = None
-        self._cut_short_at = -math.inf
+        self._connection = ConnectionMonitor()
+        self.device = DeviceState()
+        self.notifications = NotificationScheduler()
+        self.hands_free = HandsFree(
+            self._clock,
+            self._io.commands,
+            self.device,
+            arbiter or DeviceArbiter(),
+            lambda wait_ms, policy: Listener(self._io, wait_ms, policy),
+        )
         self._turn: Turn | None = None
-        self._interrupted: tuple[int, Playback] | None = None  # its last report may come late
-        self._next_turn = 1
+        self._previous: TurnState | None = None  # its last `played` report may come late
+        self._next_turn, self._next_server_turn = 1, FIRST_SERVER_TURN
+        self._lost_question: int | None = None
         self._paced = True
         self._active_at = 0.0
-
-    def restore(self, saved: ConversationSnapshot, now: float, age_s: float) -> None:
-        """Takes up where an earlier gateway was, `age_s` ago."""
-        self._orders.now, self._active_at = now, now - saved.idle_s - age_s
-        self._next_turn, self._history = saved.next_turn, History(saved.history, saved.dialogue)
-        self._manner.delivery, self._backdrop.ongoing = saved.delivery, saved.ongoing
-        self._tellings = NotificationScheduler(saved.next_server_turn, saved.told)
-        self._lost_question = saved.lost_question
-        if saved.turn:
-            self._turn = self._new_turn(saved.turn.number, saved.turn.key, saved.turn.playback)
-            self._turn.restore(saved.turn, age_s)
+        self._interrupted_at = -math.inf
 
     @property
     def is_active(self) -> bool:
-        """Whether its turn needs frequent ticks."""
-        has_jobs = self._turn is not None and self._orders.has_jobs(self._turn.number)
-        return has_jobs or (self._link.attached and self._in_turn)
+        """Whether a turn is under way, and so needs frequent ticks."""
+        has_jobs = self._turn and self._io.jobs.of_turn(self._turn.state.number)
+        return bool(has_jobs) or (self._connection.is_attached and self._in_turn)
 
     @property
     def wants_audio(self) -> bool:
-        return self._turn is not None and self._turn.state == "listening"
+        return self._turn is not None and self._turn.state.phase is Phase.LISTENING
 
     @property
     def is_hearing(self) -> bool:
-        """From the tap until the transcript."""
-        return self._turn is not None and self._turn.listening is not None
-
-    @property
-    def media(self) -> Media | None:
-        return self._backdrop.ongoing.media
+        """True from the tap until the transcript."""
+        return self._turn is not None and self._turn.listener is not None
 
     @property
     def context(self) -> Context:
-        return self._backdrop.context(self._manner.delivery, self._history.dialogue)
-
-    def has_delivered(self, key: str) -> bool:
-        return key in self._tellings.told
+        return self.device.context(self._history.dialogue)
 
     @property
     def _in_turn(self) -> bool:
-        return self._turn is not None and self._turn.state != "idle"
+        return self._turn is not None and self._turn.state.is_active
 
     def handle(self, event: Event, now: float) -> list[Command]:
-        self._orders.now, wipes, ongoing = now, self._history.wipes, self._backdrop.ongoing
+        """Applies one event, and returns the commands that follow from it, in order."""
+        self._clock.now, resets, ongoing = now, self._history.resets, self.device.ongoing
+        self._expire(now)
+        if isinstance(event, ClientEvent):
+            self._connection.note_frame(now, is_ping=isinstance(event, Ping))
+        self._dispatch(event)
+        self._advance()
+        forgot = self._history.resets > resets
+        has_changed = forgot or self.device.ongoing != ongoing
+        needs_sync = has_changed or isinstance(event, Configured | BoardUpdated)
+        if needs_sync and self._connection.is_attached:
+            self._io.commands.emit(self._sync())
+        commands = self._io.commands.drain()
+        for audio in (one for one in commands if isinstance(one, ReplyAudio)):
+            self.hands_free.on_reply_audio(audio, self._paced)
+        if has_changed or _needs_snapshot(event) or any(map(_needs_snapshot, commands)):
+            commands.insert(0, SaveSnapshot(self._snapshot(), forgot))
+        return commands
+
+    def restore(self, saved: ConversationSnapshot, now: float, age_s: float) -> None:
+        """Takes over from an earlier gateway, which saved the snapshot `age_s` ago."""
+        clock_shift = now - age_s - saved.saved_at
+        self._clock.now, self._active_at = now, saved.active_at + clock_shift
+        self._next_turn, self._next_server_turn = saved.next_turn, saved.next_server_turn
+        self._lost_question = saved.lost_question
+        self._history = History(saved.history, saved.dialogue)
+        self.device.delivery, self.device.ongoing = saved.delivery, saved.ongoing
+        self.notifications = NotificationScheduler(saved.delivered)
+        if saved.turn:
+            if saved.turn.stopwatch.started_at is not None:
+                saved.turn.stopwatch.started_at += clock_shift
+            self._run(saved.turn)
+
+    def _snapshot(self) -> ConversationSnapshot:
+        turn = self._turn.state if self._turn else None
+        next_turn, lost_question = self._next_turn, self._lost_question
+        # A question that is still only audio is not saved. The client will send it again.
+        if turn and self.is_hearing and turn.cause:
+            lost_question = turn.number
+        elif turn and self.is_hearing:
+            next_turn = turn.number
+        return ConversationSnapshot(
+            saved_at=self._clock.now,
+            active_at=self._active_at,
+            next_turn=next_turn,
+            next_server_turn=self._next_server_turn,
+            lost_question=lost_question,
+            history=self._history.exchanges(without=turn.playback if turn else None),
+            turn=turn.snapshot() if turn and not self.is_hearing else None,
+            dialogue=self._history.dialogue,
+            delivery=self.device.delivery,
+            ongoing=self.device.ongoing,
+            delivered=self.notifications.delivered,
+        )
+
+    def _expire(self, now: float) -> None:
         if self.is_active:
             self._active_at = now
         elif now - self._active_at >= FORGET_AFTER_S:
             self._forget()
-        elif self._turn and now - self._active_at >= _KEEP_SOUND_S:
-            self._turn.shed_sound()
+        elif self._turn and now - self._active_at >= _KEEP_AUDIO_S:
+            self._turn.free_audio()
         if self._turn:
-            self._turn.allow_for_link(self._link.quiet_s(now))
-        if isinstance(event, ClientEvent):
-            self._link.hear(now, ping=isinstance(event, Ping))
-        elif isinstance(event, Configured):
-            self._settings = event.settings
-            self.hands_free.configure(self._settings)
-        self._dispatch(event)
-        self._advance()
-        self._tellings.follow(self._turn, now)
-        forgot, moved_on = self._history.wipes > wipes, self._backdrop.ongoing != ongoing
-        if self._link.attached and (
-            forgot or moved_on or isinstance(event, Configured | BoardUpdated)
-        ):
-            self._orders.give(self._sync())
-        commands = self._orders.take()
-        for audio in (one for one in commands if isinstance(one, ReplyAudio)):
-            self.hands_free.on_sent(audio, self._paced)
-        if forgot or moved_on or _must_be_kept(event) or any(map(_must_be_kept, commands)):
-            commands.insert(0, SaveSnapshot(self._snapshot(), forgot))
-        return commands
-
-    def _advance(self) -> None:
-        while failure := self._orders.give_up_one(NO_TURN):
-            self.hands_free.on_job(failure)
-        self.hands_free.listen(self._turn)
-        if self._turn:
-            while failure := self._orders.give_up_one(self._turn.number):
-                self._turn.on_job(failure)
-            self._turn.advance()
-        if opening := self.hands_free.opening(self._turn):
-            self._begin(opening)
-        self.hands_free.duck()
-        self._orders.send_retries()
-
-    def _sync(self) -> Sync:
-        return self._backdrop.sync(self._settings, self._history.exchanges())
-
-    def _snapshot(self) -> ConversationSnapshot:
-        turn = self._turn
-        saved = turn.snapshot() if turn else None
-        unsaved = turn if turn and not saved else None
-        return ConversationSnapshot(
-            next_turn=unsaved.number if unsaved and not unsaved.cause else self._next_turn,
-            lost_question=unsaved.number if unsaved and unsaved.cause else self._lost_question,
-            idle_s=self._orders.now - self._active_at,
-            history=self._history.exchanges(less=turn.playback if turn else None),
-            turn=saved,
-            dialogue=self._history.dialogue,
-            delivery=self._manner.delivery,
-            ongoing=self._backdrop.ongoing,
-            next_server_turn=self._tellings.next_turn,
-            told=self._tellings.told,
-        )
+            self._turn.extend_timeouts(self._connection.quiet_s(now))
 
     def _dispatch(self, event: Event) -> None:
         match event:
             case Attached():
                 self._attach(event)
             case Detached():
-                self._link.attached = False
-                if self.wants_audio:
-                    self._unopen()
-                self.hands_free.configure(self._settings, Mic(mode="tap"))
+                self._detach()
             case Listen() | Ask():
-                self._open(event)
+                self._open_client_turn(event)
             case Done() | Cancel() | Played():
-                self._steer(event)
+                self._on_turn_frame(event)
             case Reset():
                 self._forget()
-                self._backdrop.apply(Effect(kind="forget"))
+                self.device.apply(Effect(kind="forget"))
             case Mic():
                 self.hands_free.configure(self._settings, event)
             case MicAudio() | Scored() | RoomScores() | PlayedAt():
-                self._hear(event)
+                self._on_microphone(event)
             case JobEvent():
                 self._on_job(event)
             case _:
-                self._from_the_house(event)
+                self._on_household_event(event)
 
-    def _hear(self, event: MicAudio | Scored | RoomScores | PlayedAt) -> None:
-        listening = self._turn.listening if self._turn else None
-        if listening and isinstance(event, Scored):
-            listening.on_scores(event)
-        elif listening and isinstance(event, MicAudio) and not self.hands_free.feeds(listening):
-            listening.on_audio(event.pcm)
-        self.hands_free.hear(event)
+    def _advance(self) -> None:
+        jobs = self._io.jobs
+        while failure := jobs.pop_timed_out(NO_TURN):
+            self.hands_free.on_job(failure)
+        self.hands_free.process_audio(self._turn_view())
+        if self._turn:
+            while failure := jobs.pop_timed_out(self._turn.state.number):
+                self._turn.on_job(failure)
+            self._turn.advance()
+        if start := self.hands_free.poll(self._turn_view()):
+            self._open_hands_free_turn(start)
+        self.hands_free.update_ducking()
+        jobs.send_retries()
+        self.notifications.observe(self._turn.state if self._turn else None, self._clock.now)
 
-    def _from_the_house(self, event: Event) -> None:
-        is_free = self._link.attached and not self._in_turn
+    def _turn_view(self) -> TurnView:
+        if not self._turn:
+            return TurnView()
+        state = self._turn.state
+        return TurnView(
+            number=state.number,
+            playback=state.playback,
+            is_active=state.is_active,
+            is_hearing=self.is_hearing,
+            is_speaking=state.phase in (Phase.SPEAKING, Phase.DRAINING),
+            by_tap=state.cause is None,
+            is_notification=state.is_notification,
+            was_answered=state.was_answered,
+            action=state.action.action if state.action else "",
+        )
+
+    def _sync(self) -> Sync:
+        return self.device.sync(self._settings, self._history.exchanges())
+
+    def _on_microphone(self, event: MicrophoneEvent) -> None:
+        listener = self._turn.listener if self._turn else None
+        if listener and isinstance(event, Scored):
+            listener.on_scores(event)
+        elif listener and isinstance(event, MicAudio) and not self.hands_free.feeds(listener):
+            listener.on_audio(event.pcm)
+        self.hands_free.on_microphone(event)
+
+    def _on_household_event(self, event: Event) -> None:
+        is_free = self._connection.is_attached and not self._in_turn
         match event:
+            case Configured():
+                self._settings = event.settings
+                self.hands_free.configure(self._settings)
             case BoardUpdated():
-                self._backdrop.board = event
-            case Notification() if is_free and self._tellings.may_begin(
-                event.key, self._orders.now
+                self.device.board = event
+            case Notification() if is_free and self.notifications.is_due(
+                event.key, self._clock.now
             ):
-                self._tell(event)
+                self._notify(event)
             case CardActionDone(answer):
                 for effect in answer.effects:
-                    self._backdrop.apply(effect)
+                    self.device.apply(effect)
                     if effect.kind == "say" and is_free:
-                        self._tell(
-                            Notification(
-                                f"notice:{self._tellings.next_turn}", "notice", answer.text
-                            )
-                        )
+                        key = f"notice:{self._next_server_turn}"
+                        self._notify(Notification(key, "notice", answer.text))
 
-    def _tell(self, telling: Notification) -> None:
-        self._active_at = self._orders.now
-        number = self._tellings.begin(telling.key)
-        self._turn = self._new_turn(number, telling.key, Playback(self._paced))
-        self._turn.tell(telling.cause, telling.text)
-
-    def _was_opened(self, turn: int) -> bool:
-        return turn < (self._next_turn if turn < FIRST_SERVER_TURN else self._tellings.next_turn)
-
-    def _new_turn(self, number: int, key: str, playback: Playback) -> Turn:
-        return Turn(
-            number, key, self._orders, self._history, playback, self._manner, self._backdrop
-        )
-
-    def _open(self, frame: Listen | Ask) -> None:
-        if frame.turn < self._next_turn:
-            self._refuse(frame.turn, f"has been used. Number the next one {self._next_turn}.")
-            return
-        self.hands_free.dismiss()
-        self._next_turn = frame.turn + 1
-        turn = self._take_over(frame.turn, frame.key)
-        if isinstance(frame, Ask):
-            turn.ask(frame.text)
-            return
-        wait_ms, attention = self._settings["end_of_speech_ms"], self.hands_free.tap_attention
-        turn.listen(
-            Listener(turn.number, self._orders, Stopwatch(self._orders), wait_ms, attention)
-        )
-
-    def _begin(self, opening: TurnStart) -> None:
-        turn = self._take_over(self._tellings.take_number(), None)
-        turn.cause, pre_roll_ms = opening.cause, opening.pre_roll_ms
-        self._orders.assign(turn.number)
-        self._orders.give(
-            Begin(turn=turn.number, key=turn.key, cause=turn.cause, pre_roll_ms=pre_roll_ms)
-        )
-        turn.listen(opening.listening)
-        turn.advance()
-
-    def _take_over(self, number: int, key: str | None) -> Turn:
-        if self._turn:
-            self._cancel()
-            self._interrupted = self._turn.number, self._turn.playback
-        self._backdrop.interrupted = self._orders.now - self._cut_short_at <= _SAME_TAP_S
-        self._active_at, self._lost_question = self._orders.now, None
-        key = key or f"{self._session}:{number}"
-        self._turn = self._new_turn(number, key, Playback(self._paced))
-        return self._turn
-
-    def _unopen(self) -> None:
-        """The turn's audio is incomplete. Its number is freed for the client to send it again."""
-        if turn := self._turn:
-            self._orders.abandon_all(turn.number)
-            self._history.drop(turn.playback)
-            self._turn = None
-            if turn.cause:
-                self._lost_question = turn.number
-            else:
-                self._next_turn = turn.number
-
-    def _steer(self, frame: Done | Cancel | Played) -> None:
-        turn = self._turn
-        if not self._was_opened(frame.turn):
+    def _on_turn_frame(self, frame: Done | Cancel | Played) -> None:
+        turn, previous = self._turn, self._previous
+        unused = self._next_turn if frame.turn < FIRST_SERVER_TURN else self._next_server_turn
+        if frame.turn >= unused:
             self._refuse(frame.turn, f"is not open. Send listen or ask before {frame.type}.")
-        elif turn is None or turn.number != frame.turn:
-            if (
-                isinstance(frame, Played)
-                and self._interrupted
-                and self._interrupted[0] == frame.turn
-            ):
-                self._interrupted[1].advance_to(frame.samples)
+        elif turn is None or turn.state.number != frame.turn:
+            if isinstance(frame, Played) and previous and previous.number == frame.turn:
+                previous.playback.advance_to(frame.samples)
         elif isinstance(frame, Played):
             turn.on_played(frame)
         elif isinstance(frame, Cancel):
             self._cancel()
-        elif turn.listening:
-            self.hands_free.hand_over_the_rest()
-            turn.listening.on_done()
+        elif turn.listener:
+            self.hands_free.flush_question()
+            turn.listener.on_done()
 
     def _on_job(self, event: JobEvent) -> None:
-        if not self._orders.is_with_worker(event.job):
+        jobs = self._io.jobs
+        if not jobs.is_running(event.job):
             return
-        turn = None if self._orders.turn_of(event.job) == NO_TURN else self._turn
-        result: JobEvent | None = event
-        if isinstance(event, Progress):
-            self._orders.extend(event.job)
-        elif isinstance(event, JobFailed):
-            result = self._orders.fail(event)
-        else:
-            self._orders.finish(event.job)
-        if result:
+        turn = None if event.job in jobs.of_turn(NO_TURN) else self._turn
+        if result := jobs.record(event):
             (turn or self.hands_free).on_job(result)
         elif turn:
             turn.before_retry(event.job)
 
-    def _attach(self, event: Attached) -> None:
-        self._link.attach(self._orders.now)
-        self._tellings.wait_for_a_lull(self._orders.now)
-        self._paced = event.paced
-        theirs = event.resume.turn if event.resume else None
-        received = (event.resume.received if event.resume else None) or 0
-        turn = self._turn if self._turn and self._turn.number == theirs else None
-        if turn and turn.cut_off and not received:
-            self._unopen()
-        lost = theirs is not None and self._next_turn <= theirs < FIRST_SERVER_TURN
-        if theirs is not None and lost:
-            self._next_turn = theirs
-        resend = lost or (theirs is not None and theirs == self._lost_question)
-        self._orders.give(
-            Ready(session=self._session, next_turn=self._next_turn, resend=resend), self._sync()
+    def _open_client_turn(self, frame: Listen | Ask) -> None:
+        if frame.turn < self._next_turn:
+            self._refuse(frame.turn, f"has been used. Number the next one {self._next_turn}.")
+            return
+        self.hands_free.drop_candidate()
+        self._next_turn = frame.turn + 1
+        self._interrupt()
+        turn = self._new_turn(frame.turn, frame.key)
+        if isinstance(frame, Ask):
+            turn.ask(frame.text)
+        else:
+            wait_ms = self._settings["end_of_speech_ms"]
+            turn.listen(Listener(self._io, wait_ms, self.hands_free.tap_policy))
+
+    def _open_hands_free_turn(self, start: TurnStart) -> None:
+        self._interrupt()
+        turn = self._open_server_turn(start.cause, pre_roll_ms=start.pre_roll_ms)
+        turn.listen(start.listener)
+        turn.advance()
+
+    def _notify(self, notification: Notification) -> None:
+        self.notifications.note_attempt(notification.key)
+        self._open_server_turn(notification.cause, notification.key).notify(notification.text)
+
+    def _open_server_turn(self, cause: Cause, key: str | None = None, pre_roll_ms: int = 0) -> Turn:
+        number, self._next_server_turn = self._next_server_turn, self._next_server_turn + 1
+        turn = self._new_turn(number, key, cause)
+        begin = Begin(turn=number, key=turn.state.key, cause=cause, pre_roll_ms=pre_roll_ms)
+        self._io.commands.emit(begin)
+        return turn
+
+    def _new_turn(self, number: int, key: str | None, cause: Cause | None = None) -> Turn:
+        self._active_at = self._clock.now
+        key, playback = key or f"{self._session}:{number}", Playback(self._paced)
+        return self._run(
+            TurnState(number=number, key=key, phase=Phase.NEW, playback=playback, cause=cause)
         )
+
+    def _run(self, state: TurnState) -> Turn:
+        speech = replace(self._choose_speech(), delivery=self.device.delivery)
+        self._turn = Turn(state, self._io, self._history, self.device, speech)
+        return self._turn
+
+    def _interrupt(self) -> None:
+        """Makes way for a new question."""
+        if self._turn:
+            self._cancel()
+            self._previous = self._turn.state
+        self.device.interrupted = self._clock.now - self._interrupted_at <= _SAME_TAP_S
+        self._lost_question = None
+
+    def _discard_question(self) -> None:
+        """Drops a turn whose audio is incomplete, so that the client can send it again."""
+        if self._turn:
+            state, self._turn = self._turn.state, None
+            self._io.jobs.abandon_all(state.number)
+            self._history.drop(state.playback)
+            if state.cause:
+                self._lost_question = state.number
+            else:
+                self._next_turn = state.number
+
+    def _attach(self, event: Attached) -> None:
+        self._connection.attach(self._clock.now)
+        self.notifications.postpone(self._clock.now)
+        self._paced = event.paced
+        awaited = event.resume.turn if event.resume else None
+        received = (event.resume.received if event.resume else None) or 0
+        turn = self._turn if self._turn and self._turn.state.number == awaited else None
+        if turn and turn.state.audio_cut_off and not received:
+            self._discard_question()
+        never_arrived = awaited is not None and self._next_turn <= awaited < FIRST_SERVER_TURN
+        if awaited is not None and never_arrived:
+            self._next_turn = awaited
+        resend = never_arrived or (awaited is not None and awaited == self._lost_question)
+        ready = Ready(session=self._session, next_turn=self._next_turn, resend=resend)
+        self._io.commands.emit(ready, self._sync())
         if turn and not resend:
-            turn.playback.paced = event.paced
+            turn.state.playback.paced = event.paced
             turn.resume(received)
             return
         self._cancel()
-        if theirs is not None and not lost:  # it was forgotten, and its client still waits for it
-            self._orders.give(
-                End(turn=theirs, outcome="cancelled", route=None, text="", samples=0, timings={})
+        if awaited is not None and not never_arrived:  # it is forgotten, but the client waits
+            self._io.commands.emit(
+                End(turn=awaited, outcome="cancelled", route=None, text="", samples=0, timings={})
             )
+
+    def _detach(self) -> None:
+        self._connection.is_attached = False
+        if self.wants_audio:
+            self._discard_question()
+        self.hands_free.configure(self._settings, Mic(mode="tap"))
 
     def _cancel(self) -> None:
         if self._turn and self._in_turn:
-            if not self._turn.listening:
-                self._cut_short_at = self._orders.now
+            if not self.is_hearing:
+                self._interrupted_at = self._clock.now
             self._turn.cancel()
-            self._tellings.follow(self._turn, self._orders.now)
+            self.notifications.observe(self._turn.state, self._clock.now)
 
     def _forget(self) -> None:
         self._cancel()
         self._history.forget()
-        self._turn = self._interrupted = None
-        self._active_at = self._orders.now
+        self._turn = self._previous = None
+        self._active_at = self._clock.now
 
     def _refuse(self, turn: int, why: str) -> None:
-        self._orders.give(Error(code="out_of_order", message=f"Turn {turn} {why}", turn=turn))
+        self._io.commands.emit(Error(code="out_of_order", message=f"Turn {turn} {why}", turn=turn))
 
 
-def _must_be_kept(happening: Event | Command) -> bool:
-    """Whether a later gateway would go wrong by not knowing of it."""
-    match happening:
+def _needs_snapshot(change: Event | Command) -> bool:
+    """Whether the next gateway would go wrong if it did not know of this."""
+    match change:
         case Heard(final=True) | Played(final=True) | State(state="idle"):
             return True
         case StartJob(request=Synthesise()):  # so that the next gateway asks for the same piece
             return True
-    return isinstance(happening, Attached | Detached | Begin | Answered | Piece | PieceEnd | End)
+    return isinstance(change, Attached | Detached | Begin | Answered | Piece | PieceEnd | End)

@@ -1,4 +1,4 @@
-"""What is on a screen besides its turns: the household's board, the music and the steps."""
+"""What a device has besides its turns."""
 
 from typing import Any
 
@@ -10,8 +10,11 @@ from services.gateway.turn.events import BoardUpdated
 
 
 class DeviceState:
+    """A device's timers and lists, its music and recipe steps, and its pace and volume."""
+
     def __init__(self) -> None:
         self.ongoing = ScreenActivity()
+        self.delivery = Delivery()
         self.board: BoardUpdated | None = None
         self.interrupted = False  # whether the latest question cut a reply short
 
@@ -28,10 +31,15 @@ class DeviceState:
             self.ongoing = self.ongoing.model_copy(update={"media": effect.media})
         elif effect.kind in ("steps", "forget"):
             self.ongoing = self.ongoing.model_copy(update={"steps": effect.steps})
+        elif effect.kind == "deliver":
+            self.delivery = effect.delivery
 
-    def context(self, delivery: Delivery, dialogue: dict[str, Any]) -> Context:
+    def context(self, dialogue: dict[str, Any]) -> Context:
         return Context(
-            delivery=delivery, dialogue=dialogue, interrupted=self.interrupted, ongoing=self.ongoing
+            delivery=self.delivery,
+            dialogue=dialogue,
+            interrupted=self.interrupted,
+            ongoing=self.ongoing,
         )
 
     def sync(self, settings: dict[str, Any], history: list[Exchange]) -> Sync:

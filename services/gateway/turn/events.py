@@ -1,4 +1,4 @@
-"""What can happen to a conversation. The client's frames are events as they are."""
+"""The events that a conversation handles. A frame from the client is one too."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,23 +14,27 @@ from common.protocol import Ask, Cancel, Cause, Done, Listen, Mic, Ping, Played,
 
 @dataclass(frozen=True)
 class Attached:
+    """A client has connected to the session, perhaps to resume a turn."""
+
     paced: bool
     resume: Resume | None = None
 
 
 @dataclass(frozen=True)
 class Detached:
-    pass
+    """The client's socket has closed."""
 
 
 @dataclass(frozen=True)
 class Configured:
+    """The device's settings, or the household's, have changed."""
+
     settings: dict[str, Any]  # the device's and the household's, as `sync` gives them
 
 
 @dataclass(frozen=True)
 class BoardUpdated:
-    """The household's board, as this device is to see it."""
+    """The household's scheduled items and lists, as this device is to see them."""
 
     deadlines: list[ScheduledItem]
     lists: list[ItemList]
@@ -38,7 +42,7 @@ class BoardUpdated:
 
 @dataclass(frozen=True)
 class Notification:
-    """Something to say unasked. It is offered again and again, until there is a lull."""
+    """Something to say unasked. It is offered again and again until it has been heard."""
 
     key: str
     cause: Cause
@@ -47,33 +51,37 @@ class Notification:
 
 @dataclass(frozen=True)
 class CardActionDone:
-    """The result of a touch on a card."""
+    """The brain's answer to a tap on a card."""
 
     answer: Answer
 
 
 @dataclass(frozen=True)
 class Tick:
-    pass
+    """Time has passed, so a timeout may be due."""
 
 
 @dataclass(frozen=True)
 class MicAudio:
+    """Audio from the client's microphone."""
+
     pcm: bytes  # at MIC_RATE
 
 
 @dataclass(frozen=True)
 class PlayedAt:
-    """A `played` report, placed in the microphone's audio."""
+    """A `played` report, with its position in the microphone's audio."""
 
     turn: int
     samples: int
-    ahead: int  # of the last `MicAudio`, in its samples
-    is_exact: bool = False  # by the client's own count, and not by the report's arrival
+    ahead: int  # samples past the end of the last `MicAudio`
+    is_exact: bool = False  # the client gave the position; else it is when the report came
 
 
 @dataclass(frozen=True)
 class Scored:
+    """The VAD's speech scores for some of a question's audio."""
+
     stream: int
     offset: int
     scores: list[float]
@@ -81,17 +89,21 @@ class Scored:
 
 @dataclass(frozen=True)
 class JobEvent:
+    """Progress on, or the result of, a request to another service."""
+
     job: int
 
 
 @dataclass(frozen=True)
 class Transcribed(JobEvent):
+    """The words that speech to text heard."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class AnswerChunk(JobEvent):
-    """More of the answer. Another event of its job follows."""
+    """More of the answer's text."""
 
     route: str
     text: str
@@ -101,37 +113,41 @@ class AnswerChunk(JobEvent):
 
 @dataclass(frozen=True)
 class CheckStarted(JobEvent):
-    """Another event of its job follows."""
+    """The brain is waiting for something outside the house."""
 
 
 @dataclass(frozen=True)
 class Answered(JobEvent):
+    """The brain's whole answer."""
+
     answer: Answer
 
 
 @dataclass(frozen=True)
 class SpeechChunk(JobEvent):
-    """Part of a piece. Another event of its job follows."""
+    """Some of a piece's audio."""
 
     sound: PhraseAudio
 
 
 @dataclass(frozen=True)
 class SpeechDone(JobEvent):
-    """A piece, or the last of it."""
+    """The rest of a piece's audio, which may be all of it."""
 
     sound: PhraseAudio
 
 
 @dataclass(frozen=True)
 class JobFailed(JobEvent):
+    """A request has failed."""
+
     reason: str
     code: FailureCode = "failed"
     lost: str | None = None  # the service that died while it had the job
 
 
-Progress = AnswerChunk | CheckStarted | SpeechChunk
+Progress = AnswerChunk | CheckStarted | SpeechChunk  # the job goes on after these
 ClientEvent = Listen | Ask | Done | Cancel | Played | Reset | Ping | Mic | MicAudio
-MicrophoneEvent = Scored | RoomScores | PlayedAt
+MicrophoneEvent = MicAudio | Scored | RoomScores | PlayedAt
 HouseholdEvent = Configured | BoardUpdated | Notification | CardActionDone
 Event = ClientEvent | HouseholdEvent | MicrophoneEvent | Attached | Detached | Tick | JobEvent

@@ -1,4 +1,4 @@
-"""What a conversation remembers."""
+"""The earlier turns of a conversation, which the brain is given with each question."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -14,33 +14,34 @@ _DROPPED_AT_ONCE = 8
 class _Turn(NamedTuple):
     question: str
     asked_at: str
-    playback: Playback  # read only when it is needed, as reports on it outlast its turn
+    playback: Playback  # kept live, since `played` reports may come after the turn has ended
 
 
 class History:
+    """Recent questions, each with as much of its answer as was really played."""
+
     def __init__(
         self, earlier: Sequence[Exchange] = (), dialogue: Mapping[str, Any] | None = None
     ) -> None:
-        self.wipes = 0
+        self.resets = 0
         self.dialogue = dict(dialogue or {})  # the brain's notes, for follow-ups
         self._turns = [
             _Turn(one.question, one.asked_at, _heard_whole(one.answer)) for one in earlier
         ]
 
-    def remember(self, question: str, asked_at: str, playback: Playback) -> None:
+    def add(self, question: str, asked_at: str, playback: Playback) -> None:
         self._turns = [*_within_limit(self._turns), _Turn(question, asked_at, playback)]
 
     def drop(self, playback: Playback) -> None:
         self._turns = [turn for turn in self._turns if turn.playback is not playback]
 
     def forget(self) -> None:
-        self.wipes += 1
+        self.resets += 1
         self.dialogue = {}
         self._turns.clear()
 
-    def exchanges(self, *, less: Playback | None = None) -> list[Exchange]:
-        """The turns whose answers were heard, as far as they were."""
-        turns = _within_limit([turn for turn in self._turns if turn.playback is not less])
+    def exchanges(self, *, without: Playback | None = None) -> list[Exchange]:
+        turns = _within_limit([turn for turn in self._turns if turn.playback is not without])
         return [
             Exchange(question=question, answer=playback.heard_text, asked_at=asked_at)
             for question, asked_at, playback in turns

@@ -1,53 +1,43 @@
-"""When a conversation may say something unasked, and what it has said."""
+"""When a conversation may speak without being asked, as for a timer or an announcement."""
 
 from collections.abc import Sequence
 
-from common.protocol import FIRST_SERVER_TURN
-from services.gateway.turn.turn import Turn
+from services.gateway.turn.state import TurnState
 
-QUIET_S = 1.0  # after a turn or a connection, in which the person may be about to ask
+QUIET_S = 1.0  # after a turn or a new connection, since the person may be about to ask something
 
-_LONGEST_LULL_S = 120.0
-_KEPT = 200  # keys; the brain knows of each long before it is pushed out
+_LONGEST_BACKOFF_S = 120.0
+_KEPT_KEYS = 200  # the brain records each delivery long before its key drops out
 
 
 class NotificationScheduler:
-    def __init__(self, next_turn: int = FIRST_SERVER_TURN, told: Sequence[str] = ()) -> None:
-        self.next_turn = next_turn
-        self.told = list(told)
+    """Holds notifications until the device is quiet, and remembers which have been heard."""
+
+    def __init__(self, delivered: Sequence[str] = ()) -> None:
+        self.delivered = list(delivered)
         self._busy_at = 0.0
         self._was_busy = False
-        self._latest, self._tries = "", 0
+        self._last_key, self._attempts = "", 0
 
-    def wait_for_a_lull(self, now: float) -> None:
+    def postpone(self, now: float) -> None:
         self._busy_at = now
 
-    def follow(self, turn: Turn | None, now: float) -> None:
-        """One is told once any of it has been heard. If none was, it is begun again later."""
-        is_busy = turn is not None and turn.state != "idle"
+    def observe(self, turn: TurnState | None, now: float) -> None:
+        """A notification is delivered if any of it was played. If none was, it is tried again."""
+        is_busy = turn is not None and turn.is_active
         if is_busy or self._was_busy:
             self._busy_at = now
         self._was_busy = is_busy
-        if (
-            turn
-            and turn.is_telling
-            and not is_busy
-            and turn.was_heard
-            and turn.key not in self.told
-        ):
-            self.told = [*self.told[-_KEPT:], turn.key]
+        if not turn or is_busy or not turn.is_notification or turn.key in self.delivered:
+            return
+        if not turn.error and turn.playback.heard_text:
+            self.delivered = [*self.delivered[-_KEPT_KEYS:], turn.key]
 
-    def may_begin(self, key: str, now: float) -> bool:
-        # A page whose sound is blocked would otherwise keep a voice at work for ever.
-        tries = self._tries if key == self._latest else 0
-        lull_s = min(QUIET_S * max(tries, 1) ** 2, _LONGEST_LULL_S)
-        return key not in self.told and now - self._busy_at >= lull_s
+    def is_due(self, key: str, now: float) -> bool:
+        # It backs off, or a page whose sound is blocked would keep a voice working for ever.
+        attempts = self._attempts if key == self._last_key else 0
+        wait_s = min(QUIET_S * max(attempts, 1) ** 2, _LONGEST_BACKOFF_S)
+        return key not in self.delivered and now - self._busy_at >= wait_s
 
-    def begin(self, key: str) -> int:
-        """Returns its turn's number."""
-        self._latest, self._tries = key, self._tries + 1 if key == self._latest else 1
-        return self.take_number()
-
-    def take_number(self) -> int:
-        self.next_turn += 1
-        return self.next_turn - 1
+    def note_attempt(self, key: str) -> None:
+        self._last_key, self._attempts = key, self._attempts + 1 if key == self._last_key else 1

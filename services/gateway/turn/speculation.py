@@ -1,12 +1,61 @@
-"""In a pause, the answer is begun in case the question is over. Nothing comes of it yet."""
+"""Starting on the answer during a pause, in case the question is already over."""
 
-from dataclasses import dataclass
+from common.cards import Emotion
+from common.messages.brain import Answer, Think
+from services.gateway.turn.events import (
+    AnswerChunk,
+    Answered,
+    JobEvent,
+    JobFailed,
+    SpeechChunk,
+    SpeechDone,
+)
+from services.gateway.turn.jobs import JobTracker
+from services.gateway.turn.speaking.speaker import ReplySpeaker
 
-from common.messages.brain import Answer
 
+class SpeculativeAnswer:
+    """The answer to a draft transcript, and its first audio, kept back from the client.
 
-@dataclass
-class Guess:
-    words: str
-    answer: Answer | None = None
-    failed: bool = False
+    The brain holds the request, so no action is taken. The turn adopts the answer if the draft
+    turns out to be the whole question, and abandons it if not.
+    """
+
+    def __init__(self, request: Think, speaker: ReplySpeaker, jobs: JobTracker) -> None:
+        self.question = request.text
+        self.speaker = speaker
+        self.think_job = jobs.start(request.model_copy(update={"held": True}))
+        self.route: str | None = None
+        self.emotion: Emotion | None = None
+        self.answer: Answer | None = None
+        self.has_failed = False
+        self._jobs = jobs
+
+    @property
+    def is_for_a_skill(self) -> bool:
+        return self.route not in (None, "llm")
+
+    def owns(self, job: int) -> bool:
+        return job == self.think_job or self.speaker.owns(job)
+
+    def on_job(self, event: JobEvent) -> None:
+        match event:
+            case AnswerChunk():
+                self.route, self.emotion = event.route, self.emotion or event.emotion
+                self.speaker.write(event.text, ends_piece=event.ends_piece)
+            case Answered():
+                self.answer = event.answer
+                if not event.answer.effects:  # an effect may change the pace of the speech
+                    self.speaker.end_text()
+            case SpeechChunk() | SpeechDone():
+                self.speaker.on_speech(event)
+            case JobFailed():
+                self.has_failed = True  # the turn will ask afresh
+
+    def advance(self) -> None:
+        if not self.has_failed:
+            self.speaker.synthesise_next()
+
+    def abandon(self) -> None:
+        self._jobs.abandon(self.think_job)
+        self.speaker.cancel_synthesis()

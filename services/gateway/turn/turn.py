@@ -1,24 +1,20 @@
-"""One turn, from its tap or typed question to its `end` and the last of its playback."""
+"""One turn: a question, its answer, and the playback of that answer."""
 
-from copy import deepcopy
-
+from common import protocol
 from common.messages import Priority
 from common.messages.brain import Answer, Prime, Think
 from common.protocol import (
     BUSY,
-    LISTENING_CAUSES,
     TURN_FAILED,
     ActionSummary,
-    Begin,
-    Cause,
     End,
     Error,
     ErrorCode,
     Heard,
     Outcome,
     Played,
+    Show,
     State,
-    TurnState,
 )
 from services.gateway.turn.commands import DropUnsentAudio
 from services.gateway.turn.device import DeviceState
@@ -33,370 +29,342 @@ from services.gateway.turn.events import (
     Transcribed,
 )
 from services.gateway.turn.history import History
-from services.gateway.turn.jobs import Orders
+from services.gateway.turn.io import TurnIO
 from services.gateway.turn.listening.listener import Listener
-from services.gateway.turn.screen import Screen
-from services.gateway.turn.speaking.playback import Playback, SentPiece
+from services.gateway.turn.speaking.playback import SentPiece
+from services.gateway.turn.speaking.reply import ReplyState
 from services.gateway.turn.speaking.settings import SpeechSettings
 from services.gateway.turn.speaking.speaker import ReplySpeaker
-from services.gateway.turn.speculation import Guess
-from services.gateway.turn.state import TurnSnapshot
-from services.gateway.turn.stopwatch import Stopwatch
+from services.gateway.turn.speculation import SpeculativeAnswer
+from services.gateway.turn.state import Phase, TurnState
+from services.gateway.turn.timing import Stage
 
-_ANSWER_DEADLINE_S = 180.0  # the longest answer from a slow model; silence is caught far sooner
+_ANSWER_DEADLINE_S = 180.0  # for a slow model's longest answer; a stalled job times out far sooner
 
-# Past these, it is the link that is silent, and not the microphone or the speaker.
+# After this long with no frame at all, blame the connection, not the microphone or the speaker.
 _QUIET_MICROPHONE_S = 1.5
 _QUIET_SPEAKER_S = 6.0  # longer than the time between two pings
 
+# What the `state` frame calls each phase.
+_STATE_NAMES: dict[Phase, protocol.TurnState] = {
+    Phase.NEW: "idle",
+    Phase.LISTENING: "listening",
+    Phase.TRANSCRIBING: "thinking",
+    Phase.THINKING: "thinking",
+    Phase.CHECKING: "checking",
+    Phase.SPEAKING: "speaking",
+    Phase.DRAINING: "speaking",
+    Phase.DONE: "idle",
+}
+_HEARING = (Phase.LISTENING, Phase.TRANSCRIBING)
+_ANSWERING = (Phase.THINKING, Phase.CHECKING, Phase.SPEAKING)
+
 
 class Turn:
+    """Moves a `TurnState` through its phases. It starts with `listen`, `ask` or `notify`."""
+
     def __init__(
         self,
-        number: int,
-        key: str,
-        orders: Orders,
+        state: TurnState,
+        io: TurnIO,
         history: History,
-        playback: Playback,
-        manner: SpeechSettings,
-        backdrop: DeviceState,
+        device: DeviceState,
+        speech: SpeechSettings,
     ) -> None:
-        self.number = number
-        self.key = key
-        self.cause: Cause | None = None  # of one that the server began
-        self.state: TurnState = "idle"
-        self.listening: Listener | None = None
-        self.playback = playback
-        self.cut_off = False  # its audio stopped coming, perhaps because the link had died
-        self.deed: ActionSummary | None = None
-        self._backdrop = backdrop
-        self._orders = orders
+        self.state = state
+        self.listener: Listener | None = None  # only while listening or transcribing
+        self._speculation: SpeculativeAnswer | None = None  # only while listening
+        self._io = io
         self._history = history
-        self._manner = manner
-        self._speaking = ReplySpeaker(number, orders, playback, manner)
-        self._screen = Screen(number, orders)
-        self._question: str | None = None
-        self._asked_at = ""
+        self._device = device
+        self._speech = speech
+        self._speaker = self._new_speaker(state.reply)
         self._think_job: int | None = None
-        self._route: str | None = None
-        self._problem: Error | None = None
-        self._memorable = True
-        self._end: End | None = None
-        self._guess: Guess | None = None
-        self._stopwatch = Stopwatch(orders)
-        self._restored = False  # and waiting to learn how much its client holds
+        self._shown = Show(turn=state.number)
+        # A turn from the journal is paused until its client says how much audio it has.
+        self._awaits_resume = state.phase is not Phase.NEW
+        if state.end:
+            self._add_to_history()
 
-    def snapshot(self) -> TurnSnapshot | None:
-        """None while it is only audio, which the client keeps and will send again."""
-        if self.listening:
-            return None
-        playback = deepcopy(self.playback)
-        if playback.has_open_piece and not self._end:  # it is still waiting, too
-            playback.take_back(playback.sent - playback.pieces[-1].samples)
-        return TurnSnapshot(
-            number=self.number,
-            key=self.key,
-            cause=self.cause,
-            state=self.state,
-            question=self._question,
-            route=self._route,
-            problem=self._problem,
-            memorable=self._memorable,
-            waited_s=self._stopwatch.elapsed_s,
-            timings=self._stopwatch.timings,
-            playback=playback,
-            speaking=self._speaking.snapshot(),
-            end=self._end,
-            asked_at=self._asked_at,
-            shown=self._screen.wanted,
-            deed=self.deed,
-        )
-
-    def restore(self, saved: TurnSnapshot, age_s: float) -> None:
-        self.state, self._question, self._route = saved.state, saved.question, saved.route
-        self._problem, self._memorable, self.cause = saved.problem, saved.memorable, saved.cause
-        self._asked_at, self._screen.wanted = saved.asked_at, saved.shown or self._screen.wanted
-        self.deed = saved.deed
-        self._stopwatch.timings, self._end, self._restored = saved.timings, saved.end, True
-        if saved.waited_s is not None:
-            self._stopwatch.start(saved.waited_s + age_s)
-        self._speaking.restore(saved.speaking)
-        if self._end:
-            self._remember()
-
-    def listen(self, listening: Listener) -> None:
-        self.listening, self._stopwatch = listening, listening.stopwatch
-        self._enter("listening")
-        listening.become(self.number)
-        self._prime()
+    def listen(self, listener: Listener) -> None:
+        self.listener, self.state.stopwatch = listener, listener.stopwatch
+        self._enter(Phase.LISTENING)
+        listener.assign_to(self.state.number)
+        self._prime_model()
 
     def ask(self, question: str) -> None:
-        self._close()
-        self._stopwatch.mark("heard_ms")
-        self.listening = None
-        self._question = question
-        self._orders.give(Heard(turn=self.number, text=question, final=True))
-        if self._guess and (self._guess.failed or self._guess.words != question):
-            self._drop_guess()
-        guess, self._guess = self._guess, None
-        if guess is None:
-            self._think_job = self._orders.start(self._think())
-        elif guess.answer:
-            self._on_answer(guess.answer)
+        if (early := self._speculation) and (early.has_failed or early.question != question):
+            self._drop_speculation()
+        self._close_question(Phase.THINKING)
+        self._mark("heard_ms")
+        self.state.question = question
+        self._io.commands.emit(Heard(turn=self.state.number, text=question, final=True))
+        if self._speculation:
+            self._adopt(self._speculation)
         else:
-            self._orders.release(self._think_job)
+            self._think_job = self._io.jobs.start(self._think_request(question))
 
-    def tell(self, cause: Cause, text: str) -> None:
-        self.cause = cause
-        self._question = f"({cause})"  # for the history, so that "say that again" works
-        self._orders.give(Begin(turn=self.number, key=self.key, cause=cause))
-        self._close()
-        self._speaking.write(text, ends_piece=False)
-        self._speaking.end_text()
+    def notify(self, text: str) -> None:
+        """Speaks without having been asked, as for a reminder."""
+        self.state.question = f"({self.state.cause})"  # so that "say that again" finds it
+        self._close_question(Phase.THINKING)
+        self._speaker.write(text, ends_piece=False)
+        self._speaker.end_text()
 
-    @property
-    def is_telling(self) -> bool:
-        return self.cause is not None and self.cause not in LISTENING_CAUSES
-
-    @property
-    def was_answered(self) -> bool:
-        """And all of the answer was played."""
-        return bool(self._end and self._end.outcome == "answered" and not self.playback.unplayed)
-
-    @property
-    def was_heard(self) -> bool:
-        return self._problem is None and bool(self.playback.heard_text)
-
-    def cancel(self) -> None:
-        self._drop_guess()
-        self._orders.give(DropUnsentAudio(self.number))
-        self._finish("cancelled", still_playing=False)
-
-    def on_played(self, report: Played) -> None:
-        if self.playback.advance_to(report.samples):
-            self._speaking.note_progress()
-        if self._end and (report.final or not self.playback.unplayed) and self.state != "idle":
-            self._enter("idle")
-            if self.was_answered and not self.is_telling:
-                self._prime()  # or it would slow the hearing of the next question
+    def advance(self) -> None:
+        """Does whatever has become due. It is called after every event."""
+        if self._awaits_resume or not self.state.is_active:
+            return
+        if self.listener:
+            self._advance_listening(self.listener)
+        if self._speaker.playback_has_stalled:
+            self.cancel()
+        if self.state.phase in _ANSWERING:
+            self._advance_speaking()
+        if self.state.phase in (Phase.TRANSCRIBING, *_ANSWERING):
+            self._speaker.fill_silence()
 
     def on_job(self, event: JobEvent) -> None:
+        if isinstance(event, AnswerChunk) and event.text:
+            self._mark("first_text_ms")
+        elif isinstance(event, SpeechChunk | SpeechDone):
+            self._mark("first_voice_ms")
         match event:
-            case Transcribed() if self.listening:
-                self.listening.on_transcribed(event)
+            case _ if self._speculation and self._speculation.owns(event.job):
+                self._speculation.on_job(event)
+            case Transcribed() if self.listener:
+                self.listener.on_transcribed(event)
             case AnswerChunk():
-                if event.text:
-                    self._stopwatch.mark("first_text_ms")
-                self._route = event.route
-                self._screen.feel(event.emotion)
-                self._speaking.write(event.text, ends_piece=event.ends_piece)
-            case CheckStarted() if self.state == "thinking":
-                self._enter("checking")
-                self._speaking.announce_check()
-            case Answered() if self._guess:
-                self._guess.answer = event.answer
-                if not event.answer.effects:  # they may change how it is to be said
-                    self._speaking.end_text()
+                self.state.route = event.route
+                self.state.emotion = self.state.emotion or event.emotion
+                self._speaker.write(event.text, ends_piece=event.ends_piece)
+            case CheckStarted() if self.state.phase is Phase.THINKING:
+                self._enter(Phase.CHECKING)
+                self._speaker.announce_check()
             case Answered():
                 self._on_answer(event.answer)
             case SpeechChunk() | SpeechDone():
-                self._stopwatch.mark("first_voice_ms")
-                self._speaking.on_sound(event.sound, is_last=isinstance(event, SpeechDone))
+                self._speaker.on_speech(event)
             case JobFailed():
                 self._on_failure(event)
 
     def before_retry(self, job: int) -> None:
-        if job == self._think_job:
-            self._orders.amend(job, self._think())
+        """Tells a restarted brain what has been said already, so that it goes on from there."""
+        if self._speculation and job == self._speculation.think_job:
+            self._io.jobs.update(job, said=self._speculation.speaker.restart_text())
+        elif job == self._think_job:
+            self._io.jobs.update(job, said=self._speaker.restart_text())
 
-    def allow_for_link(self, quiet_s: float) -> None:
-        """Holds off the deadlines that would blame the client for a link that is dead."""
-        if self.listening and quiet_s >= _QUIET_MICROPHONE_S:
-            self.listening.wait_for_audio()
-        if self.playback.unplayed and quiet_s >= _QUIET_SPEAKER_S:
-            self._speaking.note_progress()
+    def on_played(self, report: Played) -> None:
+        state = self.state
+        if state.playback.advance_to(report.samples):
+            self._speaker.note_progress()
+        if state.phase is Phase.DRAINING and (report.final or not state.playback.unplayed):
+            self._enter(Phase.DONE)
+            if state.was_answered and not state.is_notification:
+                self._prime_model()  # now, or it would slow the hearing of the next question
+
+    def cancel(self) -> None:
+        self._drop_speculation()
+        self._io.commands.emit(DropUnsentAudio(self.state.number))
+        self._finish("cancelled", Phase.DONE)
+
+    def extend_timeouts(self, quiet_s: float) -> None:
+        """Keeps the turn open while its connection, silent for `quiet_s`, may be down."""
+        if self.listener and quiet_s >= _QUIET_MICROPHONE_S:
+            self.listener.wait_for_audio()
+        if self.state.playback.unplayed and quiet_s >= _QUIET_SPEAKER_S:
+            self._speaker.note_progress()
 
     def resume(self, received: int) -> None:
-        """Sends again whatever a client that holds `received` samples has missed."""
-        cancelled = self._end is not None and self._end.outcome == "cancelled"
-        if self._restored and not self._end:
-            self._go_on(received)
-        self._restored = False
-        if not cancelled and self._speaking.take_back(received):
-            self._history.drop(self.playback)
-            self._end, self.state = None, "speaking" if self.playback.sent_text else "thinking"
-        self._orders.give(State(turn=self.number, state=self.state))
-        if self._question and not self.is_telling:
-            self._orders.give(Heard(turn=self.number, text=self._question, final=True))
-            self._screen.send(again=True)
-        if self._problem:
-            self._orders.give(self._problem)
-        self._speaking.note_progress()
-        if not cancelled:
-            self._speaking.send_again(received)
-        if self._end:
-            self._orders.give(self._end)
+        """Sends again whatever was missed by a client that has `received` samples."""
+        state, emit = self.state, self._io.commands.emit
+        was_cancelled = state.end is not None and state.end.outcome == "cancelled"
+        if self._awaits_resume and not state.end:
+            self._restart_answer(received)
+        self._awaits_resume = False
+        if not was_cancelled and self._speaker.requeue_lost_audio(received):
+            self._history.drop(state.playback)
+            state.end = None
+            state.phase = Phase.SPEAKING if state.playback.sent_text else Phase.THINKING
+        emit(State(turn=state.number, state=_STATE_NAMES[state.phase]))
+        if state.question and not state.is_notification:
+            emit(Heard(turn=state.number, text=state.question, final=True))
+            self._shown = Show(turn=state.number)
+            self._show()
+        if state.error:
+            emit(state.error)
+        self._speaker.note_progress()
+        if not was_cancelled:
+            self._speaker.resend(received)
+        if state.end:
+            emit(state.end)
 
-    def shed_sound(self) -> None:
-        if self._end:
-            self._speaking.shed_sound()
+    def free_audio(self) -> None:
+        if self.state.end:
+            self._speaker.free_audio()
 
-    def advance(self) -> None:
-        if self.state == "idle" or self._restored:
-            return
-        if self.listening:
-            self._advance_listening(self.listening)
-        if self._speaking.stalled:
-            self.cancel()
-        elif not self._end and not self.listening:
-            self._advance_speaking()
-        if self.state != "listening" and not self._end:
-            self._speaking.fill_silence()
+    def _advance_listening(self, listener: Listener) -> None:
+        listener.advance(for_a_skill=bool(self._speculation and self._speculation.is_for_a_skill))
+        self.state.audio_cut_off = listener.audio_cut_off
+        if transcript := listener.transcript:
+            self.ask(transcript)
+        elif transcript is not None:
+            self._drop_speculation()
+            self._speaker.end_text()
+            self._finish("unheard", Phase.DONE)
+        elif listener.is_closed:
+            self._drop_speculation()
+            self._close_question(Phase.TRANSCRIBING)
+        else:
+            self._speculate(listener.draft)
 
-    def _prime(self) -> None:
+    def _speculate(self, draft: str | None) -> None:
+        if self._speculation and self._speculation.question != draft:
+            self._drop_speculation()
+        if draft and not self._speculation:
+            request, speaker = self._think_request(draft), self._new_speaker(ReplyState())
+            self._speculation = SpeculativeAnswer(request, speaker, self._io.jobs)
+        if self._speculation:
+            self._speculation.advance()
+
+    def _drop_speculation(self) -> None:
+        if self._speculation:
+            self._speculation.abandon()
+            self._speculation = None
+
+    def _adopt(self, speculation: SpeculativeAnswer) -> None:
+        self._speculation = None
+        self._speaker, self._think_job = speculation.speaker, speculation.think_job
+        self._speaker.note_progress()
+        self.state.reply = self._speaker.reply
+        self.state.route, self.state.emotion = speculation.route, speculation.emotion
+        if speculation.answer:
+            self._on_answer(speculation.answer)
+        else:
+            self._io.jobs.release(speculation.think_job)
+
+    def _close_question(self, phase: Phase) -> None:
+        if self.state.phase in (Phase.NEW, Phase.LISTENING):
+            if self.state.stopwatch.started_at is None:
+                self.state.stopwatch.started_at = self._io.clock.now
+            self._mark("closed_ms")
+            self._speaker.note_progress()
+        self._enter(phase)
+
+    def _prime_model(self) -> None:
         history = self._history.exchanges()
-        self._orders.give(Prime(turn=self.number, history=history, priority=Priority.BACKGROUND))
+        request = Prime(turn=self.state.number, history=history, priority=Priority.BACKGROUND)
+        self._io.commands.emit(request)
 
-    def _think(self) -> Think:
+    def _think_request(self, question: str) -> Think:
         return Think(
-            turn=self.number,
-            text=self._guess.words if self._guess else self._question or "",
+            turn=self.state.number,
+            text=question,
             history=self._history.exchanges(),
-            context=self._backdrop.context(self._manner.delivery, self._history.dialogue),
-            key=self.key,
+            context=self._device.context(self._history.dialogue),
+            key=self.state.key,
             commit=True,
-            held=self._guess is not None,
             stream=True,
-            said=self._speaking.resume_text(),
+            said=self._speaker.restart_text(),
             priority=Priority.URGENT,
             deadline_s=_ANSWER_DEADLINE_S,
         )
 
-    def _go_on(self, received: int) -> None:
-        if received > self.playback.sent:  # the journal fell behind, as it does on a full disk
-            self.playback.add(SentPiece("", received - self.playback.sent, "filler"))
-        if not self._speaking.text_over:
-            self._think_job = self._orders.start(self._think())
-
-    def _advance_speaking(self) -> None:
-        self._screen.send()
-        if self._speaking.make():
-            self._stopwatch.mark("first_audio_ms")
-            self._enter("speaking")
-        self._speaking.advance()
-        if self._speaking.finished:
-            answered: Outcome = "answered" if self._question else "unheard"
-            outcome: Outcome = "failed" if self._problem else answered
-            self._finish(outcome, still_playing=self.playback.unplayed > 0)
-
-    def _advance_listening(self, listening: Listener) -> None:
-        listening.advance(for_a_skill=self._route not in (None, "llm"))
-        self.cut_off = listening.cut_off
-        transcript = listening.transcript
-        if transcript:
-            self.ask(transcript)
-        elif transcript is not None:
-            self._drop_guess()
-            self._speaking.end_text()
-            self._finish("unheard", still_playing=False)
-        elif listening.closed:
-            self._drop_guess()
-            self._close()
-        else:
-            self._follow_draft(listening.draft)
-
-    def _follow_draft(self, words: str | None) -> None:
-        if self._guess and self._guess.words != words:
-            self._drop_guess()
-        if words and not self._guess:
-            self._guess = Guess(words)
-            self._think_job = self._orders.start(self._think())
-        if self._guess and not self._guess.failed:
-            self._speaking.make()
-
-    def _drop_guess(self) -> None:
-        if self._guess:
-            self._orders.abandon(self._think_job)
-            self._speaking.stop_making()
-            self._speaking = ReplySpeaker(self.number, self._orders, self.playback, self._manner)
-            self._guess = self._route = None
-            self._screen.clear()
+    def _restart_answer(self, received: int) -> None:
+        playback = self.state.playback
+        if received > playback.sent:  # the journal fell behind, as it does on a full disk
+            playback.add(SentPiece("", received - playback.sent, "filler"))
+        if not self.state.reply.text_is_complete:
+            self._think_job = self._io.jobs.start(self._think_request(self.state.question or ""))
 
     def _on_answer(self, answer: Answer) -> None:
-        self._route, self._asked_at = answer.route, answer.asked_at
-        self.deed = ActionSummary.of(answer)
-        self._screen.take(answer)
+        state = self.state
+        state.route, state.asked_at, state.cards = answer.route, answer.asked_at, answer.cards
+        state.action = ActionSummary.of(answer)
+        state.emotion = state.emotion or (None if answer.ok else "puzzled")
         if answer.dialogue is not None:
             self._history.dialogue = answer.dialogue
         for effect in answer.effects:
-            if effect.kind == "deliver":
-                self._manner.delivery = effect.delivery
-            elif effect.kind == "forget":
+            self._device.apply(effect)
+            if effect.kind == "forget":
                 self._history.forget()
-                self._memorable = False
-            self._backdrop.apply(effect)
+                state.keep_in_history = False
+        self._speech.delivery = self._device.delivery
         if answer.problem:
-            self._report(TURN_FAILED, answer.problem)
-        self._speaking.end_text()
+            self._report_error(TURN_FAILED, answer.problem)
+        self._speaker.end_text()
+
+    def _advance_speaking(self) -> None:
+        self._show()
+        if self._speaker.synthesise_next():
+            self._mark("first_audio_ms")
+            self._enter(Phase.SPEAKING)
+        self._speaker.send_due_audio()
+        if self._speaker.has_sent_everything:
+            answered: Outcome = "answered" if self.state.question else "unheard"
+            phase = Phase.DRAINING if self.state.playback.unplayed else Phase.DONE
+            self._finish("failed" if self.state.error else answered, phase)
+
+    def _show(self) -> None:
+        show = Show(turn=self.state.number, emotion=self.state.emotion, cards=self.state.cards)
+        if show != self._shown:
+            self._shown = show
+            self._io.commands.emit(show)
 
     def _on_failure(self, failure: JobFailed) -> None:
-        if self.listening and self.listening.is_caption(failure.job):
+        if self.listener and self.listener.is_caption(failure.job):
             return
-        if self._guess and (failure.job == self._think_job or self._speaking.owns(failure.job)):
-            self._guess.failed = True  # it is asked afresh if the turn closes
+        is_busy = failure.code == "busy"
+        self._report_error(BUSY if is_busy else TURN_FAILED, failure.reason)
+        if self._speaker.owns(failure.job):
+            self._io.jobs.abandon_all(self.state.number)
+            self._speaker.end_without_a_voice()
             return
-        busy = failure.code == "busy"
-        self._report(BUSY if busy else TURN_FAILED, failure.reason)
-        if self._speaking.owns(failure.job):
-            self._orders.abandon_all(self.number)
-            self._speaking.end_with_no_voice()
-            return
-        if self.listening:
-            self._drop_guess()
-            self._orders.abandon_all(self.number)
-            self.listening = None
-            self._close()
-        self._speaking.end_with("busy" if busy else "apology")
+        if self.listener:
+            self._drop_speculation()
+            self._io.jobs.abandon_all(self.state.number)
+            self._close_question(Phase.THINKING)
+        self._speaker.end_with("busy" if is_busy else "apology")
 
-    def _report(self, code: ErrorCode, message: str) -> None:
-        self._memorable = False
-        if self._problem is None:  # the first is the cause
-            self._problem = Error(code=code, message=message, turn=self.number)
-            self._orders.give(self._problem)
+    def _report_error(self, code: ErrorCode, message: str) -> None:
+        self.state.keep_in_history = False
+        if self.state.error is None:  # later errors only follow from the first
+            self.state.error = Error(code=code, message=message, turn=self.state.number)
+            self._io.commands.emit(self.state.error)
 
-    def _close(self) -> None:
-        if self.state in ("idle", "listening"):
-            if self._stopwatch.elapsed_s is None:
-                self._stopwatch.start()
-            self._stopwatch.mark("closed_ms")
-            self._speaking.note_progress()
-            self._enter("thinking")
-
-    def _finish(self, outcome: Outcome, *, still_playing: bool) -> None:
-        if not still_playing:
-            self._enter("idle")
-        if self._end:
+    def _finish(self, outcome: Outcome, phase: Phase) -> None:
+        state = self.state
+        self._enter(phase)
+        if state.end:
             return
-        self._orders.abandon_all(self.number)
-        self.listening = None
-        self._remember()
-        self._stopwatch.mark("end_ms")
-        self._end = End(
-            turn=self.number,
+        self._io.jobs.abandon_all(state.number)
+        self._add_to_history()
+        self._mark("end_ms")
+        state.end = End(
+            turn=state.number,
             outcome=outcome,
-            route=self._route,
-            text=self.playback.sent_text,
-            samples=self.playback.sent,
-            timings=dict(self._stopwatch.timings),
-            deed=self.deed,
+            route=state.route,
+            text=state.playback.sent_text,
+            samples=state.playback.sent,
+            timings=dict(state.stopwatch.timings),
+            deed=state.action,
         )
-        self._orders.give(self._end)
+        self._io.commands.emit(state.end)
 
-    def _remember(self) -> None:
-        if self._question and self._memorable:
-            self._history.remember(self._question, self._asked_at, self.playback)
+    def _add_to_history(self) -> None:
+        if self.state.question and self.state.keep_in_history:
+            self._history.add(self.state.question, self.state.asked_at, self.state.playback)
 
-    def _enter(self, state: TurnState) -> None:
-        if state != self.state:
-            self.state = state
-            self._orders.give(State(turn=self.number, state=state))
+    def _enter(self, phase: Phase) -> None:
+        if _STATE_NAMES[phase] != _STATE_NAMES[self.state.phase]:
+            self._io.commands.emit(State(turn=self.state.number, state=_STATE_NAMES[phase]))
+        self.state.phase = phase
+        if phase not in _HEARING:
+            self.listener = None
+
+    def _mark(self, stage: Stage) -> None:
+        self.state.stopwatch.mark(stage, self._io.clock.now)
+
+    def _new_speaker(self, reply: ReplyState) -> ReplySpeaker:
+        return ReplySpeaker(self.state.number, self._io, reply, self.state.playback, self._speech)

@@ -7,7 +7,7 @@ import pytest
 
 from common import protocol
 from services.brain.skills import SKILLS
-from services.gateway.turn.stopwatch import Stage
+from services.gateway.turn.timing import Stage
 from tests.support.docs import assert_same, prose, rows, spans
 
 PAGE = "docs/engineering/protocol.md"

@@ -1,1 +1,4 @@
-"""Hands free: what a microphone that stays open hears, and which of it begins a turn."""
+"""Hands-free listening: deciding which sounds at an open microphone begin a turn.
+
+A "moment" here is a position in the microphone's stream, in samples.
+"""

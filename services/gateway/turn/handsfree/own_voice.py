@@ -1,11 +1,11 @@
-"""When the device last spoke and what it and the others said, so that it never answers that."""
+"""Keeping a device from answering its own voice, or that of a device nearby."""
 
 from common.audio import MIC_RATE
 from services.gateway.turn.handsfree import words
 from services.gateway.turn.handsfree.arbiter import DeviceArbiter
 from services.gateway.turn.handsfree.played_track import PlayedTrack
-from services.gateway.turn.jobs import Orders
 from services.gateway.turn.speaking.playback import Playback
+from services.gateway.turn.timing import Clock
 
 ECHO_TAIL = int(0.8 * MIC_RATE)  # after playback, in which its echo may still come
 
@@ -16,14 +16,14 @@ _SLACK_S = 1.0  # words are only taken to be evenly spaced
 
 
 class OwnVoiceFilter:
-    """Moments are places in the microphone's stream."""
+    """Compares transcribed words with what the devices have just played."""
 
-    def __init__(self, track: PlayedTrack, orders: Orders, contest: DeviceArbiter) -> None:
-        self.playback = Playback(paced=True)  # the latest that had any sound
+    def __init__(self, track: PlayedTrack, clock: Clock, arbiter: DeviceArbiter) -> None:
+        self.playback = Playback(paced=True)  # of the latest reply that had any audio
         self.spoke_to = track.sounded_to  # the last moment of that reply, its pauses included
         self._track = track
-        self._orders = orders
-        self._contest = contest
+        self._clock = clock
+        self._arbiter = arbiter
 
     @property
     def has_just_asked(self) -> bool:
@@ -35,9 +35,9 @@ class OwnVoiceFilter:
         return any(words.after_name(tail, name, words.CLOSELY) is not None for tail in tails)
 
     def is_echo(self, text: str, start: int, end: int) -> bool:
-        """Of words whose speech lay between those moments."""
+        """Whether `text`, spoken between those two moments, came from a device's speaker."""
         late, before_s = end - self._track.sounded_to, _RECENT_S + (end - start) / MIC_RATE
-        for other in self._contest.other_replies(self.playback, self._orders.now):
+        for other in self._arbiter.other_replies(self.playback, self._clock.now):
             theirs = other.words_around(before_s, _SLACK_S)
             if " " in text and words.echoes(text, theirs, words.CLOSELY):
                 return True

@@ -1,4 +1,4 @@
-"""What left the speaker at each moment of the microphone, from the reply and its reports."""
+"""The reference signal for echo cancellation."""
 
 import numpy as np
 
@@ -6,16 +6,16 @@ from common.audio import MIC_MS, MIC_RATE, SAMPLE_BYTES, VOICE_RATE, from_pcm, r
 from common.protocol import ReplyAudio
 
 _RATIO = VOICE_RATE / MIC_RATE
-# A report this far out moves the track, which costs the canceller some of what it has learnt.
+# A report this far out moves the track, which makes the echo canceller partly adapt again.
 _JITTER, _EXACT_JITTER = 40 * MIC_MS * _RATIO, 4 * MIC_MS * _RATIO
-_BELIEVED = 250 * MIC_MS  # after a report; the next is due in 100 ms
-_PAUSE_TAKES = 40 * MIC_MS
-_LAST_REPORTS = 200 * MIC_MS  # after a duck, in which they tell only of where it stopped
+_REPORT_VALID_FOR = 250 * MIC_MS  # after a report; the next is due in 100 ms
+_PAUSE_LATENCY = 40 * MIC_MS
+_LAST_REPORTS = 200 * MIC_MS  # after a pause, reports tell only where playback stopped
 _EDGE = 64  # samples that the resampler needs on either side
 
 
 class PlayedTrack:
-    """Moments are places in the microphone's stream."""
+    """Works out, from `played` reports, what left the speaker at each moment of the microphone."""
 
     def __init__(self) -> None:
         self.sounded_to = -MIC_RATE * 60  # the last moment that playback is known to have moved
@@ -24,22 +24,22 @@ class PlayedTrack:
         self._pcm = bytearray()
         self._reported = self._resumed_from = 0
         self._lead = 0.0  # the reply's offset, less the moment in the same units
-        self._believed_to: int | None = None
+        self._valid_to: int | None = None
         self._paused_at: int | None = None
 
     @property
     def is_starting(self) -> bool:
         """It has sound to play, and no report has told when it began to."""
-        return self._believed_to is None and self._paused_at is None and self._reported < self._end
+        return self._valid_to is None and self._paused_at is None and self._reported < self._end
 
-    def knows(self, turn: int) -> bool:
-        """Not while the page plays what an earlier gateway sent it."""
+    def knows(self, turn: int | None) -> bool:
+        """Whether it has the audio that is playing, which an earlier gateway may have sent."""
         return turn == self._turn and self._reported >= self._first
 
     def add(self, audio: ReplyAudio) -> None:
         if audio.turn != self._turn or not self._first <= audio.offset <= self._end:
             self._turn, self._first, self._reported = audio.turn, audio.offset, audio.offset
-            self._believed_to = None
+            self._valid_to = None
         del self._pcm[(audio.offset - self._first) * SAMPLE_BYTES :]
         self._reported = min(self._reported, audio.offset)
         self._pcm += audio.pcm
@@ -56,33 +56,33 @@ class PlayedTrack:
         if min(samples, self._end) <= self._reported:
             return
         lead, jitter = samples - moment * _RATIO, _EXACT_JITTER if is_exact else _JITTER
-        if self._believed_to is None:
+        if self._valid_to is None:
             self._lead, self._resumed_from = lead, self._reported
         elif abs(lead - self._lead) > jitter and samples < self._end and not self._stops(moment):
             self._lead = lead
         self._reported, self.sounded_to = min(samples, self._end), moment
-        self._believed_to = moment + (_PAUSE_TAKES if self._stops(moment) else _BELIEVED)
+        self._valid_to = moment + (_PAUSE_LATENCY if self._stops(moment) else _REPORT_VALID_FOR)
 
     def pause(self, moment: int) -> None:
         self._paused_at = moment
-        if self._believed_to is not None:
-            self._believed_to = moment + _PAUSE_TAKES
+        if self._valid_to is not None:
+            self._valid_to = moment + _PAUSE_LATENCY
 
-    def go_on(self) -> None:
+    def resume(self) -> None:
         self._paused_at = None
 
     def stop(self) -> None:
         """The reply is over, or was cut short."""
-        self._turn, self._believed_to, self._first, self._reported = None, None, 0, 0
+        self._turn, self._valid_to, self._first, self._reported = None, None, 0, 0
         self._pcm.clear()
 
     def during(self, moment: int, samples: int) -> bytes:
-        """At the microphone's rate, or empty for silence."""
-        if self._believed_to is None:
+        """The audio played from `moment`, at the microphone's rate. It is empty for silence."""
+        if self._valid_to is None:
             return b""
         start = round(moment * _RATIO + self._lead)
-        if moment >= self._believed_to or start >= self._end:
-            self._believed_to = None
+        if moment >= self._valid_to or start >= self._end:
+            self._valid_to = None
             return b""
         edge, length = round(_EDGE * _RATIO), round(samples * _RATIO)
         sound = np.zeros(length + 2 * edge, np.float32)

@@ -1,4 +1,4 @@
-"""What overheard words amount to."""
+"""Classifying short transcripts: the wake word, backchannels, farewells and "stop"."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ import unicodedata
 from rapidfuzz import fuzz
 
 # How alike two spellings must be, out of 100.
-ROUGHLY = 70  # "Alexis" for Alexa, where the model has vouched for the sound
+ROUGHLY = 70  # "Alexis" for Alexa, once the wake word model is sure
 CLOSELY = 80  # "Robyn" for Robin
 EXACTLY = 100
 
@@ -18,20 +18,22 @@ _MURMUR = (
     r"m+|h+m+|m+h+m*|u+[hm]+|h+u+h|a+h+a*|o+h+|o{2,}|o+w+|e+r+m*|(?:ha|he)+h?"
     r"|ouch|ugh|achoo|ahem|coughs?|laughs?"
 )
-_NODS = r"yeah|yep|okay|right|sure|i see|wow|cool|nice|all right|alright|got it"
+_BACKCHANNEL = r"yeah|yep|okay|right|sure|i see|wow|cool|nice|all right|alright|got it"
 _ONLY_MURMURS = re.compile(rf"(?:(?:{_MURMUR}) )+")
-_ONLY_NODS = re.compile(rf"(?:(?:{_MURMUR}|{_NODS}) )+")
+_ONLY_BACKCHANNELS = re.compile(rf"(?:(?:{_MURMUR}|{_BACKCHANNEL}) )+")
 _FAREWELL = (
     r"thanks?(?: you)?(?: very much| so much| a lot)?|cheers|(?:good ?)?bye|nothing(?: else)?"
     r"|(?:thats|that is|thatll be|that will be|that was) (?:all|it|everything)(?: for now)?"
     r"|(?:im|i am|were|we are|all) (?:done|good)"
 )
-_CLOSES = re.compile(
+_FAREWELL_AFTER_QUESTION = re.compile(
     rf"(?:(?:{_MURMUR}|okay|all right|alright|great|cool|perfect|lovely|got it|{_FAREWELL}) )*"
     rf"(?:{_FAREWELL}) "
 )
-_SIGNS_OFF = re.compile(rf"(?:(?:no|nope|great|perfect|lovely|{_MURMUR}|{_NODS}|{_FAREWELL}) )+")
-_HUSHES = re.compile(
+_FAREWELL_AFTER_STATEMENT = re.compile(
+    rf"(?:(?:no|nope|great|perfect|lovely|{_MURMUR}|{_BACKCHANNEL}|{_FAREWELL}) )+"
+)
+_STOP_REQUEST = re.compile(
     r"(?:(?:okay|oh|yes|please|all right|alright) )*"
     r"(?:(?:stop|cancel|dismiss|silence|be quiet|thats enough|turn (?:it )?off) )+"
     r"(?:(?:it|that|the|my|timer|alarm|ringing|now|please) )*"
@@ -46,7 +48,7 @@ def normalise(text: str) -> str:
     return "".join(f"{'okay' if word == 'ok' else word} " for word in map(str.lower, words))
 
 
-def after_name(text: str, name: str, likeness: int, *, called: bool = False) -> str | None:
+def after_name(text: str, name: str, similarity: int, *, called: bool = False) -> str | None:
     """What follows the name, or None if it is not there. `called`: only as a sentence's opening."""
     words, wanted = list(_WORD.finditer(text)), normalise(name).replace(" ", "")
     found: tuple[float, int] | None = None
@@ -60,7 +62,7 @@ def after_name(text: str, name: str, likeness: int, *, called: bool = False) -> 
             score = fuzz.ratio(
                 normalise(text[word.start() : words[last].end()]).replace(" ", ""), wanted
             )
-            if score >= likeness and (not found or score > found[0]):
+            if score >= similarity and (not found or score > found[0]):
                 found = score, last
     if not found:
         return None
@@ -73,25 +75,25 @@ def is_murmur(text: str) -> bool:
 
 
 def is_backchannel(text: str) -> bool:
-    """What a listener says to keep the speaker going."""
-    return _is(_ONLY_NODS, text)
+    """Whether it is only what a listener says to keep a speaker going, such as "mm" or "right"."""
+    return _is(_ONLY_BACKCHANNELS, text)
 
 
 def is_farewell(text: str, *, was_asked: bool) -> bool:
-    """After a question, "okay" and "no thanks" are answers."""
-    return _is(_CLOSES if was_asked else _SIGNS_OFF, text)
+    """Whether it ends the conversation. After a question, "okay" and "no thanks" do not."""
+    return _is(_FAREWELL_AFTER_QUESTION if was_asked else _FAREWELL_AFTER_STATEMENT, text)
 
 
 def is_stop_request(text: str) -> bool:
-    return _is(_HUSHES, text)
+    return _is(_STOP_REQUEST, text)
 
 
-def echoes(text: str, own_words: str, likeness: int) -> bool:
+def echoes(text: str, own_words: str, similarity: int) -> bool:
     heard, own = normalise(text), normalise(own_words)
     if len(heard.split()) == 1:
         return any(fuzz.ratio(heard.strip(), word) >= CLOSELY for word in own.split())
     compare = fuzz.partial_ratio if len(heard) <= len(own) else fuzz.ratio
-    return bool(heard) and compare(heard, own) >= likeness
+    return bool(heard) and compare(heard, own) >= similarity
 
 
 def _is(phrase: re.Pattern[str], text: str) -> bool:

@@ -1,4 +1,4 @@
-"""How long a silence ends the turn, given the words before it."""
+"""Endpointing: how long a silence must be to end the question, given the words before it."""
 
 import re
 
@@ -8,7 +8,7 @@ UNFINISHED_MS = 1500
 
 _SHORTEST_MS = 300
 _COMPLETE_SHARE = 2 / 3  # of the usual wait
-_REPLY_WORDS = 3  # so few stand by themselves, as in "the red one"
+_REPLY_WORDS = 3  # this few can be a whole reply, as in "the red one"
 
 _UNFINISHED = re.compile(
     r"(?:,|\.\.\.|…|-)$"
@@ -40,7 +40,7 @@ _COMPLETE = re.compile(rf"{_ASKS}\S*(?: \S+)+ [a-z']+\?|(?:stop|cancel)[.!]", re
 
 
 def wait_ms(words: str, usual_ms: int, *, for_a_skill: bool = False) -> int:
-    """`for_a_skill`: one has taken these words, so they are a request whatever their form."""
+    """The silence to wait for. Words that a skill has matched are a request in any form."""
     if _UNFINISHED.search(words):
         return UNFINISHED_MS
     if _MORE_MAY_FOLLOW.search(words):

@@ -1,4 +1,4 @@
-"""The audio of one turn, and where the speech in it is."""
+"""The audio of one question."""
 
 from collections import deque
 
@@ -9,13 +9,15 @@ from services.gateway.turn.listening.vad_timeout import VadTimeout
 
 _QUIETEST_FLOOR_DB, _LOUDEST_FLOOR_DB = -60.0, -25.0
 _FIRST_FLOOR_DB = -50.0
-_FLOOR_RISE_DB = 0.1  # a window, which is 3 dB a second: it follows a fan, but not a word
+_FLOOR_RISE_DB = 0.1  # per window, or 3 dB a second: it follows a fan, but not a word
 _SPEECH_ABOVE_FLOOR_DB = 10.0
 
 _MAX_BYTES = MAX_UTTERANCE_S * MIC_RATE * SAMPLE_BYTES
 
 
 class Utterance:
+    """Holds a question's audio, and finds its speech from the VAD's scores."""
+
     def __init__(self) -> None:
         self.speech = SpeechSpans()
         self.spoke_at: float | None = None  # when the last of the speech arrived
@@ -49,29 +51,29 @@ class Utterance:
             self._unscored.append((now, self._is_loud(window)))
         return start, end
 
-    def take_scores(self, offset: int, scores: list[float], now: float) -> None:
-        self._vad.note_heard()
+    def add_scores(self, offset: int, scores: list[float], now: float) -> None:
+        self._vad.note_reply()
         while self._unscored and len(self._scores) < offset // VAD_WINDOW:
-            self._judge_by_energy()  # these were lost, as when the VAD restarts
-        already_judged = len(self._scores) - offset // VAD_WINDOW
-        for score in scores[already_judged:][: len(self._unscored)]:
+            self._score_by_loudness()  # these were lost, as when the VAD restarts
+        already_scored = len(self._scores) - offset // VAD_WINDOW
+        for score in scores[already_scored:][: len(self._unscored)]:
             self._vad.note_score(now)
-            self._judge(score)
+            self._add_score(score)
 
-    def judge_overdue(self, now: float) -> None:
-        """A missing score is never silence, so the window is judged by its energy."""
-        while self._unscored and self._vad.gives_up_on(self._unscored[0][0], now):
-            self._judge_by_energy()
+    def score_overdue(self, now: float) -> None:
+        """Scores by loudness the windows that the VAD has not answered for in time."""
+        while self._unscored and self._vad.has_expired(self._unscored[0][0], now):
+            self._score_by_loudness()
 
     def quietest(self, start: int, end: int) -> int:
         """The point in a scored span that is least likely to be inside a word."""
         windows = range(end // VAD_WINDOW - 1, start // VAD_WINDOW, -1)
         return min(windows, key=self._scores.__getitem__) * VAD_WINDOW
 
-    def _judge_by_energy(self) -> None:
-        self._judge(START_SCORE if self._unscored[0][1] else 0.0)
+    def _score_by_loudness(self) -> None:
+        self._add_score(START_SCORE if self._unscored[0][1] else 0.0)
 
-    def _judge(self, score: float) -> None:
+    def _add_score(self, score: float) -> None:
         arrival, _ = self._unscored.popleft()
         self._scores.append(score)
         self.speech.add(score)

@@ -11,19 +11,23 @@ _SAMPLES_PER_CHARACTER = VOICE_RATE // 16  # at the usual pace
 
 @dataclass(frozen=True)
 class SentPiece:
+    """A piece of a reply, or a filler, whose audio has gone to the client."""
+
     text: str
     samples: int
     kind: PieceKind = "answer"
-    is_whole: bool = True  # if not, it is the last, and its voice is still making it
+    is_whole: bool = True  # False only for the last piece, while it is being synthesised
 
     @property
     def length(self) -> int:
-        """Its samples in all, which may be a guess."""
+        """Its full length in samples, which is an estimate until it is whole."""
         return max(self.samples, 0 if self.is_whole else len(self.text) * _SAMPLES_PER_CHARACTER)
 
 
 @dataclass
 class Playback:
+    """The pieces that were sent, and the playback position in samples."""
+
     paced: bool  # False for a client that reports nothing, where what is sent counts as heard
     pieces: list[SentPiece] = field(default_factory=list)
     sent: int = 0
@@ -47,7 +51,7 @@ class Playback:
 
     @property
     def heard_text(self) -> str:
-        """Within a piece that was interrupted, words are taken to be evenly spaced."""
+        """The words that were played. Within a piece, words are taken to be evenly spaced."""
         heard: list[str] = []
         left = self.sent - self.unplayed
         for piece in self.pieces:
@@ -57,7 +61,7 @@ class Playback:
         return " ".join(heard)
 
     def words_around(self, before_s: float, after_s: float) -> str:
-        """Those near the place that playback has reached, fillers included."""
+        """The words near the playback position, fillers included."""
         place, offset, words = self.sent - self.unplayed, 0, list[str]()
         first = place - before_s * VOICE_RATE if self.paced else 0
         for piece in self.pieces:
@@ -82,7 +86,7 @@ class Playback:
     def close(self) -> None:
         self.pieces[-1] = replace(self.pieces[-1], is_whole=True)
 
-    def take_back(self, received: int) -> list[SentPiece]:
+    def rewind(self, received: int) -> list[SentPiece]:
         """Removes the pieces that end after `received`, as if they had never been sent."""
         lost: list[SentPiece] = []
         while self.sent > received:
@@ -92,6 +96,6 @@ class Playback:
         return lost
 
     def advance_to(self, samples: int) -> bool:
-        """Returns whether that is any further than before."""
+        """Moves the playback position, and returns whether it moved."""
         before, self.played = self.played, max(self.played, min(samples, self.sent))
         return self.played > before

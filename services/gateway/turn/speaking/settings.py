@@ -1,4 +1,4 @@
-"""How one conversation sounds."""
+"""The settings that one turn speaks with."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -15,17 +15,19 @@ _VOLUME_STEP_DB = 4.0
 
 @dataclass
 class SpeechSettings:
-    ready_made: Mapping[str, PhraseAudio]  # the phrases' sounds by their text, as they become known
-    pronunciations: Mapping[str, str] = field(default_factory=dict)
-    delivery: Delivery = field(default_factory=Delivery)
-    whole_sentences: bool = False  # for a voice that says a clause as if it were a sentence
+    """The voice's recorded phrases, the family's pronunciations, and the pace and volume."""
 
-    def words_for(self, piece: str) -> str:
+    phrases: Mapping[str, PhraseAudio]  # by their text; more appear as they are synthesised
+    pronunciations: Mapping[str, str] = field(default_factory=dict)
+    backend: str = ""  # the one that is expected to speak
+    delivery: Delivery = field(default_factory=Delivery)
+
+    def spoken_form(self, piece: str) -> str:
         return for_the_ear(piece, self.pronunciations) or for_the_ear(piece)
 
     def at_volume(self, sound: PhraseAudio) -> PhraseAudio:
         if not self.delivery.volume:
             return sound
         gain = 10 ** (self.delivery.volume * _VOLUME_STEP_DB / 20)
-        # The peaks are rounded off, since they are near full scale already.
+        # tanh softens the peaks, which are near full scale already.
         return replace(sound, pcm=to_pcm(np.tanh(from_pcm(sound.pcm) * gain)))

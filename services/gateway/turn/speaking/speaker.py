@@ -1,6 +1,4 @@
-"""The second half of a turn: text in as it is written, pieces of sound out as they are needed."""
-
-from collections import deque
+"""Turning a reply's text into audio, one piece ahead of its playback."""
 
 from common.audio import VOICE_RATE
 from common.lang.en.phrases import PHRASES, Phrase, PhraseAudio
@@ -8,165 +6,154 @@ from common.lang.en.rewrite import for_the_eye
 from common.messages import Priority
 from common.messages.tts import Synthesise
 from common.protocol import PieceKind
-from services.gateway.turn.jobs import Orders
+from services.gateway.turn.events import SpeechChunk, SpeechDone
+from services.gateway.turn.io import TurnIO
 from services.gateway.turn.speaking.playback import Playback
+from services.gateway.turn.speaking.reply import ReplyState, SynthesisBuffer
 from services.gateway.turn.speaking.sender import PieceSender
 from services.gateway.turn.speaking.settings import SpeechSettings
 from services.gateway.turn.speaking.text import ReplyText
-from services.gateway.turn.state import SpeakingSnapshot
-from services.gateway.turn.take import SynthesisBuffer
 
-# A piece is sent when less than this is unplayed. It is made sooner, while the one before it is
-# playing, since a voice on a CPU may need longer than this for a long sentence.
+# A piece is sent when less than this is unplayed. It is synthesised sooner, while the one before
+# it is playing, since a voice on a CPU may need longer than this for a long sentence.
 _LEAD = 3 * VOICE_RATE
-# One that is still being made is held back for longer, since a crash would have it said twice.
+# A half-made piece is held back for longer, since a crash of its voice would have it said twice.
 _UNFINISHED_LEAD = VOICE_RATE
 _STALL_S = 10.0
 _FILLER_AFTER_S = 5.0
-_VOICE_DEADLINE_S = 20.0  # leaves the next voice time within the job's patience
+_VOICE_DEADLINE_S = 20.0  # leaves time for the next voice before the job times out
 
 
 class ReplySpeaker:
+    """Takes text as it is written, has each piece synthesised, and sends it when it is needed."""
+
     def __init__(
-        self, turn: int, orders: Orders, playback: Playback, manner: SpeechSettings
+        self, turn: int, io: TurnIO, reply: ReplyState, playback: Playback, speech: SpeechSettings
     ) -> None:
+        self.reply = reply
         self._turn = turn
-        self._orders = orders
+        self._clock = io.clock
+        self._jobs = io.jobs
         self._playback = playback
-        self._manner = manner
-        self._ready_made = manner.ready_made
-        self._sending = PieceSender(turn, orders, playback)
-        self._script = ReplyText([], whole_sentences=manner.whole_sentences)
-        self._link = ""  # of the last piece; a reply never goes back up the chain
-        self._waiting: deque[str] = deque()  # a piece stays here until all of it has been sent
-        self.text_over = False
+        self._speech = speech
+        self._sender = PieceSender(turn, io.commands, playback)
+        # Just after a restart no voice is connected yet, so the reply's own backend comes first.
+        whole_sentences = needs_whole_sentences(reply.backend or speech.backend)
+        self._text = ReplyText(reply.pieces, whole_sentences=whole_sentences)
         self._job: int | None = None
-        self._take = SynthesisBuffer()  # of the first piece that is waiting
-        self._progress_at = orders.now
-
-    def snapshot(self) -> SpeakingSnapshot:
-        return SpeakingSnapshot(
-            written=self._script.pieces,
-            waiting=list(self._waiting),
-            text_over=self.text_over,
-            link=self._link,
-        )
-
-    def restore(self, saved: SpeakingSnapshot) -> None:
-        # The links may not be connected yet, so the last one tells how to cut.
-        self._script = ReplyText(saved.written, whole_sentences=saved.link == "omni")
-        self._waiting, self.text_over = deque(saved.waiting), saved.text_over
-        self._link = saved.link
+        self._audio = SynthesisBuffer()  # of the first queued piece
+        self._progress_at = io.clock.now
 
     @property
-    def finished(self) -> bool:
-        return self.text_over and not self._waiting
+    def has_sent_everything(self) -> bool:
+        return self.reply.text_is_complete and not self.reply.queue
 
     @property
-    def stalled(self) -> bool:
-        return self._playback.unplayed > 0 and self._orders.now - self._progress_at >= _STALL_S
+    def playback_has_stalled(self) -> bool:
+        return self._playback.unplayed > 0 and self._clock.now - self._progress_at >= _STALL_S
 
     def owns(self, job: int) -> bool:
         return job == self._job
 
     def write(self, text: str, *, ends_piece: bool) -> None:
-        self._waiting += self._script.write(text, ends_piece=ends_piece)
+        self.reply.queue += self._text.write(text, ends_piece=ends_piece)
 
     def end_text(self) -> None:
-        self._waiting += self._script.end()
-        self.text_over = True
+        self.reply.queue += self._text.end()
+        self.reply.text_is_complete = True
 
-    def resume_text(self) -> str:
-        """Drops what was not yet cut into pieces, and returns what the next try goes on from."""
-        self._script.resume()
-        return " ".join(self._script.pieces)
+    def restart_text(self) -> str:
+        """Drops any text that is not yet in a piece, and returns the text that stands."""
+        self._text.restart()
+        return " ".join(self.reply.pieces)
 
     def end_with(self, phrase: Phrase) -> None:
-        self._waiting.append(PHRASES[phrase])
-        self.text_over = True
+        self.reply.queue.append(PHRASES[phrase])
+        self.reply.text_is_complete = True
 
-    def end_with_no_voice(self) -> None:
+    def end_without_a_voice(self) -> None:
+        """Gives up on the queued text, and plays the recorded apology if there is one."""
         if self._playback.has_open_piece:
-            self._sending.close()
-        self._waiting.clear()
-        self.stop_making()
-        self.text_over = True
-        if PHRASES["apology"] in self._ready_made:
+            self._sender.close()
+        self.reply.queue.clear()
+        self.cancel_synthesis()
+        self.reply.text_is_complete = True
+        if PHRASES["apology"] in self._speech.phrases:
             self.end_with("apology")
 
-    def on_sound(self, sound: PhraseAudio, *, is_last: bool) -> None:
-        self._take.add(sound, is_last=is_last)
-        self._link = sound.voice
+    def on_speech(self, event: SpeechChunk | SpeechDone) -> None:
+        self._audio.add(event.sound, is_last=isinstance(event, SpeechDone))
+        self.reply.backend = event.sound.voice
 
     def note_progress(self) -> None:
-        self._progress_at = self._orders.now
+        self._progress_at = self._clock.now
 
-    def take_back(self, received: int) -> bool:
-        """Queues again what the client lacks, if its sound was shed or died with a gateway."""
-        self._playback.played = min(self._playback.played, received)  # a torn piece starts again
-        if self._sending.has_all_after(received):
+    def requeue_lost_audio(self, received: int) -> bool:
+        """Queues the pieces that neither the client nor this gateway has. Returns whether any."""
+        self._playback.played = min(self._playback.played, received)  # a part piece starts again
+        if self._sender.can_resend(received):
             return False
-        lost = [piece for piece in self._playback.take_back(received) if piece.is_whole]
-        self._waiting.extendleft(piece.text for piece in reversed(lost) if piece.kind == "answer")
-        self.stop_making()
+        lost = self._playback.rewind(received)
+        self.reply.queue[:0] = [one.text for one in lost if one.is_whole and one.kind == "answer"]
+        self.cancel_synthesis()
         return True
 
-    def send_again(self, received: int) -> None:
-        self._sending.send_again(received)
+    def resend(self, received: int) -> None:
+        self._sender.resend(received)
 
-    def shed_sound(self) -> None:
-        self._sending.shed_sound()
-        self.stop_making()
+    def free_audio(self) -> None:
+        self._sender.free_audio()
+        self.cancel_synthesis()
 
-    def make(self) -> bool:
-        """Has the next piece made, and returns whether any of it is there to send."""
-        if not self._waiting or self._take.is_whole:
-            return self._take.is_whole
-        if not self._take.voice and (sound := self._ready_made.get(self._waiting[0])):
-            self._orders.abandon(self._job)
-            self._take.add(sound, is_last=True)
-        elif not self._orders.is_open(self._job):
-            self._job = self._orders.start(self._request())
-        return bool(self._take.unsent)
+    def synthesise_next(self) -> bool:
+        """Starts on the first queued piece, and returns whether any of its audio is ready."""
+        if not self.reply.queue or self._audio.is_whole:
+            return self._audio.is_whole
+        if not self._audio.backend and (sound := self._speech.phrases.get(self.reply.queue[0])):
+            self._jobs.abandon(self._job)
+            self._audio.add(sound, is_last=True)
+        elif not self._jobs.is_open(self._job):
+            self._job = self._jobs.start(self._request())
+        return bool(self._audio.unsent)
 
-    def stop_making(self) -> None:
-        self._orders.abandon(self._job)
-        self._take = SynthesisBuffer()
+    def cancel_synthesis(self) -> None:
+        self._jobs.abandon(self._job)
+        self._audio = SynthesisBuffer()
 
-    def advance(self) -> None:
-        while self.make() and self._may_send():
-            take = self._take
-            self._send(for_the_eye(self._waiting[0]), "answer", take.hand_over())
-            if take.is_whole:
-                self._sending.close()
-                self._waiting.popleft()
-                self._take = SynthesisBuffer()
+    def send_due_audio(self) -> None:
+        while self.synthesise_next() and self._may_send():
+            self._send(for_the_eye(self.reply.queue[0]), "answer", self._audio.drain())
+            if self._audio.is_whole:
+                self._sender.close()
+                del self.reply.queue[0]
+                self._audio = SynthesisBuffer()
 
     def fill_silence(self) -> None:
         """Says "one moment", once in each long wait."""
         playback = self._playback
-        # What a client with no playback was sent may still be sounding, for all that is known.
-        sounding = playback.unplayed if playback.paced else playback.sent
+        # A client that reports no playback may still be playing anything that it was sent.
+        is_playing = playback.unplayed if playback.paced else playback.sent
         last = playback.pieces[-1] if playback.pieces else None
-        said = last and last.kind == "filler" and last.text != PHRASES["checking"]
-        due = self._orders.now - self._progress_at >= _FILLER_AFTER_S
-        if due and not sounding and not said and not playback.has_open_piece:
-            self._fill("one_moment")
+        has_said_it = last and last.kind == "filler" and last.text != PHRASES["checking"]
+        is_due = self._clock.now - self._progress_at >= _FILLER_AFTER_S
+        if is_due and not is_playing and not has_said_it and not playback.has_open_piece:
+            self._send_filler("one_moment")
 
     def announce_check(self) -> None:
         """Says "let me check", unless the turn has something else to say, or has said it."""
-        if not self._waiting and not self._playback.pieces:
-            self._fill("checking")
+        if not self.reply.queue and not self._playback.pieces:
+            self._send_filler("checking")
 
     def _request(self) -> Synthesise:
-        words = self._manner.words_for(self._waiting[0])
-        goes_on = words[-1:].isalnum() and (len(self._waiting) > 1 or not self.text_over)
+        reply = self.reply
+        words = self._speech.spoken_form(reply.queue[0])
+        goes_on = words[-1:].isalnum() and (len(reply.queue) > 1 or not reply.text_is_complete)
         return Synthesise(
             turn=self._turn,
-            text=f"{words}," if goes_on else words,  # or the voice falls, as at a full stop
-            speed=self._manner.delivery.speed,
+            text=f"{words}," if goes_on else words,  # or the pitch falls, as at a full stop
+            speed=self._speech.delivery.speed,
             stream=True,
-            not_above=self._link,
+            not_above=reply.backend,
             lead_s=self._playback.unplayed_s,
             paced=self._playback.paced,
             priority=Priority.NORMAL if self._playback.sent_text else Priority.URGENT,
@@ -174,17 +161,21 @@ class ReplySpeaker:
         )
 
     def _may_send(self) -> bool:
-        lead = _LEAD if self._take.is_whole else _UNFINISHED_LEAD
+        lead = _LEAD if self._audio.is_whole else _UNFINISHED_LEAD
         return self._playback.has_open_piece or self._playback.unplayed < lead
 
-    def _fill(self, phrase: Phrase) -> None:
-        if sound := self._ready_made.get(PHRASES[phrase]):
+    def _send_filler(self, phrase: Phrase) -> None:
+        if sound := self._speech.phrases.get(PHRASES[phrase]):
             self._send(PHRASES[phrase], "filler", sound)
-            self._sending.close()
+            self._sender.close()
 
     def _send(self, text: str, kind: PieceKind, sound: PhraseAudio) -> None:
         if not self._playback.unplayed:
             self.note_progress()
         if not self._playback.has_open_piece:
-            self._sending.open(text, kind, sound.voice)
-        self._sending.extend(self._manner.at_volume(sound).pcm)
+            self._sender.open(text, kind, sound.voice)
+        self._sender.extend(self._speech.at_volume(sound).pcm)
+
+
+def needs_whole_sentences(backend: str) -> bool:
+    return backend == "omni"

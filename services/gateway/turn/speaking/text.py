@@ -1,4 +1,4 @@
-"""An answer's text, cut into pieces. It may be written in several tries, if its writer dies."""
+"""Splitting a reply's text into pieces to speak."""
 
 import re
 
@@ -10,36 +10,40 @@ _TRAILING_MARKS = re.compile(r"[^\w\s]*\s*")
 
 
 class ReplyText:
+    """Splits text as it is written, and drops what a restarted brain writes a second time."""
+
     def __init__(self, pieces: list[str], *, whole_sentences: bool = False) -> None:
         self.pieces = pieces
         self._whole_sentences = whole_sentences
-        self.resume()
+        self.restart()
 
-    def resume(self) -> None:
-        """The pieces so far stand. The next try may go on from them, or say them all again."""
-        self._cutter = PieceSplitter(first_at_clause=not self._whole_sentences)
+    def restart(self) -> None:
+        """Keeps the pieces so far. The text that follows may go on from them, or repeat them."""
+        self._splitter = PieceSplitter(first_at_clause=not self._whole_sentences)
         self._may_repeat = list(self.pieces)
 
     def write(self, text: str, *, ends_piece: bool = False) -> list[str]:
         """Returns the new pieces."""
         if self._whole_sentences and not ends_sentence(text.rstrip()):
             ends_piece = False
-        return self._keep(self._cutter.feed(text) + (self._cutter.flush() if ends_piece else []))
+        return self._keep(
+            self._splitter.feed(text) + (self._splitter.flush() if ends_piece else [])
+        )
 
     def end(self) -> list[str]:
-        return self._keep(self._cutter.flush())
+        return self._keep(self._splitter.flush())
 
     def _keep(self, pieces: list[str]) -> list[str]:
-        fresh = list(filter(for_the_ear, map(self._less_repeats, pieces)))
+        fresh = list(filter(for_the_ear, map(self._without_repeats, pieces)))
         self.pieces += fresh
         return fresh
 
-    def _less_repeats(self, piece: str) -> str:
+    def _without_repeats(self, piece: str) -> str:
         for earlier in list(self._may_repeat):
             words, old = list(_WORD.finditer(piece)), _WORD.findall(earlier.lower())
             if [word[0].lower() for word in words[: len(old)]] != old:
                 continue
-            # A clause may open a longer piece this time. A sentence that does is another sentence.
+            # An earlier clause may now start a longer piece. An earlier sentence must match whole.
             if len(words) == len(old) or not ends_sentence(earlier):
                 self._may_repeat.remove(earlier)
                 piece = _TRAILING_MARKS.sub("", piece[words[len(old) - 1].end() :], count=1)
