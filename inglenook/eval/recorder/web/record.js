@@ -1,6 +1,6 @@
 // Leads one speaker at a time through the sentences.
 
-import { Take } from "./take.js";
+import { Take } from "./recording.js";
 
 const LONGEST_MS = 30_000;
 

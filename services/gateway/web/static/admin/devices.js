@@ -3,7 +3,7 @@
 import { byId } from "../common/dom.js";
 import { onSubmit, readForm, report } from "../common/forms.js";
 import { showRows, when } from "../common/rows.js";
-import { asOwner } from "./session.js";
+import { asOwner } from "./sign-in.js";
 
 /** @typedef {{ id: number, name: string, last_used: number, connected: boolean }} Device */
 

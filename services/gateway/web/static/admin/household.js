@@ -2,7 +2,7 @@
 
 import { byId } from "../common/dom.js";
 import { fillForm, onSubmit, readForm } from "../common/forms.js";
-import { asOwner } from "./session.js";
+import { asOwner } from "./sign-in.js";
 
 const SAVED = "Saved. It applies from the next question.";
 

@@ -3,12 +3,12 @@
 import { call } from "../common/api.js";
 import { byId } from "../common/dom.js";
 import { report } from "../common/forms.js";
+import { refreshTimes } from "./answer-times.js";
 import { refreshDevices } from "./devices.js";
 import { joinHousehold, loadHousehold } from "./household.js";
-import { refreshKept } from "./kept.js";
+import { refreshKept } from "./saved-items.js";
 import { refreshServices } from "./services.js";
-import { joinSignIn, showScreen } from "./session.js";
-import { refreshTimes } from "./times.js";
+import { joinSignIn, showScreen } from "./sign-in.js";
 import { loadVoices } from "./voice.js";
 
 const REFRESH_MS = 3000;

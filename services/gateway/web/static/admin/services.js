@@ -3,7 +3,7 @@
 import { byId, make } from "../common/dom.js";
 import { report } from "../common/forms.js";
 import { showRows, when } from "../common/rows.js";
-import { asOwner } from "./session.js";
+import { asOwner } from "./sign-in.js";
 
 /**
  * @typedef {object} Service

@@ -4,7 +4,7 @@ import { call } from "../common/api.js";
 import { byId } from "../common/dom.js";
 import { onSubmit, report } from "../common/forms.js";
 import { PREPARING, playSample, voiceLabel } from "../common/voices.js";
-import { asOwner } from "./session.js";
+import { asOwner } from "./sign-in.js";
 
 const list = byId("voices", HTMLSelectElement);
 

@@ -5,9 +5,9 @@ import { byId, onPress } from "../common/dom.js";
 const MAX_QUESTION = 1500;
 
 /**
- * @param {import("./talk/conversation.js").Conversation} conversation
+ * @param {import("./conversation/conversation.js").Conversation} conversation
  * @param {import("./screen/settings.js").SettingsPanel} settings
- * @param {import("./audio/audio.js").AudioHub} audio
+ * @param {import("./audio/audio-manager.js").AudioHub} audio
  */
 export function joinControls(conversation, settings, audio) {
   const clicks = {
@@ -32,7 +32,7 @@ export function joinControls(conversation, settings, audio) {
   joinTyping(conversation);
 }
 
-/** @param {KeyboardEvent} event @param {import("./talk/conversation.js").Conversation} conversation */
+/** @param {KeyboardEvent} event @param {import("./conversation/conversation.js").Conversation} conversation */
 function onKey(event, conversation) {
   if (document.querySelector("dialog[open], body.stranger")) return;
   if (event.key === "Escape" && !conversation.house.deadlines.stop()) conversation.cancel();
@@ -41,7 +41,7 @@ function onKey(event, conversation) {
   if (!event.repeat) conversation.tap();
 }
 
-/** @param {import("./talk/conversation.js").Conversation} conversation */
+/** @param {import("./conversation/conversation.js").Conversation} conversation */
 function joinTyping(conversation) {
   const field = byId("question", HTMLInputElement);
   const tooLong = `Shorten it to ${MAX_QUESTION.toLocaleString("en")} characters.`;

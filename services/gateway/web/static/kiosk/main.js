@@ -1,13 +1,14 @@
 import { byId } from "../common/dom.js";
-import { AudioHub } from "./audio/audio.js";
+import { AudioHub } from "./audio/audio-manager.js";
+import { reloadIfOld } from "./auto-reload.js";
 import { joinControls } from "./controls.js";
+import { Conversation } from "./conversation/conversation.js";
 import { Clock } from "./screen/clock.js";
 import { pair, renewCookie } from "./screen/pairing.js";
 import { SettingsPanel } from "./screen/settings.js";
 import { setTheme } from "./screen/theme.js";
 import { View } from "./screen/view.js";
-import { Conversation } from "./talk/conversation.js";
-import { keepScreenOn, reloadIfOld } from "./upkeep.js";
+import { keepScreenOn } from "./wake-lock.js";
 
 const audio = new AudioHub();
 const view = new View(audio);

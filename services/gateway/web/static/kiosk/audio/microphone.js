@@ -37,7 +37,7 @@ export class Microphone {
   #followMute = () => this.#audio.isMuted && this.#fail("");
 
   /**
-   * @param {import("./audio.js").AudioHub} audio
+   * @param {import("./audio-manager.js").AudioHub} audio
    * @param {Listener} listener
    * @param {"question" | "ear" | "echo"} use the last is for a test of the ear's echo
    */

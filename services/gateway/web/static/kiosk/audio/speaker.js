@@ -9,7 +9,7 @@ export class Speaker {
   #followDuck = () => this.#node.port.postMessage(this.#audio.isDucked);
 
   /**
-   * @param {import("./audio.js").AudioHub} audio whose worklets have loaded
+   * @param {import("./audio-manager.js").AudioHub} audio whose worklets have loaded
    * @param {() => void} onProgress
    * @param {number} start the offset in the reply of the first sample that it will be given
    */

@@ -4,7 +4,7 @@ import { call } from "../../common/api.js";
 import { byId } from "../../common/dom.js";
 import { report } from "../../common/forms.js";
 import { fetchSample } from "../../common/voices.js";
-import { measureEcho } from "../audio/echo.js";
+import { measureEcho } from "../audio/measure-echo.js";
 
 const NOISY_DB = -38;
 const NO_ECHO_DB = -35;
@@ -17,7 +17,7 @@ export class EchoTest {
   #running = new AbortController();
 
   /**
-   * @param {import("../audio/audio.js").AudioHub} audio
+   * @param {import("../audio/audio-manager.js").AudioHub} audio
    * @param {HTMLElement} outcome
    * @param {() => void} onStart
    */

@@ -13,7 +13,7 @@ export class Face {
   #level = 0;
   #frame = 0;
 
-  /** @param {import("../audio/audio.js").AudioHub} audio */
+  /** @param {import("../audio/audio-manager.js").AudioHub} audio */
   constructor(audio) {
     this.#audio = audio;
     audio.addEventListener("change", () => {

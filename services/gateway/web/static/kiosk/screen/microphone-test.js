@@ -18,7 +18,7 @@ export class MicrophoneTest {
   #timer = 0;
 
   /**
-   * @param {import("../audio/audio.js").AudioHub} audio
+   * @param {import("../audio/audio-manager.js").AudioHub} audio
    * @param {() => string} chosen
    * @param {HTMLElement} outcome
    */

@@ -17,7 +17,7 @@ export class SettingsPanel {
   /** @type {Partial<Settings>} */
   #saved = {};
 
-  /** @param {import("../audio/audio.js").AudioHub} audio */
+  /** @param {import("../audio/audio-manager.js").AudioHub} audio */
   constructor(audio) {
     this.#audio = audio;
     this.#test = new MicrophoneTest(audio, () => this.#saved.microphone ?? "", this.#outcome);

@@ -4,8 +4,8 @@ import { byId } from "../../common/dom.js";
 import { Captions } from "./captions.js";
 import { showCards } from "./cards.js";
 import { Face } from "./face.js";
+import { Recent } from "./history.js";
 import { Notices } from "./notices.js";
-import { Recent } from "./recent.js";
 import { showTimings } from "./timings.js";
 
 const LINGER_MS = 45_000; // long enough to copy a spelling down
@@ -33,7 +33,7 @@ export class View {
   #audio;
   #invitation = "";
 
-  /** @param {import("../audio/audio.js").AudioHub} audio */
+  /** @param {import("../audio/audio-manager.js").AudioHub} audio */
   constructor(audio) {
     this.#audio = audio;
     this.#face = new Face(audio);

@@ -1,7 +1,7 @@
 // A card for each timer, and for each alarm or reminder that has come due here.
 
-import { clockFace, titleOf } from "../../common/deadlines.js";
 import { byId, make } from "../../common/dom.js";
+import { clockFace, titleOf } from "../../common/scheduled-items.js";
 import { iconButton, wordButton } from "./buttons.js";
 
 export class DeadlineCards {

@@ -12,7 +12,7 @@ export class Bell {
   /** @type {{ source: AudioBufferSourceNode, gain: GainNode } | undefined} */
   #nodes;
 
-  /** @param {import("./audio.js").AudioHub} audio */
+  /** @param {import("./audio-manager.js").AudioHub} audio */
   constructor(audio) {
     this.#audio = audio;
     audio.addEventListener("change", () => this.#setLevel());

@@ -30,8 +30,8 @@ export class HandsFree {
   #unduck = 0;
 
   /**
-   * @param {import("../audio/audio.js").AudioHub} audio
-   * @param {import("./link.js").Link} link
+   * @param {import("../audio/audio-manager.js").AudioHub} audio
+   * @param {import("./connection.js").Link} link
    * @param {import("../screen/view.js").View} view
    */
   constructor(audio, link, view) {

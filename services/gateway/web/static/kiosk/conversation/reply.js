@@ -15,7 +15,7 @@ export class Reply {
   #pieces;
 
   /**
-   * @param {import("../audio/audio.js").AudioHub} audio
+   * @param {import("../audio/audio-manager.js").AudioHub} audio
    * @param {() => void} onSound
    * @param {Place} place what was heard before a reload
    */

@@ -13,7 +13,7 @@ export class Patience {
   #asked = false;
 
   /**
-   * @param {import("./link.js").Link} link
+   * @param {import("./connection.js").Link} link
    * @param {{ onLongWait: () => void, onTooLong: () => void }} listener
    */
   constructor(link, listener) {

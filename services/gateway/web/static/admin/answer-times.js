@@ -2,7 +2,7 @@
 
 import { byId, draw } from "../common/dom.js";
 import { when } from "../common/rows.js";
-import { asOwner } from "./session.js";
+import { asOwner } from "./sign-in.js";
 
 /** @typedef {{ time: string, route: string, ms: number }} Answer */
 

@@ -1,12 +1,12 @@
 // What the household has asked to have kept: its lists, its deadlines and its memories.
 
 import { call } from "../common/api.js";
-import { showDeadlineRows } from "../common/deadlines.js";
 import { byId } from "../common/dom.js";
 import { report } from "../common/forms.js";
 import { ListsPanel } from "../common/lists.js";
 import { showRows, when } from "../common/rows.js";
-import { asOwner } from "./session.js";
+import { showDeadlineRows } from "../common/scheduled-items.js";
+import { asOwner } from "./sign-in.js";
 
 /** @typedef {{ id: number, text: string, created: number }} Memory */
 

@@ -1,6 +1,4 @@
-// What a page that hangs on a wall for months does for itself.
-
-const CHECK_EVERY_MS = 1000;
+// Holds a wake lock, so that a wall tablet's screen stays on.
 
 export function keepScreenOn() {
   let held = false;
@@ -17,17 +15,4 @@ export function keepScreenOn() {
   // Hiding the page ends the lock, and Safari grants one only inside a tap.
   for (const event of ["visibilitychange", "click"]) document.addEventListener(event, hold);
   hold();
-}
-
-let waiting = 0;
-
-/** @param {string} build the gateway's @param {() => boolean} isIdle */
-export function reloadIfOld(build, isIdle) {
-  clearInterval(waiting);
-  if (build === document.body.dataset.build) return;
-  waiting = setInterval(() => {
-    if (!isIdle()) return;
-    clearInterval(waiting);
-    location.reload();
-  }, CHECK_EVERY_MS);
 }

@@ -1,12 +1,12 @@
 // What is on the screen besides the conversation: deadlines, lists, music and steps.
 
-import { showDeadlineRows } from "../../common/deadlines.js";
 import { byId } from "../../common/dom.js";
 import { ListItems, ListsPanel } from "../../common/lists.js";
-import { Deadlines } from "./deadlines.js";
+import { showDeadlineRows } from "../../common/scheduled-items.js";
+import { Touches } from "./card-actions.js";
 import { Music } from "./music.js";
+import { Deadlines } from "./schedule.js";
 import { showSteps } from "./steps.js";
-import { Touches } from "./touches.js";
 
 const NOTICE_MS = 8000;
 const CANNOT_RING = "Tap the screen once, so that timers and alarms can ring here.";
@@ -27,7 +27,7 @@ export class House {
   #act = (action, args = {}) => this.#touches.add(action, args);
 
   /**
-   * @param {import("../audio/audio.js").AudioHub} audio
+   * @param {import("../audio/audio-manager.js").AudioHub} audio
    * @param {import("../screen/view.js").View} view
    * @param {{ send: (frame: object) => void, session: () => string | null }} link
    */

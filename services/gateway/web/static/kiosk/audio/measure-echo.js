@@ -14,7 +14,7 @@ const LONGEST_MS = 30_000;
 
 /**
  * The speech is played twice, since the browser's canceller needs the first to learn the room.
- * @param {import("./audio.js").AudioHub} audio
+ * @param {import("./audio-manager.js").AudioHub} audio
  * @param {Int16Array} speech
  * @param {AbortSignal} signal
  * @returns {Promise<Echo>}

@@ -14,7 +14,7 @@ export class Phrases {
   #speaker = null;
   #retry = 0;
 
-  /** @param {import("../audio/audio.js").AudioHub} audio */
+  /** @param {import("../audio/audio-manager.js").AudioHub} audio */
   constructor(audio) {
     this.#audio = audio;
   }

@@ -2,7 +2,7 @@
 
 import { call, Refused } from "../../common/api.js";
 import { byId, make } from "../../common/dom.js";
-import { Deck } from "../audio/deck.js";
+import { Deck } from "../audio/music-player.js";
 import { iconButton } from "./buttons.js";
 
 const MAX_VOLUME = 10;
@@ -21,7 +21,7 @@ export class Music {
   #attempt = 0;
 
   /**
-   * @param {import("../audio/audio.js").AudioHub} audio
+   * @param {import("../audio/audio-manager.js").AudioHub} audio
    * @param {import("../../common/lists.js").Act} act
    * @param {() => string | null} session
    */

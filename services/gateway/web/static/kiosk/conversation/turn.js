@@ -1,7 +1,7 @@
 // One question and its answer, from the tap to the last sample played.
 
 import { Loudness, levelOf } from "../audio/loudness.js";
-import { Patience } from "./patience.js";
+import { Patience } from "./outage-timer.js";
 import { Reply } from "./reply.js";
 
 const MAX_UTTERANCE_S = 60;
@@ -11,10 +11,10 @@ const LOST = "Sorry, something went wrong. Tap, and ask again.";
 
 /**
  * @typedef {object} Parts
- * @property {import("../audio/audio.js").AudioHub} audio
+ * @property {import("../audio/audio-manager.js").AudioHub} audio
  * @property {import("./hands-free.js").HandsFree} handsFree
- * @property {import("./link.js").Link} link
- * @property {import("./phrases.js").Phrases} phrases
+ * @property {import("./connection.js").Link} link
+ * @property {import("./offline-phrases.js").Phrases} phrases
  * @property {import("../screen/view.js").View} view
  * @property {() => number} takeNumber
  *

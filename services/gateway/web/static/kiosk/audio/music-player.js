@@ -11,7 +11,7 @@ export class Deck {
   #parts;
 
   /**
-   * @param {import("./audio.js").AudioHub} audio
+   * @param {import("./audio-manager.js").AudioHub} audio
    * @param {{ onEnded: () => void, onFault: () => void }} listener
    */
   constructor(audio, listener) {

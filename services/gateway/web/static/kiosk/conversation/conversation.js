@@ -1,11 +1,11 @@
 // Joins the controls and the socket to the current turn.
 
-import { chime } from "../audio/chime.js";
-import { House } from "../house/house.js";
-import { keepBookmark, takeBookmark } from "./bookmark.js";
+import { chime } from "../audio/wake-chime.js";
+import { House } from "../widgets/widgets.js";
+import { Link } from "./connection.js";
 import { HandsFree } from "./hands-free.js";
-import { Link } from "./link.js";
-import { Phrases } from "./phrases.js";
+import { Phrases } from "./offline-phrases.js";
+import { keepBookmark, takeBookmark } from "./saved-turn.js";
 import { FIRST_SERVER_TURN, Turn } from "./turn.js";
 
 const LISTENING_CAUSES = ["wake", "follow_up", "interruption", "speech"];
@@ -33,7 +33,7 @@ export class Conversation {
   #settings = ""; // the last on this socket
 
   /**
-   * @param {import("../audio/audio.js").AudioHub} audio
+   * @param {import("../audio/audio-manager.js").AudioHub} audio
    * @param {import("../screen/view.js").View} view
    * @param {Listener} listener
    */

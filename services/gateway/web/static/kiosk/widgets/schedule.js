@@ -1,7 +1,7 @@
 // Counts the timers down and rings by the page's own clock, so that it needs no server to do so.
 
-import { Bell } from "../audio/bell.js";
-import { DeadlineCards } from "./deadline-cards.js";
+import { Bell } from "../audio/ringer.js";
+import { DeadlineCards } from "./schedule-cards.js";
 
 const KEY = "inglenook.deadlines";
 const NO_WORD_MS = 3000; // what was stored may be out of date, so the gateway gets its say first
@@ -22,7 +22,7 @@ export class Deadlines {
   #hushed = new Map();
 
   /**
-   * @param {import("../audio/audio.js").AudioHub} audio
+   * @param {import("../audio/audio-manager.js").AudioHub} audio
    * @param {import("../../common/lists.js").Act} act
    * @param {() => void} onChange
    */
