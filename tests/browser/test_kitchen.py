@@ -66,7 +66,7 @@ async def test_two_browsers_share_a_timer_and_a_list(kitchen, tablet, new_page):
     for page in (tablet, phone):
         await expect(page.locator(".timer .title")).to_have_text("Pasta timer")
     for face in (r"0:0[5-9]", r"0:0[1-4]"):
-        await expect(tablet.locator(".timer .face")).to_have_text(re.compile(face))
+        await expect(tablet.locator(".timer .digits")).to_have_text(re.compile(face))
     await expect(tablet.locator("#answer")).to_have_text("Your pasta timer is done.")
     await reaches(tablet, "idle")
     await keeps_sounding(tablet)

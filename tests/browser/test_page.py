@@ -166,8 +166,8 @@ async def test_playback_has_no_seam_between_frames(house, new_page):
             const tone = (rate, at) => Math.sin((2 * Math.PI * 1000 * at) / rate) / 2;
             const pcm = Int16Array.from({ length: 24000 }, (_, at) => 32768 * tone(24000, at));
             const graph = { context, output: context.destination };
-            const hub = Object.assign(new EventTarget(), { graph, take() {} });
-            const speaker = new Speaker(hub, () => {});
+            const audio = Object.assign(new EventTarget(), { graph, acquire() {} });
+            const speaker = new Speaker(audio, () => {});
             for (let at = 0; at < pcm.length; at += 997) {
                 speaker.add(new Int16Array(500).fill(30000)); // a torn piece, which must not sound
                 speaker.rewind(at);

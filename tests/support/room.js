@@ -1,28 +1,28 @@
-// The room around a page under test: what its microphone hears, and what leaves its speaker.
+// Simulates the room around a page under test: feeds its microphone, and measures its speaker.
 // The browser's own fake microphone is still opened, for its permissions and its tracks.
 
-window.loudest = 0; // of what has reached the speaker
+window.loudest = 0; // the peak sample that has reached the speaker
 window.tracks = []; // every microphone that has been opened
 
 const connect = AudioNode.prototype.connect;
 const rooms = new WeakMap();
 const echo = { gain: 0, lateS: 0 };
-let latest;
+let latestRoom;
 
-/** Each audio context has its own, so that no sample is lost between two of them. */
+/** Each audio context gets its own nodes, since passing sound between contexts loses samples. */
 function roomOf(context) {
   if (!rooms.has(context)) {
-    const [air, late] = [new GainNode(context), new DelayNode(context)];
-    const loud = new GainNode(context);
+    const [microphone, echoDelay] = [new GainNode(context), new DelayNode(context)];
+    const echoGain = new GainNode(context);
     const meter = new AnalyserNode(context, { fftSize: 8192 });
     const samples = new Float32Array(meter.fftSize);
-    connect.call(connect.call(late, loud), air);
+    connect.call(connect.call(echoDelay, echoGain), microphone);
     setInterval(() => {
       meter.getFloatTimeDomainData(samples);
       if (context.state === "running") window.loudest = Math.max(window.loudest, ...samples);
     }, 100);
-    latest = { air, late, loud, meter };
-    rooms.set(context, latest);
+    latestRoom = { microphone, echoDelay, echoGain, meter };
+    rooms.set(context, latestRoom);
     window.setEcho(echo);
   }
   return rooms.get(context);
@@ -38,19 +38,19 @@ function play({ base64, sampleRate }, target) {
   source.start();
 }
 
-window.say = (sound) => play(sound, latest.air);
+window.say = (sound) => play(sound, latestRoom.microphone);
 
 window.setEcho = (changed) => {
   Object.assign(echo, changed);
-  if (!latest) return;
-  latest.loud.gain.value = echo.gain;
-  latest.late.delayTime.value = echo.lateS;
+  if (!latestRoom) return;
+  latestRoom.echoGain.gain.value = echo.gain;
+  latestRoom.echoDelay.delayTime.value = echo.lateS;
 };
 
 AudioNode.prototype.connect = function (target) {
   if (target instanceof AudioDestinationNode && this.context instanceof AudioContext) {
-    const { late, meter } = roomOf(this.context);
-    for (const node of [late, meter]) connect.call(this, node);
+    const { echoDelay, meter } = roomOf(this.context);
+    for (const node of [echoDelay, meter]) connect.call(this, node);
   }
   return connect.call(this, target);
 };
@@ -61,11 +61,11 @@ if (!window.isAnimated) {
   window.cancelAnimationFrame = (frame) => clearTimeout(frame);
 }
 
-// Chromium's own microphone drops sound on a busy machine, so the room's takes its place.
+// Chromium's own microphone drops sound on a busy machine, so the simulated one replaces it.
 if (!window.hasOwnMicrophone) {
   AudioContext.prototype.createMediaStreamSource = function (mediaStream) {
     const source = Object.assign(new GainNode(this), { mediaStream });
-    roomOf(this).air.connect(source);
+    roomOf(this).microphone.connect(source);
     if (window.saidAtEachOpening) play(window.saidAtEachOpening, source);
     return source;
   };

@@ -1,4 +1,13 @@
-// What the gateway sends. The models are in common/protocol.py and the files that it imports.
+// Types that any of the pages' files can name in JSDoc without an import.
+
+type AudioManager = import("./static/kiosk/audio/audio-manager.js").AudioManager;
+type AudioGraph = import("./static/kiosk/audio/graph.js").AudioGraph;
+type Connection = import("./static/kiosk/conversation/connection.js").Connection;
+type Conversation = import("./static/kiosk/conversation/conversation.js").Conversation;
+type View = import("./static/kiosk/screen/view.js").View;
+type SendAction = (action: string, args?: object) => void;
+
+// The rest is what the gateway sends. These mirror the protocol's models in common/.
 
 type Emotion = "happy" | "excited" | "curious" | "surprised" | "sad" | "puzzled";
 type TurnState =
@@ -21,7 +30,7 @@ type Card =
   | { kind: "list"; name: string }
   | { kind: "sources"; sources: { title: string; site: string }[] };
 
-type Deadline = {
+type ScheduledItem = {
   id: number;
   kind: "timer" | "alarm" | "reminder";
   name: string;
@@ -32,9 +41,9 @@ type Deadline = {
   told: boolean;
   here: boolean;
 };
-type Item = { id: number; text: string; ticked: boolean };
-type ItemList = { name: string; total: number; items: Item[] };
-type Playing = { stamp: string; kind: string; title: string; state: string; volume: number };
+type ListItem = { id: number; text: string; ticked: boolean };
+type ItemList = { name: string; total: number; items: ListItem[] };
+type Media = { stamp: string; kind: string; title: string; state: string; volume: number };
 type Steps = { title: string; steps: string[]; at: number };
 
 type Settings = {
@@ -60,25 +69,25 @@ type Settings = {
   build: string;
 };
 
-type Ready = { type: "ready"; session: string; next_turn: number; resend: boolean };
-type Sync = {
+type ReadyFrame = { type: "ready"; session: string; next_turn: number; resend: boolean };
+type SyncFrame = {
   type: "sync";
   settings: Settings;
   history: Exchange[];
   now: number;
-  timers: Deadline[] | null;
-  alarms: Deadline[] | null;
-  reminders: Deadline[] | null;
+  timers: ScheduledItem[] | null;
+  alarms: ScheduledItem[] | null;
+  reminders: ScheduledItem[] | null;
   lists: ItemList[] | null;
-  media: Playing | null;
+  media: Media | null;
   steps: Steps | null;
 };
-type Acted = { type: "acted"; key: string; ok: boolean; text: string; again: boolean };
-type Begin = { type: "begin"; turn: number; key: string; cause: string; pre_roll_ms: number };
-type Duck = { type: "duck"; on: boolean };
-type Refusal = { type: "error"; code: string; message: string; fatal: boolean; turn?: number };
+type ActedFrame = { type: "acted"; key: string; ok: boolean; text: string; again: boolean };
+type BeginFrame = { type: "begin"; turn: number; key: string; cause: string; pre_roll_ms: number };
+type DuckFrame = { type: "duck"; on: boolean };
+type ErrorFrame = { type: "error"; code: string; message: string; fatal: boolean; turn?: number };
 type Piece = { type: "piece"; turn: number; offset: number; text: string; kind: string };
-type End = {
+type EndFrame = {
   type: "end";
   turn: number;
   outcome: "answered" | "unheard" | "cancelled" | "failed";
@@ -91,8 +100,8 @@ type TurnFrame =
   | { type: "show"; turn: number; emotion: Emotion | null; cards: Card[] }
   | { type: "piece_end"; turn: number; offset: number }
   | Piece
-  | End;
-type Frame = Ready | Sync | Acted | Begin | Duck | Refusal | TurnFrame;
+  | EndFrame;
+type Frame = ReadyFrame | SyncFrame | ActedFrame | BeginFrame | DuckFrame | ErrorFrame | TurnFrame;
 
 interface Navigator {
   audioSession?: { type: string }; // Safari's

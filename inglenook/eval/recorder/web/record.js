@@ -1,18 +1,18 @@
 // Leads one speaker at a time through the sentences.
 
-import { Take } from "./recording.js";
+import { Recording } from "./recording.js";
+import { byId } from "./static/common/dom.js";
 
-const LONGEST_MS = 30_000;
+const MAX_RECORDING_MS = 30_000;
 
-const element = (/** @type {string} */ id) =>
-  /** @type {HTMLInputElement} */ (document.getElementById(id));
+const [speaker, words] = ["speaker", "words"].map((id) => byId(id, HTMLInputElement));
 
 /** @type {string[]} */
 let sentences = [];
-let at = 0;
-let kept = 0;
-/** @type {Take | undefined} */
-let take;
+let index = 0;
+let savedCount = 0;
+/** @type {Recording | undefined} */
+let recording;
 /** @type {"ready" | "recording" | "recorded"} */
 let stage = "ready";
 let isBusy = false;
@@ -23,9 +23,9 @@ let timer = 0;
  * @param {Record<string, string>} [query]
  * @param {Blob} [body]
  */
-async function call(route, query = {}, body = undefined) {
-  const asked = new URLSearchParams({ speaker: element("speaker").value, ...query });
-  const response = await fetch(`${route}?${asked}`, { method: body ? "POST" : "GET", body }).catch(
+async function requestJson(route, query = {}, body = undefined) {
+  const params = new URLSearchParams({ speaker: speaker.value, ...query });
+  const response = await fetch(`${route}?${params}`, { method: body ? "POST" : "GET", body }).catch(
     () => undefined,
   );
   const answer = await response?.json().catch(() => undefined);
@@ -34,81 +34,83 @@ async function call(route, query = {}, body = undefined) {
 }
 
 /** @param {typeof stage} next */
-function enter(next) {
+function setStage(next) {
   stage = next;
-  element("record").textContent = { ready: "Record", recording: "Stop", recorded: "Again" }[stage];
-  element("record").classList.toggle("main", stage !== "recorded");
-  element("review").hidden = element("keep").hidden = stage !== "recorded";
+  byId("record").textContent = { ready: "Record", recording: "Stop", recorded: "Again" }[stage];
+  byId("record").classList.toggle("main", stage !== "recorded");
+  byId("review").hidden = byId("keep").hidden = stage !== "recorded";
 }
 
 /** @param {number} next */
-function show(next) {
-  drop();
-  at = next;
-  const isOver = at >= sentences.length;
-  element("who").hidden = !isOver;
-  element("saying").hidden = isOver;
-  const name = element("speaker").value;
+function showSentence(next) {
+  discardRecording();
+  index = next;
+  const isOver = index >= sentences.length;
+  byId("who").hidden = !isOver;
+  byId("saying").hidden = isOver;
+  const name = speaker.value;
   if (isOver) {
-    const news = sentences.length ? `Recordings saved: ${kept}.` : "You have said them all.";
-    element("thanks").textContent = `Thank you, ${name}. ${news} Who is next?`;
-    element("speaker").value = "";
+    const summary = sentences.length
+      ? `Recordings saved: ${savedCount}.`
+      : "You have said them all.";
+    byId("thanks").textContent = `Thank you, ${name}. ${summary} Who is next?`;
+    speaker.value = "";
     return;
   }
-  element("progress").textContent = `${name}, say this (${at + 1} of ${sentences.length})`;
-  element("sentence").textContent = element("words").value = sentences[at];
+  byId("progress").textContent = `${name}, say this (${index + 1} of ${sentences.length})`;
+  byId("sentence").textContent = words.value = sentences[index];
 }
 
-function drop() {
+function discardRecording() {
   clearTimeout(timer);
-  take?.close();
-  take = undefined;
-  enter("ready");
+  recording?.close();
+  recording = undefined;
+  setStage("ready");
 }
 
 async function record() {
   if (stage === "recording") {
     clearTimeout(timer);
-    await take?.stop();
-    return enter("recorded");
+    await recording?.stop();
+    return setStage("recorded");
   }
-  drop();
-  take = new Take();
-  await take.start().catch(({ message }) => {
+  discardRecording();
+  recording = new Recording();
+  await recording.start().catch(({ message }) => {
     throw new Error(`The microphone would not open (${message}). Allow it, and tap again.`);
   });
-  timer = setTimeout(() => element("record").click(), LONGEST_MS);
-  enter("recording");
+  timer = setTimeout(() => byId("record").click(), MAX_RECORDING_MS);
+  setStage("recording");
 }
 
-async function keep() {
-  await call("takes", { text: element("words").value, rate: String(take?.rate) }, take?.pcm);
-  kept++;
-  show(at + 1);
+async function save() {
+  await requestJson("takes", { text: words.value, rate: String(recording?.rate) }, recording?.pcm);
+  savedCount++;
+  showSentence(index + 1);
 }
 
 async function begin() {
-  sentences = await call("sentences");
-  kept = 0;
-  show(0);
+  sentences = await requestJson("sentences");
+  savedCount = 0;
+  showSentence(0);
 }
 
 /**
  * One at a time, so that a double tap saves nothing twice.
  * @param {string} id
- * @param {string} kind
+ * @param {string} eventType
  * @param {() => unknown} work
  */
-function on(id, kind, work) {
-  element(id).addEventListener(kind, async (event) => {
+function on(id, eventType, work) {
+  byId(id).addEventListener(eventType, async (event) => {
     event.preventDefault();
     if (isBusy) return;
     isBusy = true;
-    element("fault").textContent = "";
+    byId("fault").textContent = "";
     try {
       await work();
     } catch (error) {
-      element("fault").textContent = /** @type {Error} */ (error).message;
+      byId("fault").textContent = /** @type {Error} */ (error).message;
     }
     isBusy = false;
   });
@@ -116,7 +118,7 @@ function on(id, kind, work) {
 
 on("name-form", "submit", begin);
 on("record", "click", record);
-on("play", "click", () => take?.play());
-on("keep", "click", keep);
-on("skip", "click", () => show(at + 1));
-on("finish", "click", () => show(sentences.length));
+on("play", "click", () => recording?.play());
+on("keep", "click", save);
+on("skip", "click", () => showSentence(index + 1));
+on("finish", "click", () => showSentence(sentences.length));

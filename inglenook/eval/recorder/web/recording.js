@@ -1,9 +1,9 @@
 // One recording, from the microphone as the kiosk opens it for a question.
 
-const MICROPHONE = { echoCancellation: false, noiseSuppression: false, autoGainControl: true };
-const LAST_SYLLABLE_MS = 250;
+import { playPcm } from "./static/common/pcm.js";
+import { LAST_SYLLABLE_MS, WITHOUT_PLAYBACK } from "./static/kiosk/audio/microphone.js";
 
-export class Take {
+export class Recording {
   /** @type {Int16Array<ArrayBuffer>[]} */
   #blocks = [];
   #context = new AudioContext();
@@ -20,7 +20,7 @@ export class Take {
 
   async start() {
     await this.#context.audioWorklet.addModule("static/kiosk/audio/capture-worklet.js");
-    this.#stream = await navigator.mediaDevices.getUserMedia({ audio: MICROPHONE });
+    this.#stream = await navigator.mediaDevices.getUserMedia({ audio: WITHOUT_PLAYBACK });
     const capture = new AudioWorkletNode(this.#context, "capture", { numberOfOutputs: 0 });
     capture.port.onmessage = ({ data }) => this.#stream?.active && this.#blocks.push(data.pcm);
     this.#context.createMediaStreamSource(this.#stream).connect(capture);
@@ -32,12 +32,7 @@ export class Take {
   }
 
   async play() {
-    const pcm = new Int16Array(await this.pcm.arrayBuffer());
-    const buffer = this.#context.createBuffer(1, pcm.length || 1, this.rate);
-    buffer.getChannelData(0).set(Float32Array.from(pcm, (sample) => sample / 32768));
-    const source = new AudioBufferSourceNode(this.#context, { buffer });
-    source.connect(this.#context.destination);
-    source.start();
+    playPcm(new Int16Array(await this.pcm.arrayBuffer()), this.rate, this.#context.destination);
   }
 
   close() {

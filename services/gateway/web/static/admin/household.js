@@ -2,12 +2,12 @@
 
 import { byId } from "../common/dom.js";
 import { fillForm, onSubmit, readForm } from "../common/forms.js";
-import { asOwner } from "./sign-in.js";
+import { requestAsOwner } from "./sign-in.js";
 
 const SAVED = "Saved. It applies from the next question.";
 
 /** A form that sends only what was changed in it, so that it undoes no edit made elsewhere. */
-class Draft {
+class SettingsForm {
   /** @type {Record<string, unknown>} */
   #saved = {};
 
@@ -35,33 +35,33 @@ class Draft {
   }
 }
 
-const household = new Draft("household");
-const persona = new Draft("persona");
+const household = new SettingsForm("household");
+const persona = new SettingsForm("persona");
 
 /** Returns whether the first-run set-up has been done. */
 export async function loadHousehold() {
-  const { settings, zones, remote_llm } = await asOwner("GET", "household");
+  const { settings, zones, remote_llm } = await requestAsOwner("GET", "household");
   byId("zones").replaceChildren(...zones.map((/** @type {string} */ zone) => new Option(zone)));
   byId("remote-llm").hidden = !remote_llm;
   household.fill(settings);
   fillForm(household.form, {
     zone: settings.zone || new Intl.DateTimeFormat().resolvedOptions().timeZone,
   });
-  persona.fill(await asOwner("GET", "persona"));
+  persona.fill(await requestAsOwner("GET", "persona"));
   return Boolean(settings.zone);
 }
 
 /** @param {() => void} onSaved */
-export function joinHousehold(onSaved) {
+export function bindHousehold(onSaved) {
   onSubmit(household.form, async () => {
-    household.fill((await asOwner("PATCH", "household", household.changes)).settings);
-    persona.update(await asOwner("GET", "persona"));
+    household.fill((await requestAsOwner("PATCH", "household", household.changes)).settings);
+    persona.update(await requestAsOwner("GET", "persona"));
     onSaved();
     return SAVED;
   });
   onSubmit(persona.form, async () => {
-    persona.fill(await asOwner("PUT", "persona", readForm(persona.form)));
-    household.update((await asOwner("GET", "household")).settings);
+    persona.fill(await requestAsOwner("PUT", "persona", readForm(persona.form)));
+    household.update((await requestAsOwner("GET", "household")).settings);
     return SAVED;
   });
 }

@@ -1,22 +1,22 @@
 // The owner's page: which screen is shown, and keeping it up to date.
 
-import { call } from "../common/api.js";
+import { requestJson } from "../common/api.js";
 import { byId } from "../common/dom.js";
-import { report } from "../common/forms.js";
-import { refreshTimes } from "./answer-times.js";
+import { showOutcome } from "../common/forms.js";
+import { refreshAnswerTimes } from "./answer-times.js";
 import { refreshDevices } from "./devices.js";
-import { joinHousehold, loadHousehold } from "./household.js";
-import { refreshKept } from "./saved-items.js";
+import { bindHousehold, loadHousehold } from "./household.js";
+import { refreshSavedItems } from "./saved-items.js";
 import { refreshServices } from "./services.js";
-import { joinSignIn, showScreen } from "./sign-in.js";
+import { bindSignIn, showScreen } from "./sign-in.js";
 import { loadVoices } from "./voice.js";
 
 const REFRESH_MS = 3000;
 
 let isLoaded = false; // only once, so that what was typed outlasts a session that has run out
 
-async function enter() {
-  const session = await call("GET", "/admin/api/session");
+async function chooseScreen() {
+  const session = await requestJson("GET", "/admin/api/session");
   if (!session.has_password) return showScreen("new-password");
   if (!session.signed_in) return showScreen("sign-in");
   showScreen("home");
@@ -30,20 +30,26 @@ async function load() {
 }
 
 async function refresh() {
-  await Promise.all([refreshKept(), refreshDevices(), refreshServices(), refreshTimes()]);
+  await Promise.all([
+    refreshSavedItems(),
+    refreshDevices(),
+    refreshServices(),
+    refreshAnswerTimes(),
+  ]);
 }
 
 /** @param {() => Promise<void>} work */
-function attempt(work) {
-  return report(byId("trouble"), work, byId("trouble").textContent ?? "");
+function showErrorsOf(work) {
+  return showOutcome(byId("trouble"), work, byId("trouble").textContent ?? "");
 }
 
-async function keepFresh() {
+async function poll() {
   const { screen } = document.body.dataset;
-  if (!screen || (screen === "home" && !document.hidden)) await attempt(isLoaded ? refresh : enter);
-  setTimeout(keepFresh, REFRESH_MS);
+  if (!screen || (screen === "home" && !document.hidden))
+    await showErrorsOf(isLoaded ? refresh : chooseScreen);
+  setTimeout(poll, REFRESH_MS);
 }
 
-joinSignIn(() => attempt(enter));
-joinHousehold(() => showScreen("home"));
-keepFresh();
+bindSignIn(() => showErrorsOf(chooseScreen));
+bindHousehold(() => showScreen("home"));
+poll();

@@ -1,60 +1,64 @@
 // What the household has asked to have kept: its lists, its deadlines and its memories.
 
-import { call } from "../common/api.js";
+import { requestJson } from "../common/api.js";
 import { byId } from "../common/dom.js";
-import { report } from "../common/forms.js";
+import { showOutcome } from "../common/forms.js";
 import { ListsPanel } from "../common/lists.js";
-import { showRows, when } from "../common/rows.js";
-import { showDeadlineRows } from "../common/scheduled-items.js";
-import { asOwner } from "./sign-in.js";
+import { formatDateTime, showRows } from "../common/rows.js";
+import { showScheduledItems } from "../common/scheduled-items.js";
+import { requestAsOwner } from "./sign-in.js";
 
 /** @typedef {{ id: number, text: string, created: number }} Memory */
 
-/** @param {string} line that tells how it went @returns {import("../common/lists.js").Act} */
-function actor(line) {
+/** @param {string} outcomeId that tells how it went @returns {SendAction} */
+function actionSender(outcomeId) {
   return (action, args) =>
-    report(byId(line), async () => {
+    showOutcome(byId(outcomeId), async () => {
       try {
-        return (await call("POST", "/api/act", { action, args })).text;
+        return (await requestJson("POST", "/api/act", { action, args })).text;
       } finally {
-        await refreshKept();
+        await refreshSavedItems();
       }
     });
 }
 
-const lists = new ListsPanel(byId("lists"), actor("lists-outcome"));
+const lists = new ListsPanel(byId("lists"), actionSender("lists-outcome"));
 const search = byId("memory-search", HTMLInputElement);
-const erase = actor("memories-outcome");
+const sendMemoryAction = actionSender("memories-outcome");
 
 /** A brain that is away shows under Services, and must not hide that section's news. */
-export async function refreshKept() {
-  await Promise.allSettled([refreshBoard(), refreshMemories()]);
+export async function refreshSavedItems() {
+  await Promise.allSettled([refreshListsAndSchedule(), refreshMemories()]);
 }
 
-async function refreshBoard() {
-  const board = await call("GET", "/api/board");
-  showDeadlineRows(byId("deadlines"), board.deadlines, actor("deadlines-outcome"));
+async function refreshListsAndSchedule() {
+  const board = await requestJson("GET", "/api/board");
+  showScheduledItems(byId("deadlines"), board.deadlines, actionSender("deadlines-outcome"));
   await lists.show(board.lists);
 }
 
 async function refreshMemories() {
-  const words = search.value;
+  const query = search.value;
   /** @type {{ total: number, memories: Memory[] }} */
-  const { total, memories } = await asOwner("GET", `memories?search=${encodeURIComponent(words)}`);
-  if (words !== search.value) return;
+  const { total, memories } = await requestAsOwner(
+    "GET",
+    `memories?search=${encodeURIComponent(query)}`,
+  );
+  if (query !== search.value) return;
   const rows = memories.map(({ id, text, created }) => ({
     id,
     name: text,
-    notes: [when(1000 * created)],
-    look: "",
-    act: () => erase("memory.erase", { id }),
+    notes: [formatDateTime(1000 * created)],
+    className: "",
+    onClick: () => sendMemoryAction("memory.erase", { id }),
   }));
   showRows(byId("memories"), "Erase", rows);
   const more = `The newest ${rows.length} of ${total.toLocaleString()}. Search to find the rest.`;
   byId("memory-count").textContent = total > rows.length ? more : total ? "" : "There are none.";
 }
 
-search.addEventListener("input", refreshKept);
+search.addEventListener("input", refreshSavedItems);
 byId("erase-memories").addEventListener("click", () => {
-  if (confirm("Erase every memory? This cannot be undone.")) erase("memory.erase", { id: null });
+  if (confirm("Erase every memory? This cannot be undone."))
+    sendMemoryAction("memory.erase", { id: null });
 });

@@ -1,9 +1,9 @@
 // Each service's health, and its restart button.
 
 import { byId, make } from "../common/dom.js";
-import { report } from "../common/forms.js";
-import { showRows, when } from "../common/rows.js";
-import { asOwner } from "./sign-in.js";
+import { showOutcome } from "../common/forms.js";
+import { formatDateTime, showRows } from "../common/rows.js";
+import { requestAsOwner } from "./sign-in.js";
 
 /**
  * @typedef {object} Service
@@ -17,27 +17,27 @@ import { asOwner } from "./sign-in.js";
 
 export async function refreshServices() {
   /** @type {{ services: Record<string, Service>, warnings: string[] }} */
-  const { services, warnings } = await asOwner("GET", "services");
+  const { services, warnings } = await requestAsOwner("GET", "services");
   const rows = Object.entries(services).map(([name, service]) => ({
     id: name,
     name,
-    notes: notesOn(service),
-    look: service.state === "ready" ? "good" : service.state,
-    act: () => report(byId("services-outcome"), () => restart(name)),
+    notes: describe(service),
+    className: service.state === "ready" ? "good" : service.state,
+    onClick: () => showOutcome(byId("services-outcome"), () => restart(name)),
   }));
   showRows(byId("services"), "Restart", rows);
   byId("warnings").replaceChildren(...warnings.map((warning) => make("li", "", warning)));
 }
 
 /** @param {Service} service */
-function notesOn({ state, restarts, device, model, error, error_time }) {
+function describe({ state, restarts, device, model, error, error_time }) {
   const restarted = restarts && `${restarts} ${restarts === 1 ? "restart" : "restarts"}`;
   const facts = [state, device, model, restarted].filter(Boolean).join(" · ");
-  return [facts, error ? `${error_time ? `${when(error_time)}: ` : ""}${error}` : ""];
+  return [facts, error ? `${error_time ? `${formatDateTime(error_time)}: ` : ""}${error}` : ""];
 }
 
 /** @param {string} name */
 async function restart(name) {
-  await asOwner("POST", `services/${encodeURIComponent(name)}/restart`);
+  await requestAsOwner("POST", `services/${encodeURIComponent(name)}/restart`);
   return `${name} was told to restart.`;
 }

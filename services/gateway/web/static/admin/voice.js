@@ -1,16 +1,16 @@
 // The household's voice.
 
-import { call } from "../common/api.js";
+import { requestJson } from "../common/api.js";
 import { byId } from "../common/dom.js";
-import { onSubmit, report } from "../common/forms.js";
-import { PREPARING, playSample, voiceLabel } from "../common/voices.js";
-import { asOwner } from "./sign-in.js";
+import { onSubmit, showOutcome } from "../common/forms.js";
+import { PREPARING_VOICE, playSample, voiceLabel } from "../common/voices.js";
+import { requestAsOwner } from "./sign-in.js";
 
 const list = byId("voices", HTMLSelectElement);
 
 export async function loadVoices() {
   /** @type {{ voices: string[], household: string }} */
-  const { voices, household } = await call("GET", "/api/voices");
+  const { voices, household } = await requestJson("GET", "/api/voices");
   list.replaceChildren(...voices.map((name) => new Option(voiceLabel(name), name)));
   list.value = household;
 }
@@ -22,12 +22,12 @@ byId("hear-voice").addEventListener("click", () => {
   context ??= new AudioContext();
   const { destination } = context;
   context.resume();
-  report(byId("voice-outcome"), () => playSample(list.value, destination), PREPARING);
+  showOutcome(byId("voice-outcome"), () => playSample(list.value, destination), PREPARING_VOICE);
 });
 
 async function choose() {
-  const { household } = await asOwner("PUT", "voice", { voice: list.value });
+  const { household } = await requestAsOwner("PUT", "voice", { voice: list.value });
   return `The household's voice is now: ${voiceLabel(household)}.`;
 }
 
-onSubmit(byId("voice", HTMLFormElement), choose, PREPARING);
+onSubmit(byId("voice", HTMLFormElement), choose, PREPARING_VOICE);

@@ -5,12 +5,12 @@ const SVG = "http://www.w3.org/2000/svg";
 /**
  * @template {Element} [T=HTMLElement]
  * @param {string} id
- * @param {new () => T} [kind]
+ * @param {new () => T} [type]
  * @returns {T}
  */
-export function byId(id, kind) {
+export function byId(id, type) {
   const found = /** @type {Element | null} */ (document.getElementById(id));
-  if (!(found instanceof (kind ?? HTMLElement))) throw new Error(`The page has no #${id}.`);
+  if (!(found instanceof (type ?? HTMLElement))) throw new Error(`The page has no #${id}.`);
   return /** @type {T} */ (found);
 }
 
@@ -32,7 +32,7 @@ export function make(tag, className, ...children) {
  * @param {Record<string, string | number>} attributes
  * @param {...(Node | string)} children
  */
-export function draw(tag, attributes, ...children) {
+export function makeSvg(tag, attributes, ...children) {
   const shape = document.createElementNS(SVG, tag);
   for (const [name, value] of Object.entries(attributes)) shape.setAttribute(name, `${value}`);
   shape.append(...children);
@@ -41,8 +41,8 @@ export function draw(tag, attributes, ...children) {
 
 /** @param {string} name of a symbol in icons.svg */
 export function icon(name) {
-  const symbol = draw("use", { href: `/common/icons.svg#${name}` });
-  return draw("svg", { class: "icon", "aria-hidden": "true" }, symbol);
+  const symbol = makeSvg("use", { href: `/common/icons.svg#${name}` });
+  return makeSvg("svg", { class: "icon", "aria-hidden": "true" }, symbol);
 }
 
 /** @param {HTMLElement} button @param {() => void} action */

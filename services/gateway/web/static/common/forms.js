@@ -29,27 +29,27 @@ export function fillForm(form, values) {
 
 /**
  * Shows what `work` returns, or why it failed. Returns whether it worked.
- * @param {HTMLElement} line
+ * @param {HTMLElement} outcome
  * @param {() => Promise<string | void>} work
  */
-export async function report(line, work, meanwhile = "") {
-  line.classList.remove("failed");
-  line.textContent = meanwhile;
+export async function showOutcome(outcome, work, pendingText = "") {
+  outcome.classList.remove("failed");
+  outcome.textContent = pendingText;
   try {
-    line.textContent = (await work()) ?? "";
+    outcome.textContent = (await work()) ?? "";
     return true;
   } catch (error) {
-    line.classList.add("failed");
-    line.textContent = /** @type {Error} */ (error).message;
+    outcome.classList.add("failed");
+    outcome.textContent = /** @type {Error} */ (error).message;
     return false;
   }
 }
 
 /** @param {HTMLFormElement} form @param {() => Promise<string | void>} work */
-export function onSubmit(form, work, meanwhile = "") {
-  const line = /** @type {HTMLElement} */ (form.querySelector(".outcome"));
+export function onSubmit(form, work, pendingText = "") {
+  const outcome = /** @type {HTMLElement} */ (form.querySelector(".outcome"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    report(line, work, meanwhile);
+    showOutcome(outcome, work, pendingText);
   });
 }

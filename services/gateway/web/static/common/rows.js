@@ -7,28 +7,28 @@ import { make } from "./dom.js";
  * @property {string | number} id
  * @property {string} name
  * @property {string[]} notes
- * @property {string} look
- * @property {() => void} act
+ * @property {string} className
+ * @property {() => void} onClick
  */
 
 /** @param {HTMLElement} list @param {string} verb @param {Row[]} rows */
 export function showRows(list, verb, rows) {
-  const seen = JSON.stringify(rows);
-  if (list.dataset.seen === seen) return; // drawing it again would drop a tap that is under way
-  list.dataset.seen = seen;
+  const drawn = JSON.stringify(rows);
+  if (list.dataset.drawn === drawn) return; // drawing it again would drop a tap that is under way
+  list.dataset.drawn = drawn;
   const focused = document.activeElement?.getAttribute("aria-label");
   list.replaceChildren();
-  for (const { name, notes, look, act } of rows) {
+  for (const { name, notes, className, onClick } of rows) {
     const button = make("button", "", verb);
     button.setAttribute("aria-label", `${verb} ${name}`);
-    button.addEventListener("click", act);
+    button.addEventListener("click", onClick);
     const lines = notes.filter(Boolean).map((note) => make("span", "hint", note));
-    list.append(make("li", look, make("div", "", make("strong", "", name), ...lines), button));
+    list.append(make("li", className, make("div", "", make("strong", "", name), ...lines), button));
     if (button.getAttribute("aria-label") === focused) button.focus();
   }
 }
 
 /** @param {number | string} time */
-export function when(time) {
+export function formatDateTime(time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }

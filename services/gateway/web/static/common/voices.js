@@ -1,15 +1,15 @@
 // The voices to choose from, and their samples.
 
 import { request } from "./api.js";
-import { FULL_SCALE, VOICE_RATE } from "./pcm.js";
+import { playPcm, VOICE_RATE } from "./pcm.js";
 
-export const PREPARING = "Getting the voice ready. The first time can take a minute.";
+export const PREPARING_VOICE = "Getting the voice ready. The first time can take a minute.";
 
-const KOKORO = /^([ab])([fm])_(.)(.*)$/;
+const KOKORO_VOICE_NAME = /^([ab])([fm])_(.)(.*)$/;
 
 /** @param {string} name */
 export function voiceLabel(name) {
-  const [, accent, sex, initial, rest] = KOKORO.exec(name) ?? [];
+  const [, accent, sex, initial, rest] = KOKORO_VOICE_NAME.exec(name) ?? [];
   if (!initial) return name === "default" ? "The usual voice" : name;
   const kind = `${accent === "a" ? "American" : "British"} ${sex === "f" ? "woman" : "man"}`;
   return `${initial.toUpperCase()}${rest} (${kind})`;
@@ -27,10 +27,6 @@ export async function fetchSample(voice) {
 /** @param {string} voice @param {AudioNode} output */
 export async function playSample(voice, output) {
   const pcm = await fetchSample(voice);
-  const buffer = new AudioBuffer({ length: pcm.length, sampleRate: VOICE_RATE });
-  buffer.getChannelData(0).set(Float32Array.from(pcm, (sample) => sample / FULL_SCALE));
   playing?.stop();
-  playing = new AudioBufferSourceNode(output.context, { buffer });
-  playing.connect(output);
-  playing.start();
+  playing = playPcm(pcm, VOICE_RATE, output);
 }

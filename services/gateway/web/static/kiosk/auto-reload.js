@@ -2,15 +2,15 @@
 
 const CHECK_EVERY_MS = 1000;
 
-let waiting = 0;
+let timer = 0;
 
 /** @param {string} build the gateway's @param {() => boolean} isIdle */
 export function reloadIfOld(build, isIdle) {
-  clearInterval(waiting);
+  clearInterval(timer);
   if (build === document.body.dataset.build) return;
-  waiting = setInterval(() => {
+  timer = setInterval(() => {
     if (!isIdle()) return;
-    clearInterval(waiting);
+    clearInterval(timer);
     location.reload();
   }, CHECK_EVERY_MS);
 }

@@ -2,24 +2,24 @@
 
 import { byId, onPress } from "../common/dom.js";
 
-const MAX_QUESTION = 1500;
+const MAX_QUESTION_LENGTH = 1500;
 
 /**
- * @param {import("./conversation/conversation.js").Conversation} conversation
+ * @param {Conversation} conversation
  * @param {import("./screen/settings.js").SettingsPanel} settings
- * @param {import("./audio/audio-manager.js").AudioHub} audio
+ * @param {AudioManager} audio
  */
-export function joinControls(conversation, settings, audio) {
+export function bindControls(conversation, settings, audio) {
   const clicks = {
     ask: () => conversation.tap(),
-    hearth: () => document.body.matches(".stranger") || conversation.tap(),
+    hearth: () => document.body.matches(".unpaired") || conversation.tap(),
     stop: () => conversation.stop(),
     mute: () => {
       audio.isMuted = !audio.isMuted;
     },
     "start-over": () => conversation.startOver(),
     "open-typing": () => byId("typing", HTMLDialogElement).showModal(),
-    "open-kept": () => conversation.house.open(),
+    "open-kept": () => conversation.widgets.openListsDialog(),
     "open-recent": () => byId("recent", HTMLDialogElement).showModal(),
     "open-settings": () => settings.open(),
   };
@@ -29,24 +29,24 @@ export function joinControls(conversation, settings, audio) {
     dialog.addEventListener("pointerdown", ({ target }) => target === dialog && dialog.close());
   }
   document.addEventListener("keydown", (event) => onKey(event, conversation));
-  joinTyping(conversation);
+  bindTyping(conversation);
 }
 
-/** @param {KeyboardEvent} event @param {import("./conversation/conversation.js").Conversation} conversation */
+/** @param {KeyboardEvent} event @param {Conversation} conversation */
 function onKey(event, conversation) {
-  if (document.querySelector("dialog[open], body.stranger")) return;
-  if (event.key === "Escape" && !conversation.house.deadlines.stop()) conversation.cancel();
+  if (document.querySelector("dialog[open], body.unpaired")) return;
+  if (event.key === "Escape" && !conversation.widgets.schedule.stopRinging()) conversation.cancel();
   if (event.key !== " " || event.target instanceof HTMLButtonElement) return;
   event.preventDefault();
   if (!event.repeat) conversation.tap();
 }
 
-/** @param {import("./conversation/conversation.js").Conversation} conversation */
-function joinTyping(conversation) {
+/** @param {Conversation} conversation */
+function bindTyping(conversation) {
   const field = byId("question", HTMLInputElement);
-  const tooLong = `Shorten it to ${MAX_QUESTION.toLocaleString("en")} characters.`;
+  const tooLong = `Shorten it to ${MAX_QUESTION_LENGTH.toLocaleString("en")} characters.`;
   field.addEventListener("input", () =>
-    field.setCustomValidity(field.value.length > MAX_QUESTION ? tooLong : ""),
+    field.setCustomValidity(field.value.length > MAX_QUESTION_LENGTH ? tooLong : ""),
   );
   byId("typing-form").addEventListener("submit", (event) => {
     event.preventDefault();

@@ -1,18 +1,18 @@
 // Holds a wake lock, so that a wall tablet's screen stays on.
 
 export function keepScreenOn() {
-  let held = false;
-  const hold = async () => {
-    if (held || document.hidden) return;
-    held = true;
+  let isHeld = false;
+  const acquire = async () => {
+    if (isHeld || document.hidden) return;
+    isHeld = true;
     const lock = await navigator.wakeLock?.request("screen").catch(() => null);
-    const letGo = () => {
-      held = false;
+    const onRelease = () => {
+      isHeld = false;
     };
-    if (lock) lock.onrelease = letGo;
-    else letGo();
+    if (lock) lock.onrelease = onRelease;
+    else onRelease();
   };
   // Hiding the page ends the lock, and Safari grants one only inside a tap.
-  for (const event of ["visibilitychange", "click"]) document.addEventListener(event, hold);
-  hold();
+  for (const event of ["visibilitychange", "click"]) document.addEventListener(event, acquire);
+  acquire();
 }

@@ -1,30 +1,30 @@
 // The one audio context, which the microphone and the speaker share.
 
-import { Graph } from "./graph.js";
+import { AudioGraph } from "./graph.js";
 
 // A running context takes 5% of a core. By this time, the last sound has left any speaker.
-const REST_AFTER_MS = 1000;
+const SUSPEND_AFTER_MS = 1000;
 // Chromium keeps 55 KB for each microphone that a context has had, until that context is closed.
-const MICROPHONES_A_CONTEXT = 20;
+const MICROPHONES_PER_CONTEXT = 20;
 
-const WAKE_MS = 500; // a context that is going to run has done so by now
+const RESUME_WITHIN_MS = 500; // a context that is going to run has done so by now
 const MUTED_KEY = "inglenook.muted";
 
 /**
  * A turn is on standby from its tap to its end, since sound may be wanted soon.
  * The ear is a microphone that stays open between turns, and a duck is the gateway's call for quiet.
- * @typedef {"microphone" | "ear" | "question" | "duck" | "speaker" | "standby" | "ring" | "music"} Part
+ * @typedef {"microphone" | "handsFree" | "question" | "duck" | "speaker" | "standby" | "ring" | "music"} AudioUse
  */
 
 /** It sends a `change` event when its use, or whether it is blocked, may have changed. */
-export class AudioHub extends EventTarget {
-  graph = new Graph();
+export class AudioManager extends EventTarget {
+  graph = new AudioGraph();
   settings = { microphone: "", gain: 1, volume: 1 };
   isBlocked = false;
   hasRun = false; // until it has, the browser is waiting for a first tap
   #users = {
     microphone: new Set(),
-    ear: new Set(),
+    handsFree: new Set(),
     question: new Set(),
     duck: new Set(),
     speaker: new Set(),
@@ -32,12 +32,12 @@ export class AudioHub extends EventTarget {
     ring: new Set(),
     music: new Set(),
   };
-  #wave = new Float32Array(this.graph.output.fftSize);
-  #rest = 0;
-  #wakeBy = 0;
-  #microphones = 0;
-  /** @type {Graph | undefined} */
-  #successor;
+  #waveform = new Float32Array(this.graph.output.fftSize);
+  #suspendTimer = 0;
+  #resumeBy = 0;
+  #microphonesOpened = 0;
+  /** @type {AudioGraph | undefined} */
+  #nextGraph;
 
   constructor() {
     super();
@@ -45,22 +45,22 @@ export class AudioHub extends EventTarget {
     for (const event of ["click", "keydown"]) {
       document.addEventListener(event, () => this.#onTap(), { capture: true });
     }
-    document.addEventListener("visibilitychange", () => this.wake());
+    document.addEventListener("visibilitychange", () => this.resume());
     addEventListener("storage", ({ key }) => key === MUTED_KEY && this.#changed()); // another tab
-    this.#adopt(this.graph);
+    this.#setGraph(this.graph);
   }
 
   get isRecording() {
-    return this.hasOtherMicrophone || this.#users.ear.size > 0;
+    return this.hasExclusiveMicrophone || this.#users.handsFree.size > 0;
   }
 
-  get hasOtherMicrophone() {
+  get hasExclusiveMicrophone() {
     return this.#users.microphone.size > 0;
   }
 
   /** Whether someone is, or may be, speaking to it. */
-  get isSpokenTo() {
-    return this.hasOtherMicrophone || this.isDucked || this.#users.question.size > 0;
+  get mayHearSpeech() {
+    return this.hasExclusiveMicrophone || this.isDucked || this.#users.question.size > 0;
   }
 
   get isDucked() {
@@ -87,74 +87,75 @@ export class AudioHub extends EventTarget {
   }
 
   /** Whether music should duck. */
-  get wantsQuiet() {
+  get shouldDuckMusic() {
     return this.isPlaying || this.isDucked || this.isRinging || this.#users.standby.size > 0;
   }
 
   /** Of what is being played, whatever the volume. */
-  get wave() {
-    this.graph.output.getFloatTimeDomainData(this.#wave);
-    return this.#wave;
+  get waveform() {
+    this.graph.output.getFloatTimeDomainData(this.#waveform);
+    return this.#waveform;
   }
 
-  /** @param {AudioHub["settings"]} settings */
+  /** @param {AudioManager["settings"]} settings */
   configure(settings) {
     this.settings = settings;
     this.graph.input.gain.value = settings.gain;
     this.graph.volume.gain.value = settings.volume ** 2; // so that the slider's steps sound even
   }
 
-  /** `graph` stays the same until its last user has released it. @param {Part} part @param {object} user */
-  take(part, user) {
-    this.#users[part].add(user);
-    if (part === "microphone" || part === "ear") this.#microphones++;
-    if (part === "ring" || part === "music" || part === "ear") {
-      this.#wakeBy = performance.now() + WAKE_MS;
-      setTimeout(() => this.#changed(), WAKE_MS + 1);
+  /** `graph` stays the same until its last user has released it. @param {AudioUse} use @param {object} user */
+  acquire(use, user) {
+    this.#users[use].add(user);
+    if (use === "microphone" || use === "handsFree") this.#microphonesOpened++;
+    if (use === "ring" || use === "music" || use === "handsFree") {
+      this.#resumeBy = performance.now() + RESUME_WITHIN_MS;
+      setTimeout(() => this.#changed(), RESUME_WITHIN_MS + 1);
     }
-    this.wake();
+    this.resume();
     this.#changed();
   }
 
-  wake() {
+  resume() {
     // A refusal leaves the state as it was, and that is what is reported.
     this.graph.context.resume().catch(() => {});
   }
 
-  /** @param {Part} part @param {object} user */
-  release(part, user) {
-    if (!this.#users[part].delete(user)) return;
+  /** @param {AudioUse} use @param {object} user */
+  release(use, user) {
+    if (!this.#users[use].delete(user)) return;
     this.#changed();
-    if (this.#microphones >= MICROPHONES_A_CONTEXT && !this.#successor) this.#makeSuccessor();
+    if (this.#microphonesOpened >= MICROPHONES_PER_CONTEXT && !this.#nextGraph)
+      this.#prepareNextGraph();
   }
 
-  get #isUsed() {
+  get #isInUse() {
     return Object.values(this.#users).some((users) => users.size > 0);
   }
 
-  async #makeSuccessor() {
-    this.#microphones = 0;
-    const graph = new Graph(this.graph.context.sampleRate);
+  async #prepareNextGraph() {
+    this.#microphonesOpened = 0;
+    const graph = new AudioGraph(this.graph.context.sampleRate);
     try {
       await graph.loaded;
       graph.context.suspend();
-      this.#successor = graph;
+      this.#nextGraph = graph;
     } catch {
       graph.context.close(); // the gateway is away, and the present one serves as well
     }
   }
 
   #onTap() {
-    if (this.#successor && !this.#isUsed) {
+    if (this.#nextGraph && !this.#isInUse) {
       this.graph.context.close();
-      this.#adopt(this.#successor);
-      this.#successor = undefined;
+      this.#setGraph(this.#nextGraph);
+      this.#nextGraph = undefined;
     }
-    this.wake();
+    this.resume();
   }
 
-  /** @param {Graph} graph */
-  #adopt(graph) {
+  /** @param {AudioGraph} graph */
+  #setGraph(graph) {
     this.graph = graph;
     graph.context.onstatechange = () => this.#changed();
     this.configure(this.settings);
@@ -164,15 +165,16 @@ export class AudioHub extends EventTarget {
   #changed() {
     const { context } = this.graph;
     this.hasRun ||= context.state === "running";
-    const { ring, music, ear } = this.#users;
-    const isOverdue = ring.size + music.size + ear.size > 0 && performance.now() >= this.#wakeBy;
+    const { ring, music, handsFree } = this.#users;
+    const isOverdue =
+      ring.size + music.size + handsFree.size > 0 && performance.now() >= this.#resumeBy;
     this.isBlocked = context.state !== "running" && (this.isBlocked || this.isPlaying || isOverdue);
     // In any other mode, an iPad that is set to silent plays nothing.
     const mode = this.isRecording ? "play-and-record" : "playback";
     if (navigator.audioSession) navigator.audioSession.type = mode;
     this.dispatchEvent(new Event("change"));
-    clearTimeout(this.#rest);
-    if (this.#isUsed || context.state !== "running") return;
-    this.#rest = setTimeout(() => context.suspend(), REST_AFTER_MS);
+    clearTimeout(this.#suspendTimer);
+    if (this.#isInUse || context.state !== "running") return;
+    this.#suspendTimer = setTimeout(() => context.suspend(), SUSPEND_AFTER_MS);
   }
 }

@@ -21,18 +21,19 @@ class Capture extends AudioWorkletProcessor {
   /** @param {Float32Array[][]} inputs */
   process([[samples]]) {
     if (!this.#open) return false;
-    let frame = currentFrame;
+    let contextFrame = currentFrame;
     for (const sample of samples ?? []) {
-      frame++;
+      contextFrame++;
       this.#block[this.#filled++] = Math.round(Math.max(-1, Math.min(1, sample)) * FULL_SCALE);
-      if (this.#filled === this.#block.length) this.#post(frame);
+      if (this.#filled === this.#block.length) this.#post(contextFrame);
     }
     return true;
   }
 
-  /** @param {number} frame */
-  #post(frame) {
-    if (this.#filled) this.port.postMessage({ pcm: this.#block.slice(0, this.#filled), frame });
+  /** @param {number} contextFrame */
+  #post(contextFrame) {
+    if (this.#filled)
+      this.port.postMessage({ pcm: this.#block.slice(0, this.#filled), contextFrame });
     this.#filled = 0;
   }
 }

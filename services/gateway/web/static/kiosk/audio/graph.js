@@ -1,16 +1,16 @@
 // An audio context, with its worklets and its fixed nodes.
 
 const MAX_RATE = 96000; // the most that the gateway takes
-const USUAL_RATE = 48000;
+const DEFAULT_RATE = 48000;
 const WORKLETS = ["capture-worklet.js", "playback-worklet.js"];
 
-export class Graph {
+export class AudioGraph {
   /** @param {number} [sampleRate] the device's own, since some browsers join a microphone to no other */
   constructor(sampleRate) {
     let context = new AudioContext({ sampleRate });
     if (context.sampleRate > MAX_RATE) {
       context.close();
-      context = new AudioContext({ sampleRate: USUAL_RATE });
+      context = new AudioContext({ sampleRate: DEFAULT_RATE });
     }
     this.context = context;
     this.input = new GainNode(context);

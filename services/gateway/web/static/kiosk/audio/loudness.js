@@ -2,7 +2,7 @@
 
 import { FULL_SCALE } from "../../common/pcm.js";
 
-const QUIETEST_FLOOR = 30; // about -60 dBFS
+const MIN_NOISE_FLOOR = 30; // about -60 dBFS
 const FLOOR_RISE_PER_S = 1.4; // 3 dB: it follows a fan, but not a word
 const SPEECH_ABOVE_FLOOR = 3; // about 10 dB
 const [SILENT_DB, LOUD_DB] = [-48, -12];
@@ -25,9 +25,9 @@ export function levelOf(samples) {
   return Math.min(Math.max((db - SILENT_DB) / (LOUD_DB - SILENT_DB), 0), 1);
 }
 
-export class Loudness {
+export class SpeechDetector {
   #rate;
-  #floor = 3 * QUIETEST_FLOOR;
+  #noiseFloor = 3 * MIN_NOISE_FLOOR;
 
   /** @param {number} rate */
   constructor(rate) {
@@ -37,8 +37,8 @@ export class Loudness {
   /** @param {Int16Array} pcm */
   isSpeech(pcm) {
     const level = rms(pcm);
-    const risen = this.#floor * FLOOR_RISE_PER_S ** (pcm.length / this.#rate);
-    this.#floor = Math.max(Math.min(level, risen), QUIETEST_FLOOR);
-    return level >= SPEECH_ABOVE_FLOOR * this.#floor;
+    const risen = this.#noiseFloor * FLOOR_RISE_PER_S ** (pcm.length / this.#rate);
+    this.#noiseFloor = Math.max(Math.min(level, risen), MIN_NOISE_FLOOR);
+    return level >= SPEECH_ABOVE_FLOOR * this.#noiseFloor;
   }
 }

@@ -1,9 +1,13 @@
 // The microphone. Closing it stops its track, so that the browser's own sign goes out too.
 
 // Nothing plays during one question, so there is no echo to cancel.
-const ALONE = { echoCancellation: false, noiseSuppression: false, autoGainControl: true };
+export const WITHOUT_PLAYBACK = {
+  echoCancellation: false,
+  noiseSuppression: false,
+  autoGainControl: true,
+};
 // A gain that moved would keep changing the echo that the box has to cancel.
-const WITH_SOUND = { echoCancellation: true, noiseSuppression: false, autoGainControl: false };
+const WITH_PLAYBACK = { echoCancellation: true, noiseSuppression: false, autoGainControl: false };
 
 // When a finger lands on Done, the last syllable is still on its way through the sound card.
 export const LAST_SYLLABLE_MS = 250;
@@ -11,7 +15,7 @@ export const LAST_SYLLABLE_MS = 250;
 const MUTED = "The microphone is muted. Unmute it at the top of the screen.";
 const MISSING = "There is no microphone. Plug one in, and tap again.";
 /** @type {Record<string, string>} */
-const FAULTS = {
+const ERROR_MESSAGES = {
   NotAllowedError: "The microphone is blocked. Allow it in this site's settings, and tap again.",
   NotReadableError: "The microphone is busy. Close the app that is using it, and tap again.",
   NotFoundError: MISSING,
@@ -19,10 +23,10 @@ const FAULTS = {
 };
 
 /**
- * @typedef {object} Listener
- * @property {(pcm: Int16Array<ArrayBuffer>, frame: number) => void} onAudio
+ * @typedef {object} Callbacks
+ * @property {(pcm: Int16Array<ArrayBuffer>, contextFrame: number) => void} onAudio
  * @property {() => void} [onFinished]
- * @property {(message: string) => void} onFault
+ * @property {(message: string) => void} onError
  */
 
 export class Microphone {
@@ -32,22 +36,22 @@ export class Microphone {
   #capture;
   #closed = false;
   #audio;
-  #listener;
-  #use;
-  #followMute = () => this.#audio.isMuted && this.#fail("");
+  #callbacks;
+  #purpose;
+  #closeIfMuted = () => this.#audio.isMuted && this.#fail("");
 
   /**
-   * @param {import("./audio-manager.js").AudioHub} audio
-   * @param {Listener} listener
-   * @param {"question" | "ear" | "echo"} use the last is for a test of the ear's echo
+   * @param {AudioManager} audio
+   * @param {Callbacks} callbacks
+   * @param {"question" | "handsFree" | "echoTest"} purpose the last is for a test of the ear's echo
    */
-  constructor(audio, listener, use = "question") {
-    this.#use = use;
+  constructor(audio, callbacks, purpose = "question") {
+    this.#purpose = purpose;
     this.#audio = audio;
-    this.#listener = listener;
+    this.#callbacks = callbacks;
     this.#open().catch(({ name, message }) => {
       const other = `The microphone would not open (${message}). Check it, and tap again.`;
-      this.#fail(FAULTS[name] ?? other);
+      this.#fail(ERROR_MESSAGES[name] ?? other);
     });
   }
 
@@ -58,7 +62,7 @@ export class Microphone {
 
   close() {
     this.#closed = true;
-    this.#audio.removeEventListener("change", this.#followMute);
+    this.#audio.removeEventListener("change", this.#closeIfMuted);
     if (this.#capture) {
       this.#capture.port.onmessage = null;
       this.#capture.port.postMessage("flush");
@@ -71,20 +75,20 @@ export class Microphone {
       track.onended = null; // or it keeps all of the turn alive
     }
     this.#source = this.#capture = undefined;
-    this.#audio.release(this.#part, this);
+    this.#audio.release(this.#audioUse, this);
   }
 
-  get #part() {
-    return this.#use === "ear" ? "ear" : "microphone";
+  get #audioUse() {
+    return this.#purpose === "handsFree" ? "handsFree" : "microphone";
   }
 
   async #open() {
     const { context, input, loaded } = this.#audio.graph;
     if (this.#audio.isMuted) throw new DOMException("", "Muted");
-    this.#audio.take(this.#part, this);
-    this.#audio.addEventListener("change", this.#followMute);
+    this.#audio.acquire(this.#audioUse, this);
+    this.#audio.addEventListener("change", this.#closeIfMuted);
     await loaded;
-    const processing = this.#use === "question" ? ALONE : WITH_SOUND;
+    const processing = this.#purpose === "question" ? WITHOUT_PLAYBACK : WITH_PLAYBACK;
     const stream = await openStream(this.#audio.settings.microphone, processing);
     this.#source = context.createMediaStreamSource(stream);
     if (this.#closed) return this.close(); // stopped while the browser was asking for permission
@@ -96,29 +100,29 @@ export class Microphone {
     input.connect(this.#capture);
     // Its output is silence. A node that leads nowhere may never be run.
     this.#capture.connect(context.destination);
-    this.#audio.wake(); // a page that is recording may sound with no tap
+    this.#audio.resume(); // a page that is recording may sound with no tap
   }
 
-  /** @param {{ pcm: Int16Array<ArrayBuffer>, frame: number } | null} block */
+  /** @param {{ pcm: Int16Array<ArrayBuffer>, contextFrame: number } | null} block */
   #onBlock(block) {
-    if (block) return this.#listener.onAudio(block.pcm, block.frame);
+    if (block) return this.#callbacks.onAudio(block.pcm, block.contextFrame);
     this.close();
-    this.#listener.onFinished?.();
+    this.#callbacks.onFinished?.();
   }
 
   /** @param {string} message */
   #fail(message) {
     if (this.#closed) return;
     this.close();
-    this.#listener.onFault(message);
+    this.#callbacks.onError(message);
   }
 }
 
-/** @param {string} chosen @param {object} processing @returns {Promise<MediaStream>} */
-async function openStream(chosen, processing) {
-  const audio = { ...processing, deviceId: chosen ? { exact: chosen } : undefined };
+/** @param {string} deviceId @param {object} processing @returns {Promise<MediaStream>} */
+async function openStream(deviceId, processing) {
+  const audio = { ...processing, deviceId: deviceId ? { exact: deviceId } : undefined };
   return navigator.mediaDevices.getUserMedia({ audio }).catch((error) => {
-    const isUnplugged = chosen && error.name === "OverconstrainedError";
+    const isUnplugged = deviceId && error.name === "OverconstrainedError";
     if (isUnplugged) return openStream("", processing);
     throw error;
   });

@@ -1,33 +1,30 @@
 // The element that plays music. Its level is set in the graph, as an iPad ignores its own volume.
 
-const DUCKED = 0.15;
+const DUCKED_GAIN = 0.15;
 const FADE_S = 0.03;
 
-export class Deck {
+export class MusicPlayer {
   #audio;
-  #listener;
+  #callbacks;
   #volume = 1;
-  /** @type {{ graph: import("./graph.js").Graph, element: HTMLAudioElement, gain?: GainNode } | undefined} */
-  #parts;
+  /** @type {{ graph: AudioGraph, element: HTMLAudioElement, gain?: GainNode } | undefined} */
+  #nodes;
 
-  /**
-   * @param {import("./audio-manager.js").AudioHub} audio
-   * @param {{ onEnded: () => void, onFault: () => void }} listener
-   */
-  constructor(audio, listener) {
+  /** @param {AudioManager} audio @param {{ onEnded: () => void, onError: () => void }} callbacks */
+  constructor(audio, callbacks) {
     this.#audio = audio;
-    this.#listener = listener;
+    this.#callbacks = callbacks;
     audio.addEventListener("change", () => this.#setLevel());
     // Safari lets an element play only if a tap has touched it.
     document.addEventListener("click", () => {
-      const { element } = this.#current();
+      const { element } = this.#currentNodes();
       if (element.hasAttribute("src")) element.play().catch(() => {});
       else element.load();
     });
   }
 
   get position() {
-    return this.#parts?.element.currentTime ?? 0;
+    return this.#nodes?.element.currentTime ?? 0;
   }
 
   /** @param {number} volume from 0 to 1 */
@@ -36,24 +33,24 @@ export class Deck {
     this.#setLevel();
   }
 
-  /** @param {string} url @param {number} from seconds */
-  play(url, from) {
-    const parts = this.#current();
-    const { graph, element } = parts;
-    if (!parts.gain) {
-      parts.gain = new GainNode(graph.context, { gain: 0 });
-      graph.context.createMediaElementSource(element).connect(parts.gain);
-      parts.gain.connect(graph.volume);
+  /** @param {string} url @param {number} startS */
+  play(url, startS) {
+    const nodes = this.#currentNodes();
+    const { graph, element } = nodes;
+    if (!nodes.gain) {
+      nodes.gain = new GainNode(graph.context, { gain: 0 });
+      graph.context.createMediaElementSource(element).connect(nodes.gain);
+      nodes.gain.connect(graph.volume);
     }
-    this.#audio.take("music", this);
-    [element.onended, element.onerror] = [this.#listener.onEnded, this.#listener.onFault];
+    this.#audio.acquire("music", this);
+    [element.onended, element.onerror] = [this.#callbacks.onEnded, this.#callbacks.onError];
     element.src = url;
-    if (from) element.currentTime = from;
+    if (startS) element.currentTime = startS;
     element.play().catch(() => {}); // if it is blocked, the next tap starts it
   }
 
   stop() {
-    const element = this.#parts?.element;
+    const element = this.#nodes?.element;
     if (!element?.hasAttribute("src")) return;
     element.onended = element.onerror = null;
     element.removeAttribute("src");
@@ -62,14 +59,14 @@ export class Deck {
   }
 
   /** An element can be joined to only one context. */
-  #current() {
+  #currentNodes() {
     const { graph } = this.#audio;
-    if (this.#parts?.graph !== graph) this.#parts = { graph, element: new Audio() };
-    return this.#parts;
+    if (this.#nodes?.graph !== graph) this.#nodes = { graph, element: new Audio() };
+    return this.#nodes;
   }
 
   #setLevel() {
-    const level = this.#volume ** 2 * (this.#audio.wantsQuiet ? DUCKED : 1);
-    this.#parts?.gain?.gain.setTargetAtTime(level, this.#parts.graph.context.currentTime, FADE_S);
+    const level = this.#volume ** 2 * (this.#audio.shouldDuckMusic ? DUCKED_GAIN : 1);
+    this.#nodes?.gain?.gain.setTargetAtTime(level, this.#nodes.graph.context.currentTime, FADE_S);
   }
 }

@@ -22,8 +22,8 @@ class Playback extends AudioWorkletProcessor {
   #rewinds = 0;
   #open = true;
   #isPaused = false;
-  #level = 1;
-  #wasMoving = false;
+  #gain = 1;
+  #wasPlaying = false;
 
   constructor() {
     super();
@@ -41,9 +41,9 @@ class Playback extends AudioWorkletProcessor {
     const fade = (this.#isPaused ? -1 : 1) / (FADE_S * sampleRate);
     let frame = 0;
     for (; frame < output.length && this.#position < this.#length; frame++) {
-      this.#level = Math.min(Math.max(this.#level + fade, 0), 1);
-      if (!this.#level) break;
-      output[frame] = (this.#level * this.#sampleAt(this.#position)) / FULL_SCALE;
+      this.#gain = Math.min(Math.max(this.#gain + fade, 0), 1);
+      if (!this.#gain) break;
+      output[frame] = (this.#gain * this.#sampleAt(this.#position)) / FULL_SCALE;
       this.#position += VOICE_RATE / sampleRate;
     }
     this.#report(currentFrame + frame, frame === output.length);
@@ -80,16 +80,16 @@ class Playback extends AudioWorkletProcessor {
     return sum;
   }
 
-  /** @param {number} frame @param {boolean} isMoving */
-  #report(frame, isMoving) {
+  /** @param {number} contextFrame @param {boolean} isPlaying */
+  #report(contextFrame, isPlaying) {
     const played = Math.min(Math.floor(this.#position), this.#length);
     // The gateway's canceller must know at once when the sound starts or stops.
-    const hasChanged = isMoving !== this.#wasMoving || played === this.#length;
+    const hasChanged = isPlaying !== this.#wasPlaying || played === this.#length;
     const due = hasChanged || played - this.#reported >= REPORT_EVERY;
-    this.#wasMoving = isMoving;
+    this.#wasPlaying = isPlaying;
     if (due && played > this.#reported) {
       this.#reported = played;
-      this.port.postMessage({ played, frame, rewinds: this.#rewinds });
+      this.port.postMessage({ played, contextFrame, rewinds: this.#rewinds });
     }
   }
 }

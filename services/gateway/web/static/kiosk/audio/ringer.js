@@ -4,22 +4,22 @@ const LOOP_S = 2;
 const NOTES = [880, 1109, 1319]; // Hz
 const NOTE_S = 0.18;
 const DECAY = 5;
-const QUIETEST = 0.25; // however low the device's volume is
-const UNDER_SPEECH = 0.4;
+const MIN_GAIN = 0.25; // however low the device's volume is
+const GAIN_DURING_SPEECH = 0.4;
 
-export class Bell {
+export class Ringer {
   #audio;
   /** @type {{ source: AudioBufferSourceNode, gain: GainNode } | undefined} */
   #nodes;
 
-  /** @param {import("./audio-manager.js").AudioHub} audio */
+  /** @param {AudioManager} audio */
   constructor(audio) {
     this.#audio = audio;
     audio.addEventListener("change", () => this.#setLevel());
   }
 
   /** @param {boolean} isOn */
-  ring(isOn) {
+  setRinging(isOn) {
     if (isOn === Boolean(this.#nodes)) return;
     if (this.#nodes) {
       this.#nodes.source.stop();
@@ -28,31 +28,34 @@ export class Bell {
       return this.#audio.release("ring", this);
     }
     const { context } = this.#audio.graph;
-    const source = new AudioBufferSourceNode(context, { buffer: chime(context), loop: true });
+    const source = new AudioBufferSourceNode(context, {
+      buffer: makeRingtone(context),
+      loop: true,
+    });
     this.#nodes = { source, gain: new GainNode(context) };
     source.connect(this.#nodes.gain);
     this.#nodes.gain.connect(context.destination);
     source.start();
-    this.#audio.take("ring", this);
+    this.#audio.acquire("ring", this);
   }
 
   #setLevel() {
-    const { isSpokenTo, isPlaying, settings } = this.#audio;
+    const { mayHearSpeech, isPlaying, settings } = this.#audio;
     // It would drown the "stop" that is being said.
-    const share = isSpokenTo ? 0 : isPlaying ? UNDER_SPEECH : 1;
-    if (this.#nodes) this.#nodes.gain.gain.value = share * Math.max(settings.volume ** 2, QUIETEST);
+    const scale = mayHearSpeech ? 0 : isPlaying ? GAIN_DURING_SPEECH : 1;
+    if (this.#nodes) this.#nodes.gain.gain.value = scale * Math.max(settings.volume ** 2, MIN_GAIN);
   }
 }
 
 /** @param {AudioContext} context */
-function chime({ sampleRate }) {
+function makeRingtone({ sampleRate }) {
   const buffer = new AudioBuffer({ length: LOOP_S * sampleRate, sampleRate });
   const samples = buffer.getChannelData(0);
-  for (const [place, pitch] of NOTES.entries()) {
-    const start = Math.round(place * NOTE_S * sampleRate);
-    for (let at = start; at < samples.length; at++) {
-      const time = (at - start) / sampleRate;
-      samples[at] += 0.4 * Math.sin(2 * Math.PI * pitch * time) * Math.exp(-DECAY * time);
+  for (const [note, pitch] of NOTES.entries()) {
+    const start = Math.round(note * NOTE_S * sampleRate);
+    for (let index = start; index < samples.length; index++) {
+      const time = (index - start) / sampleRate;
+      samples[index] += 0.4 * Math.sin(2 * Math.PI * pitch * time) * Math.exp(-DECAY * time);
     }
   }
   return buffer;

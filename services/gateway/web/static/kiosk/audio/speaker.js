@@ -1,15 +1,15 @@
 // The sound of one reply.
 
 export class Speaker {
-  frame = 0; // the context's, when `played` was reached
+  contextFrame = 0; // the context's, when `played` was reached
   #audio;
   #node;
   #start;
   #rewinds = 0;
-  #followDuck = () => this.#node.port.postMessage(this.#audio.isDucked);
+  #pauseIfDucked = () => this.#node.port.postMessage(this.#audio.isDucked);
 
   /**
-   * @param {import("./audio-manager.js").AudioHub} audio whose worklets have loaded
+   * @param {AudioManager} audio whose worklets have loaded
    * @param {() => void} onProgress
    * @param {number} start the offset in the reply of the first sample that it will be given
    */
@@ -21,14 +21,14 @@ export class Speaker {
     this.#node.connect(audio.graph.output);
     this.#node.port.onmessage = ({ data }) => {
       if (data.rewinds < this.#rewinds) return; // it tells of sound that has been taken back
-      [this.played, this.frame] = [this.#start + data.played, data.frame];
+      [this.played, this.contextFrame] = [this.#start + data.played, data.contextFrame];
       onProgress();
     };
-    audio.addEventListener("change", this.#followDuck);
-    audio.take("speaker", this);
+    audio.addEventListener("change", this.#pauseIfDucked);
+    audio.acquire("speaker", this);
   }
 
-  get isQuiet() {
+  get isDrained() {
     return this.played === this.received;
   }
 
@@ -51,7 +51,7 @@ export class Speaker {
   }
 
   close() {
-    this.#audio.removeEventListener("change", this.#followDuck);
+    this.#audio.removeEventListener("change", this.#pauseIfDucked);
     this.#node.port.onmessage = null;
     this.#node.port.postMessage(null);
     this.#node.disconnect();

@@ -4,52 +4,53 @@ const PROTOCOL = 1;
 const CLOSE_REPLACED = 4001;
 const AUDIO_HEADER_BYTES = 8;
 // Seconds between pings, and of silence before the link is taken for dead.
-const IDLE_PULSE = [5, 15];
-const TURN_PULSE = [1, 5];
-const FIRST_RETRY_MS = 100;
-const LAST_RETRY_MS = 3000;
-const RETRY_OF_OUTAGE = 0.1; // quick while a restart is likely to end it
+const IDLE_HEARTBEAT = [5, 15];
+const TURN_HEARTBEAT = [1, 5];
+const MIN_RETRY_MS = 100;
+const MAX_RETRY_MS = 3000;
+const RETRY_SHARE_OF_OUTAGE = 0.1; // quick while a restart is likely to end it
 const SESSION_KEY = "inglenook.session"; // kept for each tab, and over a reload
 
-const LOST = "Inglenook cannot be reached. Check the Wi-Fi, and that the box is on. Trying again…";
+const UNREACHABLE =
+  "Inglenook cannot be reached. Check the Wi-Fi, and that the box is on. Trying again…";
 const MOVED = "This conversation has moved to another tab. Tap to start a new one here.";
 
 /**
- * @typedef {object} Listener
- * @property {() => object | undefined} place the turn to resume
+ * @typedef {object} Callbacks
+ * @property {() => object | undefined} resumePoint the turn to resume
  * @property {() => boolean} inTurn
- * @property {(frame: Ready, resumed: boolean) => void} onReady
- * @property {(frame: Exclude<Frame, Ready>) => void} onFrame
+ * @property {(frame: ReadyFrame, resumed: boolean) => void} onReady
+ * @property {(frame: Exclude<Frame, ReadyFrame>) => void} onFrame
  * @property {(turn: number, pcm: Int16Array) => void} onAudio
- * @property {(message: string, forGood: boolean) => void} onDown
- * @property {() => void} onStranger the device is not signed in
+ * @property {(message: string, isFinal: boolean) => void} onDisconnected
+ * @property {() => void} onUnauthorized the device is not signed in
  */
 
-export class Link {
+export class Connection {
   ready = false;
   samplesSent = 0; // on this socket
-  #rate;
-  #listener;
+  #sampleRate;
+  #callbacks;
   /** @type {WebSocket | null} */
   #socket = null;
   #stopped = true;
   /** @type {number | null} */
-  #downAt = null;
-  #heardAt = performance.now();
+  #disconnectedAt = null;
+  #receivedAt = performance.now();
   #sincePingS = 0;
   /** @type {number | null} since the oldest ping with no answer */
-  #silentS = null;
+  #unansweredS = null;
 
-  /** @param {number} rate @param {Listener} listener */
-  constructor(rate, listener) {
-    this.#rate = rate;
-    this.#listener = listener;
-    setInterval(() => this.#pulse(), 1000);
+  /** @param {number} rate @param {Callbacks} callbacks */
+  constructor(rate, callbacks) {
+    this.#sampleRate = rate;
+    this.#callbacks = callbacks;
+    setInterval(() => this.#heartbeat(), 1000);
   }
 
   /** How long the gateway has not been heard from. */
-  get quietMs() {
-    return performance.now() - this.#heardAt;
+  get sinceReceivedMs() {
+    return performance.now() - this.#receivedAt;
   }
 
   get session() {
@@ -57,8 +58,8 @@ export class Link {
   }
 
   /** Connects at first, and again after a refusal that may since have been put right. */
-  wake() {
-    if (this.#stopped) this.#connect();
+  connect() {
+    if (this.#stopped) this.#openSocket();
   }
 
   /**
@@ -71,9 +72,9 @@ export class Link {
     this.#socket?.send(frame instanceof Int16Array ? frame : JSON.stringify(frame));
   }
 
-  #connect() {
+  #openSocket() {
     this.#stopped = false;
-    this.#silentS = 0;
+    this.#unansweredS = 0;
     const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
     socket.binaryType = "arraybuffer";
     socket.onopen = () => socket.send(JSON.stringify(this.#hello()));
@@ -87,49 +88,49 @@ export class Link {
     return {
       type: "hello",
       protocol: PROTOCOL,
-      rate: Math.round(this.#rate),
+      rate: Math.round(this.#sampleRate),
       zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-      resume: session && { session, ...this.#listener.place() },
+      resume: session && { session, ...this.#callbacks.resumePoint() },
     };
   }
 
   /** @param {string | ArrayBuffer} data */
   #receive(data) {
-    [this.#silentS, this.#heardAt] = [null, performance.now()];
+    [this.#unansweredS, this.#receivedAt] = [null, performance.now()];
     if (data instanceof ArrayBuffer) {
       const turn = new DataView(data).getUint32(0, true);
-      return this.#listener.onAudio(turn, new Int16Array(data, AUDIO_HEADER_BYTES));
+      return this.#callbacks.onAudio(turn, new Int16Array(data, AUDIO_HEADER_BYTES));
     }
     /** @type {Frame} */
     const frame = JSON.parse(data);
-    if (frame.type === "error" && frame.fatal) return this.#onRefusal(frame);
-    if (frame.type !== "ready") return this.#listener.onFrame(frame);
+    if (frame.type === "error" && frame.fatal) return this.#onFatalError(frame);
+    if (frame.type !== "ready") return this.#callbacks.onFrame(frame);
     const resumed = frame.session === this.session;
     sessionStorage.setItem(SESSION_KEY, frame.session);
     [this.ready, this.samplesSent] = [true, 0];
-    this.#downAt = null;
+    this.#disconnectedAt = null;
     this.#ping(); // tells the gateway that silence from this page means a dead link
-    this.#listener.onReady(frame, resumed);
+    this.#callbacks.onReady(frame, resumed);
   }
 
-  /** @param {Refusal} refusal */
-  #onRefusal({ code, message }) {
+  /** @param {ErrorFrame} refusal */
+  #onFatalError({ code, message }) {
     if (code === "busy") return this.#retry(message);
     this.#stop(message);
-    if (code === "unauthorized") this.#listener.onStranger();
+    if (code === "unauthorized") this.#callbacks.onUnauthorized();
   }
 
   // Seconds are counted, and not read off a clock, so that a page that slept blames no link.
-  #pulse() {
+  #heartbeat() {
     if (!this.#socket) return;
-    const [pingS, deadS] = this.#listener.inTurn() ? TURN_PULSE : IDLE_PULSE;
-    if (this.#silentS !== null && ++this.#silentS >= deadS) this.#retry();
+    const [pingS, timeoutS] = this.#callbacks.inTurn() ? TURN_HEARTBEAT : IDLE_HEARTBEAT;
+    if (this.#unansweredS !== null && ++this.#unansweredS >= timeoutS) this.#retry();
     else if (++this.#sincePingS >= pingS) this.#ping();
   }
 
   #ping() {
     this.#sincePingS = 0;
-    this.#silentS ??= 0;
+    this.#unansweredS ??= 0;
     this.send({ type: "ping" });
   }
 
@@ -140,22 +141,25 @@ export class Link {
     this.#stop(MOVED);
   }
 
-  #retry(message = LOST) {
-    this.#drop();
-    this.#listener.onDown(message, false);
-    this.#downAt ??= performance.now();
-    const retryMs = Math.max(RETRY_OF_OUTAGE * (performance.now() - this.#downAt), FIRST_RETRY_MS);
-    setTimeout(() => this.#connect(), Math.min(retryMs, LAST_RETRY_MS));
+  #retry(message = UNREACHABLE) {
+    this.#closeSocket();
+    this.#callbacks.onDisconnected(message, false);
+    this.#disconnectedAt ??= performance.now();
+    const retryMs = Math.max(
+      RETRY_SHARE_OF_OUTAGE * (performance.now() - this.#disconnectedAt),
+      MIN_RETRY_MS,
+    );
+    setTimeout(() => this.#openSocket(), Math.min(retryMs, MAX_RETRY_MS));
   }
 
   /** @param {string} message */
   #stop(message) {
-    this.#drop();
+    this.#closeSocket();
     this.#stopped = true;
-    this.#listener.onDown(message, true);
+    this.#callbacks.onDisconnected(message, true);
   }
 
-  #drop() {
+  #closeSocket() {
     if (!this.#socket) return;
     this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();

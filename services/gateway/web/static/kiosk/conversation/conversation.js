@@ -1,109 +1,112 @@
 // Joins the controls and the socket to the current turn.
 
-import { chime } from "../audio/wake-chime.js";
-import { House } from "../widgets/widgets.js";
-import { Link } from "./connection.js";
+import { playWakeChime } from "../audio/wake-chime.js";
+import { Widgets } from "../widgets/widgets.js";
+import { Connection } from "./connection.js";
 import { HandsFree } from "./hands-free.js";
-import { Phrases } from "./offline-phrases.js";
-import { keepBookmark, takeBookmark } from "./saved-turn.js";
+import { OfflinePhrases } from "./offline-phrases.js";
+import { saveTurnOnPageHide, takeSavedTurn } from "./saved-turn.js";
 import { FIRST_SERVER_TURN, Turn } from "./turn.js";
 
 const LISTENING_CAUSES = ["wake", "follow_up", "interruption", "speech"];
 
 /**
- * @typedef {object} Listener
+ * @typedef {object} Callbacks
  * @property {(settings: Settings) => void} onSettings
  * @property {() => Promise<void>} pair resolves once the device has been let in
  */
 
 export class Conversation {
-  house;
+  widgets;
   #view;
-  #link;
+  #connection;
   #phrases;
   #handsFree;
-  #parts;
-  #listener;
+  #turnDeps;
+  #callbacks;
   /** @type {Turn | undefined} */
   #turn;
-  /** @type {Turn["report"]} of how much of an answer was heard, which the gateway may have missed */
-  #lastReport;
-  #nextTurn = 1;
-  #owesReset = false;
-  #settings = ""; // the last on this socket
+  /** @type {Turn["finalReport"]} of how much of an answer was heard, which the gateway may have missed */
+  #lastFinalReport;
+  #nextTurnNumber = 1;
+  #isResetPending = false;
+  #settingsJson = ""; // the last on this socket
 
-  /**
-   * @param {import("../audio/audio-manager.js").AudioHub} audio
-   * @param {import("../screen/view.js").View} view
-   * @param {Listener} listener
-   */
-  constructor(audio, view, listener) {
+  /** @param {AudioManager} audio @param {View} view @param {Callbacks} callbacks */
+  constructor(audio, view, callbacks) {
     this.#view = view;
-    this.#listener = listener;
-    this.#phrases = new Phrases(audio);
-    this.#link = new Link(audio.graph.context.sampleRate, {
-      place: () => this.#turn?.place,
+    this.#callbacks = callbacks;
+    this.#phrases = new OfflinePhrases(audio);
+    this.#connection = new Connection(audio.graph.context.sampleRate, {
+      resumePoint: () => this.#turn?.resumePoint,
       inTurn: () => this.#inTurn,
       onReady: (frame, resumed) => this.#onReady(frame, resumed),
       onFrame: (frame) => this.#onFrame(frame),
-      onAudio: (turn, pcm) => this.#current(turn)?.onAudio(pcm),
-      onDown: (message, forGood) => this.#onDown(message, forGood),
-      onStranger: () => this.#onStranger(),
+      onAudio: (turn, pcm) => this.#activeTurn(turn)?.onAudio(pcm),
+      onDisconnected: (message, isFinal) => this.#onDisconnected(message, isFinal),
+      onUnauthorized: () => this.#onUnauthorized(),
     });
-    const [link, phrases] = [this.#link, this.#phrases];
-    this.house = new House(audio, view, {
-      send: (frame) => link.send(frame),
-      session: () => link.session,
+    const [connection, phrases] = [this.#connection, this.#phrases];
+    this.widgets = new Widgets(audio, view, {
+      send: (frame) => connection.send(frame),
+      session: () => connection.session,
     });
-    this.#handsFree = new HandsFree(audio, link, view);
+    this.#handsFree = new HandsFree(audio, connection, view);
     const handsFree = this.#handsFree;
-    this.#parts = { audio, handsFree, link, view, phrases, takeNumber: () => this.#nextTurn++ };
-    const bookmark = takeBookmark();
-    if (bookmark) this.#turn = new Turn(this.#parts, bookmark);
-    keepBookmark(() => this.#turn?.bookmark);
-    audio.graph.loaded.then(() => link.wake()); // since sound may be the first thing to arrive
+    this.#turnDeps = {
+      audio,
+      handsFree,
+      connection,
+      view,
+      phrases,
+      nextTurnNumber: () => this.#nextTurnNumber++,
+    };
+    const savedTurn = takeSavedTurn();
+    if (savedTurn) this.#turn = new Turn(this.#turnDeps, savedTurn);
+    saveTurnOnPageHide(() => this.#turn?.saved);
+    audio.graph.loaded.then(() => connection.connect()); // since sound may be the first thing to arrive
   }
 
-  get isSettled() {
-    return this.#link.ready && !this.#inTurn && !this.house.isBusy;
+  get isIdle() {
+    return this.#connection.ready && !this.#inTurn && !this.widgets.isBusy;
   }
 
   tap() {
-    if (this.#turn?.state === "listening") this.#turn.done();
+    if (this.#turn?.state === "listening") this.#turn.finishListening();
     else if (this.#turn?.state !== "opening") this.ask();
   }
 
   /** @param {string} question typed, or empty to listen for one */
   ask(question = "") {
-    this.#link.wake();
+    this.#connection.connect();
     this.cancel();
     this.#startTurn({ question });
   }
 
   /** It takes the ring, then the speech, then the music. */
   stop() {
-    if (this.house.deadlines.stop()) return;
-    if (this.#turn?.state === "listening") return this.#turn.done();
-    if (!this.#inTurn) this.house.stopMusic();
+    if (this.widgets.schedule.stopRinging()) return;
+    if (this.#turn?.state === "listening") return this.#turn.finishListening();
+    if (!this.#inTurn) this.widgets.stopMusic();
     this.cancel();
   }
 
   cancel() {
-    this.#phrases.hush();
+    this.#phrases.stop();
     this.#turn?.cancel();
   }
 
   startOver() {
     this.cancel();
-    this.#view.forget();
-    this.#owesReset = !this.#link.ready;
-    this.#link.send({ type: "reset" });
+    this.#view.reset();
+    this.#isResetPending = !this.#connection.ready;
+    this.#connection.send({ type: "reset" });
   }
 
-  /** @param {Partial<import("./turn.js").Bookmark>} known */
-  #startTurn(known) {
-    this.#lastReport = this.#turn?.report ?? this.#lastReport;
-    this.#turn = new Turn(this.#parts, known);
+  /** @param {Partial<import("./turn.js").SavedTurn>} init */
+  #startTurn(init) {
+    this.#lastFinalReport = this.#turn?.finalReport ?? this.#lastFinalReport;
+    this.#turn = new Turn(this.#turnDeps, init);
   }
 
   get #inTurn() {
@@ -111,85 +114,87 @@ export class Conversation {
   }
 
   /** @param {number | undefined} number */
-  #current(number) {
+  #activeTurn(number) {
     return this.#inTurn && this.#turn?.number === number ? this.#turn : undefined;
   }
 
-  /** @param {Exclude<Frame, Ready>} frame */
+  /** @param {Exclude<Frame, ReadyFrame>} frame */
   #onFrame(frame) {
     if (frame.type === "sync") {
       this.#onSync(frame);
-      this.house.onSync(frame);
+      this.widgets.onSync(frame);
     } else if (frame.type === "acted") {
-      this.house.onActed(frame);
+      this.widgets.onActed(frame);
     } else if (frame.type === "begin") {
       this.#onBegin(frame);
     } else if (frame.type === "duck") {
       this.#handsFree.duck(frame.on);
     } else if (frame.type === "error") {
-      if (frame.code === "bad_frame") this.#current(frame.turn)?.cancel();
-      this.#view.notice("turn", frame.message);
+      if (frame.code === "bad_frame") this.#activeTurn(frame.turn)?.cancel();
+      this.#view.setNotice("turn", frame.message);
     } else {
-      this.#current(frame.turn)?.onFrame(frame);
+      this.#activeTurn(frame.turn)?.onFrame(frame);
       if (frame.type === "end") this.#phrases.fetch();
     }
   }
 
-  /** @param {Begin} begin */
+  /** @param {BeginFrame} begin */
   #onBegin({ turn: number, key, cause, pre_roll_ms: preRollMs }) {
     const listens = LISTENING_CAUSES.includes(cause);
-    if (listens && this.#turn?.isOverOnTheBox) this.cancel();
+    if (listens && this.#turn?.isIdleOnGateway) this.cancel();
     if (this.#inTurn) return; // a tap wins, and what was to be said comes again afterwards
     if (listens && !this.#handsFree.isOpen)
-      return this.#link.send({ type: "cancel", turn: number });
-    if (cause === "wake") chime(this.#parts.audio.graph);
-    const known = listens ? { cause, preRollMs } : { question: `(${cause})` };
-    this.#startTurn({ number, key, ...known });
+      return this.#connection.send({ type: "cancel", turn: number });
+    if (cause === "wake") playWakeChime(this.#turnDeps.audio.graph);
+    const init = listens ? { cause, preRollMs } : { question: `(${cause})` };
+    this.#startTurn({ number, key, ...init });
   }
 
-  /** @param {Sync} sync */
+  /** @param {SyncFrame} sync */
   #onSync({ settings, history }) {
     // The turn in progress is added when it ends.
-    const isOurs = this.#inTurn && history[history.length - 1]?.question === this.#turn?.question;
-    this.#view.history(isOurs ? history.slice(0, -1) : history);
+    const isCurrentTurn =
+      this.#inTurn && history[history.length - 1]?.question === this.#turn?.question;
+    this.#view.setHistory(isCurrentTurn ? history.slice(0, -1) : history);
     // Most are sent for a timer or a list, and must not undo what is being typed in the settings.
-    if (this.#settings === JSON.stringify(settings)) return;
-    this.#settings = JSON.stringify(settings);
-    this.#listener.onSettings(settings);
+    if (this.#settingsJson === JSON.stringify(settings)) return;
+    this.#settingsJson = JSON.stringify(settings);
+    this.#callbacks.onSettings(settings);
     this.#handsFree.configure(settings);
     this.#phrases.fetch();
   }
 
-  /** @param {Ready} ready @param {boolean} resumed */
+  /** @param {ReadyFrame} ready @param {boolean} resumed */
   #onReady({ next_turn, resend }, resumed) {
-    const report = this.#turn?.report ?? this.#lastReport;
-    const isKnown = report && (report.turn < next_turn || report.turn >= FIRST_SERVER_TURN);
+    const finalReport = this.#turn?.finalReport ?? this.#lastFinalReport;
+    const gatewayKnowsTurn =
+      finalReport && (finalReport.turn < next_turn || finalReport.turn >= FIRST_SERVER_TURN);
     this.#handsFree.onReady();
-    if (resumed && isKnown) this.#link.send(report);
-    if (this.#owesReset) this.#link.send({ type: "reset" });
-    [this.#nextTurn, this.#owesReset, this.#settings] = [next_turn, false, ""];
-    this.#view.notice("link", "");
+    if (resumed && gatewayKnowsTurn) this.#connection.send(finalReport);
+    if (this.#isResetPending) this.#connection.send({ type: "reset" });
+    [this.#nextTurnNumber, this.#isResetPending, this.#settingsJson] = [next_turn, false, ""];
+    this.#view.setNotice("connection", "");
     this.#turn?.onReady(resend);
-    this.house.onReady();
+    this.widgets.onReady();
     if (!resumed) {
-      this.#lastReport = undefined;
+      this.#lastFinalReport = undefined;
       if (!this.#inTurn) this.#turn = undefined;
     }
   }
 
-  /** @param {string} message @param {boolean} forGood */
-  #onDown(message, forGood) {
-    if (forGood) this.cancel();
-    if (forGood) this.#handsFree.configure(undefined);
+  /** @param {string} message @param {boolean} isFinal */
+  #onDisconnected(message, isFinal) {
+    if (isFinal) this.cancel();
+    if (isFinal) this.#handsFree.configure(undefined);
     this.#handsFree.duck(false);
-    this.#view.notice("link", message);
+    this.#view.setNotice("connection", message);
   }
 
-  async #onStranger() {
-    this.#onDown("", true);
-    this.#view.forget();
-    this.house.clear();
-    await this.#listener.pair();
-    this.#link.wake();
+  async #onUnauthorized() {
+    this.#onDisconnected("", true);
+    this.#view.reset();
+    this.widgets.clear();
+    await this.#callbacks.pair();
+    this.#connection.connect();
   }
 }

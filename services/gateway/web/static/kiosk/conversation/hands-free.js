@@ -2,46 +2,42 @@
 
 import { LAST_SYLLABLE_MS, Microphone } from "../audio/microphone.js";
 
-const HELD_S = 6; // in memory, for a question that has to be sent again
+const BUFFER_S = 6; // in memory, for a question that has to be sent again
 const IN_FLIGHT_MS = 300;
-const FOLLOW_UP_DUE_MS = 1000; // after a turn, by when the gateway has begun any follow-up
-const LONGEST_DUCK_MS = 5000; // in case the gateway never ends it
+const FOLLOW_UP_WAIT_MS = 1000; // after a turn, by when the gateway has begun any follow-up
+const MAX_DUCK_MS = 5000; // in case the gateway never ends it
 
-/** @typedef {import("../audio/microphone.js").Listener} Listener */
+/** @typedef {import("../audio/microphone.js").Callbacks} Callbacks */
 
 export class HandsFree {
   #audio;
-  #link;
+  #connection;
   #view;
   /** @type {Settings | undefined} */
   #settings;
   /** @type {Microphone | undefined} */
   #microphone;
-  /** @type {Listener | undefined} the question that is being asked */
-  #asker;
+  /** @type {Callbacks | undefined} the question that is being asked */
+  #question;
   /** @type {Int16Array<ArrayBuffer>[]} */
-  #held = [];
+  #buffer = [];
   /** @type {number | undefined} the context's, at the end of the last block */
-  #frame;
-  #fault = "";
-  #told = ""; // the last `mic` on this socket
-  #isTalking = false;
-  #lull = 0;
-  #unduck = 0;
+  #contextFrame;
+  #error = "";
+  #sentMicState = ""; // the last `mic` on this socket
+  #inConversation = false;
+  #followUpTimer = 0;
+  #duckTimer = 0;
 
-  /**
-   * @param {import("../audio/audio-manager.js").AudioHub} audio
-   * @param {import("./connection.js").Link} link
-   * @param {import("../screen/view.js").View} view
-   */
-  constructor(audio, link, view) {
+  /** @param {AudioManager} audio @param {Connection} connection @param {View} view */
+  constructor(audio, connection, view) {
     this.#audio = audio;
-    this.#link = link;
+    this.#connection = connection;
     this.#view = view;
     // Later, since opening or closing the microphone is itself a change.
     audio.addEventListener("change", () => queueMicrotask(() => this.#update()));
     const tryAgain = () => {
-      this.#fault = "";
+      this.#error = "";
       this.#update();
     };
     for (const event of ["click", "visibilitychange"]) document.addEventListener(event, tryAgain);
@@ -54,132 +50,132 @@ export class HandsFree {
 
   /** @param {Settings | undefined} settings none while this tab has no conversation */
   configure(settings) {
-    if (settings?.microphone !== this.#settings?.microphone && !this.#asker) this.#close();
+    if (settings?.microphone !== this.#settings?.microphone && !this.#question) this.#close();
     this.#settings = settings;
     this.#update();
   }
 
   onReady() {
-    this.#told = "";
+    this.#sentMicState = "";
     this.#update();
   }
 
   /** @param {boolean} isOn */
   duck(isOn) {
-    clearTimeout(this.#unduck);
+    clearTimeout(this.#duckTimer);
     if (!isOn) return this.#audio.release("duck", this);
-    this.#audio.take("duck", this);
-    this.#unduck = setTimeout(() => this.duck(false), LONGEST_DUCK_MS);
+    this.#audio.acquire("duck", this);
+    this.#duckTimer = setTimeout(() => this.duck(false), MAX_DUCK_MS);
   }
 
-  /** The microphone for one question. @param {Listener} listener */
-  microphone(listener) {
-    if (!this.#isUsed || this.#audio.isMuted) return new Microphone(this.#audio, listener);
-    clearTimeout(this.#lull);
-    [this.#asker, this.#isTalking, this.#fault] = [listener, true, ""];
+  /** The microphone for one question. @param {Callbacks} callbacks */
+  openForQuestion(callbacks) {
+    if (!this.#isEnabled || this.#audio.isMuted) return new Microphone(this.#audio, callbacks);
+    clearTimeout(this.#followUpTimer);
+    [this.#question, this.#inConversation, this.#error] = [callbacks, true, ""];
     this.#update();
     const close = () => {
-      if (this.#asker === listener) this.#asker = undefined;
+      if (this.#question === callbacks) this.#question = undefined;
     };
     const finished = () => {
-      if (this.#asker !== listener) return;
+      if (this.#question !== callbacks) return;
       close();
-      listener.onFinished?.();
+      callbacks.onFinished?.();
     };
     return { close, finish: () => void setTimeout(finished, LAST_SYLLABLE_MS) };
   }
 
   onTurnOver() {
-    clearTimeout(this.#lull);
-    this.#lull = setTimeout(() => {
-      this.#isTalking = false;
+    clearTimeout(this.#followUpTimer);
+    this.#followUpTimer = setTimeout(() => {
+      this.#inConversation = false;
       this.#update();
-    }, FOLLOW_UP_DUE_MS);
+    }, FOLLOW_UP_WAIT_MS);
   }
 
   /** The last blocks that were sent. @param {number} ms */
-  recent(ms) {
+  preRoll(ms) {
     const samples = ((ms + IN_FLIGHT_MS) / 1000) * this.#audio.graph.context.sampleRate;
-    return this.#held.slice(-Math.ceil(samples / (this.#held[0]?.length ?? 1)));
+    return this.#buffer.slice(-Math.ceil(samples / (this.#buffer[0]?.length ?? 1)));
   }
 
-  /** Where a moment of the context lies in the audio that was sent. @param {number} frame */
-  micOffset(frame) {
-    if (this.#frame === undefined) return undefined;
-    return Math.max(this.#link.samplesSent + frame - this.#frame, 0);
+  /** Where a moment of the context lies in the audio that was sent. @param {number} contextFrame */
+  micOffset(contextFrame) {
+    if (this.#contextFrame === undefined) return undefined;
+    return Math.max(this.#connection.samplesSent + contextFrame - this.#contextFrame, 0);
   }
 
-  get #isUsed() {
+  get #isEnabled() {
     const { listening = "tap", follow_up, interrupt } = this.#settings ?? {};
     return Boolean(listening !== "tap" || follow_up || interrupt);
   }
 
-  get #isWaiting() {
+  get #isAlwaysListening() {
     return Boolean(
       this.#settings && this.#settings.listening !== "tap" && !this.#settings.wake_resting,
     );
   }
 
-  get #isWanted() {
-    const { isMuted, hasOtherMicrophone, isRinging } = this.#audio;
-    if (!this.#isUsed || this.#fault || isMuted || hasOtherMicrophone) return false;
+  get #needsMicrophone() {
+    const { isMuted, hasExclusiveMicrophone, isRinging } = this.#audio;
+    if (!this.#isEnabled || this.#error || isMuted || hasExclusiveMicrophone) return false;
     const hearsStop = this.#settings?.listening !== "tap" || this.#settings.interrupt;
-    return this.#isWaiting || this.#isTalking || (isRinging && hearsStop);
+    return this.#isAlwaysListening || this.#inConversation || (isRinging && hearsStop);
   }
 
   #update() {
-    if (!this.#isWanted) this.#close();
+    if (!this.#needsMicrophone) this.#close();
     else this.#microphone ??= this.#open();
-    this.#tell();
-    const isHearing = this.#isWaiting && this.#frame !== undefined;
-    const call =
+    this.#sendMicState();
+    const isHearing = this.#isAlwaysListening && this.#contextFrame !== undefined;
+    const prompt =
       this.#settings?.listening === "open" ? "Just ask" : `Say “${this.#settings?.wake_word}”`;
-    this.#view.waiting(isHearing ? call : "", this.#isUsed);
-    this.#view.notice("microphone", this.#isUsed ? this.#fault : "");
+    this.#view.showHandsFree(isHearing ? prompt : "", this.#isEnabled);
+    this.#view.setNotice("microphone", this.#isEnabled ? this.#error : "");
   }
 
-  #tell() {
+  #sendMicState() {
     const { listening: mode, follow_up, interrupt } = this.#settings ?? {};
     const open = { mode, follow_up: follow_up ?? mode !== "tap", interrupt };
     const frame = { type: "mic", ...(this.isOpen ? open : { mode: "tap" }) };
     const text = this.isOpen ? JSON.stringify(frame) : "";
-    if (text !== this.#told) this.#link.send(frame);
-    this.#told = text;
+    if (text !== this.#sentMicState) this.#connection.send(frame);
+    this.#sentMicState = text;
   }
 
   #open() {
-    /** @type {Listener} */
-    const listener = {
-      onAudio: (pcm, frame) => this.#onBlock(pcm, frame),
-      onFault: (message) => {
-        this.#fault = this.#audio.isMuted ? "" : message;
+    /** @type {Callbacks} */
+    const callbacks = {
+      onAudio: (pcm, contextFrame) => this.#onBlock(pcm, contextFrame),
+      onError: (message) => {
+        this.#error = this.#audio.isMuted ? "" : message;
         this.#close(message);
         this.#update();
       },
     };
-    return new Microphone(this.#audio, listener, "ear");
+    return new Microphone(this.#audio, callbacks, "handsFree");
   }
 
-  #close(why = "") {
-    const [asker, microphone] = [this.#asker, this.#microphone];
+  #close(message = "") {
+    const [asker, microphone] = [this.#question, this.#microphone];
     if (!microphone) return;
-    this.#microphone = this.#asker = this.#frame = undefined;
-    this.#held = [];
+    this.#microphone = this.#question = this.#contextFrame = undefined;
+    this.#buffer = [];
     microphone.close();
     this.duck(false);
-    asker?.onFault(why);
+    asker?.onError(message);
   }
 
-  /** @param {Int16Array<ArrayBuffer>} pcm @param {number} frame */
-  #onBlock(pcm, frame) {
-    const isFirst = this.#frame === undefined;
-    this.#frame = frame;
-    this.#held.push(pcm);
-    if (this.#held.length * pcm.length > HELD_S * this.#audio.graph.context.sampleRate) {
-      this.#held.shift();
+  /** @param {Int16Array<ArrayBuffer>} pcm @param {number} contextFrame */
+  #onBlock(pcm, contextFrame) {
+    const isFirst = this.#contextFrame === undefined;
+    this.#contextFrame = contextFrame;
+    this.#buffer.push(pcm);
+    if (this.#buffer.length * pcm.length > BUFFER_S * this.#audio.graph.context.sampleRate) {
+      this.#buffer.shift();
     }
     if (isFirst) this.#update();
-    if (this.#asker) this.#asker.onAudio(pcm, frame);
-    else this.#link.send(pcm);
+    if (this.#question) this.#question.onAudio(pcm, contextFrame);
+    else this.#connection.send(pcm);
   }
 }

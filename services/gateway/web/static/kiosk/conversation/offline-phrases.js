@@ -6,33 +6,33 @@ const NAMES = ["one_moment", "apology"];
 const NOT_MADE_YET = 503;
 const RETRY_MS = 2000;
 
-export class Phrases {
+export class OfflinePhrases {
   #audio;
-  /** @type {Map<string, { pcm: Int16Array, tag: string }>} */
+  /** @type {Map<string, { pcm: Int16Array, etag: string }>} */
   #sounds = new Map();
   /** @type {Speaker | null} */
   #speaker = null;
-  #retry = 0;
+  #retryTimer = 0;
 
-  /** @param {import("../audio/audio-manager.js").AudioHub} audio */
+  /** @param {AudioManager} audio */
   constructor(audio) {
     this.#audio = audio;
   }
 
   /** Called at each connection and after each turn, as the family's voice may have changed. */
   async fetch() {
-    clearTimeout(this.#retry);
+    clearTimeout(this.#retryTimer);
     try {
       for (const name of NAMES) {
-        const headers = { "If-None-Match": this.#sounds.get(name)?.tag ?? '""' };
+        const headers = { "If-None-Match": this.#sounds.get(name)?.etag ?? '""' };
         const response = await fetch(`/phrases/${name}`, { headers });
         if (response.status === NOT_MADE_YET) {
-          clearTimeout(this.#retry);
-          this.#retry = setTimeout(() => this.fetch(), RETRY_MS);
+          clearTimeout(this.#retryTimer);
+          this.#retryTimer = setTimeout(() => this.fetch(), RETRY_MS);
         }
         if (!response.ok) continue;
         const pcm = new Int16Array(await response.arrayBuffer());
-        this.#sounds.set(name, { pcm, tag: response.headers.get("ETag") ?? "" });
+        this.#sounds.set(name, { pcm, etag: response.headers.get("ETag") ?? "" });
       }
     } catch {
       // The gateway has gone again, and the next connection tries afresh.
@@ -41,16 +41,16 @@ export class Phrases {
 
   /** @param {string} name */
   say(name) {
-    this.hush();
+    this.stop();
     const sound = this.#sounds.get(name);
     if (!sound) return;
     /** @type {Speaker} */
-    const speaker = new Speaker(this.#audio, () => speaker.isQuiet && this.hush());
+    const speaker = new Speaker(this.#audio, () => speaker.isDrained && this.stop());
     speaker.add(sound.pcm);
     this.#speaker = speaker;
   }
 
-  hush() {
+  stop() {
     this.#speaker?.close();
     this.#speaker = null;
   }

@@ -1,35 +1,35 @@
 // Breaks a silence that the gateway cannot, because it is dead or out of reach.
 
 const CHECK_MS = 250;
-const GATEWAY_AWAY_MS = 2000; // one that is there answers a ping every second
+const UNRESPONSIVE_MS = 2000; // one that is there answers a ping every second
 const ONE_MOMENT_MS = 5000;
 const APOLOGY_MS = 30000;
 
-export class Patience {
-  #link;
-  #listener;
+export class OutageTimer {
+  #connection;
+  #callbacks;
   #timer = setInterval(() => this.#check(), CHECK_MS);
-  #soundAt = performance.now();
-  #asked = false;
+  #lastSpeechAt = performance.now();
+  #saidOneMoment = false;
 
   /**
-   * @param {import("./connection.js").Link} link
-   * @param {{ onLongWait: () => void, onTooLong: () => void }} listener
+   * @param {Connection} connection
+   * @param {{ onLongWait: () => void, onTimeout: () => void }} callbacks
    */
-  constructor(link, listener) {
-    this.#link = link;
-    this.#listener = listener;
+  constructor(connection, callbacks) {
+    this.#connection = connection;
+    this.#callbacks = callbacks;
   }
 
   /** The person spoke, or the answer did. */
-  noteSound() {
-    this.#soundAt = performance.now();
-    this.#asked = false;
+  onSpeech() {
+    this.#lastSpeechAt = performance.now();
+    this.#saidOneMoment = false;
   }
 
   /** The gateway said "one moment", which ends no wait but needs no saying again. */
-  noteFiller() {
-    this.#asked = true;
+  onFiller() {
+    this.#saidOneMoment = true;
   }
 
   close() {
@@ -37,11 +37,11 @@ export class Patience {
   }
 
   #check() {
-    if (this.#link.ready && this.#link.quietMs < GATEWAY_AWAY_MS) return;
-    const silentMs = performance.now() - this.#soundAt;
-    if (silentMs >= APOLOGY_MS) return this.#listener.onTooLong();
-    if (silentMs < ONE_MOMENT_MS || this.#asked) return;
-    this.#asked = true;
-    this.#listener.onLongWait();
+    if (this.#connection.ready && this.#connection.sinceReceivedMs < UNRESPONSIVE_MS) return;
+    const silentMs = performance.now() - this.#lastSpeechAt;
+    if (silentMs >= APOLOGY_MS) return this.#callbacks.onTimeout();
+    if (silentMs < ONE_MOMENT_MS || this.#saidOneMoment) return;
+    this.#saidOneMoment = true;
+    this.#callbacks.onLongWait();
   }
 }

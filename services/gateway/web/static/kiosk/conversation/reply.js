@@ -5,52 +5,53 @@ import { Speaker } from "../audio/speaker.js";
 
 const SAMPLES_PER_CHARACTER = VOICE_RATE / 16; // at the usual pace
 
-/** @typedef {{ pieces: Piece[], received: number }} Place */
+/** @typedef {{ pieces: Piece[], received: number }} ReplyProgress */
 
 export class Reply {
   /** @type {Speaker | undefined} */
   speaker;
   #audio;
-  #onSound;
+  #onProgress;
   #pieces;
 
   /**
-   * @param {import("../audio/audio-manager.js").AudioHub} audio
-   * @param {() => void} onSound
-   * @param {Place} place what was heard before a reload
+   * @param {AudioManager} audio
+   * @param {() => void} onProgress
+   * @param {ReplyProgress} progress what was heard before a reload
    */
-  constructor(audio, onSound, place = { pieces: [], received: 0 }) {
+  constructor(audio, onProgress, progress = { pieces: [], received: 0 }) {
     this.#audio = audio;
-    this.#onSound = onSound;
-    this.#pieces = place.pieces;
-    this.received = place.received; // the end of the last whole piece
+    this.#onProgress = onProgress;
+    this.#pieces = progress.pieces;
+    this.received = progress.received; // the end of the last whole piece
   }
 
   get text() {
-    return this.#answer.map((piece) => piece.text).join(" ");
+    return this.#answerPieces.map((piece) => piece.text).join(" ");
   }
 
   /** The piece that is being played. */
-  get sounding() {
+  get currentPiece() {
     return this.#pieces.filter((piece) => piece.offset < this.#played).pop();
   }
 
   /** How many characters of `text` have been said, taking each piece's to be evenly spaced. */
-  get said() {
+  get spokenCharacters() {
     let characters = 0;
     for (const [index, piece] of this.#pieces.entries()) {
       if (piece.kind === "filler") continue;
       const end = this.#pieces[index + 1]?.offset ?? this.speaker?.received ?? this.received;
-      const guess = piece.offset < this.received ? 1 : piece.text.length * SAMPLES_PER_CHARACTER;
-      const part = (this.#played - piece.offset) / Math.max(end - piece.offset, guess);
-      characters += (piece.text.length + 1) * Math.min(Math.max(part, 0), 1);
+      const estimate = piece.offset < this.received ? 1 : piece.text.length * SAMPLES_PER_CHARACTER;
+      const fraction = (this.#played - piece.offset) / Math.max(end - piece.offset, estimate);
+      characters += (piece.text.length + 1) * Math.min(Math.max(fraction, 0), 1);
     }
     return characters;
   }
 
-  /** A new page has none of the sound, so it starts the present piece again. @returns {Place} */
-  get place() {
-    const received = this.#played >= this.received ? this.received : (this.sounding?.offset ?? 0);
+  /** A new page has none of the sound, so it starts the present piece again. @returns {ReplyProgress} */
+  get progress() {
+    const received =
+      this.#played >= this.received ? this.received : (this.currentPiece?.offset ?? 0);
     return { pieces: this.#pieces.filter((piece) => piece.offset < received), received };
   }
 
@@ -62,7 +63,7 @@ export class Reply {
 
   /** @param {Int16Array} pcm */
   addAudio(pcm) {
-    this.speaker ??= new Speaker(this.#audio, this.#onSound, this.received);
+    this.speaker ??= new Speaker(this.#audio, this.#onProgress, this.received);
     this.speaker.add(pcm);
   }
 
@@ -73,7 +74,7 @@ export class Reply {
     this.#pieces = this.#pieces.filter((piece) => piece.offset < offset);
   }
 
-  get #answer() {
+  get #answerPieces() {
     return this.#pieces.filter((piece) => piece.kind !== "filler");
   }
 

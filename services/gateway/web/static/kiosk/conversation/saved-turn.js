@@ -1,22 +1,22 @@
 // Carries a turn over a reload.
 
-const KEY = "inglenook.turn";
-const FRESH_MS = 30_000; // a tab that is restored tomorrow must not start to talk
+const STORAGE_KEY = "inglenook.turn";
+const MAX_AGE_MS = 30_000; // a tab that is restored tomorrow must not start to talk
 
-/** @typedef {import("./turn.js").Bookmark} Bookmark */
+/** @typedef {import("./turn.js").SavedTurn} SavedTurn */
 
-/** @param {() => Bookmark | null | undefined} current */
-export function keepBookmark(current) {
+/** @param {() => SavedTurn | null | undefined} currentTurn */
+export function saveTurnOnPageHide(currentTurn) {
   addEventListener("pagehide", () => {
-    const bookmark = current();
-    if (bookmark) sessionStorage.setItem(KEY, JSON.stringify({ ...bookmark, at: Date.now() }));
-    else sessionStorage.removeItem(KEY);
+    const turn = currentTurn();
+    if (turn) sessionStorage.setItem(STORAGE_KEY, JSON.stringify({ ...turn, at: Date.now() }));
+    else sessionStorage.removeItem(STORAGE_KEY);
   });
 }
 
-/** @returns {Bookmark | null} */
-export function takeBookmark() {
-  const kept = JSON.parse(sessionStorage.getItem(KEY) ?? "null");
-  sessionStorage.removeItem(KEY);
-  return Date.now() - kept?.at < FRESH_MS ? kept : null;
+/** @returns {SavedTurn | null} */
+export function takeSavedTurn() {
+  const saved = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null");
+  sessionStorage.removeItem(STORAGE_KEY);
+  return Date.now() - saved?.at < MAX_AGE_MS ? saved : null;
 }

@@ -1,28 +1,28 @@
 // One question and its answer, from the tap to the last sample played.
 
-import { Loudness, levelOf } from "../audio/loudness.js";
-import { Patience } from "./outage-timer.js";
+import { levelOf, SpeechDetector } from "../audio/loudness.js";
+import { OutageTimer } from "./outage-timer.js";
 import { Reply } from "./reply.js";
 
 const MAX_UTTERANCE_S = 60;
 export const FIRST_SERVER_TURN = 2 ** 31;
 const UNHEARD = "I didn't hear anything. Tap, and ask again.";
-const LOST = "Sorry, something went wrong. Tap, and ask again.";
+const FAILED = "Sorry, something went wrong. Tap, and ask again.";
 
 /**
- * @typedef {object} Parts
- * @property {import("../audio/audio-manager.js").AudioHub} audio
+ * @typedef {object} TurnDeps
+ * @property {AudioManager} audio
  * @property {import("./hands-free.js").HandsFree} handsFree
- * @property {import("./connection.js").Link} link
- * @property {import("./offline-phrases.js").Phrases} phrases
- * @property {import("../screen/view.js").View} view
- * @property {() => number} takeNumber
+ * @property {Connection} connection
+ * @property {import("./offline-phrases.js").OfflinePhrases} phrases
+ * @property {View} view
+ * @property {() => number} nextTurnNumber
  *
- * @typedef {object} Bookmark
+ * @typedef {object} SavedTurn
  * @property {number | null} number
  * @property {string} key
  * @property {string} question
- * @property {import("./reply.js").Place} [place]
+ * @property {import("./reply.js").ReplyProgress} [place]
  * @property {string} [cause] why the gateway began to listen
  * @property {number} [preRollMs]
  */
@@ -33,75 +33,75 @@ export class Turn {
   /** @type {TurnState} */
   state = "opening";
   /** @type {{ type: "played", turn: number, samples: number, final: true } | undefined} */
-  report; // the last `played`, once it is over
+  finalReport; // the last `played`, once it is over
   question = "";
-  isOverOnTheBox = false;
+  isIdleOnGateway = false;
   #cause;
-  #parts;
+  #deps;
   #reply;
-  #loudness;
+  #speechDetector;
   /** @type {string} */
   #key = crypto.randomUUID();
-  /** @type {Patience | undefined} */
-  #patience;
+  /** @type {OutageTimer | undefined} */
+  #outageTimer;
   /** @type {{ close: () => void, finish: () => void } | undefined} */
   #microphone;
   /** @type {Int16Array<ArrayBuffer>[]} kept until it is transcribed, in case it is sent again */
   #utterance = [];
   #samples = 0;
-  #finished = false;
-  #ended = false;
+  #isQuestionComplete = false;
+  #isAnswerComplete = false;
 
   /**
-   * @param {Parts} parts
-   * @param {Partial<Bookmark>} known a typed question, the server's turn, or one from before a reload
+   * @param {TurnDeps} deps
+   * @param {Partial<SavedTurn>} init a typed question, the server's turn, or one from before a reload
    */
-  constructor(parts, { number = null, key, question = "", place, cause, preRollMs = 0 } = {}) {
+  constructor(deps, { number = null, key, question = "", place, cause, preRollMs = 0 } = {}) {
     this.#cause = cause;
-    this.#parts = parts;
-    this.#loudness = new Loudness(parts.audio.graph.context.sampleRate);
-    this.#reply = new Reply(parts.audio, () => this.#onSound(), place);
+    this.#deps = deps;
+    this.#speechDetector = new SpeechDetector(deps.audio.graph.context.sampleRate);
+    this.#reply = new Reply(deps.audio, () => this.#onPlayback(), place);
     [this.number, this.#key, this.question] = [number, key ?? this.#key, question];
-    parts.audio.take("standby", this);
+    deps.audio.acquire("standby", this);
     // The last answer stays on the screen until there are words to replace it.
     const isFollowUp = cause === "follow_up" && !question;
     if (!isFollowUp) {
-      parts.view.begin(this.#isUnasked ? "" : question);
+      deps.view.startTurn(this.#isAnnouncement ? "" : question);
       this.#showAnswer();
     }
     if (question) {
-      this.#begin("thinking");
+      this.#start("thinking");
       return;
     }
     if (cause) {
-      this.#utterance = parts.handsFree.recent(preRollMs);
-      this.#begin(isFollowUp ? "following" : "listening");
-    } else this.#enter("opening");
-    this.#microphone = parts.handsFree.microphone({
-      onAudio: (pcm) => this.#onSpeech(pcm),
-      onFinished: () => this.#onFinished(),
-      onFault: (message) => this.#fail(message),
+      this.#utterance = deps.handsFree.preRoll(preRollMs);
+      this.#start(isFollowUp ? "following" : "listening");
+    } else this.#setState("opening");
+    this.#microphone = deps.handsFree.openForQuestion({
+      onAudio: (pcm) => this.#onMicrophoneAudio(pcm),
+      onFinished: () => this.#onQuestionComplete(),
+      onError: (message) => this.#fail(message),
     });
   }
 
-  get #isUnasked() {
+  get #isAnnouncement() {
     return (this.number ?? 0) >= FIRST_SERVER_TURN && !this.#cause;
   }
 
   /** Where to resume after a reconnection. */
-  get place() {
+  get resumePoint() {
     return this.state === "idle" ? {} : { turn: this.number, received: this.#reply.received };
   }
 
-  /** What a reloaded page needs, to go on with it. @returns {Bookmark | null} */
-  get bookmark() {
+  /** What a reloaded page needs, to go on with it. @returns {SavedTurn | null} */
+  get saved() {
     if (this.state === "idle" || !this.question) return null;
     const { number, question } = this;
-    return { number, key: this.#key, question, place: this.#reply.place, cause: this.#cause };
+    return { number, key: this.#key, question, place: this.#reply.progress, cause: this.#cause };
   }
 
-  done() {
-    this.#enter("thinking");
+  finishListening() {
+    this.#setState("thinking");
     this.#microphone?.finish();
   }
 
@@ -116,36 +116,36 @@ export class Turn {
     if (this.state === "idle" || this.state === "opening") return;
     if (this.number !== null && !resend) {
       this.#reply.rewind(this.#reply.received);
-      if (this.#finished && !this.question) this.#send("done");
-      return this.#onProgress();
+      if (this.#isQuestionComplete && !this.question) this.#send("done");
+      return this.#reportProgress();
     }
     // The gateway knows nothing of this turn. An answer that has begun is never begun again.
     this.number = null;
-    if (this.#ended) return;
+    if (this.#isAnswerComplete) return;
     if (this.#reply.text) return this.#giveUp();
     this.#reply.rewind(0);
-    this.#open();
+    this.#sendQuestion();
   }
 
   /** @param {TurnFrame} frame */
   onFrame(frame) {
-    const { view, phrases } = this.#parts;
+    const { view, phrases } = this.#deps;
     switch (frame.type) {
       case "state":
         return this.#onState(frame.state);
       case "heard":
         if (this.state === "following") {
-          view.begin("");
-          this.#enter("listening");
+          view.startTurn("");
+          this.#setState("listening");
         }
         if (frame.final) [this.question, this.#utterance] = [frame.text, []];
-        return view.heard(frame.text);
+        return view.showQuestion(frame.text);
       case "show":
-        return view.show(frame.emotion, frame.cards);
+        return view.showEmotionAndCards(frame.emotion, frame.cards);
       case "piece":
-        phrases.hush();
+        phrases.stop();
         this.#reply.addPiece(frame);
-        if (frame.kind === "filler") this.#patience?.noteFiller();
+        if (frame.kind === "filler") this.#outageTimer?.onFiller();
         return this.#showAnswer();
       case "piece_end":
         this.#reply.received = frame.offset;
@@ -163,132 +163,137 @@ export class Turn {
   /** Listening starts with the microphone, and idling once the speaker has finished.
    * @param {TurnState} state */
   #onState(state) {
-    this.isOverOnTheBox = state === "idle";
-    if (state === "idle" && this.#parts.audio.isBlocked) return this.#close(); // it never will
+    this.isIdleOnGateway = state === "idle";
+    if (state === "idle" && this.#deps.audio.isBlocked) return this.#close(); // it never will
     if (state === "listening" || state === "idle") return;
     this.#microphone?.close();
-    this.#finished = true;
-    if (this.state === "following") this.#parts.view.begin("");
-    this.#enter(state);
+    this.#isQuestionComplete = true;
+    if (this.state === "following") this.#deps.view.startTurn("");
+    this.#setState(state);
   }
 
-  #onSound() {
-    if (this.#reply.sounding?.kind === "answer") this.#patience?.noteSound();
+  #onPlayback() {
+    if (this.#reply.currentPiece?.kind === "answer") this.#outageTimer?.onSpeech();
     this.#showAnswer();
-    this.#onProgress();
+    this.#reportProgress();
   }
 
   #showAnswer() {
-    this.#parts.view.answer(this.#reply.text, this.#reply.said);
+    this.#deps.view.showAnswer(this.#reply.text, this.#reply.spokenCharacters);
   }
 
   #onLongWait() {
-    if (this.#isUnasked) return; // no one is waiting for it
+    if (this.#isAnnouncement) return; // no one is waiting for it
     if (this.state === "following") return this.cancel();
     if (this.state === "listening") {
       // No gateway is there to find the end of the question.
       this.#microphone?.close();
-      this.#onFinished();
-      this.#enter("thinking");
+      this.#onQuestionComplete();
+      this.#setState("thinking");
     }
-    this.#parts.phrases.say("one_moment");
+    this.#deps.phrases.say("one_moment");
   }
 
   #giveUp() {
     this.cancel();
-    if (this.#isUnasked) return;
-    this.#parts.view.puzzle(LOST);
-    this.#parts.phrases.say("apology");
+    if (this.#isAnnouncement) return;
+    this.#deps.view.showFailure(FAILED);
+    this.#deps.phrases.say("apology");
   }
 
   /** @param {Int16Array<ArrayBuffer>} pcm */
-  #onSpeech(pcm) {
-    const { audio, link, view } = this.#parts;
+  #onMicrophoneAudio(pcm) {
+    const { audio, connection, view } = this.#deps;
     this.#utterance.push(pcm);
     this.#samples += pcm.length;
-    view.level(levelOf(pcm));
+    view.showLevel(levelOf(pcm));
     // Not at the tap: the gateway would give up while the browser asked for permission.
-    if (this.state === "opening") return this.#begin("listening");
-    link.send(pcm);
-    if (this.#loudness.isSpeech(pcm)) this.#patience?.noteSound();
-    const full = this.#samples >= MAX_UTTERANCE_S * audio.graph.context.sampleRate;
-    if (full && this.state === "listening") this.done();
+    if (this.state === "opening") return this.#start("listening");
+    connection.send(pcm);
+    if (this.#speechDetector.isSpeech(pcm)) this.#outageTimer?.onSpeech();
+    const isTooLong = this.#samples >= MAX_UTTERANCE_S * audio.graph.context.sampleRate;
+    if (isTooLong && this.state === "listening") this.finishListening();
   }
 
-  #onFinished() {
-    this.#finished = true;
+  #onQuestionComplete() {
+    this.#isQuestionComplete = true;
     this.#send("done");
   }
 
   /** @param {TurnState} state */
-  #begin(state) {
-    this.#enter(state);
-    this.#patience = new Patience(this.#parts.link, {
+  #start(state) {
+    this.#setState(state);
+    this.#outageTimer = new OutageTimer(this.#deps.connection, {
       onLongWait: () => this.#onLongWait(),
-      onTooLong: () => this.#giveUp(),
+      onTimeout: () => this.#giveUp(),
     });
-    if (this.#parts.link.ready && this.number === null) this.#open();
+    if (this.#deps.connection.ready && this.number === null) this.#sendQuestion();
   }
 
-  #open() {
-    this.number = this.#parts.takeNumber();
+  #sendQuestion() {
+    this.number = this.#deps.nextTurnNumber();
     if (this.question) return this.#send("ask", { key: this.#key, text: this.question });
     this.#send("listen", { key: this.#key });
-    for (const pcm of this.#utterance) this.#parts.link.send(pcm);
-    if (this.#finished) this.#send("done");
+    for (const pcm of this.#utterance) this.#deps.connection.send(pcm);
+    if (this.#isQuestionComplete) this.#send("done");
   }
 
-  #onProgress() {
+  #reportProgress() {
     const { speaker } = this.#reply;
     if (!speaker) return;
-    const mic_offset = this.#parts.handsFree.micOffset(speaker.frame);
-    if (this.#ended && speaker.isQuiet) this.#close();
+    const mic_offset = this.#deps.handsFree.micOffset(speaker.contextFrame);
+    if (this.#isAnswerComplete && speaker.isDrained) this.#close();
     else this.#send("played", { samples: speaker.played, mic_offset });
   }
 
-  /** @param {End} end */
+  /** @param {EndFrame} end */
   #onEnd(end) {
-    const { view } = this.#parts;
-    this.#ended = true;
-    if (this.state !== "following") view.timings(end);
-    if (end.outcome === "unheard" && this.state !== "following") view.heard("");
-    if (end.outcome === "unheard" && !this.#cause) view.puzzle(UNHEARD);
-    if (end.outcome === "failed") view.puzzle(this.#reply.text ? "" : LOST);
+    const { view } = this.#deps;
+    this.#isAnswerComplete = true;
+    if (this.state !== "following") view.showTimings(end);
+    if (end.outcome === "unheard" && this.state !== "following") view.showQuestion("");
+    if (end.outcome === "unheard" && !this.#cause) view.showFailure(UNHEARD);
+    if (end.outcome === "failed") view.showFailure(this.#reply.text ? "" : FAILED);
     if (end.outcome === "cancelled" || !this.#reply.speaker) this.#close();
-    else this.#onProgress();
+    else this.#reportProgress();
   }
 
   /** @param {string} message */
   #fail(message) {
     this.cancel();
-    this.#parts.view.notice("turn", message);
+    this.#deps.view.setNotice("turn", message);
   }
 
   #close() {
     const { speaker, text } = this.#reply;
     this.#microphone?.close();
-    this.#patience?.close();
+    this.#outageTimer?.close();
     this.#utterance = [];
     speaker?.close();
     if (speaker && this.number !== null) {
-      this.report = { type: "played", turn: this.number, samples: speaker.played, final: true };
-      this.#parts.link.send(this.report);
+      this.finalReport = {
+        type: "played",
+        turn: this.number,
+        samples: speaker.played,
+        final: true,
+      };
+      this.#deps.connection.send(this.finalReport);
     }
-    if (text) this.#parts.view.remember({ question: this.question, answer: text });
-    this.#parts.audio.release("standby", this);
-    this.#parts.handsFree.onTurnOver();
-    this.#enter("idle");
+    if (text) this.#deps.view.addToHistory({ question: this.question, answer: text });
+    this.#deps.audio.release("standby", this);
+    this.#deps.handsFree.onTurnOver();
+    this.#setState("idle");
   }
 
   /** @param {TurnState} state */
-  #enter(state) {
+  #setState(state) {
     this.state = state;
-    this.#parts.audio[state === "listening" ? "take" : "release"]("question", this);
-    this.#parts.view.state(state);
+    this.#deps.audio[state === "listening" ? "acquire" : "release"]("question", this);
+    this.#deps.view.showState(state);
   }
 
   /** @param {string} type */
   #send(type, fields = {}) {
-    if (this.number !== null) this.#parts.link.send({ type, turn: this.number, ...fields });
+    if (this.number !== null) this.#deps.connection.send({ type, turn: this.number, ...fields });
   }
 }

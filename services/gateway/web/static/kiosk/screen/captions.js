@@ -2,40 +2,41 @@
 
 import { byId, make } from "../../common/dom.js";
 
-const LONG = 110; // characters, past which the type is smaller
+const LONG_ANSWER = 110; // characters, past which the type is smaller
 
 export class Captions {
-  #heard = byId("heard");
+  #question = byId("heard");
   #answer = byId("answer");
   #text = "";
   /** @type {{ start: number, span: HTMLElement }[]} */
   #words = [];
-  #lit = 0;
+  #highlighted = 0;
 
   get isEmpty() {
-    return !this.#heard.textContent && !this.#text;
+    return !this.#question.textContent && !this.#text;
   }
 
   /** @param {string} text */
-  heard(text) {
-    this.#heard.textContent = text;
-    this.#heard.scrollTop = this.#heard.scrollHeight;
+  showQuestion(text) {
+    this.#question.textContent = text;
+    this.#question.scrollTop = this.#question.scrollHeight;
   }
 
-  /** @param {string} text @param {number} said how many of its characters */
-  answer(text, said) {
+  /** @param {string} text @param {number} spokenCharacters how many of its characters */
+  showAnswer(text, spokenCharacters) {
     if (text !== this.#text) this.#write(text);
-    const before = this.#lit;
-    while (this.#words[this.#lit]?.start < said) this.#words[this.#lit++].span.className = "said";
-    if (this.#lit === before) return;
+    const before = this.#highlighted;
+    while (this.#words[this.#highlighted]?.start < spokenCharacters)
+      this.#words[this.#highlighted++].span.className = "said";
+    if (this.#highlighted === before) return;
     this.#answer.querySelector(".now")?.classList.remove("now");
-    const { span } = this.#words[this.#lit - 1];
+    const { span } = this.#words[this.#highlighted - 1];
     span.classList.add("now");
     this.#answer.scrollTop = span.offsetTop + span.offsetHeight / 2 - this.#answer.clientHeight / 2;
   }
 
   /** Ends the lighting, and returns the answer. */
-  settle() {
+  finish() {
     for (const { span } of this.#words) span.className = "said";
     return this.#text;
   }
@@ -43,7 +44,7 @@ export class Captions {
   /** @param {string} text */
   #write(text) {
     if (!text.startsWith(this.#text)) {
-      [this.#text, this.#words, this.#lit] = ["", [], 0];
+      [this.#text, this.#words, this.#highlighted] = ["", [], 0];
       this.#answer.replaceChildren();
     }
     const from = this.#text.length;
@@ -53,6 +54,6 @@ export class Captions {
       this.#answer.append(span);
     }
     this.#text = text;
-    this.#answer.classList.toggle("long", text.length > LONG);
+    this.#answer.classList.toggle("long", text.length > LONG_ANSWER);
   }
 }

@@ -4,13 +4,13 @@ import { byId, icon, make } from "../../common/dom.js";
 
 const LONG_RESULT = 11;
 const LONG_WORD = 8;
-const MOST_NAMED_IN_FULL = 4;
+const MAX_FULL_DAY_NAMES = 4;
 
 /** @param {Card[]} cards @param {(name: string) => Node} drawList */
 export function showCards(cards, drawList) {
   const drawn = cards.flatMap((card) => {
-    const parts = partsOf(card, drawList);
-    return parts ? [make("article", `card ${card.kind}`, ...parts)] : [];
+    const content = cardContent(card, drawList);
+    return content ? [make("article", `card ${card.kind}`, ...content)] : [];
   });
   byId("cards").replaceChildren(...drawn);
   document.body.classList.toggle("with-card", drawn.length > 0);
@@ -21,7 +21,7 @@ export function showCards(cards, drawList) {
  * @param {(name: string) => Node} drawList
  * @returns {Node[] | undefined} nothing for a kind that is newer than the page
  */
-function partsOf(card, drawList) {
+function cardContent(card, drawList) {
   switch (card.kind) {
     case "sum":
     case "conversion":
@@ -30,37 +30,37 @@ function partsOf(card, drawList) {
         make("p", card.result.length > LONG_RESULT ? "result long" : "result", card.result),
       ];
     case "spelling":
-      return card.word.split(" ").map(tiles);
+      return card.word.split(" ").map(letterTiles);
     case "verse":
       return [make("h2", "", card.reference), make("blockquote", "", card.text)];
     case "forecast":
       return [
         make("h2", "", `${card.place} · °${card.scale}`),
-        make("ul", card.periods.length > 1 ? "" : "single", ...card.periods.map(period)),
+        make("ul", card.periods.length > 1 ? "" : "single", ...card.periods.map(forecastPeriod)),
       ];
     case "list":
       return [make("h2", "", `${card.name} list`), drawList(card.name)];
     case "sources":
-      return [make("h2", "", "Where I looked"), make("ul", "", ...card.sources.map(source))];
+      return [make("h2", "", "Where I looked"), make("ul", "", ...card.sources.map(sourceRow))];
   }
 }
 
 /** @param {string} word */
-function tiles(word) {
+function letterTiles(word) {
   const letters = [...word.normalize()].map((letter) => make("span", "tile", letter));
   const row = make("p", "tiles", ...letters);
   row.style.setProperty("--letters", `${Math.max(letters.length, LONG_WORD)}`);
   return row;
 }
 
-/** @param {Period} period @param {number} _ @param {Period[]} all */
-function period({ when, sky, summary, high, low, chance }, _, all) {
+/** @param {Period} forecastPeriod @param {number} _ @param {Period[]} all */
+function forecastPeriod({ when, sky, summary, high, low, chance }, _, all) {
   const short = when.replace("tomorrow", "tmrw").replace(/^(\w{3})\w*day$/, "$1");
   const degrees = (/** @type {number | null} */ value) => (value === null ? "" : `${value}°`);
   return make(
     "li",
     "",
-    make("span", "when", all.length > MOST_NAMED_IN_FULL ? short : when),
+    make("span", "when", all.length > MAX_FULL_DAY_NAMES ? short : when),
     sky ? icon(sky) : "",
     make("span", "high", degrees(high)),
     make("span", "low", degrees(low)),
@@ -69,7 +69,7 @@ function period({ when, sky, summary, high, low, chance }, _, all) {
   );
 }
 
-/** No link, since a child's tap must not leave the kiosk. @param {{ title: string, site: string }} source */
-function source({ title, site }) {
+/** No link, since a child's tap must not leave the kiosk. @param {{ title: string, site: string }} sourceRow */
+function sourceRow({ title, site }) {
   return make("li", "", make("span", "title", title), make("span", "site", site));
 }

@@ -3,30 +3,30 @@
 import { byId } from "../../common/dom.js";
 
 const MINUTE_MS = 60_000;
-const STIRRED_MS = 30_000;
+const UNDIM_MS = 30_000;
 
-/** @typedef {Pick<Settings, "zone" | "sleep_from" | "sleep_until">} Hours */
+/** @typedef {Pick<Settings, "zone" | "sleep_from" | "sleep_until">} ClockSettings */
 
 export class Clock {
-  /** @type {Hours} */
-  #hours = { zone: "", sleep_from: "", sleep_until: "" };
-  #next = 0;
-  #stirred = 0;
+  /** @type {ClockSettings} */
+  #settings = { zone: "", sleep_from: "", sleep_until: "" };
+  #tickTimer = 0;
+  #undimTimer = 0;
 
   constructor() {
     document.addEventListener("visibilitychange", () => this.#tick());
-    for (const event of ["click", "keydown"]) document.addEventListener(event, () => this.#stir());
+    for (const event of ["click", "keydown"]) document.addEventListener(event, () => this.#undim());
     this.#tick();
   }
 
-  /** @param {Hours} hours */
+  /** @param {ClockSettings} settings */
   configure({ zone, sleep_from, sleep_until }) {
-    this.#hours = { zone: isKnownZone(zone) ? zone : "", sleep_from, sleep_until };
+    this.#settings = { zone: isKnownZone(zone) ? zone : "", sleep_from, sleep_until };
     this.#tick();
   }
 
   #tick() {
-    const { zone, sleep_from: from, sleep_until: until } = this.#hours;
+    const { zone, sleep_from: from, sleep_until: until } = this.#settings;
     const now = new Date();
     /** @param {Intl.DateTimeFormatOptions} options @param {string} [locale] */
     const format = (options, locale) =>
@@ -41,18 +41,18 @@ export class Clock {
 
     const time = format({ timeStyle: "short" }, "en-GB").format(now); // HH:MM, which sorts
     const isNight = from <= until ? from <= time && time < until : from <= time || time < until;
-    document.body.classList.toggle("night", isNight && !this.#stirred);
-    clearTimeout(this.#next);
-    this.#next = setTimeout(() => this.#tick(), MINUTE_MS - (now.getTime() % MINUTE_MS));
+    document.body.classList.toggle("night", isNight && !this.#undimTimer);
+    clearTimeout(this.#tickTimer);
+    this.#tickTimer = setTimeout(() => this.#tick(), MINUTE_MS - (now.getTime() % MINUTE_MS));
   }
 
-  #stir() {
+  #undim() {
     document.body.classList.remove("night");
-    clearTimeout(this.#stirred);
-    this.#stirred = setTimeout(() => {
-      this.#stirred = 0;
+    clearTimeout(this.#undimTimer);
+    this.#undimTimer = setTimeout(() => {
+      this.#undimTimer = 0;
       this.#tick();
-    }, STIRRED_MS);
+    }, UNDIM_MS);
   }
 }
 

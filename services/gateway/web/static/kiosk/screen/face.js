@@ -5,49 +5,49 @@ import { levelOf } from "../audio/loudness.js";
 
 const BLINK_MS = 140;
 const BETWEEN_BLINKS_MS = [4000, 9000];
-const FALL = 0.75; // of the level that is left each step, so that it rises fast and falls softly
+const LEVEL_DECAY = 0.75; // of the level that is left each step, so that it rises fast and falls softly
 
 export class Face {
-  #drawing = byId("face", SVGSVGElement);
+  #svg = byId("face", SVGSVGElement);
   #audio;
   #level = 0;
-  #frame = 0;
+  #animation = 0;
 
-  /** @param {import("../audio/audio-manager.js").AudioHub} audio */
+  /** @param {AudioManager} audio */
   constructor(audio) {
     this.#audio = audio;
     audio.addEventListener("change", () => {
-      cancelAnimationFrame(this.#frame);
+      cancelAnimationFrame(this.#animation);
       this.#level = 0;
-      this.follow(0);
-      this.#drawing.classList.toggle("talking", audio.isPlaying);
-      if (audio.isPlaying) this.#mouth();
+      this.setLevel(0);
+      this.#svg.classList.toggle("talking", audio.isPlaying);
+      if (audio.isPlaying) this.#animateMouth();
     });
-    this.#blinkSoon();
+    this.#scheduleBlink();
   }
 
   /** @param {Emotion | null} emotion */
-  feel(emotion) {
-    this.#drawing.dataset.emotion = emotion ?? "";
+  setEmotion(emotion) {
+    this.#svg.dataset.emotion = emotion ?? "";
   }
 
   /** @param {number} level from 0 to 1 */
-  follow(level) {
-    this.#level = Math.max(level, this.#level * FALL);
-    this.#drawing.style.setProperty("--level", this.#level.toFixed(2));
+  setLevel(level) {
+    this.#level = Math.max(level, this.#level * LEVEL_DECAY);
+    this.#svg.style.setProperty("--level", this.#level.toFixed(2));
   }
 
-  #mouth() {
-    this.follow(levelOf(this.#audio.wave) ** 2);
-    this.#frame = requestAnimationFrame(() => this.#mouth());
+  #animateMouth() {
+    this.setLevel(levelOf(this.#audio.waveform) ** 2);
+    this.#animation = requestAnimationFrame(() => this.#animateMouth());
   }
 
-  #blinkSoon() {
+  #scheduleBlink() {
     const [least, most] = BETWEEN_BLINKS_MS;
     const blink = () => {
-      this.#drawing.classList.add("blinking");
-      setTimeout(() => this.#drawing.classList.remove("blinking"), BLINK_MS);
-      this.#blinkSoon();
+      this.#svg.classList.add("blinking");
+      setTimeout(() => this.#svg.classList.remove("blinking"), BLINK_MS);
+      this.#scheduleBlink();
     };
     setTimeout(blink, least + Math.random() * (most - least));
   }

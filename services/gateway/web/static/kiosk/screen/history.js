@@ -2,9 +2,9 @@
 
 import { byId, make } from "../../common/dom.js";
 
-const MOST = 20;
+const MAX_EXCHANGES = 20;
 
-export class Recent {
+export class HistoryList {
   #list = byId("exchanges");
 
   /** @param {Exchange[]} exchanges */
@@ -16,6 +16,6 @@ export class Recent {
   /** The newest is at the top. @param {Exchange} exchange */
   add({ question, answer }) {
     this.#list.prepend(make("li", "", make("p", "question", question), make("p", "reply", answer)));
-    this.#list.children[MOST]?.remove();
+    this.#list.children[MAX_EXCHANGES]?.remove();
   }
 }

@@ -1,30 +1,26 @@
 // The list of microphones, and the level meter. What it hears goes nowhere else.
 
 import { byId } from "../../common/dom.js";
-import { report } from "../../common/forms.js";
+import { showOutcome } from "../../common/forms.js";
 import { levelOf } from "../audio/loudness.js";
 import { Microphone } from "../audio/microphone.js";
 
-const LONGEST_MS = 30_000; // in case someone walks away from it
+const TIMEOUT_MS = 30_000; // in case someone walks away from it
 
 export class MicrophoneTest {
   #button = byId("test-microphone");
   #meter = byId("level", HTMLMeterElement);
   #audio;
-  #chosen;
+  #chosenId;
   #outcome;
   /** @type {Microphone | undefined} */
   #microphone;
   #timer = 0;
 
-  /**
-   * @param {import("../audio/audio-manager.js").AudioHub} audio
-   * @param {() => string} chosen
-   * @param {HTMLElement} outcome
-   */
-  constructor(audio, chosen, outcome) {
+  /** @param {AudioManager} audio @param {() => string} chosenId @param {HTMLElement} outcome */
+  constructor(audio, chosenId, outcome) {
     this.#audio = audio;
-    this.#chosen = chosen;
+    this.#chosenId = chosenId;
     this.#outcome = outcome;
     this.#button.addEventListener("click", () => (this.#microphone ? this.stop() : this.#start()));
   }
@@ -38,7 +34,7 @@ export class MicrophoneTest {
       .map(({ label, deviceId }) => new Option(label, deviceId));
     const list = byId("microphones", HTMLSelectElement);
     list.replaceChildren(new Option("The usual one", ""), ...options);
-    list.selectedIndex = 1 + options.findIndex(({ value }) => value === this.#chosen());
+    list.selectedIndex = 1 + options.findIndex(({ value }) => value === this.#chosenId());
   }
 
   restart() {
@@ -63,12 +59,12 @@ export class MicrophoneTest {
         if (!listed) this.listMicrophones(); // a browser names them only once one has been open
         listed = true;
       },
-      onFault: (message) => {
+      onError: (message) => {
         this.stop();
-        report(this.#outcome, () => Promise.reject(new Error(message)));
+        showOutcome(this.#outcome, () => Promise.reject(new Error(message)));
       },
     });
     this.#button.textContent = "Stop the test";
-    this.#timer = setTimeout(() => this.stop(), LONGEST_MS);
+    this.#timer = setTimeout(() => this.stop(), TIMEOUT_MS);
   }
 }

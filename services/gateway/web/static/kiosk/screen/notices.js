@@ -2,17 +2,17 @@
 
 import { byId } from "../../common/dom.js";
 
-/** @typedef {"link" | "microphone" | "sound" | "turn" | "touch" | "ring"} Cause */
+/** @typedef {"connection" | "microphone" | "sound" | "turn" | "cardAction" | "ring"} NoticeKind */
 
 export class Notices {
-  #texts = { link: "", microphone: "", sound: "", turn: "", touch: "", ring: "" }; // the gravest first
+  #texts = { connection: "", microphone: "", sound: "", turn: "", cardAction: "", ring: "" }; // the gravest first
 
-  /** @param {Cause} cause @param {string} text empty once it is over */
-  set(cause, text) {
-    this.#texts[cause] = text;
+  /** @param {NoticeKind} kind @param {string} text empty once it is over */
+  set(kind, text) {
+    this.#texts[kind] = text;
     const shown = Object.values(this.#texts).find(Boolean) ?? "";
     // A screen reader reads out each change, and a retry is no news.
     if (byId("notice").textContent !== shown) byId("notice").textContent = shown;
-    document.body.classList.toggle("troubled", Boolean(shown));
+    document.body.classList.toggle("with-notice", Boolean(shown));
   }
 }

@@ -1,32 +1,32 @@
 // Shows the six digits until the owner has let this device in.
 
-import { call } from "../../common/api.js";
+import { requestJson } from "../../common/api.js";
 import { byId } from "../../common/dom.js";
-import { report } from "../../common/forms.js";
+import { showOutcome } from "../../common/forms.js";
 
-const ASK_EVERY_MS = 1500;
+const POLL_EVERY_MS = 1500;
 const RENEW_EVERY_MS = 24 * 60 * 60 * 1000;
 
-const askGateway = () => call("POST", "/api/pairing");
+const requestPairing = () => requestJson("POST", "/api/pairing");
 
 export async function pair() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   byId("owner-address").textContent = `${location.host}/admin`;
-  document.body.classList.add("stranger");
+  document.body.classList.add("unpaired");
   let paired = false;
   const showCode = async () => {
     /** @type {{ code: string | null }} */
-    const { code } = await askGateway();
+    const { code } = await requestPairing();
     const digits = code ? `${code.slice(0, 3)} ${code.slice(3)}` : "";
     if (byId("code").textContent !== digits) byId("code").textContent = digits;
     paired = !code;
   };
   const line = byId("pairing-outcome");
   while (!paired) {
-    if (!(await report(line, showCode, line.textContent ?? ""))) byId("code").textContent = "";
-    if (!paired) await new Promise((resolve) => setTimeout(resolve, ASK_EVERY_MS));
+    if (!(await showOutcome(line, showCode, line.textContent ?? ""))) byId("code").textContent = "";
+    if (!paired) await new Promise((resolve) => setTimeout(resolve, POLL_EVERY_MS));
   }
-  document.body.classList.remove("stranger");
+  document.body.classList.remove("unpaired");
 }
 
 let renewedAt = -Infinity;
@@ -35,5 +35,5 @@ let renewedAt = -Infinity;
 export function renewCookie() {
   if (Date.now() - renewedAt < RENEW_EVERY_MS) return;
   renewedAt = Date.now();
-  askGateway().catch(() => {}); // there are many more days to try on
+  requestPairing().catch(() => {}); // there are many more days to try on
 }

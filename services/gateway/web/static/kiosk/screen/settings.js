@@ -1,9 +1,9 @@
 // The device's settings. Each is saved as it is changed, and comes back in `sync`.
 
-import { call } from "../../common/api.js";
+import { requestJson } from "../../common/api.js";
 import { byId } from "../../common/dom.js";
-import { fillForm, readField, report } from "../../common/forms.js";
-import { PREPARING, playSample, voiceLabel } from "../../common/voices.js";
+import { fillForm, readField, showOutcome } from "../../common/forms.js";
+import { PREPARING_VOICE, playSample, voiceLabel } from "../../common/voices.js";
 import { EchoTest } from "./echo-test.js";
 import { MicrophoneTest } from "./microphone-test.js";
 
@@ -12,19 +12,23 @@ export class SettingsPanel {
   #form = byId("settings-form", HTMLFormElement);
   #voices = byId("voice", HTMLSelectElement);
   #outcome = byId("settings-outcome");
-  #test;
+  #microphoneTest;
   #audio;
   /** @type {Partial<Settings>} */
   #saved = {};
 
-  /** @param {import("../audio/audio-manager.js").AudioHub} audio */
+  /** @param {AudioManager} audio */
   constructor(audio) {
     this.#audio = audio;
-    this.#test = new MicrophoneTest(audio, () => this.#saved.microphone ?? "", this.#outcome);
-    const echoTest = new EchoTest(audio, this.#outcome, () => this.#test.stop());
+    this.#microphoneTest = new MicrophoneTest(
+      audio,
+      () => this.#saved.microphone ?? "",
+      this.#outcome,
+    );
+    const echoTest = new EchoTest(audio, this.#outcome, () => this.#microphoneTest.stop());
     this.#dialog.addEventListener("close", () => {
       echoTest.stop();
-      this.#test.stop();
+      this.#microphoneTest.stop();
       audio.release("standby", this);
     });
     this.#form.addEventListener("submit", (event) => event.preventDefault());
@@ -33,7 +37,11 @@ export class SettingsPanel {
       this.#save(/** @type {import("../../common/forms.js").Field} */ (target)),
     );
     byId("hear-voice").addEventListener("click", () =>
-      report(this.#outcome, () => playSample(this.#voices.value, audio.graph.output), PREPARING),
+      showOutcome(
+        this.#outcome,
+        () => playSample(this.#voices.value, audio.graph.output),
+        PREPARING_VOICE,
+      ),
     );
   }
 
@@ -43,20 +51,20 @@ export class SettingsPanel {
     this.#saved = { ...settings, follow_up: settings.follow_up ?? settings.listening !== "tap" };
     fillForm(this.#form, { follow_up: this.#saved.follow_up });
     byId("wake-option").textContent = `When it hears “${settings.wake_word}”`;
-    if (microphoneChanged) this.#test.restart();
+    if (microphoneChanged) this.#microphoneTest.restart();
   }
 
   open() {
     this.#fill();
     this.#dialog.showModal();
-    this.#audio.take("standby", this); // for a voice's sample
-    this.#test.listMicrophones();
-    report(this.#outcome, () => this.#listVoices());
+    this.#audio.acquire("standby", this); // for a voice's sample
+    this.#microphoneTest.listMicrophones();
+    showOutcome(this.#outcome, () => this.#listVoices());
   }
 
   async #listVoices() {
     /** @type {{ voices: string[] }} */
-    const { voices } = await call("GET", "/api/voices");
+    const { voices } = await requestJson("GET", "/api/voices");
     const options = voices.map((name) => new Option(voiceLabel(name), name));
     this.#voices.replaceChildren(new Option("The household's", ""), ...options);
     this.#voices.value = this.#saved.voice ?? "";
@@ -65,10 +73,11 @@ export class SettingsPanel {
   /** @param {import("../../common/forms.js").Field} field */
   async #save(field) {
     const save = async () => {
-      await call("PATCH", "/api/device", { [field.name]: readField(field) });
+      await requestJson("PATCH", "/api/device", { [field.name]: readField(field) });
       return "Saved.";
     };
-    if (!(await report(this.#outcome, save, field === this.#voices ? PREPARING : ""))) this.#fill();
+    if (!(await showOutcome(this.#outcome, save, field === this.#voices ? PREPARING_VOICE : "")))
+      this.#fill();
   }
 
   #fill() {

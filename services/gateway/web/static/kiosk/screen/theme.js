@@ -2,9 +2,9 @@
 
 import { byId } from "../../common/dom.js";
 
-const WHEN_LIGHT = { auto: "(prefers-color-scheme: light)", light: "all", dark: "not all" };
+const LIGHT_MEDIA_QUERY = { auto: "(prefers-color-scheme: light)", light: "all", dark: "not all" };
 
 /** @param {Settings["theme"]} theme */
 export function setTheme(theme) {
-  byId("light", HTMLLinkElement).media = WHEN_LIGHT[theme];
+  byId("light", HTMLLinkElement).media = LIGHT_MEDIA_QUERY[theme];
 }

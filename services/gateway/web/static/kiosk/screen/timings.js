@@ -11,7 +11,7 @@ const STAGES = {
   first_audio_ms: "First sound sent",
 };
 
-/** @param {End} end */
+/** @param {EndFrame} end */
 export function showTimings({ timings, route, outcome }) {
   const reached = Object.entries(STAGES).filter(([key]) => key in timings);
   const longest = Math.max(1, ...reached.map(([key]) => timings[key]));

@@ -4,14 +4,14 @@ import { byId } from "../../common/dom.js";
 import { Captions } from "./captions.js";
 import { showCards } from "./cards.js";
 import { Face } from "./face.js";
-import { Recent } from "./history.js";
+import { HistoryList } from "./history.js";
 import { Notices } from "./notices.js";
 import { showTimings } from "./timings.js";
 
-const LINGER_MS = 45_000; // long enough to copy a spelling down
+const CLEAR_AFTER_MS = 45_000; // long enough to copy a spelling down
 
 /** @type {Record<TurnState, string>} */
-const STATES = {
+const STATE_LABELS = {
   idle: "Tap to ask",
   opening: "One moment…",
   listening: "Listening…",
@@ -28,123 +28,123 @@ export class View {
   #face;
   #captions = new Captions();
   #notices = new Notices();
-  #recent = new Recent();
-  #linger = 0;
+  #history = new HistoryList();
+  #clearTimer = 0;
   #audio;
-  #invitation = "";
+  #prompt = "";
 
-  /** @param {import("../audio/audio-manager.js").AudioHub} audio */
+  /** @param {AudioManager} audio */
   constructor(audio) {
     this.#audio = audio;
     this.#face = new Face(audio);
     audio.addEventListener("change", () => {
       this.#showMicrophone();
-      this.notice("sound", audio.isBlocked ? "The sound is blocked. Tap here to hear it." : "");
+      this.setNotice("sound", audio.isBlocked ? "The sound is blocked. Tap here to hear it." : "");
     });
     this.#showMicrophone();
   }
 
   /** Whether no one is likely to be reading or using it. */
-  get isAtRest() {
+  get isIdle() {
     return document.body.dataset.scene === "clock" && !document.querySelector("dialog[open]");
   }
 
   /** @param {string} question */
-  begin(question) {
+  startTurn(question) {
     this.#clear("talk");
-    this.heard(question);
+    this.showQuestion(question);
   }
 
   /** @param {TurnState} state */
-  state(state) {
+  showState(state) {
     document.body.dataset.state = state;
-    this.#showState();
+    this.#showStateLabel();
     byId("ask-label").textContent = state === "listening" ? "Done" : "Ask";
-    this.#offerStop();
+    this.#updateStopButton();
     // A screen reader that spoke into the open microphone would be taken for the question.
-    if (state === "thinking" || state === "checking") announce(STATES[state]);
-    if (state === "following") clearTimeout(this.#linger);
+    if (state === "thinking" || state === "checking") announce(STATE_LABELS[state]);
+    if (state === "following") clearTimeout(this.#clearTimer);
     if (state !== "idle") return;
-    announce(this.#captions.settle());
+    announce(this.#captions.finish());
     if (this.#captions.isEmpty) document.body.dataset.scene = "clock";
-    clearTimeout(this.#linger);
-    this.#linger = setTimeout(() => this.#clear("clock"), LINGER_MS);
+    clearTimeout(this.#clearTimer);
+    this.#clearTimer = setTimeout(() => this.#clear("clock"), CLEAR_AFTER_MS);
   }
 
-  /** @param {string} invitation what to say to it, if it hears @param {boolean} isHandsFree */
-  waiting(invitation, isHandsFree) {
-    this.#invitation = invitation;
+  /** @param {string} prompt what to say to it, if it hears @param {boolean} isHandsFree */
+  showHandsFree(prompt, isHandsFree) {
+    this.#prompt = prompt;
     byId("mute").hidden = !isHandsFree && !this.#audio.isMuted;
-    this.#showState();
+    this.#showStateLabel();
   }
 
-  /** @param {boolean} isFilled @param {boolean} isRinging @param {boolean} hasMusic */
-  shelf(isFilled, isRinging, hasMusic) {
-    document.body.classList.toggle("with-shelf", isFilled);
+  /** @param {boolean} hasWidgets @param {boolean} isRinging @param {boolean} hasMusic */
+  showWidgets(hasWidgets, isRinging, hasMusic) {
+    document.body.classList.toggle("with-widgets", hasWidgets);
     document.body.classList.toggle("ringing", isRinging);
     this.#hasSound = isRinging || hasMusic;
-    this.#offerStop();
+    this.#updateStopButton();
   }
 
   /** @param {number} level of the microphone */
-  level(level) {
-    this.#face.follow(level);
+  showLevel(level) {
+    this.#face.setLevel(level);
   }
 
   /** @param {string} text */
-  heard(text) {
-    this.#captions.heard(text);
+  showQuestion(text) {
+    this.#captions.showQuestion(text);
   }
 
-  /** @param {string} text @param {number} said how many of its characters */
-  answer(text, said) {
-    this.#captions.answer(text, said);
+  /** @param {string} text @param {number} spokenCharacters how many of its characters */
+  showAnswer(text, spokenCharacters) {
+    this.#captions.showAnswer(text, spokenCharacters);
   }
 
   /** @param {Emotion | null} emotion @param {Card[]} cards */
-  show(emotion, cards) {
-    this.#face.feel(emotion);
+  showEmotionAndCards(emotion, cards) {
+    this.#face.setEmotion(emotion);
     showCards(cards, this.drawList);
   }
 
   /** @param {string} text in place of the answer, if any is given */
-  puzzle(text) {
+  showFailure(text) {
     document.body.dataset.scene = "talk";
-    this.#face.feel("puzzled");
+    this.#face.setEmotion("puzzled");
     if (!text) return;
-    this.#captions.answer(text, 0);
-    announce(this.#captions.settle());
+    this.#captions.showAnswer(text, 0);
+    announce(this.#captions.finish());
   }
 
-  /** @param {End} end */
-  timings(end) {
+  /** @param {EndFrame} end */
+  showTimings(end) {
     showTimings(end);
   }
 
-  /** @param {import("./notices.js").Cause} cause @param {string} text empty once it is over */
-  notice(cause, text) {
-    this.#notices.set(cause, text);
+  /** @param {import("./notices.js").NoticeKind} kind @param {string} text empty once it is over */
+  setNotice(kind, text) {
+    this.#notices.set(kind, text);
   }
 
   /** @param {Exchange[]} exchanges */
-  history(exchanges) {
-    this.#recent.replace(exchanges);
+  setHistory(exchanges) {
+    this.#history.replace(exchanges);
   }
 
   /** @param {Exchange} exchange */
-  remember(exchange) {
-    this.#recent.add(exchange);
+  addToHistory(exchange) {
+    this.#history.add(exchange);
   }
 
-  forget() {
+  reset() {
     this.#clear("clock");
-    this.#recent.replace([]);
+    this.#history.replace([]);
   }
 
-  #showState() {
+  #showStateLabel() {
     const state = /** @type {TurnState} */ (document.body.dataset.state);
-    const atRest = this.#audio.isMuted ? "The microphone is muted" : this.#invitation;
-    byId("state").textContent = (state === "idle" && atRest) || STATES[state];
+    const idleLabel = this.#audio.isMuted ? "The microphone is muted" : this.#prompt;
+    byId("state").textContent = (state === "idle" && idleLabel) || STATE_LABELS[state];
   }
 
   #showMicrophone() {
@@ -154,7 +154,7 @@ export class View {
     byId("mute").setAttribute("aria-pressed", `${isMuted}`);
   }
 
-  #offerStop() {
+  #updateStopButton() {
     const isIdle = document.body.dataset.state === "idle" && !this.#hasSound;
     // Not `disabled`, which would drop a keyboard's focus.
     byId("stop").setAttribute("aria-disabled", `${isIdle}`);
@@ -162,12 +162,12 @@ export class View {
 
   /** @param {"clock" | "talk"} scene */
   #clear(scene) {
-    clearTimeout(this.#linger);
+    clearTimeout(this.#clearTimer);
     document.body.dataset.scene = scene;
-    this.heard("");
-    this.answer("", 0);
-    this.show(null, []);
-    this.notice("turn", "");
+    this.showQuestion("");
+    this.showAnswer("", 0);
+    this.showEmotionAndCards(null, []);
+    this.setNotice("turn", "");
     announce("");
   }
 }

@@ -4,16 +4,16 @@ import { icon, make, onPress } from "../../common/dom.js";
 
 /** @param {string} name of its icon @param {string} label @param {() => void} onClick */
 export function iconButton(name, label, onClick) {
-  return joined(make("button", "round", icon(name)), label, onClick);
+  return labelled(make("button", "round", icon(name)), label, onClick);
 }
 
-/** @param {string} word @param {string} of what it acts on @param {() => void} onClick */
-export function wordButton(word, of, onClick) {
-  return joined(make("button", "", word), `${word} ${of}`, onClick);
+/** @param {string} word @param {string} subject what it acts on @param {() => void} onClick */
+export function wordButton(word, subject, onClick) {
+  return labelled(make("button", "", word), `${word} ${subject}`, onClick);
 }
 
 /** @param {HTMLButtonElement} button @param {string} label @param {() => void} onClick */
-function joined(button, label, onClick) {
+function labelled(button, label, onClick) {
   button.setAttribute("aria-label", label);
   onPress(button, onClick);
   return button;

@@ -1,45 +1,45 @@
 // Touches on their way to the brain. Each is sent until it is answered, always with the same key.
 
-const KEY = "inglenook.touches";
-const AGAIN_MS = 2000;
+const STORAGE_KEY = "inglenook.touches";
+const RETRY_MS = 2000;
 
-/** @typedef {{ type: "act", key: string, action: string, args: object }} Touch */
+/** @typedef {{ type: "act", key: string, action: string, args: object }} CardAction */
 
-export class Touches {
+export class CardActionQueue {
   #send;
-  /** @type {Touch[]} */
-  #waiting = JSON.parse(sessionStorage.getItem(KEY) ?? "[]");
+  /** @type {CardAction[]} */
+  #pending = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]");
 
-  /** @param {(touch: Touch) => void} send */
+  /** @param {(cardAction: CardAction) => void} send */
   constructor(send) {
     this.#send = send;
   }
 
   /** @param {string} action @param {object} args */
   add(action, args) {
-    /** @type {Touch} */
-    const touch = { type: "act", key: crypto.randomUUID(), action, args };
-    this.#keep([...this.#waiting, touch]);
-    this.#send(touch);
+    /** @type {CardAction} */
+    const cardAction = { type: "act", key: crypto.randomUUID(), action, args };
+    this.#save([...this.#pending, cardAction]);
+    this.#send(cardAction);
   }
 
   sendAll() {
-    for (const touch of this.#waiting) this.#send(touch);
+    for (const cardAction of this.#pending) this.#send(cardAction);
   }
 
-  /** @param {Acted} acted */
-  settle({ key, again }) {
-    if (again) setTimeout(() => this.sendAll(), AGAIN_MS);
-    else this.#keep(this.#waiting.filter((touch) => touch.key !== key));
+  /** @param {ActedFrame} acted */
+  onActed({ key, again }) {
+    if (again) setTimeout(() => this.sendAll(), RETRY_MS);
+    else this.#save(this.#pending.filter((cardAction) => cardAction.key !== key));
   }
 
   clear() {
-    this.#keep([]);
+    this.#save([]);
   }
 
-  /** @param {Touch[]} waiting */
-  #keep(waiting) {
-    this.#waiting = waiting;
-    sessionStorage.setItem(KEY, JSON.stringify(waiting));
+  /** @param {CardAction[]} pending */
+  #save(pending) {
+    this.#pending = pending;
+    sessionStorage.setItem(STORAGE_KEY, JSON.stringify(pending));
   }
 }

@@ -1,36 +1,36 @@
 // Plays what `sync` says is playing, and shows it.
 
-import { call, Refused } from "../../common/api.js";
+import { ApiError, requestJson } from "../../common/api.js";
 import { byId, make } from "../../common/dom.js";
-import { Deck } from "../audio/music-player.js";
+import { MusicPlayer } from "../audio/music-player.js";
 import { iconButton } from "./buttons.js";
 
 const MAX_VOLUME = 10;
-const TRIES = 3;
+const MAX_TRIES = 3;
 const RETRY_MS = 1000;
-const SETTLED_S = 10; // of sound, after which a break counts as a new one
+const STABLE_AFTER_S = 10; // of sound, after which a break counts as a new one
 
 export class Music {
-  #deck;
-  #act;
+  #player;
+  #sendAction;
   #session;
-  /** @type {Playing | null} */
+  /** @type {Media | null} */
   #media = null;
-  #from = 0; // seconds into a track
-  #faults = 0;
+  #resumeAtS = 0; // seconds into a track
+  #failures = 0;
   #attempt = 0;
 
   /**
-   * @param {import("../audio/audio-manager.js").AudioHub} audio
-   * @param {import("../../common/lists.js").Act} act
+   * @param {AudioManager} audio
+   * @param {SendAction} sendAction
    * @param {() => string | null} session
    */
-  constructor(audio, act, session) {
-    this.#act = act;
+  constructor(audio, sendAction, session) {
+    this.#sendAction = sendAction;
     this.#session = session;
-    this.#deck = new Deck(audio, {
+    this.#player = new MusicPlayer(audio, {
       onEnded: () => this.#onEnded(),
-      onFault: () => this.#onFault(),
+      onError: () => this.#onError(),
     });
   }
 
@@ -38,80 +38,83 @@ export class Music {
     return this.#media?.state === "playing";
   }
 
-  /** @param {Playing | null} media */
+  /** @param {Media | null} media */
   update(media) {
-    const before = this.#media;
-    if (JSON.stringify(media) === JSON.stringify(before)) return;
+    const previous = this.#media;
+    if (JSON.stringify(media) === JSON.stringify(previous)) return;
     this.#media = media;
     this.#show();
-    this.#deck.setVolume((media?.volume ?? 0) / MAX_VOLUME);
-    if (media?.stamp === before?.stamp && media?.state === before?.state) return;
-    this.#halt();
-    this.#faults = 0;
-    if (media?.stamp !== before?.stamp) this.#from = 0;
+    this.#player.setVolume((media?.volume ?? 0) / MAX_VOLUME);
+    if (media?.stamp === previous?.stamp && media?.state === previous?.state) return;
+    this.#stopPlayer();
+    this.#failures = 0;
+    if (media?.stamp !== previous?.stamp) this.#resumeAtS = 0;
     if (this.isPlaying) this.#start();
   }
 
   /** It stops at once, even with no server. */
   stop() {
     if (!this.#media) return;
-    this.#touch("stop");
+    this.#sendMediaAction("stop");
     this.update(null);
   }
 
   async #start() {
     const attempt = ++this.#attempt;
     try {
-      const { url } = await call("POST", "/api/media/ticket", { session: this.#session() });
-      if (attempt === this.#attempt) this.#deck.play(url, this.#from);
+      const { url } = await requestJson("POST", "/api/media/ticket", { session: this.#session() });
+      if (attempt === this.#attempt) this.#player.play(url, this.#resumeAtS);
     } catch (error) {
-      const isAway = error instanceof Refused && error.status === 0; // which is not its fault
-      if (attempt === this.#attempt) isAway ? this.#startSoon() : this.#onFault();
+      const isUnreachable = error instanceof ApiError && error.status === 0; // which is not its fault
+      if (attempt === this.#attempt) isUnreachable ? this.#retry() : this.#onError();
     }
   }
 
-  #startSoon() {
+  #retry() {
     const attempt = this.#attempt;
     setTimeout(() => attempt === this.#attempt && this.#start(), RETRY_MS);
   }
 
-  #halt() {
+  #stopPlayer() {
     this.#attempt++;
-    if (this.#media?.kind === "file") this.#from = this.#deck.position || this.#from;
-    this.#deck.stop();
+    if (this.#media?.kind === "file") this.#resumeAtS = this.#player.position || this.#resumeAtS;
+    this.#player.stop();
   }
 
   #onEnded() {
-    if (this.#media?.kind === "file") this.#touch("next");
-    else this.#onFault();
+    if (this.#media?.kind === "file") this.#sendMediaAction("next");
+    else this.#onError();
   }
 
-  #onFault() {
-    this.#faults = this.#deck.position - this.#from > SETTLED_S ? 1 : this.#faults + 1;
-    this.#halt();
-    if (this.#faults < TRIES) this.#startSoon();
-    else this.#touch("lost");
+  #onError() {
+    this.#failures =
+      this.#player.position - this.#resumeAtS > STABLE_AFTER_S ? 1 : this.#failures + 1;
+    this.#stopPlayer();
+    if (this.#failures < MAX_TRIES) this.#retry();
+    else this.#sendMediaAction("lost");
   }
 
   /** @param {string} verb */
-  #touch(verb, args = {}) {
-    this.#act(`media.${verb}`, { stamp: this.#media?.stamp, ...args });
+  #sendMediaAction(verb, args = {}) {
+    this.#sendAction(`media.${verb}`, { stamp: this.#media?.stamp, ...args });
   }
 
   #show() {
     const media = this.#media;
     if (!media) return byId("music").replaceChildren();
     const setVolume = (/** @type {number} */ step) => () =>
-      this.#touch("volume", { level: Math.min(Math.max(media.volume + step, 1), MAX_VOLUME) });
+      this.#sendMediaAction("volume", {
+        level: Math.min(Math.max(media.volume + step, 1), MAX_VOLUME),
+      });
     const note = `${this.isPlaying ? "Playing" : "Paused"} · volume ${media.volume}`;
     byId("music").replaceChildren(
       make("div", "", make("p", "title", media.title), make("p", "hint", note)),
       iconButton("minus", "Quieter", setVolume(-1)),
       iconButton("plus", "Louder", setVolume(1)),
       this.isPlaying
-        ? iconButton("pause", "Pause the music", () => this.#touch("pause"))
-        : iconButton("play", "Play the music", () => this.#touch("resume")),
-      iconButton("next", "Next track or station", () => this.#touch("next")),
+        ? iconButton("pause", "Pause the music", () => this.#sendMediaAction("pause"))
+        : iconButton("play", "Play the music", () => this.#sendMediaAction("resume")),
+      iconButton("next", "Next track or station", () => this.#sendMediaAction("next")),
       iconButton("close", "Close the music", () => this.stop()),
     );
   }

@@ -1,57 +1,63 @@
 // A card for each timer, and for each alarm or reminder that has come due here.
 
 import { byId, make } from "../../common/dom.js";
-import { clockFace, titleOf } from "../../common/scheduled-items.js";
+import { formatDuration, titleOf } from "../../common/scheduled-items.js";
 import { iconButton, wordButton } from "./buttons.js";
 
-export class DeadlineCards {
-  #touch;
-  #seen = "";
+export class ScheduleCards {
+  #onAction;
+  #drawn = "";
 
-  /** @param {(verb: string, deadline: Deadline) => void} touch */
-  constructor(touch) {
-    this.#touch = touch;
+  /** @param {(verb: string, item: ScheduledItem) => void} onAction */
+  constructor(onAction) {
+    this.#onAction = onAction;
   }
 
-  /** @param {Deadline[]} deadlines @param {number} now */
-  show(deadlines, now) {
-    const left = (/** @type {Deadline} */ one) => one.left ?? (one.due ?? 0) - now;
-    const shown = deadlines
-      .filter((one) => one.kind === "timer" || (one.here && left(one) <= 0))
-      .sort((one, other) => Number(left(one) > 0) - Number(left(other) > 0));
-    const seen = JSON.stringify(shown.map((one) => [one.id, one.due, one.told, left(one) > 0]));
+  /** @param {ScheduledItem[]} items @param {number} now */
+  show(items, now) {
+    const secondsLeft = (/** @type {ScheduledItem} */ item) => item.left ?? (item.due ?? 0) - now;
+    const shown = items
+      .filter((item) => item.kind === "timer" || (item.here && secondsLeft(item) <= 0))
+      .sort((item, other) => Number(secondsLeft(item) > 0) - Number(secondsLeft(other) > 0));
+    const drawn = JSON.stringify(
+      shown.map((item) => [item.id, item.due, item.told, secondsLeft(item) > 0]),
+    );
     // Drawing them again would drop a tap that is under way.
-    if (seen !== this.#seen) {
-      byId("deadlines").replaceChildren(...shown.map((one) => this.#card(one, left(one) <= 0)));
+    if (drawn !== this.#drawn) {
+      byId("deadlines").replaceChildren(
+        ...shown.map((item) => this.#card(item, secondsLeft(item) <= 0)),
+      );
     }
-    this.#seen = seen;
-    for (const [at, face] of byId("deadlines").querySelectorAll(".face").entries()) {
-      const { kind, when } = shown[at];
+    this.#drawn = drawn;
+    for (const [index, digits] of byId("deadlines").querySelectorAll(".digits").entries()) {
+      const { kind, when } = shown[index];
       const text =
-        kind === "timer" ? clockFace(left(shown[at])) : (/.*?[AP]M/.exec(when)?.[0] ?? "");
-      if (face.textContent !== text) face.textContent = text;
+        kind === "timer"
+          ? formatDuration(secondsLeft(shown[index]))
+          : (/.*?[AP]M/.exec(when)?.[0] ?? "");
+      if (digits.textContent !== text) digits.textContent = text;
     }
   }
 
-  /** @param {Deadline} deadline @param {boolean} isDue */
-  #card(deadline, isDue) {
-    const title = titleOf(deadline);
-    const on = (/** @type {string} */ verb) => () => this.#touch(verb, deadline);
-    const isPaused = deadline.due === null;
-    const later =
-      deadline.kind === "timer"
-        ? wordButton("+1 min", title, on("add"))
-        : wordButton("Snooze", title, on("snooze"));
+  /** @param {ScheduledItem} item @param {boolean} isDue */
+  #card(item, isDue) {
+    const title = titleOf(item);
+    const action = (/** @type {string} */ verb) => () => this.#onAction(verb, item);
+    const isPaused = item.due === null;
+    const postpone =
+      item.kind === "timer"
+        ? wordButton("+1 min", title, action("add"))
+        : wordButton("Snooze", title, action("snooze"));
     const buttons = isDue
-      ? [later, wordButton(deadline.kind === "reminder" ? "Done" : "Stop", title, on("stop"))]
+      ? [postpone, wordButton(item.kind === "reminder" ? "Done" : "Stop", title, action("stop"))]
       : [
           isPaused
-            ? iconButton("play", `Resume ${title}`, on("resume"))
-            : iconButton("pause", `Pause ${title}`, on("pause")),
-          iconButton("close", `Cancel ${title}`, on("cancel")),
+            ? iconButton("play", `Resume ${title}`, action("resume"))
+            : iconButton("pause", `Pause ${title}`, action("pause")),
+          iconButton("close", `Cancel ${title}`, action("cancel")),
         ];
-    const look = `strip ${deadline.kind}${isDue ? " due" : isPaused ? " paused" : ""}`;
-    const words = make("div", "", make("p", "title", title), make("p", "face"));
-    return make("li", look, words, ...buttons);
+    const className = `strip ${item.kind}${isDue ? " due" : isPaused ? " paused" : ""}`;
+    const details = make("div", "", make("p", "title", title), make("p", "digits"));
+    return make("li", className, details, ...buttons);
   }
 }

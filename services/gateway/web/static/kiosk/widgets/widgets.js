@@ -1,120 +1,121 @@
 // What is on the screen besides the conversation: deadlines, lists, music and steps.
 
 import { byId } from "../../common/dom.js";
-import { ListItems, ListsPanel } from "../../common/lists.js";
-import { showDeadlineRows } from "../../common/scheduled-items.js";
-import { Touches } from "./card-actions.js";
+import { Checklist, ListsPanel } from "../../common/lists.js";
+import { showScheduledItems } from "../../common/scheduled-items.js";
+import { CardActionQueue } from "./card-actions.js";
 import { Music } from "./music.js";
-import { Deadlines } from "./schedule.js";
+import { Schedule } from "./schedule.js";
 import { showSteps } from "./steps.js";
 
 const NOTICE_MS = 8000;
 const CANNOT_RING = "Tap the screen once, so that timers and alarms can ring here.";
 
-export class House {
-  deadlines;
-  music;
+export class Widgets {
+  schedule;
+  #music;
   #audio;
   #view;
-  #touches;
-  #panel;
+  #cardActions;
+  #listsPanel;
   /** @type {ItemList[]} */
   #lists = [];
-  /** @type {{ items: ListItems, name: string } | undefined} */
-  #card;
-  #notice = 0;
-  /** @type {import("../../common/lists.js").Act} */
-  #act = (action, args = {}) => this.#touches.add(action, args);
+  /** @type {{ items: Checklist, name: string } | undefined} */
+  #listCard;
+  #noticeTimer = 0;
+  /** @type {SendAction} */
+  #sendAction = (action, args = {}) => this.#cardActions.add(action, args);
 
   /**
-   * @param {import("../audio/audio-manager.js").AudioHub} audio
-   * @param {import("../screen/view.js").View} view
-   * @param {{ send: (frame: object) => void, session: () => string | null }} link
+   * @param {AudioManager} audio
+   * @param {View} view
+   * @param {{ send: (frame: object) => void, session: () => string | null }} connection
    */
-  constructor(audio, view, link) {
+  constructor(audio, view, connection) {
     this.#audio = audio;
     this.#view = view;
-    this.#touches = new Touches(link.send);
-    this.music = new Music(audio, this.#act, link.session);
-    this.deadlines = new Deadlines(audio, this.#act, () => this.#lay());
-    this.#panel = new ListsPanel(byId("lists"), this.#act);
+    this.#cardActions = new CardActionQueue(connection.send);
+    this.#music = new Music(audio, this.#sendAction, connection.session);
+    this.schedule = new Schedule(audio, this.#sendAction, () => this.#updateLayout());
+    this.#listsPanel = new ListsPanel(byId("lists"), this.#sendAction);
     audio.addEventListener("change", () => this.#warnIfSilent());
     view.drawList = (name) => {
-      this.#card = { items: new ListItems(this.#act), name };
-      this.#card.items.show(this.#lists, name);
-      return this.#card.items.element;
+      this.#listCard = { items: new Checklist(this.#sendAction), name };
+      this.#listCard.items.show(this.#lists, name);
+      return this.#listCard.items.element;
     };
   }
 
   /** Whether a reload would cut something short, or leave a timer with its sound blocked. */
   get isBusy() {
-    return this.music.isPlaying || byId("deadlines").hasChildNodes();
+    return this.#music.isPlaying || byId("deadlines").hasChildNodes();
   }
 
-  open() {
+  openListsDialog() {
     byId("kept-outcome").textContent = "";
     byId("kept", HTMLDialogElement).showModal();
-    this.#showKept();
+    this.#showLists();
   }
 
   stopMusic() {
-    this.music.stop();
-    this.#lay();
+    this.#music.stop();
+    this.#updateLayout();
   }
 
   onReady() {
-    this.#touches.sendAll();
+    this.#cardActions.sendAll();
   }
 
-  /** @param {Sync} sync */
+  /** @param {SyncFrame} sync */
   onSync(sync) {
     this.#lists = sync.lists ?? this.#lists;
-    this.deadlines.update(sync);
-    this.music.update(sync.media);
-    showSteps(sync.steps, this.#act);
-    this.#showKept();
-    this.#lay();
+    this.schedule.update(sync);
+    this.#music.update(sync.media);
+    showSteps(sync.steps, this.#sendAction);
+    this.#showLists();
+    this.#updateLayout();
   }
 
-  /** @param {Acted} acted */
+  /** @param {ActedFrame} acted */
   onActed(acted) {
-    this.#touches.settle(acted);
+    this.#cardActions.onActed(acted);
     const line = byId("kept-outcome");
     line.textContent = acted.text;
     line.classList.toggle("failed", !acted.ok);
-    this.#view.notice("touch", acted.ok ? "" : acted.text);
-    clearTimeout(this.#notice);
+    this.#view.setNotice("cardAction", acted.ok ? "" : acted.text);
+    clearTimeout(this.#noticeTimer);
     if (acted.ok) return;
-    this.#notice = setTimeout(() => this.#view.notice("touch", ""), NOTICE_MS);
-    this.#showKept(); // takes back the tick
+    this.#noticeTimer = setTimeout(() => this.#view.setNotice("cardAction", ""), NOTICE_MS);
+    this.#showLists(); // takes back the tick
   }
 
   /** For a device that has been signed out. */
   clear() {
     this.#lists = [];
-    this.#touches.clear();
-    this.music.update(null);
-    showSteps(null, this.#act);
-    this.deadlines.clear();
-    this.#showKept();
+    this.#cardActions.clear();
+    this.#music.update(null);
+    showSteps(null, this.#sendAction);
+    this.schedule.clear();
+    this.#showLists();
   }
 
-  #showKept() {
-    if (this.#card?.items.element.isConnected) this.#card.items.show(this.#lists, this.#card.name);
+  #showLists() {
+    if (this.#listCard?.items.element.isConnected)
+      this.#listCard.items.show(this.#lists, this.#listCard.name);
     if (!byId("kept", HTMLDialogElement).open) return;
-    this.#panel.show(this.#lists);
-    const later = this.deadlines.all.filter(({ kind }) => kind !== "timer");
-    showDeadlineRows(byId("later"), later, this.#act);
+    this.#listsPanel.show(this.#lists);
+    const alarmsAndReminders = this.schedule.items.filter(({ kind }) => kind !== "timer");
+    showScheduledItems(byId("later"), alarmsAndReminders, this.#sendAction);
   }
 
-  #lay() {
-    const isFilled = [...byId("shelf").children].some((part) => part.hasChildNodes());
-    this.#view.shelf(isFilled, this.deadlines.ringing.length > 0, this.music.isPlaying);
+  #updateLayout() {
+    const hasWidgets = [...byId("shelf").children].some((part) => part.hasChildNodes());
+    this.#view.showWidgets(hasWidgets, this.schedule.ringing.length > 0, this.#music.isPlaying);
     this.#warnIfSilent();
   }
 
   #warnIfSilent() {
-    const isNeeded = !this.#audio.hasRun && this.deadlines.all.some(({ here }) => here);
-    this.#view.notice("ring", isNeeded ? CANNOT_RING : "");
+    const isNeeded = !this.#audio.hasRun && this.schedule.items.some(({ here }) => here);
+    this.#view.setNotice("ring", isNeeded ? CANNOT_RING : "");
   }
 }
