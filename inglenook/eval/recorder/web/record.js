@@ -1,4 +1,4 @@
-// Leads one speaker at a time through the sentences.
+// The recorder page: prompts one speaker at a time to record each sentence.
 
 import { Recording } from "./recording.js";
 import { byId } from "./static/common/dom.js";
@@ -96,7 +96,7 @@ async function begin() {
 }
 
 /**
- * One at a time, so that a double tap saves nothing twice.
+ * Runs one handler at a time, so that a double tap saves nothing twice.
  * @param {string} id
  * @param {string} eventType
  * @param {() => unknown} work

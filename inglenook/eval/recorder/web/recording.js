@@ -1,8 +1,9 @@
-// One recording, from the microphone as the kiosk opens it for a question.
+// Records audio with the same microphone settings as a question on the kiosk.
 
 import { playPcm } from "./static/common/pcm.js";
 import { LAST_SYLLABLE_MS, WITHOUT_PLAYBACK } from "./static/kiosk/audio/microphone.js";
 
+/** One recording of one sentence. */
 export class Recording {
   /** @type {Int16Array<ArrayBuffer>[]} */
   #blocks = [];

@@ -1,4 +1,4 @@
-// The chart of answer times.
+// The Answer times section: a summary and a bar chart.
 
 import { byId, makeSvg } from "../common/dom.js";
 import { formatDateTime } from "../common/rows.js";

@@ -1,4 +1,4 @@
-// The devices, and letting a new one in.
+// The Devices section: lists, approves and removes devices.
 
 import { byId } from "../common/dom.js";
 import { onSubmit, readForm, showOutcome } from "../common/forms.js";

@@ -1,4 +1,4 @@
-// The household's settings and the persona. The assistant's name is in both.
+// The household settings and persona forms. Both hold the assistant's name, so each updates the other.
 
 import { byId } from "../common/dom.js";
 import { fillForm, onSubmit, readForm } from "../common/forms.js";
@@ -6,7 +6,7 @@ import { requestAsOwner } from "./sign-in.js";
 
 const SAVED = "Saved. It applies from the next question.";
 
-/** A form that sends only what was changed in it, so that it undoes no edit made elsewhere. */
+/** A form that tracks its changed fields, so that saving does not undo edits made elsewhere. */
 class SettingsForm {
   /** @type {Record<string, unknown>} */
   #saved = {};
@@ -27,7 +27,7 @@ class SettingsForm {
     this.#saved = readForm(this.form);
   }
 
-  /** Keeps what is being typed. @param {Record<string, unknown>} saved */
+  /** Like `fill`, but keeps unsaved edits. @param {Record<string, unknown>} saved */
   update(saved) {
     const { changes } = this;
     this.fill(saved);

@@ -1,4 +1,4 @@
-// The owner's page: which screen is shown, and keeping it up to date.
+// The entry point of the owner's page: chooses the screen, and polls to keep it up to date.
 
 import { requestJson } from "../common/api.js";
 import { byId } from "../common/dom.js";
@@ -13,7 +13,7 @@ import { loadVoices } from "./voice.js";
 
 const REFRESH_MS = 3000;
 
-let isLoaded = false; // only once, so that what was typed outlasts a session that has run out
+let isLoaded = false; // forms load once, so that edits survive signing in again
 
 async function chooseScreen() {
   const session = await requestJson("GET", "/admin/api/session");

@@ -1,4 +1,4 @@
-// What the household has asked to have kept: its lists, its deadlines and its memories.
+// The sections for lists, scheduled items and memories.
 
 import { requestJson } from "../common/api.js";
 import { byId } from "../common/dom.js";
@@ -10,7 +10,7 @@ import { requestAsOwner } from "./sign-in.js";
 
 /** @typedef {{ id: number, text: string, created: number }} Memory */
 
-/** @param {string} outcomeId that tells how it went @returns {SendAction} */
+/** @param {string} outcomeId the element that shows the result @returns {SendAction} */
 function actionSender(outcomeId) {
   return (action, args) =>
     showOutcome(byId(outcomeId), async () => {
@@ -26,7 +26,7 @@ const lists = new ListsPanel(byId("lists"), actionSender("lists-outcome"));
 const search = byId("memory-search", HTMLInputElement);
 const sendMemoryAction = actionSender("memories-outcome");
 
-/** A brain that is away shows under Services, and must not hide that section's news. */
+/** Ignores failures, since the Services section already reports a brain that is down. */
 export async function refreshSavedItems() {
   await Promise.allSettled([refreshListsAndSchedule(), refreshMemories()]);
 }

@@ -1,4 +1,4 @@
-// Each service's health, and its restart button.
+// The Services section: each service's health, and its restart button.
 
 import { byId, make } from "../common/dom.js";
 import { showOutcome } from "../common/forms.js";

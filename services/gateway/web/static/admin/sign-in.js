@@ -1,4 +1,4 @@
-// Signing in and out, and the calls that need it.
+// Signs the owner in and out, and makes the requests that need the owner's session.
 
 import { ApiError, requestJson } from "../common/api.js";
 import { byId } from "../common/dom.js";
@@ -42,7 +42,7 @@ export function bindSignIn(onSignedIn) {
   byId("sign-out").addEventListener("click", () =>
     showOutcome(byId("trouble"), async () => {
       await requestAsOwner("DELETE", "session");
-      location.reload(); // so that nothing of the household's is left in the page
+      location.reload(); // clears the household's data from the page
     }),
   );
 }

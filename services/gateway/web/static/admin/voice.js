@@ -1,4 +1,4 @@
-// The household's voice.
+// The Voice section: previews and chooses the household's voice.
 
 import { requestJson } from "../common/api.js";
 import { byId } from "../common/dom.js";
@@ -15,7 +15,7 @@ export async function loadVoices() {
   list.value = household;
 }
 
-/** @type {AudioContext | undefined} made inside a tap, or it would be silent */
+/** @type {AudioContext | undefined} created during a tap, or the browser would block it */
 let context;
 
 byId("hear-voice").addEventListener("click", () => {

@@ -1,7 +1,8 @@
-// The gateway's routes. A failure's message is fit to show.
+// Makes HTTP requests to the gateway.
 
 const UNREACHABLE = "Inglenook cannot be reached. Check that the box is on, and try again.";
 
+/** A failed request. Its message can be shown to the user. */
 export class ApiError extends Error {
   /** @param {string} message @param {number} status 0 if there was no answer */
   constructor(message, status) {

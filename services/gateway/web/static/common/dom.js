@@ -1,4 +1,4 @@
-// Finding and making elements. A string only ever goes in as text.
+// Helpers to find and create elements. Strings are always inserted as text, never as HTML.
 
 const SVG = "http://www.w3.org/2000/svg";
 
@@ -48,7 +48,7 @@ export function icon(name) {
 /** @param {HTMLElement} button @param {() => void} action */
 export function onPress(button, action) {
   button.addEventListener("click", ({ detail }) => {
-    if (detail) button.blur(); // after a tap, the kiosk's space bar still means Ask
+    if (detail) button.blur(); // or the kiosk's space bar would press this button instead of Ask
     action();
   });
 }

@@ -1,4 +1,4 @@
-// Forms whose fields are named after settings, and the line that tells how saving went.
+// Helpers to read, fill and submit forms, and to show the outcome.
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Field */
 

@@ -1,11 +1,11 @@
-// The lists, for the kiosk and the owner's page alike.
+// The household's lists, as shown on the kiosk and the owner's page.
 
 import { requestJson } from "./api.js";
 import { make } from "./dom.js";
 
 const DEFAULT_LISTS = ["shopping", "to-do"];
 
-/** One list's items, each with a box to tick. */
+/** One list's items, each with a checkbox. */
 export class Checklist {
   element = make("ul", "items");
   #sendAction;
@@ -28,7 +28,7 @@ export class Checklist {
     }
     const items = list?.items ?? [];
     const drawn = JSON.stringify(items.map(({ id }) => id));
-    // Drawing it again would drop a tap that is under way, and a keyboard's focus.
+    // Redraw only on a change, since redrawing loses keyboard focus and a tap in progress.
     if (drawn !== this.#drawn) {
       this.element.replaceChildren();
       for (const item of items) this.element.append(this.#row(item));
@@ -47,7 +47,7 @@ export class Checklist {
   }
 }
 
-/** Any of the lists, and the ways to change it. */
+/** A list chooser and checklist, with controls to add, clear, undo and export. */
 export class ListsPanel {
   #select = make("select", "");
   #items;

@@ -1,4 +1,4 @@
-// The gateway's sound, which is PCM16. A worklet has its own copy of these, as it imports nothing.
+// The gateway's audio format, PCM16. The worklets import nothing, so they repeat these constants.
 
 export const VOICE_RATE = 24000;
 export const FULL_SCALE = 32768;

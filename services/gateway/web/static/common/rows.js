@@ -1,4 +1,4 @@
-// A list of things, each with one button.
+// Draws a list of rows, each with a name, notes and one button.
 
 import { make } from "./dom.js";
 
@@ -14,7 +14,7 @@ import { make } from "./dom.js";
 /** @param {HTMLElement} list @param {string} verb @param {Row[]} rows */
 export function showRows(list, verb, rows) {
   const drawn = JSON.stringify(rows);
-  if (list.dataset.drawn === drawn) return; // drawing it again would drop a tap that is under way
+  if (list.dataset.drawn === drawn) return; // redrawing would lose a tap in progress
   list.dataset.drawn = drawn;
   const focused = document.activeElement?.getAttribute("aria-label");
   list.replaceChildren();

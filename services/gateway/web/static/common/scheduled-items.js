@@ -1,4 +1,4 @@
-// How a timer, an alarm or a reminder is named on a page.
+// Formats scheduled items (timers, alarms and reminders) for the kiosk and the owner's page.
 
 import { showRows } from "./rows.js";
 

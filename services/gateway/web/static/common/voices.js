@@ -1,4 +1,4 @@
-// The voices to choose from, and their samples.
+// Labels the voices, and plays their samples.
 
 import { request } from "./api.js";
 import { playPcm, VOICE_RATE } from "./pcm.js";

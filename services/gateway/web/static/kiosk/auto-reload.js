@@ -4,10 +4,10 @@ const CHECK_EVERY_MS = 1000;
 
 let timer = 0;
 
-/** @param {string} build the gateway's @param {() => boolean} isIdle */
-export function reloadIfOld(build, isIdle) {
+/** @param {string} gatewayBuild @param {() => boolean} isIdle */
+export function reloadIfOld(gatewayBuild, isIdle) {
   clearInterval(timer);
-  if (build === document.body.dataset.build) return;
+  if (gatewayBuild === document.body.dataset.build) return;
   timer = setInterval(() => {
     if (!isIdle()) return;
     clearInterval(timer);

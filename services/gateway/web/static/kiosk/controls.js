@@ -1,4 +1,4 @@
-// The buttons, the keys and the typed question.
+// Binds the kiosk's buttons, keyboard shortcuts and typed question to the conversation.
 
 import { byId, onPress } from "../common/dom.js";
 
@@ -55,6 +55,6 @@ function bindTyping(conversation) {
     conversation.ask(question);
     field.value = "";
     byId("typing", HTMLDialogElement).close();
-    field.replaceWith(field); // drops its undo history, which would keep each question
+    field.replaceWith(field); // clears the field's undo history, so that old questions are not kept
   });
 }

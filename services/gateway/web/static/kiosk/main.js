@@ -1,3 +1,5 @@
+// The kiosk's entry point: creates its parts and connects them.
+
 import { byId } from "../common/dom.js";
 import { AudioManager } from "./audio/audio-manager.js";
 import { reloadIfOld } from "./auto-reload.js";

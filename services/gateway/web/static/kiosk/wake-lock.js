@@ -12,7 +12,7 @@ export function keepScreenOn() {
     if (lock) lock.onrelease = onRelease;
     else onRelease();
   };
-  // Hiding the page ends the lock, and Safari grants one only inside a tap.
+  // Hiding the page releases the lock, and Safari grants one only during a tap.
   for (const event of ["visibilitychange", "click"]) document.addEventListener(event, acquire);
   acquire();
 }

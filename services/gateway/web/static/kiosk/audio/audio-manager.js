@@ -1,27 +1,28 @@
-// The one audio context, which the microphone and the speaker share.
+// Manages the one audio context that the microphone, speech, ringer and music share.
 
 import { AudioGraph } from "./graph.js";
 
-// A running context takes 5% of a core. By this time, the last sound has left any speaker.
+// A running context uses 5% of a core, so it is suspended once the last sound has played out.
 const SUSPEND_AFTER_MS = 1000;
-// Chromium keeps 55 KB for each microphone that a context has had, until that context is closed.
+// Chromium leaks 55 KB for each microphone opened, until the context is closed.
 const MICROPHONES_PER_CONTEXT = 20;
 
-const RESUME_WITHIN_MS = 500; // a context that is going to run has done so by now
+const RESUME_WITHIN_MS = 500; // a context that is not running by then is blocked
 const MUTED_KEY = "inglenook.muted";
 
 /**
- * A turn is on standby from its tap to its end, since sound may be wanted soon.
- * The ear is a microphone that stays open between turns, and a duck is the gateway's call for quiet.
+ * What the context is needed for. "microphone" is open for one question or test, and "handsFree"
+ * between turns. "question" lasts while a turn listens, and "standby" while sound may be needed
+ * soon. "duck" is the gateway's request to lower all sound.
  * @typedef {"microphone" | "handsFree" | "question" | "duck" | "speaker" | "standby" | "ring" | "music"} AudioUse
  */
 
-/** It sends a `change` event when its use, or whether it is blocked, may have changed. */
+/** Tracks who is using the audio context, and fires `change` when that or `isBlocked` changes. */
 export class AudioManager extends EventTarget {
   graph = new AudioGraph();
   settings = { microphone: "", gain: 1, volume: 1 };
   isBlocked = false;
-  hasRun = false; // until it has, the browser is waiting for a first tap
+  hasRun = false; // false until the browser has allowed sound, which takes a tap
   #users = {
     microphone: new Set(),
     handsFree: new Set(),
@@ -41,7 +42,7 @@ export class AudioManager extends EventTarget {
 
   constructor() {
     super();
-    // A browser lets sound start only inside a tap, and a locked screen stops it again.
+    // Browsers start sound only during a tap, and locking the screen stops it again.
     for (const event of ["click", "keydown"]) {
       document.addEventListener(event, () => this.#onTap(), { capture: true });
     }
@@ -58,7 +59,7 @@ export class AudioManager extends EventTarget {
     return this.#users.microphone.size > 0;
   }
 
-  /** Whether someone is, or may be, speaking to it. */
+  /** Whether someone is, or may be, speaking to the assistant. */
   get mayHearSpeech() {
     return this.hasExclusiveMicrophone || this.isDucked || this.#users.question.size > 0;
   }
@@ -71,7 +72,7 @@ export class AudioManager extends EventTarget {
     return this.#users.ring.size > 0;
   }
 
-  /** It is kept in the browser, so that it holds with no gateway and over a reload. */
+  /** Stored in the browser, so that muting works offline and survives a reload. */
   get isMuted() {
     return localStorage.getItem(MUTED_KEY) !== null;
   }
@@ -86,12 +87,11 @@ export class AudioManager extends EventTarget {
     return this.#users.speaker.size > 0;
   }
 
-  /** Whether music should duck. */
   get shouldDuckMusic() {
     return this.isPlaying || this.isDucked || this.isRinging || this.#users.standby.size > 0;
   }
 
-  /** Of what is being played, whatever the volume. */
+  /** The samples being played, before the volume is applied. */
   get waveform() {
     this.graph.output.getFloatTimeDomainData(this.#waveform);
     return this.#waveform;
@@ -104,7 +104,7 @@ export class AudioManager extends EventTarget {
     this.graph.volume.gain.value = settings.volume ** 2; // so that the slider's steps sound even
   }
 
-  /** `graph` stays the same until its last user has released it. @param {AudioUse} use @param {object} user */
+  /** `graph` is not replaced until every user has released it. @param {AudioUse} use @param {object} user */
   acquire(use, user) {
     this.#users[use].add(user);
     if (use === "microphone" || use === "handsFree") this.#microphonesOpened++;
@@ -117,7 +117,7 @@ export class AudioManager extends EventTarget {
   }
 
   resume() {
-    // A refusal leaves the state as it was, and that is what is reported.
+    // If the browser refuses, the context stays suspended and `isBlocked` reports it.
     this.graph.context.resume().catch(() => {});
   }
 
@@ -141,7 +141,7 @@ export class AudioManager extends EventTarget {
       graph.context.suspend();
       this.#nextGraph = graph;
     } catch {
-      graph.context.close(); // the gateway is away, and the present one serves as well
+      graph.context.close(); // the worklets could not be fetched, so keep the current graph
     }
   }
 

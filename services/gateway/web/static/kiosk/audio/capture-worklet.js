@@ -1,5 +1,5 @@
-// Posts the microphone as PCM16 blocks, each with the frame at its end.
-// On any message, it posts what it holds and then null.
+// The audio worklet that posts microphone audio as PCM16 blocks, each with its last context frame.
+// Any message makes it post the remaining samples, then null, and stop.
 
 const BLOCK_S = 0.02;
 const FULL_SCALE = 32767;

@@ -1,11 +1,12 @@
-// An audio context, with its worklets and its fixed nodes.
+// The Web Audio graph.
 
-const MAX_RATE = 96000; // the most that the gateway takes
+const MAX_RATE = 96000; // the highest sample rate that the gateway accepts
 const DEFAULT_RATE = 48000;
 const WORKLETS = ["capture-worklet.js", "playback-worklet.js"];
 
+/** An audio context with its worklets, and its input, output and volume nodes. */
 export class AudioGraph {
-  /** @param {number} [sampleRate] the device's own, since some browsers join a microphone to no other */
+  /** @param {number} [sampleRate] by default the device's, as some browsers record at no other */
   constructor(sampleRate) {
     let context = new AudioContext({ sampleRate });
     if (context.sampleRate > MAX_RATE) {
@@ -18,7 +19,7 @@ export class AudioGraph {
     this.volume = new GainNode(context);
     this.output.connect(this.volume);
     this.volume.connect(context.destination);
-    // Loaded ahead of the first tap, which would otherwise lose its first word to the wait.
+    // Loaded in advance, or the first question would lose its first word.
     this.loaded = Promise.all(
       WORKLETS.map((file) => context.audioWorklet.addModule(new URL(file, import.meta.url))),
     );

@@ -1,9 +1,9 @@
-// How loud a sound is, and whether someone is speaking, for when no gateway is there to tell.
+// Measures how loud audio is.
 
 import { FULL_SCALE } from "../../common/pcm.js";
 
 const MIN_NOISE_FLOOR = 30; // about -60 dBFS
-const FLOOR_RISE_PER_S = 1.4; // 3 dB: it follows a fan, but not a word
+const FLOOR_RISE_PER_S = 1.4; // 3 dB: fast enough to track a fan, too slow to track a word
 const SPEECH_ABOVE_FLOOR = 3; // about 10 dB
 const [SILENT_DB, LOUD_DB] = [-48, -12];
 
@@ -25,6 +25,7 @@ export function levelOf(samples) {
   return Math.min(Math.max((db - SILENT_DB) / (LOUD_DB - SILENT_DB), 0), 1);
 }
 
+/** Detects speech by its level above the noise, for when the gateway is unreachable. */
 export class SpeechDetector {
   #rate;
   #noiseFloor = 3 * MIN_NOISE_FLOOR;

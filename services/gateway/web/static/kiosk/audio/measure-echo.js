@@ -5,15 +5,15 @@ import { powerOf } from "./loudness.js";
 import { Microphone } from "./microphone.js";
 import { Speaker } from "./speaker.js";
 
-const BLOCK_S = 0.02; // as the microphone gives them
+const BLOCK_S = 0.02; // the length of a microphone block
 const QUIET_BLOCKS = 50;
 const MAX_DELAY_BLOCKS = 40;
 const TIMEOUT_MS = 30_000;
 
-/** @typedef {{ noiseDb: number, echoDb: number, delayMs: number }} Echo `echoDb` is against the speech */
+/** @typedef {{ noiseDb: number, echoDb: number, delayMs: number }} Echo `echoDb` is relative to the speech */
 
 /**
- * The speech is played twice, since the browser's canceller needs the first to learn the room.
+ * Plays the speech twice, since the browser's echo canceller adapts during the first play.
  * @param {AudioManager} audio
  * @param {Int16Array} speech
  * @param {AbortSignal} signal

@@ -1,4 +1,4 @@
-// The microphone. Closing it stops its track, so that the browser's own sign goes out too.
+// Microphone capture.
 
 // Nothing plays during one question, so there is no echo to cancel.
 export const WITHOUT_PLAYBACK = {
@@ -6,10 +6,10 @@ export const WITHOUT_PLAYBACK = {
   noiseSuppression: false,
   autoGainControl: true,
 };
-// A gain that moved would keep changing the echo that the box has to cancel.
+// Automatic gain would keep changing the echo that the gateway has to cancel.
 const WITH_PLAYBACK = { echoCancellation: true, noiseSuppression: false, autoGainControl: false };
 
-// When a finger lands on Done, the last syllable is still on its way through the sound card.
+// At a tap on Done, the last syllable is still in the sound card's buffer.
 export const LAST_SYLLABLE_MS = 250;
 
 const MUTED = "The microphone is muted. Unmute it at the top of the screen.";
@@ -29,6 +29,7 @@ const ERROR_MESSAGES = {
  * @property {(message: string) => void} onError
  */
 
+/** Delivers PCM16 blocks. Closing it stops its track, so the browser's indicator goes off. */
 export class Microphone {
   /** @type {MediaStreamAudioSourceNode | undefined} */
   #source;
@@ -43,7 +44,7 @@ export class Microphone {
   /**
    * @param {AudioManager} audio
    * @param {Callbacks} callbacks
-   * @param {"question" | "handsFree" | "echoTest"} purpose the last is for a test of the ear's echo
+   * @param {"question" | "handsFree" | "echoTest"} purpose the last two record during playback
    */
   constructor(audio, callbacks, purpose = "question") {
     this.#purpose = purpose;
@@ -55,7 +56,7 @@ export class Microphone {
     });
   }
 
-  /** Hands over all that was said, and then calls `onFinished`. */
+  /** Delivers the remaining audio, and then calls `onFinished`. */
   finish() {
     setTimeout(() => this.#capture?.port.postMessage("flush"), LAST_SYLLABLE_MS);
   }
@@ -72,7 +73,7 @@ export class Microphone {
     this.#source?.disconnect();
     for (const track of this.#source?.mediaStream.getTracks() ?? []) {
       track.stop();
-      track.onended = null; // or it keeps all of the turn alive
+      track.onended = null; // or the handler keeps the whole turn in memory
     }
     this.#source = this.#capture = undefined;
     this.#audio.release(this.#audioUse, this);
@@ -98,9 +99,9 @@ export class Microphone {
     this.#capture.port.onmessage = ({ data }) => this.#onBlock(data);
     this.#source.connect(input);
     input.connect(this.#capture);
-    // Its output is silence. A node that leads nowhere may never be run.
+    // The node outputs silence, but a browser may not run one that is left unconnected.
     this.#capture.connect(context.destination);
-    this.#audio.resume(); // a page that is recording may sound with no tap
+    this.#audio.resume(); // a page that is recording may play sound without a tap
   }
 
   /** @param {{ pcm: Int16Array<ArrayBuffer>, contextFrame: number } | null} block */

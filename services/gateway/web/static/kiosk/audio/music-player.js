@@ -1,8 +1,9 @@
-// The element that plays music. Its level is set in the graph, as an iPad ignores its own volume.
+// Plays music through an audio element.
 
 const DUCKED_GAIN = 0.15;
 const FADE_S = 0.03;
 
+/** Streams a URL. Its volume is a gain node, since an iPad ignores an element's own volume. */
 export class MusicPlayer {
   #audio;
   #callbacks;
@@ -15,7 +16,7 @@ export class MusicPlayer {
     this.#audio = audio;
     this.#callbacks = callbacks;
     audio.addEventListener("change", () => this.#setLevel());
-    // Safari lets an element play only if a tap has touched it.
+    // Safari lets an element play only after it has been used during a tap.
     document.addEventListener("click", () => {
       const { element } = this.#currentNodes();
       if (element.hasAttribute("src")) element.play().catch(() => {});
@@ -58,7 +59,7 @@ export class MusicPlayer {
     this.#audio.release("music", this);
   }
 
-  /** An element can be joined to only one context. */
+  /** An element can connect to only one context, so each new graph needs a new one. */
   #currentNodes() {
     const { graph } = this.#audio;
     if (this.#nodes?.graph !== graph) this.#nodes = { graph, element: new Audio() };

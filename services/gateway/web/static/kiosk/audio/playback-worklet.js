@@ -1,12 +1,12 @@
-// Plays one reply as a single stream, so that there is no seam between its frames or pieces.
-// It takes PCM16 blocks, an offset to rewind to, whether to pause, or null to stop.
-// It posts how much it has played, and at which of the context's frames.
+// The audio worklet that plays one reply as a single stream, with no gaps between its pieces.
+// A message is a PCM16 block, an offset to rewind to, a boolean for pause, or null to stop.
+// It posts how many samples it has played, and the context frame at that moment.
 
 const VOICE_RATE = 24000;
 const FULL_SCALE = 32768;
 const REPORT_EVERY = VOICE_RATE / 10;
 const FADE_S = 0.01; // into and out of a pause, which would otherwise click
-const LOBES = 4; // of the Lanczos filter that brings the voice to the device's rate
+const LOBES = 4; // of the Lanczos filter that resamples the voice to the device's rate
 
 /** @param {number} distance */
 function lanczos(distance) {
@@ -66,7 +66,7 @@ class Playback extends AudioWorkletProcessor {
     this.#pcm.fill(0, offset);
     this.#length = offset;
     this.#position = Math.min(this.#position, offset);
-    this.#reported = -Infinity; // a report that was on its way is void, so another is due
+    this.#reported = -Infinity; // the speaker ignores reports from before a rewind, so send another
     this.#rewinds++;
   }
 
@@ -83,7 +83,7 @@ class Playback extends AudioWorkletProcessor {
   /** @param {number} contextFrame @param {boolean} isPlaying */
   #report(contextFrame, isPlaying) {
     const played = Math.min(Math.floor(this.#position), this.#length);
-    // The gateway's canceller must know at once when the sound starts or stops.
+    // The gateway's echo canceller must know at once when the sound starts or stops.
     const hasChanged = isPlaying !== this.#wasPlaying || played === this.#length;
     const due = hasChanged || played - this.#reported >= REPORT_EVERY;
     this.#wasPlaying = isPlaying;

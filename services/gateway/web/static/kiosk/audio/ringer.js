@@ -1,4 +1,4 @@
-// The ring. It has its own channel, so that it sounds over speech and music.
+// The ringing sound of a timer, an alarm or a reminder.
 
 const LOOP_S = 2;
 const NOTES = [880, 1109, 1319]; // Hz
@@ -7,6 +7,7 @@ const DECAY = 5;
 const MIN_GAIN = 0.25; // however low the device's volume is
 const GAIN_DURING_SPEECH = 0.4;
 
+/** Loops a ringtone straight to the output, so that it sounds over speech and music. */
 export class Ringer {
   #audio;
   /** @type {{ source: AudioBufferSourceNode, gain: GainNode } | undefined} */
@@ -41,7 +42,7 @@ export class Ringer {
 
   #setLevel() {
     const { mayHearSpeech, isPlaying, settings } = this.#audio;
-    // It would drown the "stop" that is being said.
+    // Silent while someone speaks, or the microphone could not hear "stop".
     const scale = mayHearSpeech ? 0 : isPlaying ? GAIN_DURING_SPEECH : 1;
     if (this.#nodes) this.#nodes.gain.gain.value = scale * Math.max(settings.volume ** 2, MIN_GAIN);
   }

@@ -1,7 +1,8 @@
-// The sound of one reply.
+// Speech playback.
 
+/** Feeds one reply's audio to the playback worklet, and tracks how much has been played. */
 export class Speaker {
-  contextFrame = 0; // the context's, when `played` was reached
+  contextFrame = 0; // the context frame at which `played` was reached
   #audio;
   #node;
   #start;
@@ -20,7 +21,7 @@ export class Speaker {
     this.#node = new AudioWorkletNode(audio.graph.context, "playback", mono);
     this.#node.connect(audio.graph.output);
     this.#node.port.onmessage = ({ data }) => {
-      if (data.rewinds < this.#rewinds) return; // it tells of sound that has been taken back
+      if (data.rewinds < this.#rewinds) return; // a report from before the last rewind
       [this.played, this.contextFrame] = [this.#start + data.played, data.contextFrame];
       onProgress();
     };
@@ -39,7 +40,7 @@ export class Speaker {
   }
 
   /**
-   * Takes back a torn piece. It comes again from its start, perhaps in another voice.
+   * Discards audio after `offset`. An incomplete piece is resent whole, perhaps in another voice.
    * @param {number} offset
    */
   rewind(offset) {

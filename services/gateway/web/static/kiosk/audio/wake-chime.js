@@ -1,4 +1,4 @@
-// Two soft notes, for when the wake word has been heard.
+// Plays two soft notes when the wake word has been heard.
 
 const NOTES = [660, 990]; // Hz
 const NOTE_S = 0.07;

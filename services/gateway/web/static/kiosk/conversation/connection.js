@@ -1,15 +1,15 @@
-// The socket to the gateway. It reconnects by itself, to the same session.
+// The WebSocket connection to the gateway.
 
 const PROTOCOL = 1;
 const CLOSE_REPLACED = 4001;
 const AUDIO_HEADER_BYTES = 8;
-// Seconds between pings, and of silence before the link is taken for dead.
+// Seconds between pings, and seconds without a reply before reconnecting.
 const IDLE_HEARTBEAT = [5, 15];
 const TURN_HEARTBEAT = [1, 5];
 const MIN_RETRY_MS = 100;
 const MAX_RETRY_MS = 3000;
-const RETRY_SHARE_OF_OUTAGE = 0.1; // quick while a restart is likely to end it
-const SESSION_KEY = "inglenook.session"; // kept for each tab, and over a reload
+const RETRY_SHARE_OF_OUTAGE = 0.1; // retry quickly at first, since a restart is soon over
+const SESSION_KEY = "inglenook.session"; // each tab has its own session, which survives a reload
 
 const UNREACHABLE =
   "Inglenook cannot be reached. Check the Wi-Fi, and that the box is on. Trying again…";
@@ -26,9 +26,10 @@ const MOVED = "This conversation has moved to another tab. Tap to start a new on
  * @property {() => void} onUnauthorized the device is not signed in
  */
 
+/** Sends and receives frames, and reconnects by itself to the same session. */
 export class Connection {
   ready = false;
-  samplesSent = 0; // on this socket
+  samplesSent = 0; // since the socket opened
   #sampleRate;
   #callbacks;
   /** @type {WebSocket | null} */
@@ -38,7 +39,7 @@ export class Connection {
   #disconnectedAt = null;
   #receivedAt = performance.now();
   #sincePingS = 0;
-  /** @type {number | null} since the oldest ping with no answer */
+  /** @type {number | null} seconds since the oldest unanswered ping */
   #unansweredS = null;
 
   /** @param {number} rate @param {Callbacks} callbacks */
@@ -48,7 +49,7 @@ export class Connection {
     setInterval(() => this.#heartbeat(), 1000);
   }
 
-  /** How long the gateway has not been heard from. */
+  /** The time since the gateway's last message. */
   get sinceReceivedMs() {
     return performance.now() - this.#receivedAt;
   }
@@ -57,13 +58,13 @@ export class Connection {
     return sessionStorage.getItem(SESSION_KEY);
   }
 
-  /** Connects at first, and again after a refusal that may since have been put right. */
+  /** Connects, unless it is already connected or retrying. */
   connect() {
     if (this.#stopped) this.#openSocket();
   }
 
   /**
-   * What is sent while it is down is dropped. `ready` says what to send again.
+   * Frames are dropped while disconnected. The next `ready` frame says what to resend.
    * @param {object | Int16Array<ArrayBuffer>} frame
    */
   send(frame) {
@@ -109,7 +110,7 @@ export class Connection {
     sessionStorage.setItem(SESSION_KEY, frame.session);
     [this.ready, this.samplesSent] = [true, 0];
     this.#disconnectedAt = null;
-    this.#ping(); // tells the gateway that silence from this page means a dead link
+    this.#ping(); // tells the gateway that this page pings, so that it can detect a dead connection
     this.#callbacks.onReady(frame, resumed);
   }
 
@@ -120,7 +121,7 @@ export class Connection {
     if (code === "unauthorized") this.#callbacks.onUnauthorized();
   }
 
-  // Seconds are counted, and not read off a clock, so that a page that slept blames no link.
+  // Counts ticks instead of reading a clock, so that waking from sleep is not seen as a timeout.
   #heartbeat() {
     if (!this.#socket) return;
     const [pingS, timeoutS] = this.#callbacks.inTurn() ? TURN_HEARTBEAT : IDLE_HEARTBEAT;

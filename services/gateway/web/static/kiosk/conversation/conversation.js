@@ -1,4 +1,4 @@
-// Joins the controls and the socket to the current turn.
+// Routes taps and the gateway's frames to the current turn, hands-free listening and the widgets.
 
 import { playWakeChime } from "../audio/wake-chime.js";
 import { Widgets } from "../widgets/widgets.js";
@@ -13,9 +13,10 @@ const LISTENING_CAUSES = ["wake", "follow_up", "interruption", "speech"];
 /**
  * @typedef {object} Callbacks
  * @property {(settings: Settings) => void} onSettings
- * @property {() => Promise<void>} pair resolves once the device has been let in
+ * @property {() => Promise<void>} pair resolves once the owner has approved this device
  */
 
+/** The kiosk's session with the gateway. It has at most one turn in progress. */
 export class Conversation {
   widgets;
   #view;
@@ -26,11 +27,11 @@ export class Conversation {
   #callbacks;
   /** @type {Turn | undefined} */
   #turn;
-  /** @type {Turn["finalReport"]} of how much of an answer was heard, which the gateway may have missed */
+  /** @type {Turn["finalReport"]} resent after a reconnection, in case the gateway missed it */
   #lastFinalReport;
   #nextTurnNumber = 1;
   #isResetPending = false;
-  #settingsJson = ""; // the last on this socket
+  #settingsJson = ""; // the last settings received on this connection
 
   /** @param {AudioManager} audio @param {View} view @param {Callbacks} callbacks */
   constructor(audio, view, callbacks) {
@@ -64,7 +65,7 @@ export class Conversation {
     const savedTurn = takeSavedTurn();
     if (savedTurn) this.#turn = new Turn(this.#turnDeps, savedTurn);
     saveTurnOnPageHide(() => this.#turn?.saved);
-    audio.graph.loaded.then(() => connection.connect()); // since sound may be the first thing to arrive
+    audio.graph.loaded.then(() => connection.connect()); // the first message may be audio
   }
 
   get isIdle() {
@@ -83,7 +84,7 @@ export class Conversation {
     this.#startTurn({ question });
   }
 
-  /** It takes the ring, then the speech, then the music. */
+  /** Stops whichever comes first: the ringing, the turn, or the music. */
   stop() {
     if (this.widgets.schedule.stopRinging()) return;
     if (this.#turn?.state === "listening") return this.#turn.finishListening();
@@ -142,7 +143,7 @@ export class Conversation {
   #onBegin({ turn: number, key, cause, pre_roll_ms: preRollMs }) {
     const listens = LISTENING_CAUSES.includes(cause);
     if (listens && this.#turn?.isIdleOnGateway) this.cancel();
-    if (this.#inTurn) return; // a tap wins, and what was to be said comes again afterwards
+    if (this.#inTurn) return; // a tap takes priority, and the gateway repeats the announcement later
     if (listens && !this.#handsFree.isOpen)
       return this.#connection.send({ type: "cancel", turn: number });
     if (cause === "wake") playWakeChime(this.#turnDeps.audio.graph);
@@ -152,11 +153,11 @@ export class Conversation {
 
   /** @param {SyncFrame} sync */
   #onSync({ settings, history }) {
-    // The turn in progress is added when it ends.
+    // The turn in progress adds itself to the history when it ends.
     const isCurrentTurn =
       this.#inTurn && history[history.length - 1]?.question === this.#turn?.question;
     this.#view.setHistory(isCurrentTurn ? history.slice(0, -1) : history);
-    // Most are sent for a timer or a list, and must not undo what is being typed in the settings.
+    // Most syncs are for a timer or a list, and must not overwrite edits in the settings form.
     if (this.#settingsJson === JSON.stringify(settings)) return;
     this.#settingsJson = JSON.stringify(settings);
     this.#callbacks.onSettings(settings);

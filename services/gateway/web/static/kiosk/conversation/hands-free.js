@@ -1,14 +1,15 @@
-// Keeps the microphone open between turns, when the device's settings call for that.
+// Hands-free listening: the wake word, follow-up questions and interruptions.
 
 import { LAST_SYLLABLE_MS, Microphone } from "../audio/microphone.js";
 
-const BUFFER_S = 6; // in memory, for a question that has to be sent again
+const BUFFER_S = 6; // of recent audio, in case a question has to be sent again
 const IN_FLIGHT_MS = 300;
-const FOLLOW_UP_WAIT_MS = 1000; // after a turn, by when the gateway has begun any follow-up
+const FOLLOW_UP_WAIT_MS = 1000; // the gateway starts any follow-up within this time of a turn
 const MAX_DUCK_MS = 5000; // in case the gateway never ends it
 
 /** @typedef {import("../audio/microphone.js").Callbacks} Callbacks */
 
+/** Keeps the microphone streaming to the gateway between turns, if the settings ask for it. */
 export class HandsFree {
   #audio;
   #connection;
@@ -17,14 +18,14 @@ export class HandsFree {
   #settings;
   /** @type {Microphone | undefined} */
   #microphone;
-  /** @type {Callbacks | undefined} the question that is being asked */
+  /** @type {Callbacks | undefined} receives the audio while a question is being asked */
   #question;
   /** @type {Int16Array<ArrayBuffer>[]} */
   #buffer = [];
-  /** @type {number | undefined} the context's, at the end of the last block */
+  /** @type {number | undefined} the context frame at the end of the latest block */
   #contextFrame;
   #error = "";
-  #sentMicState = ""; // the last `mic` on this socket
+  #sentMicState = ""; // the last `mic` frame sent on this connection
   #inConversation = false;
   #followUpTimer = 0;
   #duckTimer = 0;
@@ -34,7 +35,7 @@ export class HandsFree {
     this.#audio = audio;
     this.#connection = connection;
     this.#view = view;
-    // Later, since opening or closing the microphone is itself a change.
+    // Deferred, since opening or closing the microphone fires another change event.
     audio.addEventListener("change", () => queueMicrotask(() => this.#update()));
     const tryAgain = () => {
       this.#error = "";
@@ -48,7 +49,7 @@ export class HandsFree {
     return Boolean(this.#microphone);
   }
 
-  /** @param {Settings | undefined} settings none while this tab has no conversation */
+  /** @param {Settings | undefined} settings undefined while this tab has no session */
   configure(settings) {
     if (settings?.microphone !== this.#settings?.microphone && !this.#question) this.#close();
     this.#settings = settings;
@@ -68,7 +69,7 @@ export class HandsFree {
     this.#duckTimer = setTimeout(() => this.duck(false), MAX_DUCK_MS);
   }
 
-  /** The microphone for one question. @param {Callbacks} callbacks */
+  /** Shares the open microphone with a turn, or opens one for it. @param {Callbacks} callbacks */
   openForQuestion(callbacks) {
     if (!this.#isEnabled || this.#audio.isMuted) return new Microphone(this.#audio, callbacks);
     clearTimeout(this.#followUpTimer);
@@ -93,13 +94,13 @@ export class HandsFree {
     }, FOLLOW_UP_WAIT_MS);
   }
 
-  /** The last blocks that were sent. @param {number} ms */
+  /** The last `ms` of audio, which the gateway counts as part of the question. @param {number} ms */
   preRoll(ms) {
     const samples = ((ms + IN_FLIGHT_MS) / 1000) * this.#audio.graph.context.sampleRate;
     return this.#buffer.slice(-Math.ceil(samples / (this.#buffer[0]?.length ?? 1)));
   }
 
-  /** Where a moment of the context lies in the audio that was sent. @param {number} contextFrame */
+  /** Converts a context frame to an offset in the audio sent. @param {number} contextFrame */
   micOffset(contextFrame) {
     if (this.#contextFrame === undefined) return undefined;
     return Math.max(this.#connection.samplesSent + contextFrame - this.#contextFrame, 0);

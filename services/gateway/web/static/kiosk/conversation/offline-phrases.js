@@ -1,4 +1,4 @@
-// What the page can say with no gateway. The sounds are fetched while there is one.
+// The phrases that the page can say while the gateway is unreachable.
 
 import { Speaker } from "../audio/speaker.js";
 
@@ -6,6 +6,7 @@ const NAMES = ["one_moment", "apology"];
 const NOT_MADE_YET = 503;
 const RETRY_MS = 2000;
 
+/** Downloads the phrases' audio in advance, and plays it on request. */
 export class OfflinePhrases {
   #audio;
   /** @type {Map<string, { pcm: Int16Array, etag: string }>} */
@@ -35,7 +36,7 @@ export class OfflinePhrases {
         this.#sounds.set(name, { pcm, etag: response.headers.get("ETag") ?? "" });
       }
     } catch {
-      // The gateway has gone again, and the next connection tries afresh.
+      // The gateway is unreachable. The next connection tries again.
     }
   }
 

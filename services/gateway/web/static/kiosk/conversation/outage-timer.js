@@ -1,10 +1,11 @@
-// Breaks a silence that the gateway cannot, because it is dead or out of reach.
+// Times how long a turn has been waiting while the gateway is down or unreachable.
 
 const CHECK_MS = 250;
-const UNRESPONSIVE_MS = 2000; // one that is there answers a ping every second
+const UNRESPONSIVE_MS = 2000; // a working gateway answers a ping every second
 const ONE_MOMENT_MS = 5000;
 const APOLOGY_MS = 30000;
 
+/** Calls back when it is time to say "one moment", and again when it is time to give up. */
 export class OutageTimer {
   #connection;
   #callbacks;
@@ -21,13 +22,13 @@ export class OutageTimer {
     this.#callbacks = callbacks;
   }
 
-  /** The person spoke, or the answer did. */
+  /** Restarts the wait, because the person or the answer has just been heard. */
   onSpeech() {
     this.#lastSpeechAt = performance.now();
     this.#saidOneMoment = false;
   }
 
-  /** The gateway said "one moment", which ends no wait but needs no saying again. */
+  /** The gateway has already said "one moment", so the page need not. */
   onFiller() {
     this.#saidOneMoment = true;
   }

@@ -1,4 +1,4 @@
-// The pieces of one answer, their sound, and how far through their words it has got.
+// The gateway's reply in one turn. Offsets are in samples from its start.
 
 import { VOICE_RATE } from "../../common/pcm.js";
 import { Speaker } from "../audio/speaker.js";
@@ -7,6 +7,7 @@ const SAMPLES_PER_CHARACTER = VOICE_RATE / 16; // at the usual pace
 
 /** @typedef {{ pieces: Piece[], received: number }} ReplyProgress */
 
+/** Holds a reply's pieces, plays their audio, and tracks how much has been spoken. */
 export class Reply {
   /** @type {Speaker | undefined} */
   speaker;
@@ -17,13 +18,13 @@ export class Reply {
   /**
    * @param {AudioManager} audio
    * @param {() => void} onProgress
-   * @param {ReplyProgress} progress what was heard before a reload
+   * @param {ReplyProgress} progress what had been played before a reload
    */
   constructor(audio, onProgress, progress = { pieces: [], received: 0 }) {
     this.#audio = audio;
     this.#onProgress = onProgress;
     this.#pieces = progress.pieces;
-    this.received = progress.received; // the end of the last whole piece
+    this.received = progress.received; // the end of the last complete piece
   }
 
   get text() {
@@ -35,7 +36,7 @@ export class Reply {
     return this.#pieces.filter((piece) => piece.offset < this.#played).pop();
   }
 
-  /** How many characters of `text` have been said, taking each piece's to be evenly spaced. */
+  /** How many characters of `text` have been spoken, assuming an even pace in each piece. */
   get spokenCharacters() {
     let characters = 0;
     for (const [index, piece] of this.#pieces.entries()) {
@@ -48,7 +49,7 @@ export class Reply {
     return characters;
   }
 
-  /** A new page has none of the sound, so it starts the present piece again. @returns {ReplyProgress} */
+  /** Where to resume after a reload, which loses the audio: the start of the current piece. @returns {ReplyProgress} */
   get progress() {
     const received =
       this.#played >= this.received ? this.received : (this.currentPiece?.offset ?? 0);

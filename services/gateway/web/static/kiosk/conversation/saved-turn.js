@@ -1,4 +1,4 @@
-// Carries a turn over a reload.
+// Saves the turn in progress to sessionStorage, so that it continues after a reload.
 
 const STORAGE_KEY = "inglenook.turn";
 const MAX_AGE_MS = 30_000; // a tab that is restored tomorrow must not start to talk

@@ -1,4 +1,4 @@
-// One question and its answer, from the tap to the last sample played.
+// One question and its answer, from the tap or wake word to the last sample played.
 
 import { levelOf, SpeechDetector } from "../audio/loudness.js";
 import { OutageTimer } from "./outage-timer.js";
@@ -22,18 +22,19 @@ const FAILED = "Sorry, something went wrong. Tap, and ask again.";
  * @property {number | null} number
  * @property {string} key
  * @property {string} question
- * @property {import("./reply.js").ReplyProgress} [place]
+ * @property {import("./reply.js").ReplyProgress} [place] named as in sessionStorage
  * @property {string} [cause] why the gateway began to listen
  * @property {number} [preRollMs]
  */
 
+/** Sends a question to the gateway, follows the turn's state, and plays and shows the reply. */
 export class Turn {
   /** @type {number | null} null until the gateway has been told of it */
   number = null;
   /** @type {TurnState} */
   state = "opening";
   /** @type {{ type: "played", turn: number, samples: number, final: true } | undefined} */
-  finalReport; // the last `played`, once it is over
+  finalReport; // the last `played` frame, set when the turn ends
   question = "";
   isIdleOnGateway = false;
   #cause;
@@ -46,7 +47,7 @@ export class Turn {
   #outageTimer;
   /** @type {{ close: () => void, finish: () => void } | undefined} */
   #microphone;
-  /** @type {Int16Array<ArrayBuffer>[]} kept until it is transcribed, in case it is sent again */
+  /** @type {Int16Array<ArrayBuffer>[]} kept until transcribed, in case it must be resent */
   #utterance = [];
   #samples = 0;
   #isQuestionComplete = false;
@@ -54,7 +55,7 @@ export class Turn {
 
   /**
    * @param {TurnDeps} deps
-   * @param {Partial<SavedTurn>} init a typed question, the server's turn, or one from before a reload
+   * @param {Partial<SavedTurn>} init a typed question, a turn the gateway began, or a saved one
    */
   constructor(deps, { number = null, key, question = "", place, cause, preRollMs = 0 } = {}) {
     this.#cause = cause;
@@ -93,7 +94,7 @@ export class Turn {
     return this.state === "idle" ? {} : { turn: this.number, received: this.#reply.received };
   }
 
-  /** What a reloaded page needs, to go on with it. @returns {SavedTurn | null} */
+  /** What a reloaded page needs to continue the turn. @returns {SavedTurn | null} */
   get saved() {
     if (this.state === "idle" || !this.question) return null;
     const { number, question } = this;
@@ -119,7 +120,7 @@ export class Turn {
       if (this.#isQuestionComplete && !this.question) this.#send("done");
       return this.#reportProgress();
     }
-    // The gateway knows nothing of this turn. An answer that has begun is never begun again.
+    // The gateway does not have this turn. Ask again, unless the answer had already started.
     this.number = null;
     if (this.#isAnswerComplete) return;
     if (this.#reply.text) return this.#giveUp();
@@ -160,11 +161,12 @@ export class Turn {
     this.#reply.addAudio(pcm);
   }
 
-  /** Listening starts with the microphone, and idling once the speaker has finished.
+  /**
+   * The page enters "listening" and "idle" by itself, as the microphone opens and playback ends.
    * @param {TurnState} state */
   #onState(state) {
     this.isIdleOnGateway = state === "idle";
-    if (state === "idle" && this.#deps.audio.isBlocked) return this.#close(); // it never will
+    if (state === "idle" && this.#deps.audio.isBlocked) return this.#close(); // playback cannot end
     if (state === "listening" || state === "idle") return;
     this.#microphone?.close();
     this.#isQuestionComplete = true;
@@ -186,7 +188,7 @@ export class Turn {
     if (this.#isAnnouncement) return; // no one is waiting for it
     if (this.state === "following") return this.cancel();
     if (this.state === "listening") {
-      // No gateway is there to find the end of the question.
+      // The gateway cannot detect the end of the question, so end it here.
       this.#microphone?.close();
       this.#onQuestionComplete();
       this.#setState("thinking");
@@ -207,7 +209,7 @@ export class Turn {
     this.#utterance.push(pcm);
     this.#samples += pcm.length;
     view.showLevel(levelOf(pcm));
-    // Not at the tap: the gateway would give up while the browser asked for permission.
+    // Start at the first audio, since the gateway would time out during a permission prompt.
     if (this.state === "opening") return this.#start("listening");
     connection.send(pcm);
     if (this.#speechDetector.isSpeech(pcm)) this.#outageTimer?.onSpeech();

@@ -1,9 +1,10 @@
-// The question as it is heard, and the answer with its words lit as they are said.
+// The captions of the question and the answer.
 
 import { byId, make } from "../../common/dom.js";
 
-const LONG_ANSWER = 110; // characters, past which the type is smaller
+const LONG_ANSWER = 110; // characters; a longer answer gets smaller type
 
+/** Shows the question as it is transcribed, and highlights the answer as it is spoken. */
 export class Captions {
   #question = byId("heard");
   #answer = byId("answer");
@@ -22,7 +23,7 @@ export class Captions {
     this.#question.scrollTop = this.#question.scrollHeight;
   }
 
-  /** @param {string} text @param {number} spokenCharacters how many of its characters */
+  /** @param {string} text @param {number} spokenCharacters */
   showAnswer(text, spokenCharacters) {
     if (text !== this.#text) this.#write(text);
     const before = this.#highlighted;
@@ -35,7 +36,7 @@ export class Captions {
     this.#answer.scrollTop = span.offsetTop + span.offsetHeight / 2 - this.#answer.clientHeight / 2;
   }
 
-  /** Ends the lighting, and returns the answer. */
+  /** Marks every word as spoken, and returns the answer. */
   finish() {
     for (const { span } of this.#words) span.className = "said";
     return this.#text;

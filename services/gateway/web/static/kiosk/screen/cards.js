@@ -1,4 +1,4 @@
-// The cards that skills return.
+// Draws the cards that skills return with an answer, such as a forecast or a spelling.
 
 import { byId, icon, make } from "../../common/dom.js";
 
@@ -19,7 +19,7 @@ export function showCards(cards, drawList) {
 /**
  * @param {Card} card
  * @param {(name: string) => Node} drawList
- * @returns {Node[] | undefined} nothing for a kind that is newer than the page
+ * @returns {Node[] | undefined} undefined for a kind that this page does not know
  */
 function cardContent(card, drawList) {
   switch (card.kind) {
@@ -69,7 +69,7 @@ function forecastPeriod({ when, sky, summary, high, low, chance }, _, all) {
   );
 }
 
-/** No link, since a child's tap must not leave the kiosk. @param {{ title: string, site: string }} sourceRow */
+/** Not a link, so that a child's tap cannot leave the kiosk. @param {{ title: string, site: string }} sourceRow */
 function sourceRow({ title, site }) {
   return make("li", "", make("span", "title", title), make("span", "site", site));
 }

@@ -1,4 +1,4 @@
-// The clock, and the sleep hours that dim it.
+// The kiosk's clock.
 
 import { byId } from "../../common/dom.js";
 
@@ -7,6 +7,7 @@ const UNDIM_MS = 30_000;
 
 /** @typedef {Pick<Settings, "zone" | "sleep_from" | "sleep_until">} ClockSettings */
 
+/** Shows the time and date, and dims the screen in the sleep hours until it is touched. */
 export class Clock {
   /** @type {ClockSettings} */
   #settings = { zone: "", sleep_from: "", sleep_until: "" };
@@ -39,7 +40,7 @@ export class Clock {
       now,
     );
 
-    const time = format({ timeStyle: "short" }, "en-GB").format(now); // HH:MM, which sorts
+    const time = format({ timeStyle: "short" }, "en-GB").format(now); // HH:MM, to compare as text
     const isNight = from <= until ? from <= time && time < until : from <= time || time < until;
     document.body.classList.toggle("night", isNight && !this.#undimTimer);
     clearTimeout(this.#tickTimer);
@@ -56,7 +57,7 @@ export class Clock {
   }
 }
 
-/** An old tablet lacks the newer names, such as Europe/Kyiv. @param {string} timeZone */
+/** An old tablet lacks newer zone names, such as Europe/Kyiv. @param {string} timeZone */
 function isKnownZone(timeZone) {
   try {
     return Boolean(new Intl.DateTimeFormat("en", { timeZone }));

@@ -1,4 +1,4 @@
-// Says whether the device can be interrupted by voice, and has the box cancel any echo.
+// The echo test in the settings panel.
 
 import { requestJson } from "../../common/api.js";
 import { byId } from "../../common/dom.js";
@@ -8,9 +8,10 @@ import { measureEcho } from "../audio/measure-echo.js";
 
 const NOISY_DB = -38;
 const NO_ECHO_DB = -35;
-// The worst that the simulated room is tried with, and this test's own error.
+// The worst echo tested in the simulated room, plus this measurement's margin of error.
 const [MAX_ECHO_DB, MAX_DELAY_MS] = [-6 + 1, 300 + 40];
 
+/** Says whether interrupting by voice is safe, and turns on echo cancellation if needed. */
 export class EchoTest {
   #button = byId("test-echo", HTMLButtonElement);
   #audio;

@@ -1,12 +1,13 @@
-// Moves the character. Nothing runs each frame while it is idle.
+// Animates the character's face.
 
 import { byId } from "../../common/dom.js";
 import { levelOf } from "../audio/loudness.js";
 
 const BLINK_MS = 140;
 const BETWEEN_BLINKS_MS = [4000, 9000];
-const LEVEL_DECAY = 0.75; // of the level that is left each step, so that it rises fast and falls softly
+const LEVEL_DECAY = 0.75; // per update, so that the level rises at once and falls smoothly
 
+/** Sets its emotion, moves its mouth and blinks. It runs no animation loop while idle. */
 export class Face {
   #svg = byId("face", SVGSVGElement);
   #audio;

@@ -1,4 +1,4 @@
-// The list of microphones, and the level meter. What it hears goes nowhere else.
+// The microphone test in the settings panel.
 
 import { byId } from "../../common/dom.js";
 import { showOutcome } from "../../common/forms.js";
@@ -7,6 +7,7 @@ import { Microphone } from "../audio/microphone.js";
 
 const TIMEOUT_MS = 30_000; // in case someone walks away from it
 
+/** Lists the microphones and shows a level meter. The audio never leaves the page. */
 export class MicrophoneTest {
   #button = byId("test-microphone");
   #meter = byId("level", HTMLMeterElement);
@@ -56,7 +57,7 @@ export class MicrophoneTest {
     this.#microphone = new Microphone(this.#audio, {
       onAudio: (pcm) => {
         this.#meter.value = Math.max(levelOf(pcm), this.#meter.value * 0.9);
-        if (!listed) this.listMicrophones(); // a browser names them only once one has been open
+        if (!listed) this.listMicrophones(); // browsers give labels only once one has been opened
         listed = true;
       },
       onError: (message) => {

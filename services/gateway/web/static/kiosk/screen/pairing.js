@@ -1,4 +1,4 @@
-// Shows the six digits until the owner has let this device in.
+// Pairing: shows a six-digit code until the owner has approved this device.
 
 import { requestJson } from "../../common/api.js";
 import { byId } from "../../common/dom.js";
@@ -31,9 +31,9 @@ export async function pair() {
 
 let renewedAt = -Infinity;
 
-/** A browser drops a cookie after about a year, however much it is used. */
+/** Browsers expire a cookie after about a year, even if it is in use. */
 export function renewCookie() {
   if (Date.now() - renewedAt < RENEW_EVERY_MS) return;
   renewedAt = Date.now();
-  requestPairing().catch(() => {}); // there are many more days to try on
+  requestPairing().catch(() => {}); // a later renewal will do
 }

@@ -1,4 +1,4 @@
-// The device's settings. Each is saved as it is changed, and comes back in `sync`.
+// The dialog for this device's settings.
 
 import { requestJson } from "../../common/api.js";
 import { byId } from "../../common/dom.js";
@@ -7,6 +7,7 @@ import { PREPARING_VOICE, playSample, voiceLabel } from "../../common/voices.js"
 import { EchoTest } from "./echo-test.js";
 import { MicrophoneTest } from "./microphone-test.js";
 
+/** Saves each setting as it is changed. The gateway sends the result back in `sync`. */
 export class SettingsPanel {
   #dialog = byId("settings", HTMLDialogElement);
   #form = byId("settings-form", HTMLFormElement);
@@ -57,7 +58,7 @@ export class SettingsPanel {
   open() {
     this.#fill();
     this.#dialog.showModal();
-    this.#audio.acquire("standby", this); // for a voice's sample
+    this.#audio.acquire("standby", this); // so that a voice sample can play
     this.#microphoneTest.listMicrophones();
     showOutcome(this.#outcome, () => this.#listVoices());
   }

@@ -1,4 +1,4 @@
-// Light or dark. The page is dark wherever light.css does not apply.
+// Switches between the light and dark themes. The page is dark unless light.css applies.
 
 import { byId } from "../../common/dom.js";
 

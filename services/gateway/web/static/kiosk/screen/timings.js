@@ -1,4 +1,4 @@
-// The overlay of a turn's stages.
+// Draws the overlay that shows how long each stage of a turn took.
 
 import { byId, make } from "../../common/dom.js";
 

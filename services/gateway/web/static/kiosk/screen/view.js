@@ -1,4 +1,4 @@
-// What a conversation shows: the state, the captions, the cards, and the clock in between.
+// Everything that the conversation shows on screen.
 
 import { byId } from "../../common/dom.js";
 import { Captions } from "./captions.js";
@@ -21,10 +21,11 @@ const STATE_LABELS = {
   speaking: "Speaking…",
 };
 
+/** Shows a turn's state, captions, cards and notices, and returns to the clock afterwards. */
 export class View {
-  /** @type {(name: string) => Node} a list's items, which keep in step by themselves */
+  /** @type {(name: string) => Node} draws a checklist that updates itself; set by Widgets */
   drawList = () => new Text();
-  #hasSound = false; // a ring or music, which Stop would end
+  #hasSound = false; // ringing or music, which the Stop button would end
   #face;
   #captions = new Captions();
   #notices = new Notices();
@@ -61,7 +62,7 @@ export class View {
     this.#showStateLabel();
     byId("ask-label").textContent = state === "listening" ? "Done" : "Ask";
     this.#updateStopButton();
-    // A screen reader that spoke into the open microphone would be taken for the question.
+    // Not while listening, or the microphone would pick up the screen reader.
     if (state === "thinking" || state === "checking") announce(STATE_LABELS[state]);
     if (state === "following") clearTimeout(this.#clearTimer);
     if (state !== "idle") return;
@@ -71,7 +72,7 @@ export class View {
     this.#clearTimer = setTimeout(() => this.#clear("clock"), CLEAR_AFTER_MS);
   }
 
-  /** @param {string} prompt what to say to it, if it hears @param {boolean} isHandsFree */
+  /** @param {string} prompt such as "Say Alexa", or empty @param {boolean} isHandsFree */
   showHandsFree(prompt, isHandsFree) {
     this.#prompt = prompt;
     byId("mute").hidden = !isHandsFree && !this.#audio.isMuted;
@@ -96,7 +97,7 @@ export class View {
     this.#captions.showQuestion(text);
   }
 
-  /** @param {string} text @param {number} spokenCharacters how many of its characters */
+  /** @param {string} text @param {number} spokenCharacters */
   showAnswer(text, spokenCharacters) {
     this.#captions.showAnswer(text, spokenCharacters);
   }
@@ -107,7 +108,7 @@ export class View {
     showCards(cards, this.drawList);
   }
 
-  /** @param {string} text in place of the answer, if any is given */
+  /** @param {string} text replaces the answer, unless it is empty */
   showFailure(text) {
     document.body.dataset.scene = "talk";
     this.#face.setEmotion("puzzled");
@@ -121,7 +122,7 @@ export class View {
     showTimings(end);
   }
 
-  /** @param {import("./notices.js").NoticeKind} kind @param {string} text empty once it is over */
+  /** @param {import("./notices.js").NoticeKind} kind @param {string} text empty to clear it */
   setNotice(kind, text) {
     this.#notices.set(kind, text);
   }

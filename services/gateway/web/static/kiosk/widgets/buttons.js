@@ -1,4 +1,4 @@
-// The buttons on a card.
+// Builds the buttons on a widget's card.
 
 import { icon, make, onPress } from "../../common/dom.js";
 

@@ -1,10 +1,11 @@
-// Touches on their way to the brain. Each is sent until it is answered, always with the same key.
+// Card actions: taps on a card, which the brain carries out.
 
 const STORAGE_KEY = "inglenook.touches";
 const RETRY_MS = 2000;
 
 /** @typedef {{ type: "act", key: string, action: string, args: object }} CardAction */
 
+/** Resends each action until it is acknowledged. Its key stops it from being done twice. */
 export class CardActionQueue {
   #send;
   /** @type {CardAction[]} */

@@ -1,4 +1,4 @@
-// Plays what `sync` says is playing, and shows it.
+// The music widget, for radio stations and music files.
 
 import { ApiError, requestJson } from "../../common/api.js";
 import { byId, make } from "../../common/dom.js";
@@ -8,15 +8,16 @@ import { iconButton } from "./buttons.js";
 const MAX_VOLUME = 10;
 const MAX_TRIES = 3;
 const RETRY_MS = 1000;
-const STABLE_AFTER_S = 10; // of sound, after which a break counts as a new one
+const STABLE_AFTER_S = 10; // playing this long resets the count of failures
 
+/** Plays and shows the media named in `sync`, and retries a stream that fails. */
 export class Music {
   #player;
   #sendAction;
   #session;
   /** @type {Media | null} */
   #media = null;
-  #resumeAtS = 0; // seconds into a track
+  #resumeAtS = 0;
   #failures = 0;
   #attempt = 0;
 
@@ -52,7 +53,7 @@ export class Music {
     if (this.isPlaying) this.#start();
   }
 
-  /** It stops at once, even with no server. */
+  /** Stops at once, even if the gateway is unreachable. */
   stop() {
     if (!this.#media) return;
     this.#sendMediaAction("stop");
@@ -65,7 +66,7 @@ export class Music {
       const { url } = await requestJson("POST", "/api/media/ticket", { session: this.#session() });
       if (attempt === this.#attempt) this.#player.play(url, this.#resumeAtS);
     } catch (error) {
-      const isUnreachable = error instanceof ApiError && error.status === 0; // which is not its fault
+      const isUnreachable = error instanceof ApiError && error.status === 0; // not the stream's failure
       if (attempt === this.#attempt) isUnreachable ? this.#retry() : this.#onError();
     }
   }

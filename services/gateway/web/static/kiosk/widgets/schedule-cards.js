@@ -1,9 +1,10 @@
-// A card for each timer, and for each alarm or reminder that has come due here.
+// The cards for scheduled items.
 
 import { byId, make } from "../../common/dom.js";
 import { formatDuration, titleOf } from "../../common/scheduled-items.js";
 import { iconButton, wordButton } from "./buttons.js";
 
+/** Shows every timer, and each alarm or reminder that is due on this device. */
 export class ScheduleCards {
   #onAction;
   #drawn = "";
@@ -22,7 +23,7 @@ export class ScheduleCards {
     const drawn = JSON.stringify(
       shown.map((item) => [item.id, item.due, item.told, secondsLeft(item) > 0]),
     );
-    // Drawing them again would drop a tap that is under way.
+    // Redraw only on a change, since redrawing loses a tap in progress.
     if (drawn !== this.#drawn) {
       byId("deadlines").replaceChildren(
         ...shown.map((item) => this.#card(item, secondsLeft(item) <= 0)),

@@ -1,13 +1,14 @@
-// Counts the timers down and rings by the page's own clock, so that it needs no server to do so.
+// The household's scheduled items: timers, alarms and reminders.
 
 import { Ringer } from "../audio/ringer.js";
 import { ScheduleCards } from "./schedule-cards.js";
 
 const STORAGE_KEY = "inglenook.deadlines";
-const RESTORE_AFTER_MS = 3000; // what was stored may be out of date, so the gateway gets its say first
+const RESTORE_AFTER_MS = 3000; // stored items may be stale, so wait this long for the gateway's
 const SNOOZE_S = 9 * 60;
-const MAX_TICK_S = 30; // a sleeping tablet's timeouts fall behind
+const MAX_TICK_S = 30; // timeouts run late on a sleeping tablet
 
+/** Counts down and rings by the page's own clock, so that it works while the gateway is down. */
 export class Schedule {
   /** @type {ScheduledItem[]} */
   items = [];
@@ -15,10 +16,10 @@ export class Schedule {
   #cards;
   #sendAction;
   #onChange;
-  #clockOffsetS = 0; // of the box's clock
+  #clockOffsetS = 0; // the gateway's clock minus this device's
   #isLoaded = false;
   #timer = 0;
-  /** @type {Map<string, number>} until when, for those that were stopped or snoozed here */
+  /** @type {Map<string, number>} by `ringKey`, for items stopped or snoozed on this device */
   #silencedUntil = new Map();
 
   /** @param {AudioManager} audio @param {SendAction} sendAction @param {() => void} onChange */
@@ -104,7 +105,7 @@ export class Schedule {
   }
 }
 
-/** Of this one ring, and not of the next. @param {ScheduledItem} item */
+/** Identifies one ring of an item, which may repeat. @param {ScheduledItem} item */
 function ringKey({ id, due }) {
   return `${id}:${due}`;
 }

@@ -1,4 +1,4 @@
-// The card for a recipe or a how-to.
+// The widget that shows a recipe or a how-to, one step at a time.
 
 import { byId, make } from "../../common/dom.js";
 import { iconButton, wordButton } from "./buttons.js";

@@ -1,4 +1,4 @@
-// What is on the screen besides the conversation: deadlines, lists, music and steps.
+// The widgets, which stay on screen between turns: scheduled items, lists, music and steps.
 
 import { byId } from "../../common/dom.js";
 import { Checklist, ListsPanel } from "../../common/lists.js";
@@ -11,6 +11,7 @@ import { showSteps } from "./steps.js";
 const NOTICE_MS = 8000;
 const CANNOT_RING = "Tap the screen once, so that timers and alarms can ring here.";
 
+/** Updates each widget from `sync` frames, and sends its card actions. */
 export class Widgets {
   schedule;
   #music;
@@ -46,7 +47,7 @@ export class Widgets {
     };
   }
 
-  /** Whether a reload would cut something short, or leave a timer with its sound blocked. */
+  /** Whether a reload would stop the music, or leave a timer unable to ring until a tap. */
   get isBusy() {
     return this.#music.isPlaying || byId("deadlines").hasChildNodes();
   }
@@ -86,10 +87,10 @@ export class Widgets {
     clearTimeout(this.#noticeTimer);
     if (acted.ok) return;
     this.#noticeTimer = setTimeout(() => this.#view.setNotice("cardAction", ""), NOTICE_MS);
-    this.#showLists(); // takes back the tick
+    this.#showLists(); // reverts a checkbox whose action failed
   }
 
-  /** For a device that has been signed out. */
+  /** Removes the household's data, when the device is signed out. */
   clear() {
     this.#lists = [];
     this.#cardActions.clear();
