@@ -2,7 +2,7 @@
 
 import { byId, makeSvg } from "../common/dom.js";
 import { formatDateTime } from "../common/rows.js";
-import { requestAsOwner } from "./sign-in.js";
+import { ownerRequest } from "./sign-in.js";
 
 /** @typedef {{ time: string, route: string, ms: number }} Answer */
 
@@ -16,7 +16,7 @@ let drawn = "";
 
 export async function refreshAnswerTimes() {
   /** @type {{ answers: Answer[] }} */
-  const { answers } = await requestAsOwner("GET", "times");
+  const { answers } = await ownerRequest("GET", "times");
   if (drawn === JSON.stringify(answers)) return;
   drawn = JSON.stringify(answers);
   byId("times-summary").textContent = summary(answers.map(({ ms }) => ms).sort((a, b) => a - b));

@@ -3,7 +3,7 @@
 import { byId } from "../common/dom.js";
 import { onSubmit, readForm, showOutcome } from "../common/forms.js";
 import { formatDateTime, showRows } from "../common/rows.js";
-import { requestAsOwner } from "./sign-in.js";
+import { ownerRequest } from "./sign-in.js";
 
 /** @typedef {{ id: number, name: string, last_used: number, connected: boolean }} Device */
 
@@ -11,7 +11,7 @@ const NOT_ON_NETWORK = "The box is not listening on the house's network. Check g
 
 export async function refreshDevices() {
   /** @type {{ devices: Device[], doorway: { tablet_urls: string[], problems: string[] } }} */
-  const { devices, doorway } = await requestAsOwner("GET", "devices");
+  const { devices, doorway } = await ownerRequest("GET", "devices");
   const rows = devices.map((device) => ({
     id: device.id,
     name: device.name,
@@ -39,14 +39,14 @@ function showSetupSteps(url, problems) {
 /** @param {Device} device */
 async function revoke({ id, name }) {
   if (!confirm(`Remove ${name}? It will have to be paired again.`)) return;
-  await requestAsOwner("DELETE", `devices/${id}`);
+  await ownerRequest("DELETE", `devices/${id}`);
   await refreshDevices();
   return `${name} is signed out.`;
 }
 
 const form = byId("approve", HTMLFormElement);
 onSubmit(form, async () => {
-  const { name } = await requestAsOwner("POST", "devices", readForm(form));
+  const { name } = await ownerRequest("POST", "devices", readForm(form));
   form.reset();
   await refreshDevices();
   return `${name} is in.`;

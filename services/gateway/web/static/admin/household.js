@@ -1,8 +1,8 @@
-// The household settings and persona forms. Both hold the assistant's name, so each updates the other.
+// The household and persona forms. Both hold the assistant's name, so each updates the other.
 
 import { byId } from "../common/dom.js";
 import { fillForm, onSubmit, readForm } from "../common/forms.js";
-import { requestAsOwner } from "./sign-in.js";
+import { ownerRequest } from "./sign-in.js";
 
 const SAVED = "Saved. It applies from the next question.";
 
@@ -40,28 +40,28 @@ const persona = new SettingsForm("persona");
 
 /** Returns whether the first-run set-up has been done. */
 export async function loadHousehold() {
-  const { settings, zones, remote_llm } = await requestAsOwner("GET", "household");
+  const { settings, zones, remote_llm } = await ownerRequest("GET", "household");
   byId("zones").replaceChildren(...zones.map((/** @type {string} */ zone) => new Option(zone)));
   byId("remote-llm").hidden = !remote_llm;
   household.fill(settings);
   fillForm(household.form, {
     zone: settings.zone || new Intl.DateTimeFormat().resolvedOptions().timeZone,
   });
-  persona.fill(await requestAsOwner("GET", "persona"));
+  persona.fill(await ownerRequest("GET", "persona"));
   return Boolean(settings.zone);
 }
 
 /** @param {() => void} onSaved */
 export function bindHousehold(onSaved) {
   onSubmit(household.form, async () => {
-    household.fill((await requestAsOwner("PATCH", "household", household.changes)).settings);
-    persona.update(await requestAsOwner("GET", "persona"));
+    household.fill((await ownerRequest("PATCH", "household", household.changes)).settings);
+    persona.update(await ownerRequest("GET", "persona"));
     onSaved();
     return SAVED;
   });
   onSubmit(persona.form, async () => {
-    persona.fill(await requestAsOwner("PUT", "persona", readForm(persona.form)));
-    household.update((await requestAsOwner("GET", "household")).settings);
+    persona.fill(await ownerRequest("PUT", "persona", readForm(persona.form)));
+    household.update((await ownerRequest("GET", "household")).settings);
     return SAVED;
   });
 }

@@ -6,7 +6,7 @@ import { showOutcome } from "../common/forms.js";
 import { ListsPanel } from "../common/lists.js";
 import { formatDateTime, showRows } from "../common/rows.js";
 import { showScheduledItems } from "../common/scheduled-items.js";
-import { requestAsOwner } from "./sign-in.js";
+import { ownerRequest } from "./sign-in.js";
 
 /** @typedef {{ id: number, text: string, created: number }} Memory */
 
@@ -24,7 +24,7 @@ function actionSender(outcomeId) {
 
 const lists = new ListsPanel(byId("lists"), actionSender("lists-outcome"));
 const search = byId("memory-search", HTMLInputElement);
-const sendMemoryAction = actionSender("memories-outcome");
+const memoryAction = actionSender("memories-outcome");
 
 /** Ignores failures, since the Services section already reports a brain that is down. */
 export async function refreshSavedItems() {
@@ -39,18 +39,16 @@ async function refreshListsAndSchedule() {
 
 async function refreshMemories() {
   const query = search.value;
+  const path = `memories?search=${encodeURIComponent(query)}`;
   /** @type {{ total: number, memories: Memory[] }} */
-  const { total, memories } = await requestAsOwner(
-    "GET",
-    `memories?search=${encodeURIComponent(query)}`,
-  );
+  const { total, memories } = await ownerRequest("GET", path);
   if (query !== search.value) return;
   const rows = memories.map(({ id, text, created }) => ({
     id,
     name: text,
     notes: [formatDateTime(1000 * created)],
     className: "",
-    onClick: () => sendMemoryAction("memory.erase", { id }),
+    onClick: () => memoryAction("memory.erase", { id }),
   }));
   showRows(byId("memories"), "Erase", rows);
   const more = `The newest ${rows.length} of ${total.toLocaleString()}. Search to find the rest.`;
@@ -60,5 +58,5 @@ async function refreshMemories() {
 search.addEventListener("input", refreshSavedItems);
 byId("erase-memories").addEventListener("click", () => {
   if (confirm("Erase every memory? This cannot be undone."))
-    sendMemoryAction("memory.erase", { id: null });
+    memoryAction("memory.erase", { id: null });
 });

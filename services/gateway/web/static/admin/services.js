@@ -3,7 +3,7 @@
 import { byId, make } from "../common/dom.js";
 import { showOutcome } from "../common/forms.js";
 import { formatDateTime, showRows } from "../common/rows.js";
-import { requestAsOwner } from "./sign-in.js";
+import { ownerRequest } from "./sign-in.js";
 
 /**
  * @typedef {object} Service
@@ -17,7 +17,7 @@ import { requestAsOwner } from "./sign-in.js";
 
 export async function refreshServices() {
   /** @type {{ services: Record<string, Service>, warnings: string[] }} */
-  const { services, warnings } = await requestAsOwner("GET", "services");
+  const { services, warnings } = await ownerRequest("GET", "services");
   const rows = Object.entries(services).map(([name, service]) => ({
     id: name,
     name,
@@ -38,6 +38,6 @@ function describe({ state, restarts, device, model, error, error_time }) {
 
 /** @param {string} name */
 async function restart(name) {
-  await requestAsOwner("POST", `services/${encodeURIComponent(name)}/restart`);
+  await ownerRequest("POST", `services/${encodeURIComponent(name)}/restart`);
   return `${name} was told to restart.`;
 }

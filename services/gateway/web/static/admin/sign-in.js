@@ -12,7 +12,7 @@ export function showScreen(screen) {
 }
 
 /** @param {string} method @param {string} path under /admin/api @param {object} [body] */
-export async function requestAsOwner(method, path, body) {
+export async function ownerRequest(method, path, body) {
   try {
     return await requestJson(method, `/admin/api/${path}`, body);
   } catch (error) {
@@ -41,7 +41,7 @@ export function bindSignIn(onSignedIn) {
   });
   byId("sign-out").addEventListener("click", () =>
     showOutcome(byId("trouble"), async () => {
-      await requestAsOwner("DELETE", "session");
+      await ownerRequest("DELETE", "session");
       location.reload(); // clears the household's data from the page
     }),
   );

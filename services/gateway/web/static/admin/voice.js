@@ -4,7 +4,7 @@ import { requestJson } from "../common/api.js";
 import { byId } from "../common/dom.js";
 import { onSubmit, showOutcome } from "../common/forms.js";
 import { PREPARING_VOICE, playSample, voiceLabel } from "../common/voices.js";
-import { requestAsOwner } from "./sign-in.js";
+import { ownerRequest } from "./sign-in.js";
 
 const list = byId("voices", HTMLSelectElement);
 
@@ -26,7 +26,7 @@ byId("hear-voice").addEventListener("click", () => {
 });
 
 async function choose() {
-  const { household } = await requestAsOwner("PUT", "voice", { voice: list.value });
+  const { household } = await ownerRequest("PUT", "voice", { voice: list.value });
   return `The household's voice is now: ${voiceLabel(household)}.`;
 }
 

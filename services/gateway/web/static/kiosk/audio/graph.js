@@ -1,4 +1,4 @@
-// The Web Audio graph.
+// The Web Audio graph. A "context frame" is a time on its clock, counted in samples.
 
 const MAX_RATE = 96000; // the highest sample rate that the gateway accepts
 const DEFAULT_RATE = 48000;

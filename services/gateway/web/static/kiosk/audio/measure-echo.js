@@ -53,15 +53,10 @@ export async function measureEcho(audio, speech, signal) {
     speaker?.close();
   }
   const secondPlayStart = (speaker?.contextFrame ?? 0) - (speech.length / VOICE_RATE) * rate;
-  const after = heard.filter(
-    ({ contextFrame }) => contextFrame > secondPlayStart + (BLOCK_S * rate) / 2,
-  );
+  const cutoff = secondPlayStart + (BLOCK_S * rate) / 2;
+  const echo = heard.filter((block) => block.contextFrame > cutoff).map(({ power }) => power);
   const noise = mean(heard.slice(QUIET_BLOCKS / 2, QUIET_BLOCKS).map(({ power }) => power));
-  return estimateEcho(
-    played,
-    after.map(({ power }) => power),
-    noise,
-  );
+  return estimateEcho(played, echo, noise);
 }
 
 /** @param {number[]} played @param {number[]} heard @param {number} noise @returns {Echo} */

@@ -12,14 +12,13 @@ const WITH_PLAYBACK = { echoCancellation: true, noiseSuppression: false, autoGai
 // At a tap on Done, the last syllable is still in the sound card's buffer.
 export const LAST_SYLLABLE_MS = 250;
 
-const MUTED = "The microphone is muted. Unmute it at the top of the screen.";
 const MISSING = "There is no microphone. Plug one in, and tap again.";
 /** @type {Record<string, string>} */
 const ERROR_MESSAGES = {
   NotAllowedError: "The microphone is blocked. Allow it in this site's settings, and tap again.",
   NotReadableError: "The microphone is busy. Close the app that is using it, and tap again.",
   NotFoundError: MISSING,
-  Muted: MUTED,
+  Muted: "The microphone is muted. Unmute it at the top of the screen.",
 };
 
 /**

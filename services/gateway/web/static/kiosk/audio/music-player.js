@@ -55,7 +55,7 @@ export class MusicPlayer {
     if (!element?.hasAttribute("src")) return;
     element.onended = element.onerror = null;
     element.removeAttribute("src");
-    element.load(); // which closes its connection
+    element.load(); // closes the stream
     this.#audio.release("music", this);
   }
 

@@ -29,10 +29,8 @@ export class Ringer {
       return this.#audio.release("ring", this);
     }
     const { context } = this.#audio.graph;
-    const source = new AudioBufferSourceNode(context, {
-      buffer: makeRingtone(context),
-      loop: true,
-    });
+    const buffer = makeRingtone(context);
+    const source = new AudioBufferSourceNode(context, { buffer, loop: true });
     this.#nodes = { source, gain: new GainNode(context) };
     source.connect(this.#nodes.gain);
     this.#nodes.gain.connect(context.destination);

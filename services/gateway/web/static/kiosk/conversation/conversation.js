@@ -47,21 +47,11 @@ export class Conversation {
       onDisconnected: (message, isFinal) => this.#onDisconnected(message, isFinal),
       onUnauthorized: () => this.#onUnauthorized(),
     });
-    const [connection, phrases] = [this.#connection, this.#phrases];
-    this.widgets = new Widgets(audio, view, {
-      send: (frame) => connection.send(frame),
-      session: () => connection.session,
-    });
-    this.#handsFree = new HandsFree(audio, connection, view);
-    const handsFree = this.#handsFree;
-    this.#turnDeps = {
-      audio,
-      handsFree,
-      connection,
-      view,
-      phrases,
-      nextTurnNumber: () => this.#nextTurnNumber++,
-    };
+    this.widgets = new Widgets(audio, view, this.#connection);
+    this.#handsFree = new HandsFree(audio, this.#connection, view);
+    const [connection, handsFree, phrases] = [this.#connection, this.#handsFree, this.#phrases];
+    const nextTurnNumber = () => this.#nextTurnNumber++;
+    this.#turnDeps = { audio, connection, handsFree, phrases, view, nextTurnNumber };
     const savedTurn = takeSavedTurn();
     if (savedTurn) this.#turn = new Turn(this.#turnDeps, savedTurn);
     saveTurnOnPageHide(() => this.#turn?.saved);
@@ -132,7 +122,7 @@ export class Conversation {
       this.#handsFree.duck(frame.on);
     } else if (frame.type === "error") {
       if (frame.code === "bad_frame") this.#activeTurn(frame.turn)?.cancel();
-      this.#view.setNotice("turn", frame.message);
+      this.#view.notices.set("turn", frame.message);
     } else {
       this.#activeTurn(frame.turn)?.onFrame(frame);
       if (frame.type === "end") this.#phrases.fetch();
@@ -143,7 +133,7 @@ export class Conversation {
   #onBegin({ turn: number, key, cause, pre_roll_ms: preRollMs }) {
     const listens = LISTENING_CAUSES.includes(cause);
     if (listens && this.#turn?.isIdleOnGateway) this.cancel();
-    if (this.#inTurn) return; // a tap takes priority, and the gateway repeats the announcement later
+    if (this.#inTurn) return; // a tap takes priority; the gateway repeats an announcement later
     if (listens && !this.#handsFree.isOpen)
       return this.#connection.send({ type: "cancel", turn: number });
     if (cause === "wake") playWakeChime(this.#turnDeps.audio.graph);
@@ -156,7 +146,7 @@ export class Conversation {
     // The turn in progress adds itself to the history when it ends.
     const isCurrentTurn =
       this.#inTurn && history[history.length - 1]?.question === this.#turn?.question;
-    this.#view.setHistory(isCurrentTurn ? history.slice(0, -1) : history);
+    this.#view.history.replace(isCurrentTurn ? history.slice(0, -1) : history);
     // Most syncs are for a timer or a list, and must not overwrite edits in the settings form.
     if (this.#settingsJson === JSON.stringify(settings)) return;
     this.#settingsJson = JSON.stringify(settings);
@@ -167,14 +157,13 @@ export class Conversation {
 
   /** @param {ReadyFrame} ready @param {boolean} resumed */
   #onReady({ next_turn, resend }, resumed) {
-    const finalReport = this.#turn?.finalReport ?? this.#lastFinalReport;
-    const gatewayKnowsTurn =
-      finalReport && (finalReport.turn < next_turn || finalReport.turn >= FIRST_SERVER_TURN);
+    const report = this.#turn?.finalReport ?? this.#lastFinalReport;
+    const isKnownTurn = report && (report.turn < next_turn || report.turn >= FIRST_SERVER_TURN);
     this.#handsFree.onReady();
-    if (resumed && gatewayKnowsTurn) this.#connection.send(finalReport);
+    if (resumed && isKnownTurn) this.#connection.send(report);
     if (this.#isResetPending) this.#connection.send({ type: "reset" });
     [this.#nextTurnNumber, this.#isResetPending, this.#settingsJson] = [next_turn, false, ""];
-    this.#view.setNotice("connection", "");
+    this.#view.notices.set("connection", "");
     this.#turn?.onReady(resend);
     this.widgets.onReady();
     if (!resumed) {
@@ -188,7 +177,7 @@ export class Conversation {
     if (isFinal) this.cancel();
     if (isFinal) this.#handsFree.configure(undefined);
     this.#handsFree.duck(false);
-    this.#view.setNotice("connection", message);
+    this.#view.notices.set("connection", message);
   }
 
   async #onUnauthorized() {

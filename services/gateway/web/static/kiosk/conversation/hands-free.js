@@ -112,9 +112,8 @@ export class HandsFree {
   }
 
   get #isAlwaysListening() {
-    return Boolean(
-      this.#settings && this.#settings.listening !== "tap" && !this.#settings.wake_resting,
-    );
+    const { listening = "tap", wake_resting } = this.#settings ?? {};
+    return listening !== "tap" && !wake_resting;
   }
 
   get #needsMicrophone() {
@@ -132,7 +131,7 @@ export class HandsFree {
     const prompt =
       this.#settings?.listening === "open" ? "Just ask" : `Say “${this.#settings?.wake_word}”`;
     this.#view.showHandsFree(isHearing ? prompt : "", this.#isEnabled);
-    this.#view.setNotice("microphone", this.#isEnabled ? this.#error : "");
+    this.#view.notices.set("microphone", this.#isEnabled ? this.#error : "");
   }
 
   #sendMicState() {
@@ -158,13 +157,13 @@ export class HandsFree {
   }
 
   #close(message = "") {
-    const [asker, microphone] = [this.#question, this.#microphone];
+    const [question, microphone] = [this.#question, this.#microphone];
     if (!microphone) return;
     this.#microphone = this.#question = this.#contextFrame = undefined;
     this.#buffer = [];
     microphone.close();
     this.duck(false);
-    asker?.onError(message);
+    question?.onError(message);
   }
 
   /** @param {Int16Array<ArrayBuffer>} pcm @param {number} contextFrame */

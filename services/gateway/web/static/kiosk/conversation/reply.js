@@ -49,7 +49,7 @@ export class Reply {
     return characters;
   }
 
-  /** Where to resume after a reload, which loses the audio: the start of the current piece. @returns {ReplyProgress} */
+  /** A reload loses the audio, so it restarts the current piece. @returns {ReplyProgress} */
   get progress() {
     const received =
       this.#played >= this.received ? this.received : (this.currentPiece?.offset ?? 0);

@@ -5,7 +5,7 @@ import { OutageTimer } from "./outage-timer.js";
 import { Reply } from "./reply.js";
 
 const MAX_UTTERANCE_S = 60;
-export const FIRST_SERVER_TURN = 2 ** 31;
+export const FIRST_SERVER_TURN = 2 ** 31; // the gateway numbers the turns it begins from here
 const UNHEARD = "I didn't hear anything. Tap, and ask again.";
 const FAILED = "Sorry, something went wrong. Tap, and ask again.";
 
@@ -22,7 +22,7 @@ const FAILED = "Sorry, something went wrong. Tap, and ask again.";
  * @property {number | null} number
  * @property {string} key
  * @property {string} question
- * @property {import("./reply.js").ReplyProgress} [place] named as in sessionStorage
+ * @property {import("./reply.js").ReplyProgress} [place] how far the reply had played
  * @property {string} [cause] why the gateway began to listen
  * @property {number} [preRollMs]
  */
@@ -140,7 +140,7 @@ export class Turn {
           this.#setState("listening");
         }
         if (frame.final) [this.question, this.#utterance] = [frame.text, []];
-        return view.showQuestion(frame.text);
+        return view.captions.showQuestion(frame.text);
       case "show":
         return view.showEmotionAndCards(frame.emotion, frame.cards);
       case "piece":
@@ -163,7 +163,8 @@ export class Turn {
 
   /**
    * The page enters "listening" and "idle" by itself, as the microphone opens and playback ends.
-   * @param {TurnState} state */
+   * @param {TurnState} state
+   */
   #onState(state) {
     this.isIdleOnGateway = state === "idle";
     if (state === "idle" && this.#deps.audio.isBlocked) return this.#close(); // playback cannot end
@@ -181,7 +182,7 @@ export class Turn {
   }
 
   #showAnswer() {
-    this.#deps.view.showAnswer(this.#reply.text, this.#reply.spokenCharacters);
+    this.#deps.view.captions.showAnswer(this.#reply.text, this.#reply.spokenCharacters);
   }
 
   #onLongWait() {
@@ -208,7 +209,7 @@ export class Turn {
     const { audio, connection, view } = this.#deps;
     this.#utterance.push(pcm);
     this.#samples += pcm.length;
-    view.showLevel(levelOf(pcm));
+    view.face.setLevel(levelOf(pcm));
     // Start at the first audio, since the gateway would time out during a permission prompt.
     if (this.state === "opening") return this.#start("listening");
     connection.send(pcm);
@@ -253,7 +254,7 @@ export class Turn {
     const { view } = this.#deps;
     this.#isAnswerComplete = true;
     if (this.state !== "following") view.showTimings(end);
-    if (end.outcome === "unheard" && this.state !== "following") view.showQuestion("");
+    if (end.outcome === "unheard" && this.state !== "following") view.captions.showQuestion("");
     if (end.outcome === "unheard" && !this.#cause) view.showFailure(UNHEARD);
     if (end.outcome === "failed") view.showFailure(this.#reply.text ? "" : FAILED);
     if (end.outcome === "cancelled" || !this.#reply.speaker) this.#close();
@@ -263,7 +264,7 @@ export class Turn {
   /** @param {string} message */
   #fail(message) {
     this.cancel();
-    this.#deps.view.setNotice("turn", message);
+    this.#deps.view.notices.set("turn", message);
   }
 
   #close() {
@@ -273,15 +274,11 @@ export class Turn {
     this.#utterance = [];
     speaker?.close();
     if (speaker && this.number !== null) {
-      this.finalReport = {
-        type: "played",
-        turn: this.number,
-        samples: speaker.played,
-        final: true,
-      };
+      const { played: samples } = speaker;
+      this.finalReport = { type: "played", turn: this.number, samples, final: true };
       this.#deps.connection.send(this.finalReport);
     }
-    if (text) this.#deps.view.addToHistory({ question: this.question, answer: text });
+    if (text) this.#deps.view.history.add({ question: this.question, answer: text });
     this.#deps.audio.release("standby", this);
     this.#deps.handsFree.onTurnOver();
     this.#setState("idle");

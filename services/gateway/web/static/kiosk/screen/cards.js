@@ -64,12 +64,12 @@ function forecastPeriod({ when, sky, summary, high, low, chance }, _, all) {
     sky ? icon(sky) : "",
     make("span", "high", degrees(high)),
     make("span", "low", degrees(low)),
-    make("span", "summary", summary),
+    make("span", all.length > 1 ? "summary visually-hidden" : "summary", summary),
     make("span", "chance", ...(chance ? [icon("drop"), `${chance}%`] : [])),
   );
 }
 
-/** Not a link, so that a child's tap cannot leave the kiosk. @param {{ title: string, site: string }} sourceRow */
+/** Not a link, so that a child's tap cannot leave the kiosk. @param {{ title: string, site: string }} source */
 function sourceRow({ title, site }) {
   return make("li", "", make("span", "title", title), make("span", "site", site));
 }

@@ -36,9 +36,8 @@ export class Clock {
     const digits = parts.filter(({ type }) => type !== "dayPeriod").map(({ value }) => value);
     byId("time").textContent = digits.join("").trim();
     byId("half-day").textContent = parts.find(({ type }) => type === "dayPeriod")?.value ?? "";
-    byId("date").textContent = format({ weekday: "long", day: "numeric", month: "long" }).format(
-      now,
-    );
+    const date = format({ weekday: "long", day: "numeric", month: "long" });
+    byId("date").textContent = date.format(now);
 
     const time = format({ timeStyle: "short" }, "en-GB").format(now); // HH:MM, to compare as text
     const isNight = from <= until ? from <= time && time < until : from <= time || time < until;

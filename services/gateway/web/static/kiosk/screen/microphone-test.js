@@ -29,9 +29,8 @@ export class MicrophoneTest {
   async listMicrophones() {
     const all = await navigator.mediaDevices.enumerateDevices();
     const options = all
-      .filter(
-        ({ kind, label, deviceId }) => kind === "audioinput" && label && deviceId !== "default",
-      )
+      .filter(({ kind, label }) => kind === "audioinput" && label)
+      .filter(({ deviceId }) => deviceId !== "default")
       .map(({ label, deviceId }) => new Option(label, deviceId));
     const list = byId("microphones", HTMLSelectElement);
     list.replaceChildren(new Option("The usual one", ""), ...options);

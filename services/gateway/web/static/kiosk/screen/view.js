@@ -9,6 +9,7 @@ import { Notices } from "./notices.js";
 import { showTimings } from "./timings.js";
 
 const CLEAR_AFTER_MS = 45_000; // long enough to copy a spelling down
+const SOUND_BLOCKED = "The sound is blocked. Tap here to hear it.";
 
 /** @type {Record<TurnState, string>} */
 const STATE_LABELS = {
@@ -23,24 +24,24 @@ const STATE_LABELS = {
 
 /** Shows a turn's state, captions, cards and notices, and returns to the clock afterwards. */
 export class View {
+  face;
+  captions = new Captions();
+  notices = new Notices();
+  history = new HistoryList();
   /** @type {(name: string) => Node} draws a checklist that updates itself; set by Widgets */
   drawList = () => new Text();
-  #hasSound = false; // ringing or music, which the Stop button would end
-  #face;
-  #captions = new Captions();
-  #notices = new Notices();
-  #history = new HistoryList();
-  #clearTimer = 0;
   #audio;
+  #hasSound = false; // ringing or music, which the Stop button would end
+  #clearTimer = 0;
   #prompt = "";
 
   /** @param {AudioManager} audio */
   constructor(audio) {
     this.#audio = audio;
-    this.#face = new Face(audio);
+    this.face = new Face(audio);
     audio.addEventListener("change", () => {
       this.#showMicrophone();
-      this.setNotice("sound", audio.isBlocked ? "The sound is blocked. Tap here to hear it." : "");
+      this.notices.set("sound", audio.isBlocked ? SOUND_BLOCKED : "");
     });
     this.#showMicrophone();
   }
@@ -53,7 +54,7 @@ export class View {
   /** @param {string} question */
   startTurn(question) {
     this.#clear("talk");
-    this.showQuestion(question);
+    this.captions.showQuestion(question);
   }
 
   /** @param {TurnState} state */
@@ -66,8 +67,8 @@ export class View {
     if (state === "thinking" || state === "checking") announce(STATE_LABELS[state]);
     if (state === "following") clearTimeout(this.#clearTimer);
     if (state !== "idle") return;
-    announce(this.#captions.finish());
-    if (this.#captions.isEmpty) document.body.dataset.scene = "clock";
+    announce(this.captions.finish());
+    if (this.captions.isEmpty) document.body.dataset.scene = "clock";
     clearTimeout(this.#clearTimer);
     this.#clearTimer = setTimeout(() => this.#clear("clock"), CLEAR_AFTER_MS);
   }
@@ -87,34 +88,19 @@ export class View {
     this.#updateStopButton();
   }
 
-  /** @param {number} level of the microphone */
-  showLevel(level) {
-    this.#face.setLevel(level);
-  }
-
-  /** @param {string} text */
-  showQuestion(text) {
-    this.#captions.showQuestion(text);
-  }
-
-  /** @param {string} text @param {number} spokenCharacters */
-  showAnswer(text, spokenCharacters) {
-    this.#captions.showAnswer(text, spokenCharacters);
-  }
-
   /** @param {Emotion | null} emotion @param {Card[]} cards */
   showEmotionAndCards(emotion, cards) {
-    this.#face.setEmotion(emotion);
+    this.face.setEmotion(emotion);
     showCards(cards, this.drawList);
   }
 
   /** @param {string} text replaces the answer, unless it is empty */
   showFailure(text) {
     document.body.dataset.scene = "talk";
-    this.#face.setEmotion("puzzled");
+    this.face.setEmotion("puzzled");
     if (!text) return;
-    this.#captions.showAnswer(text, 0);
-    announce(this.#captions.finish());
+    this.captions.showAnswer(text, 0);
+    announce(this.captions.finish());
   }
 
   /** @param {EndFrame} end */
@@ -122,24 +108,9 @@ export class View {
     showTimings(end);
   }
 
-  /** @param {import("./notices.js").NoticeKind} kind @param {string} text empty to clear it */
-  setNotice(kind, text) {
-    this.#notices.set(kind, text);
-  }
-
-  /** @param {Exchange[]} exchanges */
-  setHistory(exchanges) {
-    this.#history.replace(exchanges);
-  }
-
-  /** @param {Exchange} exchange */
-  addToHistory(exchange) {
-    this.#history.add(exchange);
-  }
-
   reset() {
     this.#clear("clock");
-    this.#history.replace([]);
+    this.history.replace([]);
   }
 
   #showStateLabel() {
@@ -165,10 +136,10 @@ export class View {
   #clear(scene) {
     clearTimeout(this.#clearTimer);
     document.body.dataset.scene = scene;
-    this.showQuestion("");
-    this.showAnswer("", 0);
+    this.captions.showQuestion("");
+    this.captions.showAnswer("", 0);
     this.showEmotionAndCards(null, []);
-    this.setNotice("turn", "");
+    this.notices.set("turn", "");
     announce("");
   }
 }

@@ -7,13 +7,13 @@ const RETRY_MS = 2000;
 
 /** Resends each action until it is acknowledged. Its key stops it from being done twice. */
 export class CardActionQueue {
-  #send;
+  #connection;
   /** @type {CardAction[]} */
   #pending = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]");
 
-  /** @param {(cardAction: CardAction) => void} send */
-  constructor(send) {
-    this.#send = send;
+  /** @param {Connection} connection */
+  constructor(connection) {
+    this.#connection = connection;
   }
 
   /** @param {string} action @param {object} args */
@@ -21,11 +21,11 @@ export class CardActionQueue {
     /** @type {CardAction} */
     const cardAction = { type: "act", key: crypto.randomUUID(), action, args };
     this.#save([...this.#pending, cardAction]);
-    this.#send(cardAction);
+    this.#connection.send(cardAction);
   }
 
   sendAll() {
-    for (const cardAction of this.#pending) this.#send(cardAction);
+    for (const cardAction of this.#pending) this.#connection.send(cardAction);
   }
 
   /** @param {ActedFrame} acted */

@@ -14,21 +14,17 @@ const STABLE_AFTER_S = 10; // playing this long resets the count of failures
 export class Music {
   #player;
   #sendAction;
-  #session;
+  #connection;
   /** @type {Media | null} */
   #media = null;
   #resumeAtS = 0;
   #failures = 0;
   #attempt = 0;
 
-  /**
-   * @param {AudioManager} audio
-   * @param {SendAction} sendAction
-   * @param {() => string | null} session
-   */
-  constructor(audio, sendAction, session) {
+  /** @param {AudioManager} audio @param {SendAction} sendAction @param {Connection} connection */
+  constructor(audio, sendAction, connection) {
     this.#sendAction = sendAction;
-    this.#session = session;
+    this.#connection = connection;
     this.#player = new MusicPlayer(audio, {
       onEnded: () => this.#onEnded(),
       onError: () => this.#onError(),
@@ -63,10 +59,11 @@ export class Music {
   async #start() {
     const attempt = ++this.#attempt;
     try {
-      const { url } = await requestJson("POST", "/api/media/ticket", { session: this.#session() });
+      const { session } = this.#connection;
+      const { url } = await requestJson("POST", "/api/media/ticket", { session });
       if (attempt === this.#attempt) this.#player.play(url, this.#resumeAtS);
     } catch (error) {
-      const isUnreachable = error instanceof ApiError && error.status === 0; // not the stream's failure
+      const isUnreachable = error instanceof ApiError && error.status === 0;
       if (attempt === this.#attempt) isUnreachable ? this.#retry() : this.#onError();
     }
   }

@@ -32,10 +32,8 @@ export class ScheduleCards {
     this.#drawn = drawn;
     for (const [index, digits] of byId("deadlines").querySelectorAll(".digits").entries()) {
       const { kind, when } = shown[index];
-      const text =
-        kind === "timer"
-          ? formatDuration(secondsLeft(shown[index]))
-          : (/.*?[AP]M/.exec(when)?.[0] ?? "");
+      const seconds = secondsLeft(shown[index]);
+      const text = kind === "timer" ? formatDuration(seconds) : (/.*?[AP]M/.exec(when)?.[0] ?? "");
       if (digits.textContent !== text) digits.textContent = text;
     }
   }

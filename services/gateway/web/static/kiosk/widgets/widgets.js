@@ -21,29 +21,25 @@ export class Widgets {
   #listsPanel;
   /** @type {ItemList[]} */
   #lists = [];
-  /** @type {{ items: Checklist, name: string } | undefined} */
+  /** @type {{ checklist: Checklist, name: string } | undefined} */
   #listCard;
   #noticeTimer = 0;
   /** @type {SendAction} */
   #sendAction = (action, args = {}) => this.#cardActions.add(action, args);
 
-  /**
-   * @param {AudioManager} audio
-   * @param {View} view
-   * @param {{ send: (frame: object) => void, session: () => string | null }} connection
-   */
+  /** @param {AudioManager} audio @param {View} view @param {Connection} connection */
   constructor(audio, view, connection) {
     this.#audio = audio;
     this.#view = view;
-    this.#cardActions = new CardActionQueue(connection.send);
-    this.#music = new Music(audio, this.#sendAction, connection.session);
+    this.#cardActions = new CardActionQueue(connection);
+    this.#music = new Music(audio, this.#sendAction, connection);
     this.schedule = new Schedule(audio, this.#sendAction, () => this.#updateLayout());
     this.#listsPanel = new ListsPanel(byId("lists"), this.#sendAction);
     audio.addEventListener("change", () => this.#warnIfSilent());
     view.drawList = (name) => {
-      this.#listCard = { items: new Checklist(this.#sendAction), name };
-      this.#listCard.items.show(this.#lists, name);
-      return this.#listCard.items.element;
+      this.#listCard = { checklist: new Checklist(this.#sendAction), name };
+      this.#listCard.checklist.show(this.#lists, name);
+      return this.#listCard.checklist.element;
     };
   }
 
@@ -83,10 +79,10 @@ export class Widgets {
     const line = byId("kept-outcome");
     line.textContent = acted.text;
     line.classList.toggle("failed", !acted.ok);
-    this.#view.setNotice("cardAction", acted.ok ? "" : acted.text);
+    this.#view.notices.set("cardAction", acted.ok ? "" : acted.text);
     clearTimeout(this.#noticeTimer);
     if (acted.ok) return;
-    this.#noticeTimer = setTimeout(() => this.#view.setNotice("cardAction", ""), NOTICE_MS);
+    this.#noticeTimer = setTimeout(() => this.#view.notices.set("cardAction", ""), NOTICE_MS);
     this.#showLists(); // reverts a checkbox whose action failed
   }
 
@@ -101,8 +97,8 @@ export class Widgets {
   }
 
   #showLists() {
-    if (this.#listCard?.items.element.isConnected)
-      this.#listCard.items.show(this.#lists, this.#listCard.name);
+    const card = this.#listCard;
+    if (card?.checklist.element.isConnected) card.checklist.show(this.#lists, card.name);
     if (!byId("kept", HTMLDialogElement).open) return;
     this.#listsPanel.show(this.#lists);
     const alarmsAndReminders = this.schedule.items.filter(({ kind }) => kind !== "timer");
@@ -117,6 +113,6 @@ export class Widgets {
 
   #warnIfSilent() {
     const isNeeded = !this.#audio.hasRun && this.schedule.items.some(({ here }) => here);
-    this.#view.setNotice("ring", isNeeded ? CANNOT_RING : "");
+    this.#view.notices.set("ring", isNeeded ? CANNOT_RING : "");
   }
 }
