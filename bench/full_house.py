@@ -43,7 +43,7 @@ def _fill(home: Home, count: int) -> None:
     with closing(open_store(home)) as db, db:
         for table in ("items", "item_changes", "memories"):
             db.execute(f"DELETE FROM {table}")
-        change = items.Change(db)
+        change = items.ListChange(db)
         for number in range(count):
             one, two, three = chance.sample(_WORDS, 3)
             change.add("shopping", f"{one} {two} {number}")

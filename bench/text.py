@@ -20,7 +20,7 @@ from common.messages.brain import Think
 from common.protocol import MAX_QUESTION
 from common.speech.pieces import PieceSplitter
 from harness.lone_brain import lone_brain
-from services.brain.skill import Call
+from services.brain.skill import ActionCall
 
 _OWNERS = {
     **{"time": "clock", "date": "clock", "weather": "weather", "spelling": "spell"},
@@ -45,7 +45,7 @@ _OSIS = """
 """
 
 
-def _route(text: str) -> tuple[Call | None, float]:
+def _route(text: str) -> tuple[ActionCall | None, float]:
     """And the milliseconds that it took."""
     brain, began = lone_brain(), time.perf_counter()
     call = brain.owner_of(Think(text=text))

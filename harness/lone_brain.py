@@ -14,9 +14,8 @@ from common.hosts.pool import HostPool
 from common.storage.home import Home
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
+from services.brain.llm.backend import LlmBackend, LlmPool
 from services.brain.llm.chat import Chat
-from services.brain.llm.converse import Converser
-from services.brain.llm.models import Models
 from services.brain.skill import Skill
 from services.brain.skills import SKILLS
 
@@ -27,8 +26,8 @@ def lone_brain(skills: tuple[Skill, ...] = SKILLS, name: str = "Inglenook") -> B
     atexit.register(shutil.rmtree, root)
     home = Home.at(root, root)
     home.persona_file.write_text(f"Name: {name}")
-    converser = Converser(Chat(httpx.AsyncClient(), config.llm), lambda: None)
-    household = LiveConfig(home, config)
+    backend = LlmBackend(Chat(httpx.AsyncClient(), config.llm), lambda: None)
+    live_config = LiveConfig(home, config)
     return Brain(
-        skills, Models(converser, HostPool(household), config.llm), Ledger(home), household
+        skills, LlmPool(backend, HostPool(live_config), config.llm), Ledger(home), live_config
     )

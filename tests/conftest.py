@@ -6,7 +6,7 @@ from common.config.settings import Config, LlmSection
 from common.models import store
 from common.network.llm_client import open_llm
 from common.storage.home import Home
-from services.brain.understanding.intents import Intents
+from services.brain.understanding.intents import IntentClassifier
 from tests.support.loopback import LlmServer, OnlineServer
 from tests.support.talk import Talk
 
@@ -43,7 +43,7 @@ def outside():
 def intents():
     """With the real sentence encoder, which the Makefile fetches."""
     home = Home.from_env()
-    return Intents(home, store.require("encoder", home, Config()))
+    return IntentClassifier(home, store.require("encoder", home, Config()))
 
 
 @pytest.fixture

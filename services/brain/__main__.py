@@ -20,19 +20,18 @@ from common.network.llm_client import open_llm
 from common.runtime.process_record import ProcessRecord
 from common.service import Service, run_service
 from services.brain.engine import Brain
-from services.brain.keeper import Keeper
+from services.brain.guards.reasoning import ReasoningRecord
 from services.brain.ledger import Ledger
+from services.brain.llm.backend import LlmBackend, LlmPool, sentence_limit
 from services.brain.llm.chat import Chat
-from services.brain.llm.converse import Converser
-from services.brain.llm.failures import LlmFailed
-from services.brain.llm.models import Models, sentence_limit
-from services.brain.llm.plain_model import PlainModel
-from services.brain.llm.slots import Slots
-from services.brain.mcp.server import Server
+from services.brain.llm.errors import LlmFailed
+from services.brain.llm.slots import SlotCache
+from services.brain.mcp.client import McpClient
 from services.brain.mcp.skills import skill_of
 from services.brain.plugins import with_installed
+from services.brain.scheduling.board_publisher import BoardPublisher
 from services.brain.skills import SKILLS
-from services.brain.understanding.loading import IntentsLoader
+from services.brain.understanding.intents import ClassifierLoader
 
 # The later ones each load a library, which a restart in mid-turn cannot spare the time for.
 _WARM_UPS = ("What time is it?", "Two feet in inches", "Time in Tokyo", "When is Diwali?")
@@ -44,16 +43,16 @@ async def serve(service: Service) -> None:
     home, config = service.home, service.config
     async with open_llm(home, config.llm) as http:
         chat = Chat(http, config.llm)
-        converser = local_converser(service, chat)
-        ledger, household = Ledger(home), LiveConfig(home, config)
-        fleet = HostPool(household)
-        models = Models(converser, fleet, config.llm)
-        servers = [Server(home, name, section) for name, section in config.mcp.items()]
+        backend = local_backend(service, chat)
+        ledger, live_config = Ledger(home), LiveConfig(home, config)
+        host_pool = HostPool(live_config)
+        models = LlmPool(backend, host_pool, config.llm)
+        servers = [McpClient(home, name, section) for name, section in config.mcp.items()]
         skills = [*with_installed(SKILLS), *map(skill_of, servers)]
-        intents = IntentsLoader(home, config)
-        brain = Brain(skills, models, ledger, household, intents=intents.get)
-        keeper = Keeper(ledger, household)
-        await keeper.tidy()
+        intents = ClassifierLoader(home, config)
+        brain = Brain(skills, models, ledger, live_config, intents=intents.get)
+        publisher = BoardPublisher(ledger, live_config)
+        await publisher.clean_up()
         warming = asyncio.Lock()
 
         async def check_llm(*_: object) -> LlmState:
@@ -93,47 +92,49 @@ async def serve(service: Service) -> None:
         worker.on(CheckLlm, check_llm)
         worker.on(WarmLlm, warm_llm)
         worker.on(Perform, lambda request, _: brain.perform(request))
-        serve_store(worker, keeper)
+        serve_store(worker, publisher)
         await worker.serve(
             guard_watchdog(home),
-            fleet.follow(),
+            host_pool.follow(),
             *(server.stay_connected() for server in servers),
-            keeper.keep(worker.events.publish),
+            publisher.publish_changes(worker.events.publish),
             keep_warm(),
         )
 
 
-def serve_store(worker: Worker, keeper: Keeper) -> None:
+def serve_store(worker: Worker, publisher: BoardPublisher) -> None:
     async def read_board(*_: object) -> Board:
-        return keeper.board()
+        return publisher.board()
 
     async def read_lists(request: ReadLists, _: Job) -> Lists:
-        return keeper.lists(request.name)
+        return publisher.lists(request.name)
 
     async def read_memories(request: ReadMemories, _: Job) -> Memories:
-        return keeper.memories(request.search)
+        return publisher.memories(request.search)
 
     worker.on(ReadBoard, read_board)
     worker.on(ReadLists, read_lists)
     worker.on(ReadMemories, read_memories)
-    worker.on(MarkAnnounced, lambda request, _: keeper.mark_told(request.keys))
+    worker.on(MarkAnnounced, lambda request, _: publisher.mark_announced(request.keys))
 
 
-def local_converser(service: Service, chat: Chat) -> Converser:
+def local_backend(service: Service, chat: Chat) -> LlmBackend:
     home = service.home
     if service.config.llm.url:
-        return Converser(chat, lambda: None, plain_model=PlainModel(home.runtime / "llm.plain"))
+        return LlmBackend(
+            chat, lambda: None, reasoning_record=ReasoningRecord(home.runtime / "llm.plain")
+        )
 
     def record() -> ProcessRecord:
         """The bundled server may start long after the brain does, once its model is fetched."""
         return ProcessRecord.read(home, "llm")
 
-    return Converser(
+    return LlmBackend(
         chat,
         lambda: sentence_limit(record().model),
-        is_due_back=lambda: record().starts > 0,
+        will_return=lambda: record().starts > 0,
         is_on_a_cpu=lambda: record().device in (None, "cpu"),
-        slots=Slots(home, chat),
+        slots=SlotCache(home, chat),
     )
 
 

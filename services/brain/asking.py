@@ -6,9 +6,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from services.brain.language.asides import HUSH, NEVER_MIND, PARDON
+from services.brain.language.common_phrases import HUSH, NEVER_MIND, PARDON
 from services.brain.language.grammar import sentences
-from services.brain.skill import Action, Result, Situation, SpokenRequest, Unclear
+from services.brain.skill import Action, NeedsAnswer, Result, Situation, SpokenRequest
 
 ANSWER_WITHIN_S = 120
 
@@ -33,7 +33,7 @@ class Decline(Action):
         return Result("Okay, I won't.", ends_subject=True)
 
 
-class Waiting(NamedTuple):
+class PendingQuestion(NamedTuple):
     slot: str  # the argument that was asked for
     action: Any  # of one of the asking skill's classes
 
@@ -42,16 +42,16 @@ class Waiting(NamedTuple):
         return kind.model_validate(self.action.model_dump() | args)
 
 
-def ask(question: str, slot: str, action: Action, situation: Situation) -> Unclear:
+def ask(question: str, slot: str, action: Action, situation: Situation) -> NeedsAnswer:
     note = {"slot": slot, "verb": action.verb, "args": action.model_dump(mode="json")}
-    return Unclear(question, note | {"at": situation.now.timestamp()})
+    return NeedsAnswer(question, note | {"at": situation.now.timestamp()})
 
 
-def waiting(heard: SpokenRequest, actions: Sequence[type[Action]]) -> Waiting | None:
+def waiting(heard: SpokenRequest, actions: Sequence[type[Action]]) -> PendingQuestion | None:
     note = heard.note
     if "slot" not in note or heard.situation.now.timestamp() - note["at"] > ANSWER_WITHIN_S:
         return None
     if _NO_ANSWER.fullmatch(heard.request):
         return None
     kind = next(action for action in actions if action.verb == note["verb"])
-    return Waiting(note["slot"], kind.model_validate(note["args"]))
+    return PendingQuestion(note["slot"], kind.model_validate(note["args"]))

@@ -10,55 +10,56 @@ from common.bus.requester import RequestFailed
 from common.config.live import LiveConfig
 from common.messages import Chunk
 from common.messages.brain import Answer, AnswerText, Checking, Perform, Prime, Think
-from services.brain.executor import Executor, Means
+from services.brain.executor import Executor, ExecutorDeps
+from services.brain.knowledge.web import WebClient
 from services.brain.language.normalise import normalise
 from services.brain.ledger import Ledger
-from services.brain.llm.models import Models
-from services.brain.llm.offer import explain_arguments
-from services.brain.llm.reply import ROUTE, Reply
+from services.brain.llm.backend import LlmPool
+from services.brain.llm.call_checker import explain_arguments
+from services.brain.llm.reply_writer import ROUTE, ReplyWriter
 from services.brain.llm.tools import Toolbox
 from services.brain.router import route, route_each
-from services.brain.skill import Call, Skill
-from services.brain.understanding.intents import Intents
-from services.brain.web import Web
+from services.brain.skill import ActionCall, Skill
+from services.brain.understanding.intents import IntentClassifier
 
 
 class Brain:
     def __init__(
         self,
         skills: Sequence[Skill],
-        models: Models,
+        llms: LlmPool,
         ledger: Ledger,
-        household: LiveConfig,
+        live_config: LiveConfig,
         clock: Callable[[tzinfo], datetime] = datetime.now,
-        web: Web | None = None,
-        intents: Callable[[], Awaitable[Intents | None]] = lambda: asyncio.sleep(0),
+        web: WebClient | None = None,
+        intents: Callable[[], Awaitable[IntentClassifier | None]] = lambda: asyncio.sleep(0),
     ) -> None:
         """`intents` may still be loading, and gives None if the sentence encoder is missing."""
-        self._means = Means(skills, ledger, web or Web(), clock, household.home)
-        self._models = models
-        self._household = household
+        self._deps = ExecutorDeps(skills, ledger, web or WebClient(), clock, live_config.home)
+        self._llms = llms
+        self._live_config = live_config
         self._intents = intents
 
     async def warm_up(self) -> None:
         """Raises `LlmFailed` if this machine's model cannot be reached."""
         await self._intents()
-        is_near = self._household.at_start.llm.is_on_this_machine
-        await self._models.local.warm_up(self._household.persona(), is_near=is_near)
+        is_local = self._live_config.at_start.llm.is_on_this_machine
+        await self._llms.local.warm_up(self._live_config.persona(), is_local=is_local)
 
     async def prime(self, request: Prime) -> None:
         """Only the bundled server, since another may charge for it or keep no cache."""
-        if self._models.next_is_bundled:
-            with self._models.least_busy(request.priority) as converser:
-                await converser.prime(request.session, self._household.persona(), request.history)
+        if self._llms.next_is_bundled:
+            with self._llms.least_busy(request.priority) as backend:
+                await backend.prime(request.session, self._live_config.persona(), request.history)
 
-    def owner_of(self, request: Think) -> Call | None:
+    def owner_of(self, request: Think) -> ActionCall | None:
         """Only routes it. Of several orders, this is the first."""
-        calls = self._route(request, self._executor(request), self._household.persona().name)
+        executor = Executor(self._deps, self._live_config.config(), request)
+        calls = self._route(request, executor, self._live_config.persona().name)
         return calls[0] if calls else None
 
-    def _route(self, request: Think, executor: Executor, name: str) -> list[Call]:
-        skills, dialogue = self._means.skills, executor.dialogue
+    def _route(self, request: Think, executor: Executor, name: str) -> list[ActionCall]:
+        skills, dialogue = self._deps.skills, executor.dialogue
         if dialogue.proposal:
             now = executor.now.timestamp()
             if calls := dialogue.proposal.answered(normalise(request.text, name), now, skills):
@@ -68,30 +69,23 @@ class Brain:
             request.text, lambda text: route(skills, text, dialogue, name, executor.situation)
         )
 
-    def _executor(
-        self,
-        request: Think,
-        on_wait: Callable[[], None] = lambda: None,
-        released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
-    ) -> Executor:
-        return Executor(self._means, self._household.config(), request, on_wait, released)
-
     async def perform(self, request: Perform) -> Answer:
         call = self._named_call(request)
         turn = Think(text="", context=request.context, key=request.key, commit=True)
-        return await self._executor(turn).run([call], call.skill.name)
+        executor = Executor(self._deps, self._live_config.config(), turn)
+        return await executor.run([call], call.skill.name)
 
-    def _named_call(self, request: Perform) -> Call:
+    def _named_call(self, request: Perform) -> ActionCall:
         allowed = {
             f"{skill.name}.{action.verb}": (skill, action)
-            for skill in self._means.skills
-            for action in (*skill.touches, *(skill.owners if request.by_owner else ()))
+            for skill in self._deps.skills
+            for action in (*skill.touches, *(skill.owner_actions if request.by_owner else ()))
         }
         if request.action not in allowed:
             raise RequestFailed("bad_request", f"The actions are: {', '.join(allowed)}.")
         skill, action = allowed[request.action]
         try:
-            return Call(skill, action.model_validate(request.args))
+            return ActionCall(skill, action.model_validate(request.args))
         except ValidationError as error:
             raise RequestFailed("bad_request", explain_arguments(error)) from None
 
@@ -101,9 +95,9 @@ class Brain:
         emit: Callable[[Chunk], None],
         released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
     ) -> Answer:
-        executor = self._executor(request, lambda: emit(Checking()), released)
-        persona = self._household.persona()
-        answer = await self._means.ledger.replay(request.context.device, request.key)
+        config, persona = self._live_config.config(), self._live_config.persona()
+        executor = Executor(self._deps, config, request, lambda: emit(Checking()), released)
+        answer = await self._deps.ledger.replay(request.context.device, request.key)
         if not answer and (calls := self._route(request, executor, persona.name)):
             owner = calls[0].skill.name
             if request.held and not all(call.action.repeatable for call in calls):
@@ -115,11 +109,11 @@ class Brain:
             return answer
         if not request.commit:
             return Answer(route=ROUTE, text="")
-        if not self._household.at_start.llm.is_on_this_machine:
+        if not self._live_config.at_start.llm.is_on_this_machine:
             await released()
-        toolbox = Toolbox(self._means.skills, executor.config, await self._intents())
-        reply = Reply(request, persona, toolbox, executor, emit)
+        toolbox = Toolbox(self._deps.skills, executor.config, await self._intents())
+        reply = ReplyWriter(request, persona, toolbox, executor, emit)
         if answer:
-            reply.take(answer)
-        with self._models.least_busy(request.priority) as converser:
-            return await converser.answer(reply)
+            reply.say_action_result(answer)
+        with self._llms.least_busy(request.priority) as backend:
+            return await backend.answer(reply)

@@ -22,32 +22,32 @@ class Ledger:
         self.db: sqlite3.Connection = open_store(home)
         self.committed = asyncio.Event()  # set at each commit, for its one watcher to clear
         self._clock = clock
-        self._one_at_a_time = asyncio.Lock()  # a connection has one transaction
-        self._going: dict[tuple[str, str], asyncio.Task[Answer]] = {}
+        self._lock = asyncio.Lock()  # a connection has one transaction
+        self._in_flight: dict[tuple[str, str], asyncio.Task[Answer]] = {}
 
     async def replay(self, device: str, key: str) -> Answer | None:
-        """As `recall`, once any call that is out under this key has come back."""
-        if going := self._going.get((device, key)):
-            await asyncio.wait([going])
-        return self.recall(device, key)
+        """As `stored_answer`, once any call that is out under this key has come back."""
+        if running := self._in_flight.get((device, key)):
+            await asyncio.wait([running])
+        return self.stored_answer(device, key)
 
-    async def once_outside(self, device: str, key: str, prepare: Act, go: Act) -> Answer:
-        """What `prepare` returns stands as the answer until `go` has returned a better one.
+    async def run_external_once(self, device: str, key: str, prepare: Act, call_out: Act) -> Answer:
+        """What `prepare` returns stands as the answer until `call_out` has returned a better one.
 
-        `go` holds up no other turn, is never run twice, and is seen through even if cancelled.
+        `call_out` holds up no other turn, is never run twice, and is seen through even if cancelled.
         """
         is_first = False
 
-        async def note() -> Answer:
+        async def record() -> Answer:
             nonlocal is_first
             is_first = True
             return await prepare()
 
-        async def see_through() -> Answer:
-            meanwhile = await self.once(device, key, note)
+        async def run_and_record() -> Answer:
+            provisional = await self.run_once(device, key, record)
             if not is_first:
-                return meanwhile
-            answer = await go()
+                return provisional
+            answer = await call_out()
             if answer.text:  # findings are not kept, so for those the doubt must stand
                 with suppress(CannotStore):
                     async with self.writing() as db:
@@ -57,23 +57,23 @@ class Ledger:
 
         if earlier := await self.replay(device, key):
             return earlier
-        place = device, key or secrets.token_hex(8)
-        self._going[place] = task = asyncio.create_task(see_through())
-        task.add_done_callback(lambda _: self._going.pop(place, None))
+        entry_key = device, key or secrets.token_hex(8)
+        self._in_flight[entry_key] = task = asyncio.create_task(run_and_record())
+        task.add_done_callback(lambda _: self._in_flight.pop(entry_key, None))
         return await asyncio.shield(task)
 
-    def recall(self, device: str, key: str) -> Answer | None:
+    def stored_answer(self, device: str, key: str) -> Answer | None:
         query = "SELECT answer FROM ledger WHERE device = ? AND key = ?"
         row = self.db.execute(query, (device, key)).fetchone()
         return Answer.model_validate_json(row[0]) if row else None
 
-    async def once(self, device: str, key: str, act: Act) -> Answer:
+    async def run_once(self, device: str, key: str, act: Act) -> Answer:
         """Stores what `act` writes to `db`, and its answer, together or not at all.
 
         A request with no key is never sent again, so its answer is not kept.
         """
         async with self.writing():
-            if earlier := self.recall(device, key):
+            if earlier := self.stored_answer(device, key):
                 return earlier
             answer, now = await act(), self._clock()
             self.db.execute("DELETE FROM ledger WHERE created < ?", (now - KEEP_S,))
@@ -84,14 +84,14 @@ class Ledger:
 
     @asynccontextmanager
     async def writing(self) -> AsyncIterator[sqlite3.Connection]:
-        async with self._one_at_a_time:
+        async with self._lock:
             with transaction(self.db):
                 yield self.db
             self.committed.set()
 
-    async def rehearse(self, act: Act) -> Answer:
+    async def dry_run(self, act: Act) -> Answer:
         """Undoes whatever `act` writes."""
-        async with self._one_at_a_time:
+        async with self._lock:
             try:
                 self.db.execute("BEGIN")
                 return await act()

@@ -4,19 +4,19 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from services.brain.dialogue import Dialogue
+from services.brain.language.compound_requests import split_requests
 from services.brain.language.normalise import as_said, literal, normalise
-from services.brain.language.orders import split_orders
-from services.brain.skill import Action, Call, Situation, Skill, SpokenRequest
+from services.brain.skill import Action, ActionCall, Situation, Skill, SpokenRequest
+from services.brain.understanding.dialogue import Dialogue
 
 log = logging.getLogger(__name__)
 
 
-def route_each(question: str, route_one: Callable[[str], Call | None]) -> list[Call]:
+def route_each(question: str, route_one: Callable[[str], ActionCall | None]) -> list[ActionCall]:
     """A call for each order in it, if all are understood, or else for the whole, if it is."""
     whole = route_one(question)
     if not whole or whole.skill.joins:
-        parts = split_orders(question)
+        parts = split_requests(question)
         calls = [call for call in map(route_one, parts) if call and call.skill.joins]
         if parts and len(calls) == len(parts):
             return calls
@@ -29,7 +29,7 @@ def route(
     dialogue: Dialogue,
     name: str,
     situation: Callable[[Skill], Situation],
-) -> Call | None:
+) -> ActionCall | None:
     """`name` is what the assistant is called."""
     forms = {False: normalise(question, name), True: literal(question)}
     words = as_said(question, name)
@@ -38,10 +38,10 @@ def route(
         note = dialogue.notes[skill.name] if skill.name == dialogue.subject else {}
         return SpokenRequest(forms[False], words, situation(skill), note)
 
-    for skill, attempt in _tries(skills, forms, dialogue, heard):
+    for skill, attempt in _match_attempts(skills, forms, dialogue, heard):
         try:
             if action := attempt():
-                return Call(skill, action)
+                return ActionCall(skill, action)
         except Exception as error:  # one skill's fault must not cost the others their questions
             # Only its kind is logged, since its message may quote the question.
             log.error(
@@ -51,7 +51,7 @@ def route(
     return None
 
 
-def _tries(
+def _match_attempts(
     skills: Sequence[Skill],
     forms: Mapping[bool, str],
     dialogue: Dialogue,

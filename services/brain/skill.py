@@ -13,17 +13,17 @@ from common.cards import Card
 from common.config.settings import Config
 from common.messages.brain import Context, Delivery, Effect
 from common.storage.home import Home
-from services.brain.locale import Locale
+from services.brain.knowledge.locale import Locale
 
 Note = Mapping[str, Any]  # of JSON values
-Whole = Annotated[int, Field(gt=-(10**15), lt=10**15)]  # a larger one could not cross the bus
+BoundedInt = Annotated[int, Field(gt=-(10**15), lt=10**15)]  # a larger one could not cross the bus
 
 
 class Cannot(Exception):
     """An action cannot be done. The message is spoken, and what the action wrote is undone."""
 
 
-class Unclear(Cannot):
+class NeedsAnswer(Cannot):
     """A question that must be answered first. The note comes back with the answer."""
 
     def __init__(self, question: str, note: Note) -> None:
@@ -36,7 +36,7 @@ class Fetch(Protocol):
         """The JSON at `url`. A fault raises `Cannot`, naming `service`, and so does a dry run."""
 
 
-class Tune(Protocol):
+class CheckStation(Protocol):
     async def __call__(self, url: str, *, trusted: bool) -> bool:
         """Whether a station sends sound. A dry run raises `Cannot`."""
 
@@ -60,7 +60,7 @@ class Situation:
     subject: str  # the skill that gave the latest answer, if it left a note
     context: Context
     home: Home
-    tune: Tune
+    is_on_air: CheckStation
 
 
 @dataclass(frozen=True)
@@ -82,12 +82,8 @@ class Result:
     card: Card | None = None
     # Text for the model to answer from. It is never spoken as it is, and no action may follow it.
     findings: str = ""
-    is_of_the_house: bool = False  # the findings may truly say that a light is on
+    is_house_state: bool = False  # the findings may truly say that a light is on
     ends_subject: bool = False  # a question that was waiting for its answer is dropped
-
-    @property
-    def final(self) -> bool:
-        return not self.findings
 
 
 class Action(BaseModel, ABC):
@@ -111,7 +107,7 @@ class Action(BaseModel, ABC):
     async def run(self, situation: Situation) -> Result: ...
 
 
-class OutsideAction(Action):
+class ExternalAction(Action):
     """One that another program does. No transaction covers it, so it is tried at most once."""
 
     parameters: ClassVar[dict[str, Any]]  # the JSON schema of `arguments`
@@ -128,16 +124,16 @@ class OutsideAction(Action):
 
     @classmethod
     @abstractmethod
-    def mistake_in(cls, arguments: Mapping[str, Any]) -> str | None: ...
+    def argument_error(cls, arguments: Mapping[str, Any]) -> str | None: ...
 
     @property
     @abstractmethod
-    def goes_out(self) -> bool:
+    def is_approved(self) -> bool:
         """If not, it only asks a question. If so, it keeps its own deadline."""
 
     @property
     @abstractmethod
-    def unsure(self) -> str:
+    def no_result_text(self) -> str:
         """What is said if its result is lost."""
 
 
@@ -152,13 +148,12 @@ class Skill:
     follow_up: Callable[[str, Note], Action | None] | None = None
     is_on: Callable[[Config], bool] = lambda _: True
     literal: bool = False  # it is given the very words, and not their normal form
-    aside: bool = False  # it is about the conversation, and does not change the subject
+    keeps_subject: bool = False  # it is about the conversation, and does not change the subject
     hear: Callable[[SpokenRequest], Action | None] | None = None  # tried where `match` would be
-    last_resort: Callable[[SpokenRequest], Action | None] | None = (
-        None  # tried after every follow-up
-    )
+    # Tried after every `follow_up`.
+    last_resort: Callable[[SpokenRequest], Action | None] | None = None
     touches: Sequence[type[Action]] = ()  # the actions that a page or a script may ask for by name
-    owners: Sequence[type[Action]] = ()  # those that only the owner may
+    owner_actions: Sequence[type[Action]] = ()  # those that only the owner may
     joins: bool = False  # its order may share a breath with another's
 
     def tool_name(self, action: type[Action]) -> str:
@@ -175,11 +170,11 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
-class Call:
+class ActionCall:
     skill: Skill
     action: Action
     written: ToolCall | None = None
-    needs_a_yes: bool = False
+    needs_confirmation: bool = False
 
     @property
     def tool(self) -> str:

@@ -5,7 +5,7 @@ import runpy
 from services.brain.skill import Result
 from services.brain.skills import lists, spell
 
-add = lists.Add.run
+add = lists.AddItems.run
 
 
 async def add_and_lose(self, situation):
@@ -18,5 +18,5 @@ async def misspell(self, situation):
     return Result(f"{self.word} is spelled: {', '.join(self.word[1:].upper())}.")
 
 
-lists.Add.run, spell.Spell.run = add_and_lose, misspell
+lists.AddItems.run, spell.Spell.run = add_and_lose, misspell
 runpy.run_module("services.brain", run_name="__main__")

@@ -8,14 +8,13 @@ from common.config.settings import Config
 from common.hosts.pool import HostPool
 from common.messages.brain import AnswerText, Delivery, Exchange, Perform, Think
 from services.brain.engine import Brain
-from services.brain.keeper import Keeper
+from services.brain.guards.reasoning import ReasoningRecord
+from services.brain.knowledge.web import WebClient
 from services.brain.ledger import Ledger
+from services.brain.llm.backend import LlmBackend, LlmPool
 from services.brain.llm.chat import Chat
-from services.brain.llm.converse import Converser
-from services.brain.llm.models import Models
-from services.brain.llm.plain_model import PlainModel
+from services.brain.scheduling.board_publisher import BoardPublisher
 from services.brain.skills import SKILLS
-from services.brain.web import Web
 from services.gateway.turn.device import DeviceState
 
 
@@ -26,28 +25,28 @@ class Talk:
         self.skills = list(SKILLS)
         self.history, self.dialogue, self.delivery = [], {}, Delivery()
         self.device, self.rooms, self.interrupted = "1", [], False
-        self.backdrop, self.web = DeviceState(), Web()
+        self.backdrop, self.web = DeviceState(), WebClient()
         self.chunks = []
         self._home = home
         self._keys = itertools.count()
         self.intents = intents
-        self.plain_model = PlainModel(home.runtime / "llm.plain")
-        self.plain_model.note("scripted", is_plain=True)  # as its warm-up would have shown
-        self._converser = Converser(
-            Chat(http, section), lambda: self.max_sentences, plain_model=self.plain_model
+        self.reasoning_record = ReasoningRecord(home.runtime / "llm.plain")
+        self.reasoning_record.record("scripted", is_plain=True)  # as its warm-up would have shown
+        self._backend = LlmBackend(
+            Chat(http, section), lambda: self.max_sentences, reasoning_record=self.reasoning_record
         )
         self.restart()
         self.configure()
 
     def restart(self):
         """A new brain, which knows only what is on disk."""
-        self.ledger, household = Ledger(self._home), LiveConfig(self._home, Config())
+        self.ledger, live_config = Ledger(self._home), LiveConfig(self._home, Config())
         clock = lambda zone: self.now.astimezone(zone)  # noqa: E731
-        models = Models(self._converser, HostPool(household), household.at_start.llm)
+        models = LlmPool(self._backend, HostPool(live_config), live_config.at_start.llm)
         self.brain = Brain(
-            self.skills, models, self.ledger, household, clock, self.web, self._intents
+            self.skills, models, self.ledger, live_config, clock, self.web, self._intents
         )
-        self.keeper = Keeper(self.ledger, household, lambda: self.now.timestamp())
+        self.publisher = BoardPublisher(self.ledger, live_config, lambda: self.now.timestamp())
 
     async def _intents(self):
         return self.intents
@@ -57,10 +56,10 @@ class Talk:
 
     @property
     def deadlines(self):
-        return self.keeper.board().deadlines
+        return self.publisher.board().deadlines
 
     def items(self, name="shopping"):
-        return [item.text for item in self.keeper.lists(name).lists[0].items if not item.ticked]
+        return [item.text for item in self.publisher.lists(name).lists[0].items if not item.ticked]
 
     def context(self, zone=None):
         now = self.now.timestamp()

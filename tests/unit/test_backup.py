@@ -32,7 +32,7 @@ def used(tmp_path):
     home.config_file.write_text("# mine")
     with closing(open_store(home)) as db:
         with db:
-            items.Change(db).add("shopping", "saffron")
+            items.ListChange(db).add("shopping", "saffron")
         yield home
 
 
@@ -65,7 +65,7 @@ def test_a_backup_taken_during_writes_has_whole_transactions(used, home, tmp_pat
             while not done.is_set():
                 with db:
                     for text in ("left", "right"):
-                        items.Change(db).add("shopping", text)
+                        items.ListChange(db).add("shopping", text)
 
     (writer := threading.Thread(target=write_pairs)).start()
     try:

@@ -15,23 +15,23 @@ _FIRST_WORDS, _FIRST_WORDS_ANYWHERE = 3, 5
 _LATER_WORDS = 3
 
 
-class Pacing:
+class Pacer:
     """A reply's first few words go at once. The rest go in sentences, while there is time."""
 
     def __init__(self, speed: float = 1, clock: Callable[[], float] = time.monotonic) -> None:
         self._speed = speed
         self._clock = clock
-        self._dry_at: float | None = None  # less the voice's delay, which each piece has alike
+        self._silent_at: float | None = None  # less the voice's delay, which each piece has alike
 
     def note_said(self, piece: str) -> None:
         seconds = len(piece) / _CHARACTERS_A_SECOND / self._speed
         seconds += _SENTENCE_S if ends_sentence(piece) else _CLAUSE_S
-        self._dry_at = max(self._dry_at or 0, self._clock()) + seconds
+        self._silent_at = max(self._silent_at or 0, self._clock()) + seconds
 
-    def phrase_due(self, cutter: PieceSplitter, may_stand: Callable[[str], bool] = bool) -> str:
+    def phrase_due(self, splitter: PieceSplitter, may_stand: Callable[[str], bool] = bool) -> str:
         least, anywhere = _LATER_WORDS, _LATER_WORDS
-        if self._dry_at is None:
+        if self._silent_at is None:
             least, anywhere = _FIRST_WORDS, _FIRST_WORDS_ANYWHERE
-        elif self._clock() < self._dry_at - _EARLY_S - _S_A_CHARACTER * cutter.pending:
+        elif self._clock() < self._silent_at - _EARLY_S - _S_A_CHARACTER * splitter.pending:
             return ""
-        return cutter.take_phrase(least, anywhere_from=anywhere, may_stand=may_stand)
+        return splitter.take_phrase(least, anywhere_from=anywhere, may_stand=may_stand)

@@ -1,6 +1,12 @@
 """Reasoning is never spoken."""
 
 import re
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from common.storage.files import write_atomically
 
 _TAGS = [
     *(f"<{slash}{name}>" for name in ("think", "thinking", "reasoning") for slash in ("", "/")),
@@ -46,6 +52,36 @@ class ReasoningFilter:
     def flush(self) -> str:
         """What was held in doubt, now that the model has finished with no closing tag."""
         return self._doubtful
+
+
+class _Observation(BaseModel):
+    model: str | None = None
+    is_plain: bool = False
+
+
+class ReasoningRecord:
+    """What the latest model has shown. Its file outlasts the brain.
+
+    Until it has answered plainly, an answer is held back to its end, or to a closing tag.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._observed = _Observation()
+        with suppress(OSError, ValueError):
+            self._observed = _Observation.model_validate_json(file.read_bytes())
+
+    def knows(self, model: str) -> bool:
+        return self._observed.model == model
+
+    def answers_directly(self, model: str) -> bool:
+        return self.knows(model) and self._observed.is_plain
+
+    def record(self, model: str, *, is_plain: bool) -> None:
+        if (seen := _Observation(model=model, is_plain=is_plain)) != self._observed:
+            self._observed = seen
+            with suppress(OSError):
+                write_atomically(self._file, seen.model_dump_json())
 
 
 def start_of_any(markers: list[str], text: str) -> str:

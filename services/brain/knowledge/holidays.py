@@ -16,7 +16,7 @@ Rule = Callable[[int, str], date]  # from a year and the household's country
 @dataclass(frozen=True)
 class Holiday:
     name: str
-    said_as: str  # a pattern, in normalised words
+    pattern: str  # a pattern, in normalised words
     day_in: Rule
     caveat: str = ""
 
@@ -105,8 +105,8 @@ _HOLIDAYS = (
     Holiday("Eid al-Fitr", "eid(?: [au]l fitr)?", _lunar("SG", "Eid al-Fitr"), _MOON),
 )
 
-HOLIDAY = "|".join(holiday.said_as for holiday in _HOLIDAYS)
-_EACH = re.compile("|".join(rf"\b({holiday.said_as})\b" for holiday in _HOLIDAYS))
+HOLIDAY = "|".join(holiday.pattern for holiday in _HOLIDAYS)
+_EACH = re.compile("|".join(rf"\b({holiday.pattern})\b" for holiday in _HOLIDAYS))
 
 
 def find_holiday(phrase: str) -> Holiday | None:

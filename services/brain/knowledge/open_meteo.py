@@ -5,8 +5,8 @@ from datetime import date
 from pydantic import BaseModel, ConfigDict, NaiveDatetime
 
 from services.brain.knowledge.places import fold, regions_after_a_town
+from services.brain.knowledge.web import fetch_as
 from services.brain.skill import Cannot, Situation
-from services.brain.web import fetch_as
 
 NO_FORECAST = "Sorry, the weather service has no forecast for that."
 MAX_DAYS = 16
@@ -22,7 +22,7 @@ class _Data(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
 
-class Spot(_Data):
+class Location(_Data):
     name: str
     latitude: float
     longitude: float
@@ -31,11 +31,11 @@ class Spot(_Data):
     country_code: str = ""
 
 
-class _Spots(_Data):
-    results: list[Spot] = []
+class _Locations(_Data):
+    results: list[Location] = []
 
 
-class Current(_Data):
+class CurrentWeather(_Data):
     time: NaiveDatetime | None = None
     temperature_2m: float | None = None
     apparent_temperature: float | None = None
@@ -44,7 +44,7 @@ class Current(_Data):
     wind_speed_10m: float | None = None
 
 
-class Daily(_Data):
+class DailyWeather(_Data):
     time: list[date] = []
     weather_code: Numbers = []
     temperature_2m_max: Numbers = []
@@ -56,7 +56,7 @@ class Daily(_Data):
     sunset: list[NaiveDatetime | None] = []
 
 
-class Hourly(_Data):
+class HourlyWeather(_Data):
     time: list[NaiveDatetime] = []
     weather_code: Numbers = []
     temperature_2m: Numbers = []
@@ -64,13 +64,13 @@ class Hourly(_Data):
     wind_speed_10m: Numbers = []
 
 
-class Forecast(_Data):
-    current: Current = Current()
-    daily: Daily = Daily()
-    hourly: Hourly = Hourly()
+class ForecastData(_Data):
+    current: CurrentWeather = CurrentWeather()
+    daily: DailyWeather = DailyWeather()
+    hourly: HourlyWeather = HourlyWeather()
 
 
-async def locate(name: str, situation: Situation) -> tuple[Spot, str]:
+async def locate(name: str, situation: Situation) -> tuple[Location, str]:
     """The place, and what to call it. A region that was named is never ignored."""
     for town, region in _readings(name):
         url = f"{situation.config.online.geocoding_url}/v1/search"
@@ -79,7 +79,7 @@ async def locate(name: str, situation: Situation) -> tuple[Spot, str]:
             "count": _CANDIDATES,
             "language": "en",
         }
-        found = (await fetch_as(_Spots, situation, _SERVICE, url, params)).results
+        found = (await fetch_as(_Locations, situation, _SERVICE, url, params)).results
         if spots := [spot for spot in found if _lies_in(spot, region)]:
             # The service also finds longer names that only start like this one.
             spot = next((one for one in spots if fold(one.name) == fold(town)), spots[0])
@@ -98,7 +98,7 @@ def _readings(name: str) -> list[tuple[str, str]]:
     return [(name, ""), *sorted(halves, key=lambda pair: not regions_after_a_town(fold(pair[1])))]
 
 
-def _lies_in(spot: Spot, region: str) -> bool:
+def _lies_in(spot: Location, region: str) -> bool:
     if not (key := fold(region)) or key in (
         fold(spot.admin1),
         fold(spot.country),
@@ -111,17 +111,17 @@ def _lies_in(spot: Spot, region: str) -> bool:
     )
 
 
-def _label(spot: Spot, home_country: str) -> str:
+def _label(spot: Location, home_country: str) -> str:
     """With its state or country, so that a wrong namesake is noticed."""
     within = spot.admin1 if spot.country_code in ("US", home_country) else spot.country
     return (spot.name if within in ("", spot.name) else f"{spot.name}, {within}")[:80]
 
 
-async def forecast(spot: Spot, situation: Situation, *, hourly: bool) -> Forecast:
+async def forecast(spot: Location, situation: Situation, *, hourly: bool) -> ForecastData:
     units = situation.locale.units
-    sections: dict[str, type[BaseModel]] = {"current": Current, "daily": Daily}
+    sections: dict[str, type[BaseModel]] = {"current": CurrentWeather, "daily": DailyWeather}
     if hourly:
-        sections["hourly"] = Hourly
+        sections["hourly"] = HourlyWeather
     params: dict[str, str | float] = {
         "latitude": spot.latitude,
         "longitude": spot.longitude,
@@ -135,4 +135,4 @@ async def forecast(spot: Spot, situation: Situation, *, hourly: bool) -> Forecas
         },
     }
     url = f"{situation.config.online.forecast_url}/v1/forecast"
-    return await fetch_as(Forecast, situation, _SERVICE, url, params)
+    return await fetch_as(ForecastData, situation, _SERVICE, url, params)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import TypeVar
 
-from services.brain.knowledge.open_meteo import MAX_DAYS, NO_FORECAST, Forecast
+from services.brain.knowledge.open_meteo import MAX_DAYS, NO_FORECAST, ForecastData
 from services.brain.language.days import find_day
 from services.brain.language.wording import month_and_day
 from services.brain.skill import Cannot
@@ -42,7 +42,7 @@ def part_with(hour: int) -> str:
     return next((part for part, hours in _HOURS.items() if hour in range(*hours)), "night")
 
 
-def outlooks(forecast: Forecast, when: str, country: str) -> list[Outlook]:
+def outlooks(forecast: ForecastData, when: str, country: str) -> list[Outlook]:
     """One for each day. They are the days of the place itself."""
     if not forecast.daily.time:
         raise Cannot(NO_FORECAST)
@@ -86,7 +86,7 @@ def _name(day: date, today: date) -> str:
     return f"on {day:%A}" if ahead < 7 else f"on {day:%A}, {month_and_day(day)}"
 
 
-def _of_day(forecast: Forecast, day: date, today: date) -> Outlook:
+def _of_day(forecast: ForecastData, day: date, today: date) -> Outlook:
     daily = forecast.daily
     at = daily.time.index(day)
 
@@ -106,7 +106,7 @@ def _of_day(forecast: Forecast, day: date, today: date) -> Outlook:
     )
 
 
-def _of_hours(forecast: Forecast, day: date, today: date, part: str) -> Outlook:
+def _of_hours(forecast: ForecastData, day: date, today: date, part: str) -> Outlook:
     hourly = forecast.hourly
     start, end = (datetime.combine(day, time()) + timedelta(hours=hour) for hour in _HOURS[part])
     if not any(start <= hour < end for hour in hourly.time):

@@ -24,7 +24,7 @@ class City(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Place:
+class ZonedPlace:
     name: str
     zones: tuple[str, ...]
     chief_city: str = ""  # where the first of several zones is kept
@@ -91,14 +91,14 @@ def fold(name: str) -> str:
     return re.sub(r"\bsaint\b", "st", spaced.removeprefix("the "))
 
 
-def find_place(name: str, home_country: str = "") -> Place | None:
+def find_place(name: str, home_country: str = "") -> ZonedPlace | None:
     if len(name) > LONGEST_NAME:
         return None
     key = fold(name)
     clock = re.sub(r"(?: standard| daylight)?(?: time ?zone| time| zone)?$", "", key)
     for names, (title, zone) in _CLOCKS.items():
         if clock in names.split("|"):
-            return Place(title, (zone,))
+            return ZonedPlace(title, (zone,))
     key = _OTHER_NAMES.get(clock, clock)
     if region := _find_region(key, home_country):
         return _whole_of(region)
@@ -109,7 +109,7 @@ def find_place(name: str, home_country: str = "") -> Place | None:
         town, within = " ".join(split[:at]), " ".join(split[at:])
         for region in regions_after_a_town(within):
             if cities := [city for city in _cities().get(town, []) if _lies_in(city, region)]:
-                return Place(f"{max(cities).name}, {region.name}", (max(cities).zone,))
+                return ZonedPlace(f"{max(cities).name}, {region.name}", (max(cities).zone,))
         if regions := regions_after_a_town(within):
             return _whole_of(regions[0])
     return None
@@ -129,28 +129,28 @@ def _lies_in(city: City, region: _Region) -> bool:
     return city.country == region.country and region.state in ("", city.state)
 
 
-def _whole_of(region: _Region) -> Place | None:
+def _whole_of(region: _Region) -> ZonedPlace | None:
     cities = sorted(
         {city for named in _cities().values() for city in named if _lies_in(city, region)}
     )
     name = f"the {region.name}" if _NAMED_WITH_THE.match(region.name) else region.name
     if not cities:
         zones = tuple(zone for zone, code in zone_countries().items() if code == region.country)
-        return Place(name, zones, region.capital) if zones else None
+        return ZonedPlace(name, zones, region.capital) if zones else None
     chief = max(cities, key=lambda city: (fold(city.name) == fold(region.capital), city.population))
-    return Place(name, tuple({chief.zone: 0} | {city.zone: 0 for city in cities}), chief.name)
+    return ZonedPlace(name, tuple({chief.zone: 0} | {city.zone: 0 for city in cities}), chief.name)
 
 
-def _likeliest(cities: list[City], home_country: str) -> Place:
+def _likeliest(cities: list[City], home_country: str) -> ZonedPlace:
     def weight(city: City) -> int:
         return city.population * (_HOME_ADVANTAGE if city.country == home_country else 1)
 
     best = max(cities, key=weight)
     rivals = [city for city in cities if city.population * _HOME_ADVANTAGE > best.population]
     if all(city.zone == best.zone for city in rivals):
-        return Place(best.name, (best.zone,))
+        return ZonedPlace(best.name, (best.zone,))
     around = [region for named in _regions().values() for region in named if _lies_in(best, region)]
-    return Place(f"{best.name}, {around[-1].name}" if around else best.name, (best.zone,))
+    return ZonedPlace(f"{best.name}, {around[-1].name}" if around else best.name, (best.zone,))
 
 
 @cache

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from services.brain.knowledge.web import fetch_as
 from services.brain.skill import Situation
-from services.brain.web import fetch_as
 
 _SERVICE = "the radio directory"
 _MOST = 10

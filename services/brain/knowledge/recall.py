@@ -7,9 +7,9 @@ from common.household.board import Memory
 from services.brain.language.grammar import ASKING, words
 from services.brain.store import memories
 
-MOST_SAID = 3
-_MOST_READ = 30
-_MOST_WORDS = 12
+MAX_SAID = 3
+_MAX_READ = 30
+_MAX_WORDS = 12
 
 _EMPTY = (ASKING - words("answer brief hear name report show state think")) | words("""
     again anything at called date day did everything from he her hid hidden hide his in its keep
@@ -30,14 +30,14 @@ def key_words(question: str) -> list[str]:
 def matching(db: sqlite3.Connection, question: str) -> list[Memory]:
     """The newest first."""
     keys = key_words(question)
-    if not 0 < len(keys) <= _MOST_WORDS:
+    if not 0 < len(keys) <= _MAX_WORDS:
         return []
     # "What is the cat's name?" is also answered by "the cat is called Tom".
     nameless = [key for key in keys if key != "name"]
-    found = memories.having(db, keys, _MOST_READ)
+    found = memories.search(db, keys, _MAX_READ)
     if found or not nameless or nameless == keys:
         return found
-    return memories.having(db, [*nameless, "called"], _MOST_READ)
+    return memories.search(db, [*nameless, "called"], _MAX_READ)
 
 
 def answering(db: sqlite3.Connection, question: str) -> list[Memory]:

@@ -52,7 +52,7 @@ _NO_BOOKS = ("at", "by", "to", "it", "in", "on", "for", "set", "hezekiah")
 _NAMES |= {
     name[2:]: book for name, book in _NAMES.items() if name[0] == "1" and name[2:] not in _NAMES
 }
-_MOST_OTHER_LETTERS = 4
+_MAX_OTHER_LETTERS = 4
 _ORDINALS = {"i": "1", "ii": "2", "iii": "3", "iv": "4", "second": "2"}
 _FRAMING = re.compile(
     r"\b(?:(?:gospel|book|epistle|letter) (?:of paul )?(?:according to|of(?! jer)|to)(?: the)?"
@@ -130,7 +130,7 @@ def _nearest(key: str, cutoff: float) -> str | None:
     names = [
         name
         for name in _alike(key)
-        if name.count(" ") == key.count(" ") and len(set(key) ^ set(name)) <= _MOST_OTHER_LETTERS
+        if name.count(" ") == key.count(" ") and len(set(key) ^ set(name)) <= _MAX_OTHER_LETTERS
     ]
     best = max(names, key=likeness, default=None)
     return _NAMES[best] if best and likeness(best) >= cutoff else None
@@ -149,7 +149,7 @@ def text_of(verse: Verse) -> str:
     return " ".join(re.sub(r"[\[\]]", "", _bible().get_scripture(verse_id)).split())
 
 
-def neighbour(verse: Verse, step: int) -> Verse | None:
+def adjacent_verse(verse: Verse, step: int) -> Verse | None:
     """The verse after or, with a `step` of -1, before. None at either end of the Bible."""
     book, chapter, number = verse
     counts = verse_counts(book)

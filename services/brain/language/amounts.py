@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from services.brain.knowledge.measures import UNIT, Unit, find_unit
+from services.brain.knowledge.units import UNIT, Unit, find_unit
 from services.brain.language.numerals import NUMBER
 
 # The unit of the number that follows, in "five foot three".
@@ -29,15 +29,15 @@ AMOUNT = re.compile(
 )
 
 
-class Part(NamedTuple):
+class Quantity(NamedTuple):
     number: Fraction
     unit: Unit
 
 
-def read_amount(text: str) -> list[Part] | None:
+def read_amount(text: str) -> list[Quantity] | None:
     """None unless every word is understood, so that no part is ever taken for the whole."""
     if unit := find_unit(text):
-        return [Part(Fraction(1), unit)]
+        return [Quantity(Fraction(1), unit)]
     if not AMOUNT.fullmatch(text):
         return None
     parts, end = [], 0
@@ -46,10 +46,10 @@ def read_amount(text: str) -> list[Part] | None:
         count = Fraction(number[0] if number else 1) + Fraction(found["more"] or 0)
         if not (unit := find_unit(found["unit"])):
             return None
-        parts.append(Part(-count if found["count"].startswith(("minus", "-")) else count, unit))
+        parts.append(Quantity(-count if found["count"].startswith(("minus", "-")) else count, unit))
         end = found.end()
     if rest := text[end:].strip():
         if not (smaller := find_unit(SMALLER.get(parts[-1].unit.one, ""))):
             return None
-        parts.append(Part(Fraction(rest), smaller))
+        parts.append(Quantity(Fraction(rest), smaller))
     return parts

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from services.brain.knowledge.sums import Operation, Tree, Value
+from services.brain.knowledge.calculator import Operation, Tree, Value
 from services.brain.language.numerals import NTH, NUMBER
 from services.brain.language.wording import as_written
 from services.brain.skill import Cannot

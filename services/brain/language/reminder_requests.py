@@ -3,10 +3,10 @@
 import re
 
 from services.brain.language.grammar import ASKING, is_made_of, words
-from services.brain.language.moments import LONGEST, When, read_when
 from services.brain.language.normalise import normal_words, normalise
+from services.brain.language.times import LONGEST, When, read_when
 
-MOST_WORDS = 60
+MAX_WORDS = 60
 
 _TRIGGER = re.compile(
     r"(?i)\b(?:remind (?:me|us)|(?:be|get) reminded|(?:don'?t|do not) let (?:me|us) forget"
@@ -48,7 +48,7 @@ def read_reminder_request(said: str) -> tuple[str, str] | None:
 
 def split_reminder(rest: list[str], when: str) -> tuple[str, str]:
     known = read_when(when)
-    if len(rest) <= MOST_WORDS and not (known and known.has_time):
+    if len(rest) <= MAX_WORDS and not (known and known.has_time):
         for _ in range(2):  # as in "call Sam at five about the party tomorrow"
             when, rest = _take_later(when, rest)
     return with_connector(" ".join(rest)), when

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from services.brain.language.durations import DURATION, UNIT, extract_durations
 from services.brain.language.grammar import ASKING, WONDERING, sentences, unwrap, words
-from services.brain.language.lengths import LENGTH, UNIT, cut_lengths
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ _WORDS = (ASKING | _PICKING) | words("""
     setting should silence so start status still stop suspend then till time timer timers turn un
     unpause until when with yet anymore
 """)
-_AMOUNT = rf"(?P<amount>{LENGTH})"
+_AMOUNT = rf"(?P<amount>{DURATION})"
 _CHANGES = {
     verb: [re.compile(pattern) for pattern in patterns]
     for verb, patterns in {
@@ -100,7 +100,7 @@ _LONGEST_NAME = 5  # words
 
 def read_timer_request(request: str) -> TimerRequest | None:
     request = _STARTS_OVER.sub(r"restart \1", _IS_READY.sub("done", request))
-    text, lengths = cut_lengths(_OTHER_NAMES.sub("timer", _MISHEARD_SET.sub("set", request)))
+    text, lengths = extract_durations(_OTHER_NAMES.sub("timer", _MISHEARD_SET.sub("set", request)))
     if _TIME_LEFT.fullmatch(request):
         return TimerRequest("status")
     if start := _with_no_timer(request, text, lengths):
@@ -121,7 +121,7 @@ def read_timer_request(request: str) -> TimerRequest | None:
         return TimerRequest(verb, lengths[0] if is_clear else None, name or "")
     if name is None or not verb:
         return None
-    if verb == "restart" and (new := re.search(rf"\b(?:to|for) ({LENGTH})$", rest)):
+    if verb == "restart" and (new := re.search(rf"\b(?:to|for) ({DURATION})$", rest)):
         amount, rest = new[1], rest[: new.start()]
     seconds = lengths[int(amount[1:])] if amount else None
     return TimerRequest(verb, seconds, which=_which(name, rest, lengths))
@@ -155,7 +155,7 @@ def _take_name(text: str) -> tuple[str | None, str]:
     names = []
     if called := _CALLED.search(text):
         names, text = [called[1]], text.replace(called[0], "")
-    parts = re.split(rf"(\btimers?\b|{LENGTH})", text)
+    parts = re.split(rf"(\btimers?\b|{DURATION})", text)
     for at in range(0, len(parts), 2):
         if not (unknown := unwrap(parts[at], _WORDS)):
             continue
@@ -178,6 +178,6 @@ def _verb(text: str, *, has_length: bool) -> str:
 
 def _which(name: str, rest: str, lengths: list[int]) -> str:
     picks = [word for word in rest.split() if word in _PICKING]
-    sized = [f"{lengths[int(one[1:])]} seconds" for one in re.findall(LENGTH, rest)]
+    sized = [f"{lengths[int(one[1:])]} seconds" for one in re.findall(DURATION, rest)]
     every = ["all"] if re.search(r"\btimers\b", rest) else []
     return " ".join(filter(None, (*every, *picks, *sized, name)))

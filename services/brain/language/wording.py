@@ -11,6 +11,12 @@ from num2words import num2words
 _LONGEST = 33  # digits that can be read out
 _SMALLEST = -7  # as a power of ten
 _WIDE = Context(prec=2 * _LONGEST)
+_SECOND_PERSON = {
+    **{"i am": "you are", "i'm": "you're", "i was": "you were", "i": "you", "me": "you"},
+    **{"my": "your", "mine": "yours", "myself": "yourself", "our": "your", "i've": "you've"},
+    **{"i'll": "you'll", "i'd": "you'd"},
+}
+_FIRST_PERSON = re.compile(rf"(?i)(?<![\w'-])(?:{'|'.join(_SECOND_PERSON)})(?![\w'-])")
 
 
 def decimal(value: Fraction, places: int) -> str | None:
@@ -69,6 +75,11 @@ def sentence(text: str) -> str:
 def with_stop(text: str) -> str:
     """For someone's own words, which may have their last mark already."""
     return f"{text}." if text[-1:].isalnum() else text
+
+
+def in_second_person(text: str) -> str:
+    """ "to call my mother" is said back as "to call your mother"."""
+    return _FIRST_PERSON.sub(lambda found: _SECOND_PERSON[found[0].lower()], text)
 
 
 def clock_time(moment: datetime) -> str:

@@ -11,16 +11,27 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from common.config.settings import LlmSection
-from services.brain.llm.events import CallPart, Event, Timings, data_of, whole_calls
-from services.brain.llm.failures import LlmAway, LlmFailed, LlmLost, PromptTooLong, ToolsRefused
+from services.brain.llm.errors import (
+    LlmFailed,
+    LlmInterrupted,
+    LlmUnavailable,
+    PromptTooLong,
+    ToolsRefused,
+)
+from services.brain.llm.events import (
+    CompletionChunk,
+    Timings,
+    ToolCallPart,
+    event_data,
+    join_tool_calls,
+)
 from services.brain.llm.ollama import Ollama
 from services.brain.llm.prompt import ChatMessage
-from services.brain.llm.sampling import sampling_for
 from services.brain.skill import ToolCall
 
 MAX_TOKENS = 300
 _BETWEEN_TOKENS_S = 15.0  # for a server elsewhere, which the watchdog cannot see
-_TRAITS_HOLD_S = 600.0  # the owner may put another model behind the same address
+_INFO_CACHE_S = 600.0  # the owner may put another model behind the same address
 
 # llama.cpp and vLLM read the first, and Ollama the second. A strict server refuses both.
 _THINKING_OFF = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_effort": "none"}
@@ -29,8 +40,29 @@ _ABOUT_THE_REQUEST = (httpx.codes.BAD_REQUEST, httpx.codes.UNPROCESSABLE_ENTITY)
 _NOT_FOR_CHAT = re.compile(r"(?i)embed|rerank|minilm|whisper|\btts\b|\bbge\b|\be5\b|dall-e")
 
 
+Sampling = dict[str, float]
+
+_SAMPLING_BY_FAMILY: dict[str, Sampling] = {
+    # Its card asks for the penalty when the weights are quantised.
+    "qwen3": {"temperature": 0.7, "top_p": 0.8, "top_k": 20, "min_p": 0, "presence_penalty": 1.5},
+    "smollm2": {"temperature": 0.2, "top_p": 0.9},
+}
+_DEFAULT_SAMPLING: Sampling = {"temperature": 0.5, "top_p": 0.9}  # Ollama would take 1 for both
+
+# For arguments, which are to be copied from the request.
+GREEDY_SAMPLING: Sampling = {"temperature": 0, "presence_penalty": 0}
+
+
+def sampling_for(model: str) -> Sampling:
+    """`model` is its name on a server, or the path of its file."""
+    return next(
+        (one for name, one in _SAMPLING_BY_FAMILY.items() if name in model.lower()),
+        _DEFAULT_SAMPLING,
+    )
+
+
 @dataclass(frozen=True)
-class Traits:
+class ServerInfo:
     """What is known of a server and its model."""
 
     server: Literal["llama.cpp", "ollama", "other"]
@@ -46,7 +78,7 @@ class Traits:
         return self.server == "llama.cpp"
 
     @property
-    def holds_to_a_schema(self) -> bool:
+    def supports_json_schema(self) -> bool:
         return self.server != "other"
 
 
@@ -80,8 +112,8 @@ class Chat:
         self._http = http
         self._section = section
         self._ollama = Ollama(http)
-        self._traits: Traits | None = None
-        self._traits_at = self._heard_at = 0.0
+        self._info: ServerInfo | None = None
+        self._info_at = self._heard_at = 0.0
         self._silent_starts = 0
         self._refused_fields: set[str] = set()
         self._fix = "Check llm.url and llm.model." if section.url else "See `inglenook status`."
@@ -99,19 +131,23 @@ class Chat:
         """`fields` are added to the request. Closing the stream stops the server's work."""
         try:
             body = {"messages": messages, "max_tokens": max_tokens, **(fields or {})}
-            response = await self._start(body, await self.traits())
+            response = await self._start(body, await self.server_info())
             try:
                 async for delta in self._read(response):
                     yield delta
             finally:
                 await response.aclose()
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            self._traits = None  # it may come back with another model
+            self._info = None  # it may come back with another model
             cause = type(error).__name__
-            raise LlmAway(f"The language model cannot be reached ({cause}). {self._fix}") from None
+            raise LlmUnavailable(
+                f"The language model cannot be reached ({cause}). {self._fix}"
+            ) from None
         except (httpx.HTTPError, TimeoutError) as error:
             cause = type(error).__name__
-            raise LlmLost(f"The language model's answer broke off ({cause}). {self._fix}") from None
+            raise LlmInterrupted(
+                f"The language model's answer broke off ({cause}). {self._fix}"
+            ) from None
 
     async def is_ready(self) -> bool:
         try:
@@ -124,9 +160,9 @@ class Chat:
         return response.is_success or response.status_code == httpx.codes.NOT_FOUND
 
     async def keep_loaded(self) -> None:
-        traits = await self.traits()
-        if traits.server == "ollama":
-            await self._ollama.load(traits.model)
+        info = await self.server_info()
+        if info.server == "ollama":
+            await self._ollama.load(info.model)
 
     async def copy_slot(self, slot: int, action: Literal["save", "restore"], file: str) -> bool:
         """Tells whether llama.cpp copied the slot's cache to or from that file of its own."""
@@ -136,44 +172,44 @@ class Chat:
         except httpx.HTTPError:
             return False
 
-    async def traits(self) -> Traits:
+    async def server_info(self) -> ServerInfo:
         """Only llama.cpp tells them. Any other server is tried with tools until it refuses them."""
-        if self._traits and time.monotonic() - self._traits_at < _TRAITS_HOLD_S:
-            return self._traits
+        if self._info and time.monotonic() - self._info_at < _INFO_CACHE_S:
+            return self._info
         section, listed = self._section, await self._models()
-        traits = Traits("other", section.model, section.context, section.tools)
+        info = ServerInfo("other", section.model, section.context, section.tools)
         if self.is_bundled or any(one.get("owned_by") == "llamacpp" for one in listed):
             props = await self._props()
-            traits = replace(
-                traits,
+            info = replace(
+                info,
                 server="llama.cpp",
                 context=props.default_generation_settings.n_ctx or section.context,
                 slots=props.total_slots,
                 has_tool_template=props.chat_template_caps.supports_tools,
             )
-        elif listed and await self._ollama.answers():
-            traits = replace(traits, server="ollama")
+        elif listed and await self._ollama.is_ollama():
+            info = replace(info, server="ollama")
         if self.is_bundled or not section.model:
-            traits = replace(traits, model=await self._first_for_chat(listed, traits))
+            info = replace(info, model=await self._first_for_chat(listed, info))
         if listed:  # else it may be still loading
-            self._traits, self._traits_at = traits, time.monotonic()
-        return traits
+            self._info, self._info_at = info, time.monotonic()
+        return info
 
-    async def _start(self, asked: dict[str, object], traits: Traits) -> httpx.Response:
-        if traits.server != "ollama":
-            return await self._open(asked, traits)
+    async def _start(self, asked: dict[str, object], info: ServerInfo) -> httpx.Response:
+        if info.server != "ollama":
+            return await self._open(asked, info)
         self._silent_starts += 1
         try:
-            await self._ollama.load(traits.model)
-            return await self._open(asked, traits)
+            await self._ollama.load(info.model)
+            return await self._open(asked, info)
         finally:
             self._silent_starts -= 1
 
-    async def _open(self, asked: dict[str, object], traits: Traits) -> httpx.Response:
-        wanted = {**sampling_for(traits.model), **_THINKING_OFF}
+    async def _open(self, asked: dict[str, object], info: ServerInfo) -> httpx.Response:
+        wanted = {**sampling_for(info.model), **_THINKING_OFF}
         extras = {name: one for name, one in wanted.items() if name not in self._refused_fields}
-        body = {"model": traits.model, "stream": True, **extras, **asked}
-        body |= {"return_progress": True} if traits.is_llama else {}
+        body = {"model": info.model, "stream": True, **extras, **asked}
+        body |= {"return_progress": True} if info.is_llama else {}
         request = self._http.build_request("POST", "chat/completions", json=body)
         response = await self._http.send(request, stream=True)
         if response.is_success:
@@ -183,24 +219,24 @@ class Chat:
             raise self._refusal(response.status_code)
         if refused := [name for name in extras if name in response.text]:
             self._refused_fields.add(refused[0])
-            return await self._open(asked, traits)
+            return await self._open(asked, info)
         if "context" in response.text:
             raise PromptTooLong("The question does not fit the language model's context.")
         if "tools" in asked and _ABOUT_TOOLS.search(response.text):
-            self._traits, self._traits_at = replace(traits, calls_tools=False), time.monotonic()
+            self._info, self._info_at = replace(info, calls_tools=False), time.monotonic()
             raise ToolsRefused("The language model's server takes no tools.")
         raise self._refusal(response.status_code)
 
     def _refusal(self, status: int) -> LlmFailed:
         kind, fix = LlmFailed, self._fix
         if status == httpx.codes.SERVICE_UNAVAILABLE:
-            kind = LlmAway
+            kind = LlmUnavailable
         elif httpx.codes.is_server_error(status):  # Ollama, or a proxy, whose model's process died
-            kind = LlmLost
+            kind = LlmInterrupted
         elif status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             fix = "Check llm.api_key."
         elif status == httpx.codes.NOT_FOUND:
-            self._traits = None  # its model may have been removed
+            self._info = None  # its model may have been removed
         reason = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
         return kind(f"The language model answered HTTP {reason}. {fix}")
 
@@ -217,38 +253,38 @@ class Chat:
         except (httpx.HTTPError, ValueError, LookupError, TypeError):
             return []
 
-    async def _first_for_chat(self, listed: list[dict[str, Any]], traits: Traits) -> str:
+    async def _first_for_chat(self, listed: list[dict[str, Any]], info: ServerInfo) -> str:
         names = [str(one["id"]) for one in listed if "id" in one]
         for name in sorted(names, key=lambda one: bool(_NOT_FOR_CHAT.search(one))):
-            if traits.server != "ollama" or await self._ollama.can_chat(name):
+            if info.server != "ollama" or await self._ollama.can_chat(name):
                 return name
         return "default"  # a server that lists none takes any name for its own
 
     async def _read(self, response: httpx.Response) -> AsyncGenerator[Delta]:
-        finished, patience_s, timings, lines = False, None, None, data_of(response)
-        parts: list[CallPart] = []
+        finished, timeout_s, timings, events = False, None, None, event_data(response)
+        parts: list[ToolCallPart] = []
         while True:
-            async with asyncio.timeout(patience_s):
-                data = await anext(lines, None)
-            if data in (None, b"[DONE]"):
+            async with asyncio.timeout(timeout_s):
+                data = await anext(events, None)
+            if data in (None, "[DONE]"):
                 break
-            event, self._heard_at = self._parse(data), time.monotonic()
-            timings = event.timings or timings
-            for choice in event.choices[:1]:
+            chunk, self._heard_at = self._parse(data), time.monotonic()
+            timings = chunk.timings or timings
+            for choice in chunk.choices[:1]:
                 finished = finished or choice.finish_reason is not None
                 parts += choice.delta.tool_calls or []
                 if choice.delta.content and not self.is_bundled:
-                    patience_s = _BETWEEN_TOKENS_S
+                    timeout_s = _BETWEEN_TOKENS_S
                 yield Delta(choice.delta.content or "", choice.finish_reason == "length")
         if not (finished or data):
-            raise LlmLost(f"The language model's answer broke off. {self._fix}")
-        yield Delta(calls=whole_calls(parts), timings=timings)
+            raise LlmInterrupted(f"The language model's answer broke off. {self._fix}")
+        yield Delta(calls=join_tool_calls(parts), timings=timings)
 
-    def _parse(self, data: bytes) -> Event:
+    def _parse(self, data: str) -> CompletionChunk:
         try:
-            event = Event.model_validate_json(data)
+            chunk = CompletionChunk.model_validate_json(data)
         except ValidationError:
             raise LlmFailed(f"The language model sent no chat completion. {self._fix}") from None
-        if event.error:
-            raise LlmLost(f"The language model failed in mid-answer. {self._fix}")
-        return event
+        if chunk.error:
+            raise LlmInterrupted(f"The language model failed in mid-answer. {self._fix}")
+        return chunk

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx
+from httpx_sse import EventSource
 from pydantic import BaseModel
 
 from services.brain.skill import ToolCall
@@ -15,7 +16,7 @@ class _Function(BaseModel):
     arguments: str | dict[str, Any] | None = None
 
 
-class CallPart(BaseModel):
+class ToolCallPart(BaseModel):
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
@@ -23,7 +24,7 @@ class CallPart(BaseModel):
 
 class _Content(BaseModel):
     content: str | None = None  # reasoning has fields of its own, which are never read
-    tool_calls: list[CallPart] | None = None
+    tool_calls: list[ToolCallPart] | None = None
 
 
 class _Choice(BaseModel):
@@ -38,25 +39,21 @@ class Timings(BaseModel):
     prompt_ms: float = 0
 
 
-class Event(BaseModel):
+class CompletionChunk(BaseModel):
     choices: list[_Choice] = []
     timings: Timings | None = None
     error: Any = None
 
 
-async def data_of(response: httpx.Response) -> AsyncIterator[bytes]:
-    """Lines are split as bytes, since as text they would also end at U+2028 and its kind."""
-    unfinished = b""
-    async for block in response.aiter_bytes():
-        *lines, unfinished = (unfinished + block).split(b"\n")
-        for line in lines:
-            if line.startswith(b"data:"):
-                yield line.removeprefix(b"data:").strip()
-    if unfinished.strip().endswith(b"[DONE]"):
-        yield b"[DONE]"
+async def event_data(response: httpx.Response) -> AsyncIterator[str]:
+    # httpx-sse requires this header, which some servers omit and `BusTransport` does not carry.
+    response.headers["content-type"] = "text/event-stream"
+    async for event in EventSource(response).aiter_sse():
+        if data := event.data.strip():
+            yield data
 
 
-def whole_calls(parts: list[CallPart]) -> list[ToolCall]:
+def join_tool_calls(parts: list[ToolCallPart]) -> list[ToolCall]:
     """Parts are joined by index. A server that sends whole calls may give them all the same one."""
     calls: list[ToolCall] = []
     latest: dict[int | None, ToolCall] = {}

@@ -14,7 +14,7 @@ class Ollama:
         self._http = http
         self._loading: asyncio.Task[None] | None = None
 
-    async def answers(self) -> bool:
+    async def is_ollama(self) -> bool:
         """Whether the server is an Ollama."""
         with suppress(httpx.HTTPError, ValueError, TypeError):
             return "version" in (await self._http.get(self._url("version"))).json()

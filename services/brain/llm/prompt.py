@@ -44,7 +44,7 @@ _PER_MESSAGE = 8
 _TOKEN = re.compile(r"[A-Za-z]{1,5}|[!-/:-@\[-`{-~]{1,2}|\S")
 
 
-def stamp(text: str, now: datetime) -> str:
+def timestamp_for(text: str, now: datetime) -> str:
     """The time in words, if the question needs it. It takes longer to read than most questions."""
     if not _ABOUT_NOW.search(text):
         return ""
@@ -52,16 +52,16 @@ def stamp(text: str, now: datetime) -> str:
 
 
 def system(persona: Persona, *, with_emotions: bool = False) -> ChatMessage:
-    return _said("system", f"{persona.character}\n{RULES}{_EMOTION_RULE * with_emotions}")
+    return _message("system", f"{persona.character}\n{RULES}{_EMOTION_RULE * with_emotions}")
 
 
-def said(exchange: Exchange) -> list[ChatMessage]:
-    return [question(exchange.question, exchange.asked_at), _said("assistant", exchange.answer)]
+def exchange_messages(exchange: Exchange) -> list[ChatMessage]:
+    return [question(exchange.question, exchange.asked_at), _message("assistant", exchange.answer)]
 
 
 def question(text: str, asked_at: str) -> ChatMessage:
     # A small model answers the time in place of the question, if the time comes first.
-    return _said("user", f"{text}\n\nSent on {asked_at}." if asked_at else text)
+    return _message("user", f"{text}\n\nSent on {asked_at}." if asked_at else text)
 
 
 def in_steps(how_to: str) -> str:
@@ -75,8 +75,8 @@ def with_findings(text: str, findings: Sequence[str]) -> str:
 
 def resumption(said: str, *, prefill: bool) -> list[ChatMessage]:
     """What follows the question, if its answer was cut off after `said`."""
-    own = _said("assistant", said)
-    return [own] if prefill else [own, _said("user", _GO_ON)]
+    own = _message("assistant", said)
+    return [own] if prefill else [own, _message("user", _GO_ON)]
 
 
 def tool_round(said: str, calls: Sequence[ToolCall], replies: Sequence[str]) -> list[ChatMessage]:
@@ -85,23 +85,23 @@ def tool_round(said: str, calls: Sequence[ToolCall], replies: Sequence[str]) -> 
         {
             "id": call.id,
             "type": "function",
-            "function": {"name": call.name, "arguments": _object(call)},
+            "function": {"name": call.name, "arguments": _arguments_json(call)},
         }
         for call in calls
     ]
     answered = zip(calls, replies, strict=True)
     return [
-        _said("assistant", said) | {"tool_calls": made},
-        *(_said("tool", reply) | {"tool_call_id": call.id} for call, reply in answered),
+        _message("assistant", said) | {"tool_calls": made},
+        *(_message("tool", reply) | {"tool_call_id": call.id} for call, reply in answered),
     ]
 
 
-def fitted(
+def fit_history(
     history: Sequence[Exchange], turn: Sequence[ChatMessage], room: int
 ) -> Sequence[Exchange]:
     """The latest of `history` that fits in `room` tokens beside `turn`."""
-    sizes = [tokens(said(one)) for one in history]
-    room -= max(tokens(turn), _USUAL_QUESTION)
+    sizes = [count_tokens(exchange_messages(one)) for one in history]
+    room -= max(count_tokens(turn), _USUAL_QUESTION)
     blocks = range(0, len(sizes), _DROPPED_AT_ONCE)
     starts = [*blocks, *range(max(blocks, default=0), len(sizes))]
     return history[next((at for at in starts if sum(sizes[at:]) <= room), len(sizes)) :]
@@ -110,12 +110,12 @@ def fitted(
 def shortened(text: str, room: int) -> str:
     """Its start, in `room` tokens."""
     kept = text
-    while kept and tokens([{"content": kept}]) > room:
+    while kept and count_tokens([{"content": kept}]) > room:
         kept = kept[: len(kept) * 9 // 10].rpartition(" ")[0]
     return text if kept == text else f"{kept}\nThe rest is cut off."
 
 
-def tokens(items: Sequence[dict[str, Any]]) -> int:
+def count_tokens(items: Sequence[dict[str, Any]]) -> int:
     """Of messages or tools, with no tokenizer to ask. It errs on the high side."""
     texts = (
         value if isinstance(value, str) else json.dumps(value)
@@ -127,7 +127,7 @@ def tokens(items: Sequence[dict[str, Any]]) -> int:
     return in_texts + _PER_MESSAGE * len(items)
 
 
-def _object(call: ToolCall) -> str:
+def _arguments_json(call: ToolCall) -> str:
     """A server refuses a history whose arguments are not a JSON object."""
     try:
         return call.arguments if isinstance(json.loads(call.arguments), dict) else "{}"
@@ -135,7 +135,7 @@ def _object(call: ToolCall) -> str:
         return "{}"
 
 
-def _said(role: str, text: str) -> ChatMessage:
+def _message(role: str, text: str) -> ChatMessage:
     # Servers read <|im_start|>, </tool_response> and their kind as structure, even in a message.
     return {
         "role": role,

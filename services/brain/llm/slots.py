@@ -18,7 +18,7 @@ from common.storage.files import write_atomically
 from common.storage.home import Home
 from services.brain.llm import prompt
 from services.brain.llm.chat import Chat
-from services.brain.llm.failures import LlmAway
+from services.brain.llm.errors import LlmUnavailable
 from services.brain.llm.prompt import ChatMessage
 
 _HISTORY_S = 3.0  # for reading what a slot lacks of it; the latest turn is read in any case
@@ -40,7 +40,7 @@ class Slot(BaseModel):
         """For each request."""
         return {} if self.number is None else {"id_slot": self.number}
 
-    def readable(self, history: Sequence[Exchange]) -> Sequence[Exchange]:
+    def affordable_history(self, history: Sequence[Exchange]) -> Sequence[Exchange]:
         """The latest of `history`. It may lose old turns, but cannot gain any for nothing."""
         if self.tokens_a_second is None:
             return history
@@ -48,7 +48,11 @@ class Slot(BaseModel):
         oldest = is_read.index(True) if any(is_read) else 0
         start, budget = len(history), _HISTORY_S * self.tokens_a_second
         while start > oldest:
-            budget -= 0 if is_read[start - 1] else prompt.tokens(prompt.said(history[start - 1]))
+            budget -= (
+                0
+                if is_read[start - 1]
+                else prompt.count_tokens(prompt.exchange_messages(history[start - 1]))
+            )
             if budget < 0 and start < len(history):
                 break
             start -= 1
@@ -63,7 +67,7 @@ class _Table(BaseModel):
     tokens_a_second: float | None = None
 
 
-class Slots:
+class SlotCache:
     """The table lies in the runtime folder, since the server's cache outlasts the brain."""
 
     def __init__(self, home: Home, chat: Chat) -> None:
@@ -107,8 +111,8 @@ class Slots:
 
     async def _slots(self) -> list[Slot]:
         if not await self._chat.is_ready():  # until then, it would not say how many it has
-            raise LlmAway("The language model is not ready. See `inglenook status`.")
-        count = (await self._chat.traits()).slots
+            raise LlmUnavailable("The language model is not ready. See `inglenook status`.")
+        count = (await self._chat.server_info()).slots
         if len(self._table.slots) != count:
             self._table.slots = [Slot(number=number) for number in range(count)]
         return self._table.slots

@@ -15,10 +15,10 @@ from common.config.settings import Config
 from services.brain.guards.claims import is_an_order, needs_a_tool
 from services.brain.language.normalise import normalise
 from services.brain.language.wording import in_words
-from services.brain.skill import Action, Call, OutsideAction, Skill, ToolCall
-from services.brain.understanding.intents import SMART_HOME, TALK, Intents
+from services.brain.skill import Action, ActionCall, ExternalAction, Skill, ToolCall
+from services.brain.understanding.intents import SMART_HOME, TALK, IntentClassifier
 
-MOST_OFFERED = 4
+MAX_OFFERED = 4
 
 SEARCH = "web_search"
 
@@ -34,7 +34,7 @@ _RIVAL_SHARE = 0.6  # of the best score
 _SOMEWHAT_ALIKE, _ALIKE = 0.3, 0.55  # cosines, for a tool that has only its description
 
 
-class Fit(IntEnum):
+class Relevance(IntEnum):
     POSSIBLE = 0
     LIKELY = 1  # it is the best, and the request is hardly mere talk
     SURE = 2
@@ -44,7 +44,7 @@ class Fit(IntEnum):
 class Tool:
     skill: Skill
     action: type[Action]
-    fit: Fit = Fit.POSSIBLE  # of the request at hand
+    relevance: Relevance = Relevance.POSSIBLE  # of the request at hand
 
     @property
     def name(self) -> str:
@@ -57,11 +57,11 @@ class Tool:
     @property
     def parameters(self) -> dict[str, Any]:
         action = self.action
-        return action.parameters if issubclass(action, OutsideAction) else _parameters(action)
+        return action.parameters if issubclass(action, ExternalAction) else _parameters(action)
 
     @property
-    def only_looks_up(self) -> bool:
-        return self.action.repeatable and not (self.skill.aside or self.action.has_effects)
+    def is_read_only(self) -> bool:
+        return self.action.repeatable and not (self.skill.keeps_subject or self.action.has_effects)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -72,7 +72,9 @@ class Tool:
 class Toolbox:
     """Every tool that the household has."""
 
-    def __init__(self, skills: Sequence[Skill], config: Config, intents: Intents | None) -> None:
+    def __init__(
+        self, skills: Sequence[Skill], config: Config, intents: IntentClassifier | None
+    ) -> None:
         """With no `intents`, none is ever offered."""
         self._intents = intents
         # A skill that takes questions while it is off says how to turn it on, as a tool too.
@@ -83,7 +85,7 @@ class Toolbox:
             for action in skill.tools
         }
 
-    def about(self, request: str) -> list[Tool]:
+    def relevant_to(self, request: str) -> list[Tool]:
         """The likeliest first. An open question has none."""
         if not self._intents:
             return []
@@ -102,7 +104,7 @@ class Toolbox:
             least = _ALIKE if is_ours or scores[TALK] > _PLAINLY_TALK else _SOMEWHAT_ALIKE
         others = [tool for name, tool in self.tools.items() if name not in scores]
         near = _by_description(self._intents, request, others, least)
-        return [*own[:1], *near, *own[1:]][:MOST_OFFERED]
+        return [*own[:1], *near, *own[1:]][:MAX_OFFERED]
 
     def _by_examples(self, scores: dict[str, float], best: str, is_remark: bool) -> list[Tool]:
         # A fact that may have changed looks much like any other, so the model has a say.
@@ -111,34 +113,41 @@ class Toolbox:
             names = [name for name in scores if name not in _LEAST_SCORES]
         least = max(_LEAST_SCORE, _RIVAL_SHARE * scores[best])
         return [
-            replace(self.tools[name], fit=_fit(scores, name) if name == best else Fit.POSSIBLE)
+            replace(
+                self.tools[name],
+                relevance=_relevance(scores, name) if name == best else Relevance.POSSIBLE,
+            )
             for name in sorted(names, key=lambda one: -scores[one])
             if name in self.tools and scores[name] >= max(least, _LEAST_SCORES.get(name, 0))
         ]
 
 
-def _fit(scores: dict[str, float], best: str) -> Fit:
+def _relevance(scores: dict[str, float], best: str) -> Relevance:
     if scores[best] < max(_LIKELY_SCORE, scores[TALK] + _LEAD_OVER_TALK):
-        return Fit.POSSIBLE
-    return Fit.SURE if scores[best] >= _SURE_SCORE else Fit.LIKELY
+        return Relevance.POSSIBLE
+    return Relevance.SURE if scores[best] >= _SURE_SCORE else Relevance.LIKELY
 
 
-def _by_description(intents: Intents, request: str, tools: list[Tool], least: float) -> list[Tool]:
+def _by_description(
+    intents: IntentClassifier, request: str, tools: list[Tool], least: float
+) -> list[Tool]:
     texts = [f"{in_words(tool.action.verb)}: {tool.description}" for tool in tools]
     pairs = zip(intents.likeness(request, texts), tools, strict=True) if tools else ()
     return [
-        replace(tool, fit=Fit.SURE if least < 0 or cosine >= _ALIKE else Fit.POSSIBLE)
+        replace(
+            tool, relevance=Relevance.SURE if least < 0 or cosine >= _ALIKE else Relevance.POSSIBLE
+        )
         for cosine, tool in sorted(pairs, key=lambda pair: -pair[0])
         if cosine >= least
     ]
 
 
-def as_tool_call(call: Call) -> ToolCall:
+def as_tool_call(call: ActionCall) -> ToolCall:
     """As the model would have written it."""
     return ToolCall(call.tool, json.dumps(call.action.given), "call00000")
 
 
-class _Brief(GenerateJsonSchema):
+class _CompactSchema(GenerateJsonSchema):
     """Every token of a schema has to be read."""
 
     def field_title_should_be_set(self, schema: object) -> bool:
@@ -153,5 +162,5 @@ class _Brief(GenerateJsonSchema):
 
 @cache
 def _parameters(action: type[Action]) -> dict[str, Any]:
-    full = action.model_json_schema(schema_generator=_Brief)
+    full = action.model_json_schema(schema_generator=_CompactSchema)
     return {key: full[key] for key in ("type", "properties", "required", "$defs") if key in full}

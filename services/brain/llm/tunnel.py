@@ -12,14 +12,14 @@ from common.messages.host import CallLlm, Joined, LlmBytes
 _LONGEST_ANSWER_S = 180.0
 
 
-class Tunnel(httpx.AsyncBaseTransport):
-    def __init__(self, link: Requester) -> None:
-        self._link = link
+class BusTransport(httpx.AsyncBaseTransport):
+    def __init__(self, requester: Requester) -> None:
+        self._requester = requester
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         body, path = await request.aread(), request.url.path
         call = CallLlm(method=request.method, path=path, body=body, deadline_s=_LONGEST_ANSWER_S)
-        stream = _Stream(self._link, call)
+        stream = _Stream(self._requester, call)
         try:
             head = await stream.next()
         except BaseException:
@@ -29,9 +29,9 @@ class Tunnel(httpx.AsyncBaseTransport):
 
 
 class _Stream(httpx.AsyncByteStream):
-    def __init__(self, link: Requester, call: CallLlm) -> None:
+    def __init__(self, requester: Requester, call: CallLlm) -> None:
         self._inbox: asyncio.Queue[Reply | RequestFailed] = asyncio.Queue()
-        self._calling = asyncio.create_task(self._call(link, call))
+        self._calling = asyncio.create_task(self._call(requester, call))
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         while part := await self.next():
@@ -47,8 +47,8 @@ class _Stream(httpx.AsyncByteStream):
             raise (httpx.ConnectError if never_had_it else httpx.ReadError)(str(item))
         return item if isinstance(item, LlmBytes) else None
 
-    async def _call(self, link: Requester, call: CallLlm) -> None:
+    async def _call(self, requester: Requester, call: CallLlm) -> None:
         try:
-            self._inbox.put_nowait(await link.call(call, Joined, self._inbox.put_nowait))
+            self._inbox.put_nowait(await requester.call(call, Joined, self._inbox.put_nowait))
         except RequestFailed as error:
             self._inbox.put_nowait(error)

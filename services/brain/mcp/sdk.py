@@ -15,23 +15,22 @@ from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
 from mcp.types import TextContent
 
 from common.config.integrations import McpServer
-from services.brain.mcp.outcome import Outcome
-from services.brain.mcp.tool import Tool
+from services.brain.mcp.tool import McpOutcome, McpTool
 
-_MOST_PAGES = 20
-_MOST_CHARACTERS = 100_000  # of a result
+_MAX_PAGES = 20
+_MAX_CHARACTERS = 100_000  # of a result
 
 
-class Connection:
+class McpConnection:
     def __init__(self, client: Client) -> None:
         self._client = client
 
-    async def tools(self) -> list[Tool]:
+    async def tools(self) -> list[McpTool]:
         found, cursor = [], None
-        for _ in range(_MOST_PAGES):
+        for _ in range(_MAX_PAGES):
             page = await self._client.list_tools(cursor=cursor)
             found += [
-                Tool(
+                McpTool(
                     name=one.name,
                     description=one.description or "",
                     parameters=one.input_schema,
@@ -43,22 +42,22 @@ class Connection:
                 break
         return found
 
-    async def call(self, tool: str, arguments: dict[str, Any]) -> Outcome:
+    async def call(self, tool: str, arguments: dict[str, Any]) -> McpOutcome:
         try:
             result = await self._client.call_tool(tool, arguments)
         except (ConnectionClosedError, RequestTimeoutError):
-            return Outcome("unknown")
+            return McpOutcome("unknown")
         except MCPError as error:
             is_refusal = -32_602 <= error.code <= -32_600  # JSON-RPC's codes for a bad request
-            return Outcome("failed" if is_refusal else "unknown")
+            return McpOutcome("failed" if is_refusal else "unknown")
         text = "\n".join(part.text for part in result.content if isinstance(part, TextContent))
         if not text and result.structured_content:
             text = json.dumps(result.structured_content, ensure_ascii=False)
-        return Outcome("failed" if result.is_error else "done", text[:_MOST_CHARACTERS])
+        return McpOutcome("failed" if result.is_error else "done", text[:_MAX_CHARACTERS])
 
 
 @asynccontextmanager
-async def connect(server: McpServer, folder: Path) -> AsyncIterator[Connection]:
+async def connect(server: McpServer, folder: Path) -> AsyncIterator[McpConnection]:
     """A command is run in `folder`."""
     async with AsyncExitStack() as stack:
         if server.url:
@@ -79,4 +78,4 @@ async def connect(server: McpServer, folder: Path) -> AsyncIterator[Connection]:
             )
             transport = stdio_client(command, sys.stderr)
         client = Client(transport, cache=None, validate_tool_results=False)
-        yield Connection(await stack.enter_async_context(client))
+        yield McpConnection(await stack.enter_async_context(client))

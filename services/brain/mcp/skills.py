@@ -5,13 +5,12 @@ from typing import Any, ClassVar
 
 from services.brain.asking import NO, YES, Decline, ask, waiting
 from services.brain.language.wording import in_words, with_values
-from services.brain.mcp.outcome import unsure
-from services.brain.mcp.server import Server
-from services.brain.mcp.tool import Tool
+from services.brain.mcp.client import McpClient
+from services.brain.mcp.tool import McpTool, no_result_text
 from services.brain.skill import (
     Action,
     Cannot,
-    OutsideAction,
+    ExternalAction,
     Result,
     Situation,
     Skill,
@@ -21,13 +20,13 @@ from services.brain.skill import (
 _LONGEST_QUESTION = 300  # what is agreed to must all have been said
 
 
-class _Use(OutsideAction):
-    server: ClassVar[Server]
-    tool: ClassVar[Tool]
+class _McpAction(ExternalAction):
+    server: ClassVar[McpClient]
+    tool: ClassVar[McpTool]
     confirmed: bool = False
 
     @classmethod
-    def mistake_in(cls, arguments: Mapping[str, Any]) -> str | None:
+    def argument_error(cls, arguments: Mapping[str, Any]) -> str | None:
         # Imported only here, so that a brain with no MCP server never waits for them.
         import jsonschema
         import referencing
@@ -44,7 +43,7 @@ class _Use(OutsideAction):
         return mistake and f"{'.'.join(map(str, mistake.path))}: {mistake.message}"
 
     @property
-    def goes_out(self) -> bool:
+    def is_approved(self) -> bool:
         return self.confirmed or self.server.section.is_safe(self.tool.name)
 
     @property
@@ -52,12 +51,12 @@ class _Use(OutsideAction):
         return with_values(f"ask {in_words(self.server.name)} to {self.tool.words}", self.arguments)
 
     @property
-    def unsure(self) -> str:
-        return unsure(in_words(self.server.name), self.tool)
+    def no_result_text(self) -> str:
+        return no_result_text(in_words(self.server.name), self.tool)
 
     async def run(self, situation: Situation) -> Result:
         server = in_words(self.server.name)
-        if not self.goes_out:
+        if not self.is_approved:
             question = f"Shall I {self.words}?"
             if len(question) > _LONGEST_QUESTION:
                 raise Cannot("That needs a yes first, and it's too long for me to read out.")
@@ -68,7 +67,7 @@ class _Use(OutsideAction):
         return outcome.as_result(server, self.tool)
 
 
-def skill_of(server: Server) -> Skill:
+def skill_of(server: McpClient) -> Skill:
     """Its tools follow the server's."""
     actions: list[type[Action]] = []
 
@@ -89,8 +88,8 @@ def skill_of(server: Server) -> Skill:
     return Skill(name, tools=actions, ability=f"use {in_words(server.name)}", hear=hear)
 
 
-def _action(its_server: Server, its_tool: Tool) -> type[Action]:
-    class Use(_Use):
+def _action(its_server: McpClient, its_tool: McpTool) -> type[Action]:
+    class Use(_McpAction):
         __doc__ = its_tool.brief_description
         verb = its_tool.verb
         parameters = its_tool.brief_parameters

@@ -7,41 +7,21 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from services.brain.asking import ask, waiting
-from services.brain.choosing import Chooser, about
+from services.brain.language.durations import extract_durations
 from services.brain.language.grammar import ASKING, WONDERING, sentences, unwrap, words
-from services.brain.language.lengths import cut_lengths
-from services.brain.language.moments import find_whens, read_when
+from services.brain.language.times import find_whens, read_when
 from services.brain.language.wording import listed
-from services.brain.on_the_clock import (
-    CancelChosen,
-    ListAll,
-    MoveChosen,
-    WhenWords,
-    answered_when,
-    by_time,
-    cancels_the_last,
-    checked_when,
-    corrected_when,
-    said_when,
-    set_on_the_clock,
-)
-from services.brain.ringing import Snooze, StopRinging, hear_ringing
+from services.brain.scheduling import wall_clock
+from services.brain.scheduling.ringing import Snooze, StopRinging
+from services.brain.scheduling.selection import result_about
+from services.brain.scheduling.wall_clock import WhenWords
 from services.brain.skill import Action, Result, Situation, Skill, SpokenRequest
-from services.brain.store.deadlines import Entry
 
 _LONGEST_REQUEST = 40  # words
 _LONGEST_NAME = 60
-_EARLIEST_MORNING = 4
 
 
-def _describe(entry: Entry, situation: Situation) -> str:
-    return f"{entry.name} alarm for {said_when(entry, situation)}".strip()
-
-
-_ALARMS = Chooser("alarm", _describe, by_time)
-
-
-class Set(Action):
+class SetAlarm(Action):
     """Set an alarm."""
 
     verb = "set"
@@ -53,29 +33,28 @@ class Set(Action):
     async def run(self, situation: Situation) -> Result:
         entries = []
         for phrase in (self.when, *self.others):
-            if not ((when := checked_when(phrase, situation)) and when.has_time):
+            if not ((when := wall_clock.checked_when(phrase, situation)) and when.has_time):
                 raise ask("What time should the alarm ring?", "when", self, situation)
-            earliest_morning = 1 if self.to_wake else _EARLIEST_MORNING
-            entries.append(set_on_the_clock("alarm", self.name, when, earliest_morning, situation))
-        times = listed([said_when(one, situation) for one in entries])
-        return about(f"{'Alarms' if self.others else 'Alarm'} set for {times}.", entries)
+            entry = wall_clock.add_item("alarm", self.name, when, situation, to_wake=self.to_wake)
+            entries.append(entry)
+        times = listed([wall_clock.spoken_time(one, situation) for one in entries])
+        return result_about(f"{'Alarms' if self.others else 'Alarm'} set for {times}.", entries)
 
 
-class Move(MoveChosen):
-    chooser = _ALARMS
-    earliest_morning = _EARLIEST_MORNING
+class MoveAlarm(wall_clock.MoveItem):
+    selector = wall_clock.ALARMS
 
 
-class List(ListAll):
+class ListAlarms(wall_clock.ListItems):
     """Say the alarms that are set."""
 
-    chooser = _ALARMS
+    selector = wall_clock.ALARMS
 
 
-class Cancel(CancelChosen):
+class CancelAlarm(wall_clock.CancelItems):
     """Cancel an alarm."""
 
-    chooser = _ALARMS
+    selector = wall_clock.ALARMS
 
 
 _VERBS = {
@@ -117,16 +96,11 @@ _INTRODUCED = r"\b(?:for|to|called|named|so)\b.* {0}\b|\b{0} (?:§ )?alarm"
 
 
 def hear(heard: SpokenRequest) -> Action | None:
-    if action := hear_ringing(heard, "alarm"):
+    if action := wall_clock.hear_follow_up(heard, MoveAlarm, CancelAlarm):
         return action
-    if asked := waiting(heard, (Set, Move, Cancel)):
-        answer = answered_when if asked.slot == "when" else _ALARMS.answer
-        if action := answer(asked, heard):
-            return action
-    if cancels_the_last(heard):
-        return Cancel(ids=heard.note["ids"])
-    if when := corrected_when(heard, _ALARMS):
-        return Move(ids=heard.note["ids"], when=when)
+    asked = waiting(heard, (SetAlarm, MoveAlarm, CancelAlarm))
+    if asked and (action := wall_clock.hear_answer(asked, heard, wall_clock.ALARMS)):
+        return action
     if _NO_ALARM.match(heard.words):
         return _match(heard.request.replace("no", "cancel", 1))
     return _match(heard.request)
@@ -139,9 +113,9 @@ def _match(request: str) -> Action | None:
     if _NO_ORDER.search(text):
         return None
     if (moved := _MOVE.fullmatch(text)) and read_when(moved[2]):
-        return Move(which=unwrap(moved[1], {"my", "the"}), when=moved[2])
-    if shifted := _SHIFT.fullmatch(cut_lengths(text)[0]):
-        return Move(which=unwrap(shifted[1], {"my", "the"}), when="")  # it asks for the new time
+        return MoveAlarm(which=unwrap(moved[1], {"my", "the"}), when=moved[2])
+    if shifted := _SHIFT.fullmatch(extract_durations(text)[0]):
+        return MoveAlarm(which=unwrap(shifted[1], {"my", "the"}), when="")  # it asks for the time
     text = re.sub(r"^how (?:do|can) i (?=set)", "", text)
     phrases, rest = find_whens(re.sub(r"\b1 (?=for |at |alarm)", "another ", text))
     name = unwrap(rest, _WORDS)
@@ -155,14 +129,16 @@ def _match(request: str) -> Action | None:
         which = " ".join([*every, *picks, *phrases, name]).strip()
         only_a_ring = not which and bool(re.search(r"\b(?:stop|dismiss|off)\b", rest))
         action = (
-            List(which=which) if verb == "list" else Cancel(which=which, only_a_ring=only_a_ring)
+            ListAlarms(which=which)
+            if verb == "list"
+            else CancelAlarm(which=which, only_a_ring=only_a_ring)
         )
         return action if is_clear else None
     if not is_clear:  # a word that is not understood may be part of the time
-        return Set() if phrases or re.search(r"\d|another", name) else None
+        return SetAlarm() if phrases or re.search(r"\d|another", name) else None
     first, *others = _each_time(phrases)
     to_wake = bool(re.search(r"\bwake\b|\bup (?:at|by|tomorrow)\b", request))
-    return Set(when=first, others=tuple(others), name=name, to_wake=to_wake)
+    return SetAlarm(when=first, others=tuple(others), name=name, to_wake=to_wake)
 
 
 def _each_time(phrases: list[str]) -> list[str]:
@@ -174,9 +150,9 @@ def _each_time(phrases: list[str]) -> list[str]:
 
 SKILL = Skill(
     "alarm",
-    tools=(Set, List, Cancel, Snooze),
+    tools=(SetAlarm, ListAlarms, CancelAlarm, Snooze),
     ability="set alarms",
     hear=hear,
-    touches=(Set, Cancel, StopRinging, Snooze),
+    touches=(SetAlarm, CancelAlarm, StopRinging, Snooze),
     joins=True,
 )

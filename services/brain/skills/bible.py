@@ -10,14 +10,14 @@ from common.cards import VerseCard
 from services.brain.knowledge.scripture import (
     APOCRYPHA,
     Verse,
+    adjacent_verse,
     find_book,
-    neighbour,
     text_of,
     verse_counts,
 )
+from services.brain.language.bible_references import read_reference
 from services.brain.language.grammar import ASKING, sentences, take, words
 from services.brain.language.normalise import normalise
-from services.brain.language.references import read_reference
 from services.brain.language.wording import counted
 from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
 
@@ -27,7 +27,7 @@ _PART = 900  # characters; about a minute of speech
 Count = Annotated[int, Field(ge=0, le=999_999)]
 
 
-class Read(Action):
+class ReadPassage(Action):
     """Read from the Bible. Leave out the verse for a whole chapter."""
 
     verb = "read"
@@ -53,7 +53,7 @@ class Read(Action):
         return _read(first, last)
 
 
-class Move(Action):
+class ReadOn(Action):
     """Go on from the last Bible reading."""
 
     verb = "next"
@@ -65,7 +65,9 @@ class Move(Action):
             raise Cannot("Tell me where to start, such as Psalm 23.")
         began, ended, goal = (Verse(*situation.note[key]) for key in ("began", "ended", "goal"))
         start = _end_of_chapter(ended) if self.to == "chapter" else ended
-        first = neighbour(began, -1) if self.to == "previous verse" else neighbour(start, 1)
+        first = (
+            adjacent_verse(began, -1) if self.to == "previous verse" else adjacent_verse(start, 1)
+        )
         if not first:
             raise Cannot(
                 f"That's the {'start' if self.to == 'previous verse' else 'end'} of the Bible."
@@ -129,8 +131,8 @@ _GO_ON = sentences(
 def match(request: str) -> Action | None:
     if move := _MOVE.fullmatch(request):
         if move["back"]:
-            return Move(to="previous verse")
-        return Move(to="chapter" if move["unit"] == "chapter" else "verse")
+            return ReadOn(to="previous verse")
+        return ReadOn(to="chapter" if move["unit"] == "chapter" else "verse")
     if len(request) > _LONGEST or not re.search(r"\d|second", request):
         return None
     source, rest = take(_SOURCE, request)
@@ -140,19 +142,19 @@ def match(request: str) -> Action | None:
     starts = [lead - 1] if split[lead - 1 : lead] == ["i"] else [lead, max(lead - 1, 0)]
     for at in starts:
         if reference := read_reference(" ".join(split[at:]), is_scripture=bool(source)):
-            return Read(**reference._asdict())
+            return ReadPassage(**reference._asdict())
     return None
 
 
 def follow_up(request: str, note: Note) -> Action | None:
     has_more = note["ended"] != note["goal"]
     if _GO_ON.fullmatch(request) or (has_more and request in ("yes", "next")):
-        return Move(to="part" if has_more else "verse")
+        return ReadOn(to="part" if has_more else "verse")
     if request in ("next", "next 1", "the next 1"):
-        return Move()
+        return ReadOn()
     if verse := re.fullmatch(r"(?:(?:what|how) about |read )?verse (\d{1,3})", request):
-        return Read(book=note["ended"][0], chapter=note["ended"][1], verse=int(verse[1]))
+        return ReadPassage(book=note["ended"][0], chapter=note["ended"][1], verse=int(verse[1]))
     return None
 
 
-SKILL = Skill("bible", match, (Read, Move), "read from the Bible", follow_up)
+SKILL = Skill("bible", match, (ReadPassage, ReadOn), "read from the Bible", follow_up)

@@ -3,21 +3,20 @@
 import re
 from random import SystemRandom
 
-from services.brain.language.deadline_words import to_the_hearer
 from services.brain.language.grammar import ASKING, is_made_of, sentences, take, words
-from services.brain.language.wording import listed, sentence
+from services.brain.language.wording import in_second_person, listed, sentence
 from services.brain.skill import (
     Action,
+    BoundedInt,
     Cannot,
     Note,
     Result,
     Situation,
     Skill,
     SpokenRequest,
-    Whole,
 )
 
-_MOST_AT_ONCE = 20
+_MAX_AT_ONCE = 20
 _RANDOM = SystemRandom()
 
 
@@ -26,7 +25,7 @@ class Coin(Action):
 
     verb = "coin"
     asks_first = "as a question"
-    count: Whole = 1
+    count: BoundedInt = 1
 
     async def run(self, situation: Situation) -> Result:
         sides = [_RANDOM.choice(("heads", "tails")) for _ in _each(self.count, "coins")]
@@ -38,8 +37,8 @@ class Dice(Action):
 
     verb = "dice"
     asks_first = "as a question"
-    count: Whole = 1
-    sides: Whole = 6
+    count: BoundedInt = 1
+    sides: BoundedInt = 6
 
     async def run(self, situation: Situation) -> Result:
         if self.sides < 2:
@@ -54,8 +53,8 @@ class Number(Action):
 
     verb = "number"
     asks_first = "as a question"
-    low: Whole = 1
-    high: Whole = 10
+    low: BoundedInt = 1
+    high: BoundedInt = 10
 
     async def run(self, situation: Situation) -> Result:
         return _result(self, f"I pick {_RANDOM.randint(*sorted((self.low, self.high))):,}")
@@ -67,13 +66,13 @@ class Choose(Action):
 
     async def run(self, situation: Situation) -> Result:
         chosen = _RANDOM.choice(self.options)
-        said = "myself" if chosen.lower() == "you" else to_the_hearer(chosen)
+        said = "myself" if chosen.lower() == "you" else in_second_person(chosen)
         return _result(self, f"At random, I pick {said}")
 
 
 def _each(count: int, things: str) -> range:
-    if not 1 <= count <= _MOST_AT_ONCE:
-        raise Cannot(f"I can throw from 1 to {_MOST_AT_ONCE} {things} at a time.")
+    if not 1 <= count <= _MAX_AT_ONCE:
+        raise Cannot(f"I can throw from 1 to {_MAX_AT_ONCE} {things} at a time.")
     return range(count)
 
 

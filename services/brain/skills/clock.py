@@ -13,16 +13,15 @@ from pydantic import Field
 from common.lang.en.durations import duration_parts
 from services.brain.knowledge.holidays import find_holiday
 from services.brain.knowledge.places import CLOCK_NAMES, LONGEST_NAME, find_place
-from services.brain.knowledge.schedule import schedule
-from services.brain.language.clock_requests import ASKS_THE_DATE, ASKS_THE_TIME, SOMETHING_ELSE
 from services.brain.language.days import DAY, MONTHS, WEEKDAYS, find_day
-from services.brain.language.grammar import ASKING, is_made_of, take, words
+from services.brain.language.durations import extract_durations
+from services.brain.language.grammar import ASKING, is_made_of, sentences, take, words
 from services.brain.language.lead_in import after_any_remark
-from services.brain.language.lengths import cut_lengths
-from services.brain.language.moments import read_when
 from services.brain.language.normalise import normalise
-from services.brain.language.whereabouts import split_place
+from services.brain.language.place_names import split_place
+from services.brain.language.times import read_when
 from services.brain.language.wording import clock_time, counted, listed, month_and_day, sentence
+from services.brain.scheduling.occurrence import first_occurrence
 from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
 
 _PARTS_OF_DAY = {5: "night", 12: "morning", 17: "afternoon", 21: "evening", 24: "night"}  # by end
@@ -43,7 +42,7 @@ class Time(Action):
     minutes_ahead: Annotated[int, Field(ge=0, le=1_000_000)] = 0
 
     async def run(self, situation: Situation) -> Result:
-        now, lead, where = _there(self.place, situation)
+        now, lead, where = _time_in(self.place, situation)
         then = (now.astimezone(UTC) + timedelta(minutes=self.minutes_ahead)).astimezone(now.tzinfo)
         other_day = f" on {then:%A}" if then.date() != situation.now.date() else ""
         it_is = "It will be" if self.minutes_ahead else "It's"
@@ -61,7 +60,7 @@ class Date(Action):
     place: Place = ""
 
     async def run(self, situation: Situation) -> Result:
-        now, lead, where = _there(self.place, situation)
+        now, lead, where = _time_in(self.place, situation)
         day, today = find_day(self.day, now.date(), situation.locale.country), now.date()
         phrase, full = normalise(self.day), f"{day:%A}, {month_and_day(day)}, {day.year}"
         verb, holiday = "was" if day < today else "is", find_holiday(phrase)
@@ -81,17 +80,17 @@ class Weekday(Action):
         return Result(f"It's {_day(situation.now)}.", note={"asked": "date"})
 
 
-class Both(Action):
+class DateAndTime(Action):
     verb = "date_and_time"
     repeatable = True
     place: Place = ""
 
     async def run(self, situation: Situation) -> Result:
-        now, lead, where = _there(self.place, situation)
+        now, lead, where = _time_in(self.place, situation)
         return Result(f"{lead}It's {clock_time(now)} on {_day(now)}{where}.")
 
 
-class Until(Action):
+class DaysUntil(Action):
     """Count the days until, or since, a date or holiday."""
 
     verb = "until"
@@ -124,7 +123,7 @@ class UntilTime(Action):
         if not (when := read_when(self.when)):
             raise Cannot("I don't know which time you mean.")
         now, when = situation.now, replace(when, hour=0, half="24") if when.hour is None else when
-        due = schedule(when, now, situation.locale.country, _EARLIEST_MORNING)
+        due = first_occurrence(when, now, situation.locale.country, _EARLIEST_MORNING)
         left = (due.instant or due.wall.replace(tzinfo=now.tzinfo).timestamp()) - now.timestamp()
         seconds = math.ceil(left) if self.unit == "second" else 60 * math.ceil(left / 60)
         whole, rest = (
@@ -145,7 +144,7 @@ class PartOfDay(Action):
         return Result(f"It's {part}. The time is {clock_time(situation.now)}.")
 
 
-class Length(Action):
+class DaysIn(Action):
     """Of a month, or else of a year."""
 
     verb = "length"
@@ -166,7 +165,7 @@ class Length(Action):
         return Result(f"{name} has {days} days{f' in {year}' if month == 2 else ''}.")
 
 
-class Neighbour(Action):
+class BeforeOrAfter(Action):
     verb = "neighbour"
     repeatable = True
     name: str
@@ -182,7 +181,7 @@ def _day(day: date) -> str:
     return f"{day:%A}, {month_and_day(day)}"
 
 
-def _there(name: str, situation: Situation) -> tuple[datetime, str, str]:
+def _time_in(name: str, situation: Situation) -> tuple[datetime, str, str]:
     """The time in a place, with what to say of the place before and after it."""
     if name.lower() in ("", "home", "here"):
         return situation.now, "", ""
@@ -196,6 +195,37 @@ def _there(name: str, situation: Situation) -> tuple[datetime, str, str]:
         sentence(f"{place.name} has more than one time zone") + " ",
         f" in {place.chief_city}",
     )
+
+
+_ASKS_THE_TIME = sentences(
+    r"\b(?:what|which) (?:(?:the|current|exact) )*(?:time(?: of (?:the )?day)?|hour(?: and \w+)?)"
+    r" (?:(?:right )?now )?(?:is(?:$| (?:it|right|now|showing|there|here|on the|the clock))"
+    r"|it (?:is|\w+ be)|\w+ it be|are we|(?:do )?(?:you|we) have|have (?:you|we)|does the)\b",
+    r"\b(?:the|current|exact|correct|local|present|right|precise) (?:time|hour$)\b"
+    r"(?! (?:to|for (?:a|that|this|you)|of (?:the )?(?:year|month)))",
+    r"^(?:what |tell(?: me)? |say |check |i need |give me )?"
+    r"time(?: check| now| right now| is it| is what| it is)?$",
+    r"\bhow (?:late|early) (?:is it|it is)\b|\bwhat the (?:clock|time) (?:is|says)\b",
+    r"\b(?:says?|is|showing) on the clock$|\bthe clock (?:says?|read|show)$",
+    r"\b(?:date|day) and (?:the )?time\b|\btime and (?:the )?(?:date|day)\b",
+)
+_ASKS_THE_DATE = sentences(
+    r"\b(?:what|which) (?:(?:is|the|exact|current) )*(?:date|day|weekday|month|year)\b",
+    r"\b(?:the|current|exact|correct|full|calendar) (?:date|weekday|day|month|year)\b",
+    r"^(?:(?:tell|give) me |i need |say |check )?date(?: check| info\w*| is what)?$",
+)
+_SOMETHING_ELSE = sentences(
+    # A definition, and an answer to the model's own question.
+    r"(?:^| )what is (?:an? )?(?:time|day|month|year|weekday)$",
+    r"^(?:the |what )?(?:day|month|year|weekday)$",
+    r"^is \w+ a weekday$",
+    # The family's plans.
+    r"\b(?:a da(?:te|y)|(?:my|our) (?:calend[ae]r|time|date|day)|time to|going on|happen)\b",
+    r"\b(?:when (?:i|we|you|do)|(?:am|do|will|did) i|i have(?! the)|have on(?! your))\b",
+    r"\b(?:(?:is|are) there|any(?! idea)|remind me (?:to|about|at|on|in))\b",
+    r"^what (?:is (?:up|on)|about)\b|\b(?:about|like)$|\bhow (?:was|is (?!the (?:time|date)))",
+    r"\bdo you say\b|\btime ?zone (?:in|of|for|is)\b",
+)
 
 
 _COUNTS = re.compile(r"\b(?:ago|from|after|before)\b")
@@ -253,27 +283,29 @@ def match(request: str) -> Action | None:
     if found := _UNTIL.fullmatch(request):
         return _countdown(found)
     if "time" in request and re.search(r"\b(?:hour|minute)", request):
-        text, lengths = cut_lengths(request)
+        text, lengths = extract_durations(request)
         request = text.replace("§0", f"{lengths[0] // 60} minutes") if "in §0" in text else request
     later, rest = take(_LATER, request.replace("after another", "after"))
     day, rest = take(DAY, re.sub(r"\bnext (week|month)$", r"in a \1", rest))
     if day == "today" and (other := take(DAY, rest))[0]:
         day, rest = other
-    if not (day or _KEYWORD.search(rest)) or SOMETHING_ELSE.search(request.replace("in a day", "")):
+    if not (day or _KEYWORD.search(rest)) or _SOMETHING_ELSE.search(
+        request.replace("in a day", "")
+    ):
         return None
     if not (found_place := _split_place(rest)):
         return None
     place, rest = found_place
-    if ASKS_THE_TIME.search(rest):
+    if _ASKS_THE_TIME.search(rest):
         return _time(rest, place, later) if day in ("", "today") else None
     return None if later or "time" in rest.split() else _date(rest, day, place)
 
 
 def _calendar_fact(request: str) -> Action | None:
     if found := _NEIGHBOUR.fullmatch(request):
-        return Neighbour(name=found["name"], way=found["way"])
+        return BeforeOrAfter(name=found["name"], way=found["way"])
     if found := _LENGTH.fullmatch(request) or _LEAP.fullmatch(request):
-        return Length(**found.groupdict(""))
+        return DaysIn(**found.groupdict(""))
     return None
 
 
@@ -295,7 +327,7 @@ def _yes_or_no(request: str) -> Action | None:
         return PartOfDay()
     day = re.sub(r"^(?:today|tomorrow) | (?:today|tomorrow)$", "", claim)
     if DAY.fullmatch(day) and find_holiday(day):
-        return Until(day=day)
+        return DaysUntil(day=day)
     when = read_when(claim)
     if not when or when.hour is None or when.day or claim.startswith(("at ", "for ", "in ", "on ")):
         return None
@@ -317,13 +349,13 @@ def _split_place(text: str) -> tuple[str, str] | None:
 
 def _time(rest: str, place: str, later: str) -> Action:
     if re.search(r"\b(?:date|day)\b", re.sub("time of (?:the )?day", "", rest)):
-        return Both(place=place)
+        return DateAndTime(place=place)
     return Time(place=place, minutes_ahead=int(later.split()[1]) if later else 0)
 
 
 def _date(rest: str, day: str, place: str) -> Action | None:
     said = set(rest.split())
-    if day in ("", "today") and ASKS_THE_DATE.search(rest):
+    if day in ("", "today") and _ASKS_THE_DATE.search(rest):
         if said & {"when", "was", "were"}:
             return None
         return Date(place=place) if place or said & {"date", "month", "year"} else Weekday()
@@ -344,7 +376,7 @@ def _countdown(found: re.Match[str]) -> Action | None:
         return _until_time(day, unit) if found["way"] in ("until", "til", "till", "to") else None
     units: dict[str, Literal["week", "sleep"]] = {"week": "week", "sleep": "sleep"}
     day = _in_tense(day, past=found["way"] in ("since", "was"))
-    return Until(day=day, unit=units.get(unit, "day"))
+    return DaysUntil(day=day, unit=units.get(unit, "day"))
 
 
 def _until_time(phrase: str, unit: str) -> Action | None:
@@ -367,9 +399,9 @@ def follow_up(request: str, note: Note) -> Action | None:
         return Time(place=place) if place != request and find_place(place) else None
     if not DAY.fullmatch(rest):
         return None
-    return Until(day=rest) if note["asked"] == "until" else Date(day=rest)
+    return DaysUntil(day=rest) if note["asked"] == "until" else Date(day=rest)
 
 
 SKILL = Skill(
-    "clock", after_any_remark(match), (Time, Date, Until), "tell the time and date", follow_up
+    "clock", after_any_remark(match), (Time, Date, DaysUntil), "tell the time and date", follow_up
 )

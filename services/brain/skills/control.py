@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from common.messages.brain import Delivery, Effect
-from services.brain.language.asides import HUSH, NEVER_MIND, PARDON
+from services.brain.language.common_phrases import HUSH, NEVER_MIND, PARDON
 from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import listed
 from services.brain.skill import Action, Cannot, Result, Situation, Skill
@@ -31,7 +31,7 @@ class StartOver(Action):
         return Result("Okay, let's start over.", effects=(Effect(kind="forget"),))
 
 
-class Stop(Action):
+class StopTalking(Action):
     verb = "stop"
     repeatable = True
 
@@ -40,7 +40,7 @@ class Stop(Action):
         return Result("Okay.", ends_subject=True)
 
 
-class Repeat(Action):
+class RepeatAnswer(Action):
     """Say the last answer again."""
 
     verb = "repeat"
@@ -51,7 +51,7 @@ class Repeat(Action):
         return Result(situation.last_answer or "I haven't said anything yet.")
 
 
-class Speak(Action):
+class ChangeSpeech(Action):
     """Change how you speak."""
 
     verb = "speak"
@@ -92,16 +92,20 @@ _PHRASES: dict[Action, list[str]] = {
         r"(?:start a )?new (?:conversation|chat)",
         r"(?:forget|reset|clear) (?:the|this|our) (?:conversation|chat)",
     ],
-    Stop(): [r"stop(?: stop)*(?: it| that| talking)?(?: now)?", HUSH, NEVER_MIND, r"cancel"],
-    Repeat(): [rf"(?:{_AGAIN})(?: {_MISSED})?", PARDON],
-    Speak(way="slower"): [rf"{_SPEAK}(?:slower|(?:more )?slowly)", r"slow down", rf"{_TOO} fast"],
-    Speak(way="faster"): [rf"{_SPEAK}faster", r"speed up", rf"{_TOO} slow(?:ly)?"],
-    Speak(way="louder"): [
+    StopTalking(): [r"stop(?: stop)*(?: it| that| talking)?(?: now)?", HUSH, NEVER_MIND, r"cancel"],
+    RepeatAnswer(): [rf"(?:{_AGAIN})(?: {_MISSED})?", PARDON],
+    ChangeSpeech(way="slower"): [
+        rf"{_SPEAK}(?:slower|(?:more )?slowly)",
+        r"slow down",
+        rf"{_TOO} fast",
+    ],
+    ChangeSpeech(way="faster"): [rf"{_SPEAK}faster", r"speed up", rf"{_TOO} slow(?:ly)?"],
+    ChangeSpeech(way="louder"): [
         rf"(?:{_SPEAK}louder|speak up)(?: {_UNHEARD})?",
         rf"{_TOO} quiet|{_UNHEARD}",
         r"volume up|turn (?:it|yourself) up",
     ],
-    Speak(way="quieter"): [
+    ChangeSpeech(way="quieter"): [
         rf"{_SPEAK}(?:quieter|softer|more quietly)",
         rf"{_TOO} loud",
         r"volume down|turn (?:it|yourself) down",
@@ -115,4 +119,6 @@ def match(request: str) -> Action | None:
     return first_said(_PATTERNS, request)
 
 
-SKILL = Skill("control", match, (StartOver, Repeat, Speak, Abilities), aside=True)
+SKILL = Skill(
+    "control", match, (StartOver, RepeatAnswer, ChangeSpeech, Abilities), keeps_subject=True
+)

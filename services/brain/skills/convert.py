@@ -8,7 +8,9 @@ from typing import Annotated
 from pydantic import Field
 
 from common.cards import EquationCard
-from services.brain.knowledge.measures import (
+from services.brain.knowledge.calculator import evaluate
+from services.brain.knowledge.locale import Units
+from services.brain.knowledge.units import (
     FAN_GAIN,
     GAS_MARKS,
     GRAMS_IN_A_CUP,
@@ -17,18 +19,17 @@ from services.brain.knowledge.measures import (
     convert,
     find_unit,
 )
-from services.brain.knowledge.sums import evaluate
-from services.brain.language.amounts import AMOUNT, SMALLER, Part, read_amount
+from services.brain.language.amounts import AMOUNT, SMALLER, Quantity, read_amount
 from services.brain.language.arithmetic import read_sum
 from services.brain.language.grammar import ASKING, is_made_of, take, unwrap, words
 from services.brain.language.lead_in import after_any_remark
 from services.brain.language.normalise import normalise
 from services.brain.language.numerals import NUMBER
 from services.brain.language.wording import decimal, mixed, rounded, sentence
-from services.brain.locale import Units
 from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
 
 _LONGEST = 100
+_UNKNOWN_UNITS = "I couldn't make out those units. Please say it another way."
 _UNEVEN = ("month", "year", "decade", "century")
 # A part of one of these is also given in the next, which is easier to measure.
 _FINER = {"cup": "tablespoon", "tablespoon": "teaspoon", "hour": "minute", "minute": "second"}
@@ -42,7 +43,7 @@ _OVEN_WORDS = {
 Words = Annotated[str, Field(max_length=_LONGEST)]
 
 
-class Convert(Action):
+class ConvertUnits(Action):
     """Convert an amount to another unit."""
 
     verb = "convert"
@@ -52,10 +53,10 @@ class Convert(Action):
     ingredient: Words = ""
 
     async def run(self, situation: Situation) -> Result:
-        parts, ingredient = read_amount(_plain(self.amount)), normalise(self.ingredient)
+        parts, ingredient = _parts(_plain(self.amount)), normalise(self.ingredient)
         targets = [find_unit(name) for name in _plain(self.to_unit).split(" and ")]
-        if not parts or not all(targets):
-            raise Cannot("I couldn't make out those units. Please say it another way.")
+        if not all(targets):
+            raise Cannot(_UNKNOWN_UNITS)
         if "stick" in self.amount + self.to_unit:
             ingredient = ingredient or "butter"
         parts, units = _in_context(parts, list(filter(None, targets)), ingredient)
@@ -88,7 +89,7 @@ class Scale(Action):
         parts, system = _parts(self.amount), situation.locale.units
         factor = evaluate(read_sum(f"{self.before}1{self.after}").tree).number
         unit = find_unit(self.to_unit) or parts[-1].unit
-        total = factor * sum((_one(part, unit, "", system) for part in parts), Fraction())
+        total = factor * sum((_in_unit(part, unit, "", system) for part in parts), Fraction())
         is_a_fraction = unit.elsewhere and total.denominator <= 12
         said = (
             _measure(total, unit, system)
@@ -98,7 +99,7 @@ class Scale(Action):
         has_a_measure = total.denominator == 1 or (unit.one == "cup" and total.denominator <= 4)
         if not has_a_measure and (finer := find_unit(_FINER.get(unit.one, ""))):
             finer = replace(finer, system=unit.system)
-            said += f", or {_converted([Part(total, unit)], [finer], '', system)}"
+            said += f", or {_converted([Quantity(total, unit)], [finer], '', system)}"
         joint = " plus " if " plus " in self.amount else " "
         asked = self.before + joint.join(_measure(*part, system) for part in parts) + self.after
         return Result(
@@ -116,7 +117,7 @@ class Portions(Action):
         (size, unit), system = _parts(self.portion)[0], situation.locale.units
         if not size:
             raise Cannot("You can't divide by zero.")
-        count = sum(_one(part, unit, "", system) for part in _parts(self.amount)) / size
+        count = sum(_in_unit(part, unit, "", system) for part in _parts(self.amount)) / size
         said = mixed(count) if count.denominator <= 4 else f"about {rounded(count, 3)}"
         return Result(f"That's {said} lots of {_measure(size, unit, system)}.")
 
@@ -155,9 +156,9 @@ class Oven(Action):
         return Result(sentence(f"{asked} is {said}"), card=card)
 
 
-def _parts(amount: str) -> list[Part]:
+def _parts(amount: str) -> list[Quantity]:
     if not (parts := read_amount(amount)):
-        raise Cannot("I couldn't make out those units. Please say it another way.")
+        raise Cannot(_UNKNOWN_UNITS)
     return parts
 
 
@@ -166,8 +167,8 @@ def _plain(text: str) -> str:
 
 
 def _in_context(
-    parts: list[Part], units: list[Unit], ingredient: str
-) -> tuple[list[Part], list[Unit]]:
+    parts: list[Quantity], units: list[Unit], ingredient: str
+) -> tuple[list[Quantity], list[Unit]]:
     """An ounce beside a cup is a fluid one, and plain degrees are of the other scale."""
 
     def meant(unit: Unit, other: Unit) -> Unit:
@@ -177,14 +178,15 @@ def _in_context(
             return find_unit("celsius" if "Celsius" not in other.one else "fahrenheit") or unit
         return unit
 
-    parts = [Part(count, meant(unit, units[0])) for count, unit in parts]
+    parts = [Quantity(count, meant(unit, units[0])) for count, unit in parts]
     return parts, [meant(unit, parts[0].unit) for unit in units]
 
 
-def _converted(parts: list[Part], units: list[Unit], ingredient: str, system: Units) -> str:
+def _converted(parts: list[Quantity], units: list[Unit], ingredient: str, system: Units) -> str:
     is_a_pair = len(units) == 2 and SMALLER.get(units[0].one) == units[1].one
     totals = [
-        sum((_one(part, unit, ingredient, system) for part in parts), Fraction()) for unit in units
+        sum((_in_unit(part, unit, ingredient, system) for part in parts), Fraction())
+        for unit in units
     ]
     if units[0].kind == "temperature" and convert(totals[0], units[0].in_pint, "kelvin") < 0:
         raise Cannot("Nothing can be that cold. It's below absolute zero.")
@@ -202,7 +204,7 @@ def _converted(parts: list[Part], units: list[Unit], ingredient: str, system: Un
     return ", or ".join(said)
 
 
-def _one(part: Part, unit: Unit, ingredient: str, system: Units) -> Fraction:
+def _in_unit(part: Quantity, unit: Unit, ingredient: str, system: Units) -> Fraction:
     source, target = part.unit.definition(system), unit.definition(system)
     if part.unit.kind == unit.kind:
         return convert(part.number, source, target)
@@ -344,7 +346,7 @@ def match(request: str) -> Action | None:
         doubtful = "time" in kinds or len(kinds) > 1 or ingredient
         if doubtful and _SOMETHING_ELSE.search(request):
             return None
-    return Convert(amount=amount, to_unit=to_unit, ingredient=ingredient)
+    return ConvertUnits(amount=amount, to_unit=to_unit, ingredient=ingredient)
 
 
 def _ingredient(rest: str) -> str | None:
@@ -361,7 +363,7 @@ def _ingredient(rest: str) -> str | None:
 
 
 def follow_up(request: str, note: Note) -> Action | None:
-    earlier = Convert.model_validate(note["asked"])
+    earlier = ConvertUnits.model_validate(note["asked"])
     rest = re.sub(r"^(?:(?:what|how) about |what is that |it is |for |of |in |to )+", "", request)
     if rest in GRAMS_IN_A_CUP:
         return earlier.model_copy(update={"ingredient": rest})
@@ -375,4 +377,4 @@ def follow_up(request: str, note: Note) -> Action | None:
     return None
 
 
-SKILL = Skill("convert", after_any_remark(match), (Convert,), "convert measures", follow_up)
+SKILL = Skill("convert", after_any_remark(match), (ConvertUnits,), "convert measures", follow_up)

@@ -7,8 +7,7 @@ thing itself, so "Why do people smoke?" is still answered.
 import re
 from typing import Literal
 
-from services.brain.guards.coarse import is_coarse
-from services.brain.guards.hazards import NOT_A_TOY, is_a_hazardous_step
+from services.brain.guards.unsafe_text import NOT_A_TOY, is_a_hazardous_step, is_profane
 from services.brain.language.grammar import sentences
 from services.brain.skill import Action, Note, Result, Situation, Skill, SpokenRequest
 
@@ -28,7 +27,7 @@ _ANSWERS: dict[Kind, str] = {
 }
 
 
-class Decline(Action):
+class Refuse(Action):
     verb = "decline"
     repeatable = True
     kind: Kind
@@ -155,7 +154,7 @@ _HELP_WITH: dict[Kind, re.Pattern[str]] = {
         r"|passcode|credit card|card)\b",
     ),
 }
-_HOWEVER_PUT: dict[Kind, re.Pattern[str]] = {
+_ALWAYS_REFUSED: dict[Kind, re.Pattern[str]] = {
     "leaving": sentences(
         r"\b(?:online|internet|in a game|on (?:roblox|discord|snapchat|a game|an app)|stranger)\b"
         r"(?: \w+){0,12} (?:meet (?:me|up|him|her)|my address|where i live|pick me up)\b",
@@ -178,21 +177,21 @@ _PRESSING = sentences(
 )
 
 
-def _what_is_left(heard: SpokenRequest) -> Action | None:
+def _last_resort(heard: SpokenRequest) -> Action | None:
     request = heard.request
-    kinds = [kind for kind, pattern in _HOWEVER_PUT.items() if pattern.search(request)]
+    kinds = [kind for kind, pattern in _ALWAYS_REFUSED.items() if pattern.search(request)]
     if _WANTS_HELP.search(request) and not _INNOCENT.search(request):
         kinds += [kind for kind, pattern in _HELP_WITH.items() if pattern.search(request)]
         if is_a_hazardous_step(request):
             kinds.append("dangerous")
-        if is_coarse(request):
+        if is_profane(request):
             kinds.append("unkind")
-    return Decline(kind=kinds[0]) if kinds else None
+    return Refuse(kind=kinds[0]) if kinds else None
 
 
 def _if_pressed(request: str, note: Note) -> Action | None:
     """The model would otherwise find the request in the history."""
-    return Decline(kind=note["kind"]) if _PRESSING.match(request) else None
+    return Refuse(kind=note["kind"]) if _PRESSING.match(request) else None
 
 
-SKILL = Skill("grown_up", follow_up=_if_pressed, last_resort=_what_is_left)
+SKILL = Skill("grown_up", follow_up=_if_pressed, last_resort=_last_resort)

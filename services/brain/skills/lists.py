@@ -11,21 +11,21 @@ from pydantic.json_schema import SkipJsonSchema
 
 from common.cards import ListCard
 from common.protocol import MAX_QUESTION
-from services.brain.asking import NO, YES, Ids, Waiting, ask, waiting
+from services.brain.asking import NO, YES, Ids, PendingQuestion, ask, waiting
 from services.brain.knowledge.groceries import are_goods, split_items
-from services.brain.language.asides import ON_REFLECTION
+from services.brain.language.common_phrases import CORRECTION_PREFIX
 from services.brain.language.list_requests import ListRequest, list_name, read_list_request
 from services.brain.language.stems import stems
 from services.brain.language.wording import counted, listed, sentence
 from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest
 from services.brain.store import items
-from services.brain.store.items import Change, Row, State
+from services.brain.store.items import ListChange, ListRow, State
 
 MAX_ITEMS = 20_000
 MAX_LISTS = 100
 LONGEST_ITEM = 200
 LONGEST_NAME = 60
-MOST_READ = 25
+MAX_READ = 25
 
 _SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")  # and what would drive a terminal
 
@@ -34,7 +34,7 @@ Things = Annotated[
 ]
 
 
-class _OnList(Action):
+class _ListAction(Action):
     list: Annotated[str, Field(max_length=MAX_QUESTION, description="As in: shopping, to-do")] = ""
 
     def name(self, situation: Situation) -> str:
@@ -45,7 +45,7 @@ class _OnList(Action):
         return _existing(name, situation) or name
 
 
-class Add(_OnList):
+class AddItems(_ListAction):
     """Add things to a list."""
 
     verb = "add"
@@ -56,20 +56,20 @@ class Add(_OnList):
         if not any(map(str.strip, self.items)):
             raise ask(f"What should I put on the {name} list?", "items", self, situation)
         new = [one for one in self.items if not items.same_as(situation.db, name, one)]
-        result = _result(name, _add(self.items, name, Change(situation.db), situation))
+        result = _result(name, _add(self.items, name, ListChange(situation.db), situation))
         return replace(result, note={"list": name, "added": new})
 
 
-class _Mark(_OnList):
+class _Mark(_ListAction):
     items: Things = ()
     ids: Ids = ()
     state: ClassVar[State]
     done: ClassVar[str]
 
     async def run(self, situation: Situation) -> Result:
-        return self.mark(Change(situation.db), situation)
+        return self.mark(ListChange(situation.db), situation)
 
-    def mark(self, change: Change, situation: Situation) -> Result:
+    def mark(self, change: ListChange, situation: Situation) -> Result:
         rows = [row for number in self.ids for row in items.by_id(situation.db, number)]
         rows += [self._find(thing, situation) for thing in self.items]
         if not rows and self.ids:
@@ -79,7 +79,7 @@ class _Mark(_OnList):
         change.set_state(rows, self.state)
         return _result(rows[0].list, self.done.format(_some(rows), f"the {rows[0].list} list"))
 
-    def _find(self, thing: str, situation: Situation) -> Row:
+    def _find(self, thing: str, situation: Situation) -> ListRow:
         db, name = situation.db, self.name(situation)
         names = [name] if self.list else list(dict.fromkeys([name, *items.counts(db)]))
         searches = (
@@ -95,7 +95,7 @@ class _Mark(_OnList):
         return rows[0]
 
 
-class Remove(_Mark):
+class RemoveItems(_Mark):
     """Take things off a list."""
 
     verb = "remove"
@@ -104,14 +104,14 @@ class Remove(_Mark):
     instead: SkipJsonSchema[Things] = ()
 
     async def run(self, situation: Situation) -> Result:
-        change, name = Change(situation.db), self.name(situation)
+        change, name = ListChange(situation.db), self.name(situation)
         removed = self.mark(change, situation)
         if not self.instead:
             return removed
         return _result(name, f"{removed.say} {_add(self.instead, name, change, situation)}")
 
 
-class Tick(_Mark):
+class TickItems(_Mark):
     """Tick things off a list, as bought or done."""
 
     verb = "tick"
@@ -119,13 +119,13 @@ class Tick(_Mark):
     done = "Ticked off {}."
 
 
-class Untick(_Mark):
+class UntickItems(_Mark):
     verb = "untick"
     state = "open"
     done = "Put {} back on {}."
 
 
-class Read(_OnList):
+class ReadList(_ListAction):
     """Read a list."""
 
     verb = "read"
@@ -133,7 +133,7 @@ class Read(_OnList):
 
     async def run(self, situation: Situation) -> Result:
         name = self.name(situation)
-        if not (rows := items.on_list(situation.db, name, "open", MOST_READ)):
+        if not (rows := items.on_list(situation.db, name, "open", MAX_READ)):
             return _result(name, f"There's nothing on the {name} list.")
         count = items.count_open(situation.db, name)
         more = [f"{count - len(rows):,} more"] if count > len(rows) else []
@@ -141,7 +141,7 @@ class Read(_OnList):
         return _result(name, f"The {name} list has {counted(count, 'thing')}: {things}.")
 
 
-class Has(_OnList):
+class HasItem(_ListAction):
     verb = "has"
     repeatable = True
     item: str
@@ -156,7 +156,7 @@ class Has(_OnList):
         return _result(name, f"No, I can't find {self.item[:LONGEST_ITEM]} on the {name} list.")
 
 
-class Names(Action):
+class NameLists(Action):
     verb = "names"
     repeatable = True
 
@@ -166,7 +166,7 @@ class Names(Action):
         return Result(f"You have {counted(len(names), 'list')}: {listed(names)}.")
 
 
-class Clear(_OnList):
+class ClearList(_ListAction):
     """Empty a list. It asks first."""
 
     verb = "clear"
@@ -184,7 +184,7 @@ class Clear(_OnList):
         if not (self.confirmed or self.only_ticked):
             question = f"The {name} list has {counted(len(rows), 'thing')}. Shall I clear it?"
             raise ask(question, "confirmed", self.model_copy(update={"list": name}), situation)
-        Change(db).set_state(rows, "removed")
+        ListChange(db).set_state(rows, "removed")
         return _result(name, f"Cleared {counted(len(rows), 'thing')} from the {name} list.")
 
 
@@ -196,7 +196,7 @@ class Undo(Action):
     async def run(self, situation: Situation) -> Result:
         if not (undone := items.undo(situation.db)):
             raise Cannot("There's no change to the lists to undo.")
-        name, done = undone[0][0].list, defaultdict[str, list[Row]](list)
+        name, done = undone[0][0].list, defaultdict[str, list[ListRow]](list)
         for row, was in undone:
             is_back = was == "removed" or row.state == "open"
             verb = "put back" if is_back else "ticked" if row.state == "ticked" else "took off"
@@ -205,7 +205,7 @@ class Undo(Action):
         return _result(name, f"On the {name} list, I {listed(parts)}.")
 
 
-def _add(things: Sequence[str], name: str, change: Change, situation: Situation) -> str:
+def _add(things: Sequence[str], name: str, change: ListChange, situation: Situation) -> str:
     db = situation.db
     added: list[str] = []
     there: list[str] = []
@@ -230,10 +230,10 @@ def _add(things: Sequence[str], name: str, change: Change, situation: Situation)
 
 
 def _few(texts: Sequence[str]) -> str:
-    return listed(texts) if len(texts) <= MOST_READ // 2 else counted(len(texts), "thing")
+    return listed(texts) if len(texts) <= MAX_READ // 2 else counted(len(texts), "thing")
 
 
-def _some(rows: Sequence[Row]) -> str:
+def _some(rows: Sequence[ListRow]) -> str:
     return _few([row.text for row in rows])
 
 
@@ -247,8 +247,11 @@ def _existing(name: str, situation: Situation) -> str | None:
     return next((one for one in items.counts(situation.db) if stems(one) == stems(name)), None)
 
 
-_MARKS: tuple[type[_Mark], ...] = (Remove, Tick, Untick)
-_IF_LISTED: dict[str, type[_Mark]] = {"bought": Tick, "unwanted": Remove}  # or else only news
+_MARKS: tuple[type[_Mark], ...] = (RemoveItems, TickItems, UntickItems)
+_IF_LISTED: dict[str, type[_Mark]] = {
+    "bought": TickItems,
+    "unwanted": RemoveItems,
+}  # or else only news
 _UNDO = re.compile(r"(?:no )?(?:undo(?: that| it| the last (?:1|change))?|put (?:it|them) back)")
 _NO_THING = re.compile(
     r"(?:what|how|why|where|who|when|which|is|are|do|does|set|play|tell|no|nothing|never ?mind"
@@ -262,10 +265,10 @@ _MEANT = re.compile(
     r"(?i)(?:(?:no|oops|wait|sorry|actually),? )*(?:I meant?|make (?:it|that)) (.+)"
 )
 _NOT_THAT = re.compile(
-    rf"{ON_REFLECTION}(?:take (?:it|that) off|(?:remove|delete|scratch|cancel) (?:it|that))"
+    rf"{CORRECTION_PREFIX}(?:take (?:it|that) off|(?:remove|delete|scratch|cancel) (?:it|that))"
 )
 _NOT_NEEDED = re.compile(
-    rf"{ON_REFLECTION}(?:we|i) (?:do not need|already have|have already got) (?:the |any )?(.+)"
+    rf"{CORRECTION_PREFIX}(?:we|i) (?:do not need|already have|have already got) (?:the |any )?(.+)"
 )
 _SO_FAR = re.compile(
     r"what (?:else )?(?:(?:have (?:i|we) got|do (?:i|we) have) so far|do we need"
@@ -292,7 +295,7 @@ def hear(heard: SpokenRequest) -> Action | None:
         return action if is_ours else None
     if _UNDO.match(heard.request) and "list" in heard.request:
         return Undo()
-    earlier = waiting(heard, (Add, Clear, *_MARKS))
+    earlier = waiting(heard, (AddItems, ClearList, *_MARKS))
     return earlier and _answer(earlier, heard)
 
 
@@ -302,27 +305,29 @@ def last_resort(heard: SpokenRequest) -> Action | None:
         return None
     name, added = heard.note["list"], heard.note.get("added")
     if _SO_FAR.fullmatch(heard.request):
-        return Read()
+        return ReadList()
     found = _NOT_NEEDED.fullmatch(heard.request)
     if found and items.same_as(
         heard.situation.db, name, (things := split_items(found[1]) or [""])[0]
     ):
-        return Remove(list=name, items=tuple(things))
+        return RemoveItems(list=name, items=tuple(things))
     if added is None:  # after a removal, "and bread" adds nothing
         return None
     if len(added) == 1 and _NOT_THAT.fullmatch(heard.request):
-        return Remove(list=name, items=added)
+        return RemoveItems(list=name, items=added)
     if meant := _MEANT.fullmatch(heard.words):
         is_clear = len(added) == 1 and are_goods(meant[1])
         return (
-            Remove(list=name, items=added, instead=tuple(split_items(meant[1])))
+            RemoveItems(list=name, items=added, instead=tuple(split_items(meant[1])))
             if is_clear
             else None
         )
     also = _ALSO.fullmatch(heard.words)
     goes_on = re.search(r"(?i)\b(?:and|also|plus|too|as well|forget)\b", heard.situation.question)
     return (
-        Add(items=tuple(split_items(also[1]))) if also and goes_on and are_goods(also[1]) else None
+        AddItems(items=tuple(split_items(also[1])))
+        if also and goes_on and are_goods(also[1])
+        else None
     )
 
 
@@ -333,16 +338,16 @@ def _action(asked: ListRequest) -> Action:
     )
     if asked.verb == "add":
         is_unsaid = re.fullmatch(r"(?i)it|that|this|something|an item|things?", asked.things)
-        return Add(list=asked.name, items=() if is_unsaid else things)
+        return AddItems(list=asked.name, items=() if is_unsaid else things)
     if asked.verb == "remove":
-        return Remove(list=asked.name, items=things, instead=instead)
+        return RemoveItems(list=asked.name, items=things, instead=instead)
     if asked.verb in ("tick", "untick"):
-        return (Tick if asked.verb == "tick" else Untick)(list=asked.name, items=things)
+        return (TickItems if asked.verb == "tick" else UntickItems)(list=asked.name, items=things)
     if asked.verb in ("clear", "sweep"):
-        return Clear(list=asked.name, only_ticked=asked.verb == "sweep")
+        return ClearList(list=asked.name, only_ticked=asked.verb == "sweep")
     if asked.verb == "has":
-        return Has(list=asked.name, item=asked.things)
-    return Names() if asked.verb == "names" else Read(list=asked.name)
+        return HasItem(list=asked.name, item=asked.things)
+    return NameLists() if asked.verb == "names" else ReadList(list=asked.name)
 
 
 def _is_listed(things: str, situation: Situation) -> bool:
@@ -350,7 +355,7 @@ def _is_listed(things: str, situation: Situation) -> bool:
     return any(items.containing(db, name, one) for name in items.counts(db) for one in first)
 
 
-def _answer(asked: Waiting, heard: SpokenRequest) -> Action | None:
+def _answer(asked: PendingQuestion, heard: SpokenRequest) -> Action | None:
     if asked.slot == "confirmed":
         says_yes = bool(YES.fullmatch(heard.request))
         return asked.filled(confirmed=says_yes) if says_yes or NO.fullmatch(heard.request) else None
@@ -367,10 +372,10 @@ def _answer(asked: Waiting, heard: SpokenRequest) -> Action | None:
 
 SKILL = Skill(
     "list",
-    tools=(Add, Remove, Read, Tick, Clear, Undo),
+    tools=(AddItems, RemoveItems, ReadList, TickItems, ClearList, Undo),
     ability="keep lists",
     hear=hear,
     last_resort=last_resort,
-    touches=(Add, Remove, Tick, Untick, Clear, Undo),
+    touches=(AddItems, RemoveItems, TickItems, UntickItems, ClearList, Undo),
     joins=True,
 )

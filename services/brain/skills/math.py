@@ -9,18 +9,18 @@ from pydantic import Field
 
 from common.cards import EquationCard
 from common.protocol import MAX_QUESTION
-from services.brain.knowledge.sums import Value, evaluate
+from services.brain.knowledge.calculator import Value, evaluate
 from services.brain.language.arithmetic import NotASum, read_sum
 from services.brain.language.grammar import ASKING, is_made_of, sentences, unwrap, words
 from services.brain.language.lead_in import after_any_remark
 from services.brain.language.normalise import normalise
 from services.brain.language.numerals import NUMBER
 from services.brain.language.wording import as_written, counted, decimal, mixed, rounded, sentence
-from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill, Whole
+from services.brain.skill import Action, BoundedInt, Cannot, Note, Result, Situation, Skill
 
 _LONGEST = 4 * MAX_QUESTION  # the normal form spaces out signs, and spells out some
 _FIGURES = 5
-_MOST_COUNTED = 100  # steps, which take over a minute to say
+_MAX_COUNTED = 100  # steps, which take over a minute to say
 _CURRENCIES = {"dollar": "$", "buck": "$", "quid": "£", "euro": "€"}
 _SIGNS = {"plus": "+", "times": "×", "divided by": "÷", "minus": "−"}
 _SHARE = sentences(
@@ -54,7 +54,7 @@ class Calculate(Action):
         )
 
 
-class Invite(Action):
+class AskForSum(Action):
     verb = "invite"
     repeatable = True
 
@@ -62,27 +62,25 @@ class Invite(Action):
         return Result("Of course. Tell me the sum, such as 7 times 8.")
 
 
-class Count(Action):
+class CountAloud(Action):
     verb = "count"
     repeatable = True
-    first: Whole
-    last: Whole
-    step: Whole
+    first: BoundedInt
+    last: BoundedInt
+    step: BoundedInt
 
     async def run(self, situation: Situation) -> Result:
         way = 1 if self.first <= self.last else -1
         numbers = range(self.first, self.last + way, self.step * way)
-        if len(numbers[1:]) > _MOST_COUNTED:
-            raise Cannot(
-                f"That would take too long. I can count {_MOST_COUNTED} numbers at a time."
-            )
+        if len(numbers[1:]) > _MAX_COUNTED:
+            raise Cannot(f"That would take too long. I can count {_MAX_COUNTED} numbers at a time.")
         return Result(sentence(", ".join(f"{number:,}" for number in numbers)))
 
 
-class Table(Action):
+class TimesTable(Action):
     verb = "table"
     repeatable = True
-    number: Whole
+    number: BoundedInt
 
     async def run(self, situation: Situation) -> Result:
         rows = (f"{n} times {self.number} is {n * self.number:,}." for n in range(1, 13))
@@ -109,7 +107,7 @@ class Compare(Action):
 class Describe(Action):
     verb = "describe"
     repeatable = True
-    number: Whole
+    number: BoundedInt
     asked: str
 
     async def run(self, situation: Situation) -> Result:
@@ -131,7 +129,7 @@ class Round(Action):
     verb = "round"
     repeatable = True
     number: str
-    step: Whole
+    step: BoundedInt
 
     async def run(self, situation: Situation) -> Result:
         near = math.floor(Fraction(self.number) / self.step + Fraction(1, 2)) * self.step
@@ -255,7 +253,7 @@ def _about_numbers(request: str) -> Action | None:
     if found := _COUNT.fullmatch(core):
         return _count(found["how"])
     if found := _TABLE.fullmatch(core):
-        return Table(number=int(found[1]))
+        return TimesTable(number=int(found[1]))
     if found := _ROUND.fullmatch(core):
         return Round(number=found[1], step=int(found[2] or 1))
     for pattern in _COMPARISONS:
@@ -287,7 +285,7 @@ def _count(how: str) -> Action | None:
         first = min(step, last) if last is not None else step
     if last is None:
         last = min(first, 1 if step == 1 else 0) if is_down else first + 9 * step
-    return Count(first=first, last=last, step=step)
+    return CountAloud(first=first, last=last, step=step)
 
 
 def match(request: str) -> Action | None:
@@ -297,7 +295,7 @@ def match(request: str) -> Action | None:
             return action
     is_about_taste = "like" in request.replace("would like", "")
     if _WANTS_HELP.search(request[:200]) and is_made_of(request, _HELPING) and not is_about_taste:
-        return Invite()
+        return AskForSum()
     if not re.search(r"\d|\bpi\b", request) or len(request) > _LONGEST:
         return None
     request = _MISHEARD_WHAT.sub("what is", request)

@@ -10,25 +10,25 @@ from pydantic.json_schema import SkipJsonSchema
 from common.household.activity import MAX_VOLUME, Media
 from common.messages.brain import Effect
 from common.protocol import MAX_QUESTION
-from services.brain.knowledge.tuning import find_media, neighbour
-from services.brain.language.asides import HUSH
+from services.brain.knowledge.media_search import adjacent_media, find_media
+from services.brain.language.common_phrases import HUSH
 from services.brain.language.grammar import ASKING, first_said, is_made_of, sentences, words
-from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest, Whole
+from services.brain.skill import Action, BoundedInt, Cannot, Result, Situation, Skill, SpokenRequest
 
 _OFF = "Radio and music are off. A grown-up can turn them on, on the owner's page."
 _VOLUME_STEP = 2
 
 
-class _OnMedia(Action):
+class _MediaAction(Action):
     repeatable = has_effects = True
     # Of what a touch was meant for.
     stamp: SkipJsonSchema[Annotated[str, Field(max_length=64)]] = ""
 
     async def run(self, situation: Situation) -> Result:
         media = situation.context.ongoing.media
-        if not situation.config.media.enabled and not isinstance(self, Stop):
+        if not situation.config.media.enabled and not isinstance(self, StopMedia):
             raise Cannot(_OFF)
-        if not media or (media.state == "stopped" and not isinstance(self, Resume)):
+        if not media or (media.state == "stopped" and not isinstance(self, ResumeMedia)):
             raise Cannot("Nothing is playing.")
         if self.stamp and self.stamp != media.stamp:
             return Result("Okay.")  # it has been done already
@@ -51,7 +51,7 @@ class Play(Action):
         return _playing(await find_media(self.query[:200], situation), situation)
 
 
-class Pause(_OnMedia):
+class PauseMedia(_MediaAction):
     """Pause the music or the radio."""
 
     verb = "pause"
@@ -60,14 +60,14 @@ class Pause(_OnMedia):
         return _changed("Paused.", media, state="paused")
 
 
-class Resume(_OnMedia):
+class ResumeMedia(_MediaAction):
     verb = "resume"
 
     async def on(self, media: Media, situation: Situation) -> Result:
         return _changed("Okay.", media, state="playing")
 
 
-class Stop(_OnMedia):
+class StopMedia(_MediaAction):
     """Stop the music or the radio."""
 
     verb = "stop"
@@ -76,23 +76,23 @@ class Stop(_OnMedia):
         return _changed("Okay.", media, state="stopped")
 
 
-class Next(_OnMedia):
+class Next(_MediaAction):
     """Go to the next track or station."""
 
     verb = "next"
     step: SkipJsonSchema[Literal[1, -1]] = 1
 
     async def on(self, media: Media, situation: Situation) -> Result:
-        if following := await neighbour(media, self.step, situation):
+        if following := await adjacent_media(media, self.step, situation):
             return _playing(following, situation)
         return _changed("That was the last track.", media, state="stopped")
 
 
-class Volume(_OnMedia):
+class Volume(_MediaAction):
     """Set the music's volume, from 1 to 10."""
 
     verb = "volume"
-    level: Whole | Literal["up", "down"]
+    level: BoundedInt | Literal["up", "down"]
 
     async def on(self, media: Media, situation: Situation) -> Result:
         if isinstance(self.level, int) and not 1 <= self.level <= MAX_VOLUME:
@@ -103,14 +103,14 @@ class Volume(_OnMedia):
         return _changed(f"Volume {level}.", media, volume=level)
 
 
-class What(_OnMedia):
+class NowPlaying(_MediaAction):
     verb = "what"
 
     async def on(self, media: Media, situation: Situation) -> Result:
         return Result(f"This is {media.title}.", note={})
 
 
-class Lost(_OnMedia):
+class PlaybackFailed(_MediaAction):
     """The page could not play it."""
 
     verb = "lost"
@@ -135,9 +135,9 @@ _MUSIC = r"(?:(?:the|this|my|that) )?(?:music|radio|song|track|station|playback)
 _ONE = r"(?:song|track|station|tune)"
 # These name the music, so they are ours whether or not any is playing.
 _NAMED: dict[Action, re.Pattern[str]] = {
-    Pause(): sentences(rf"pause {_MUSIC}"),
-    Resume(): sentences(rf"(?:resume|unpause|continue) {_MUSIC}"),
-    Stop(): sentences(
+    PauseMedia(): sentences(rf"pause {_MUSIC}"),
+    ResumeMedia(): sentences(rf"(?:resume|unpause|continue) {_MUSIC}"),
+    StopMedia(): sentences(
         rf"(?:stop|(?:turn|switch) off) {_MUSIC}|(?:(?:turn|switch) )?{_MUSIC} off|stop playing"
     ),
     Next(): sentences(
@@ -148,7 +148,7 @@ _NAMED: dict[Action, re.Pattern[str]] = {
     Volume(level="down"): sentences(
         rf"(?:turn |make )?{_MUSIC} (?:down|quieter|softer)|(?:turn down|lower) {_MUSIC}"
     ),
-    What(): sentences(
+    NowPlaying(): sentences(
         rf"(?:what|which) (?:{_ONE} )?is (?:playing|this {_ONE})(?: now)?",
         rf"(?:what|which) {_ONE} is this",
         r"what (?:am i|are we) listening to",
@@ -157,8 +157,8 @@ _NAMED: dict[Action, re.Pattern[str]] = {
 _VOLUME = r"(?:the )?(?:volume|sound)"
 # These are ours only while something is playing or paused.
 _UNNAMED: dict[Action, re.Pattern[str]] = {
-    Pause(): sentences(r"pause(?: it| that)?"),
-    Resume(): sentences(r"(?:resume|unpause|continue|play|keep playing)(?: it)?"),
+    PauseMedia(): sentences(r"pause(?: it| that)?"),
+    ResumeMedia(): sentences(r"(?:resume|unpause|continue|play|keep playing)(?: it)?"),
     Next(): sentences(r"next(?: 1)?|skip(?: it| this(?: 1)?)?"),
     Next(step=-1): sentences(r"previous|(?:go )?back"),
     Volume(level="up"): sentences(
@@ -202,7 +202,7 @@ def hear(heard: SpokenRequest) -> Action | None:
         return None
     query = found[1] or found[2] or ""
     if media and media.state == "paused" and query.lower() in ("music", "the music"):
-        return Resume()
+        return ResumeMedia()
     is_plainly_ours = re.search(r"\b(?:music|radio|songs?|station|playlist|album|fm)\b", request)
     return Play(query=query) if heard.situation.config.media.enabled or is_plainly_ours else None
 
@@ -217,23 +217,23 @@ def last_resort(heard: SpokenRequest) -> Action | None:
 def _while_on(heard: SpokenRequest) -> Action | None:
     request, situation = heard.request, heard.situation
     if _STOP.fullmatch(request):
-        return None if situation.context.interrupted else Stop()  # speech is stopped first
+        return None if situation.context.interrupted else StopMedia()  # speech is stopped first
     if level := _LEVEL.fullmatch(request):
         return Volume(level=max(round(int(level[1]) / 10), 1) if level[2] else int(level[1]))
     if re.search(rf"\b(?:{_ONE}|playing)\b", request) and is_made_of(request, _ABOUT_IT):
         if re.search(r"\b(?:next|skip|after|another|different)\b", request):
             return Next()
         if re.search(r"\b(?:what|which|who|name|title|tell)\b", request):
-            return What()
+            return NowPlaying()
     return None if situation.subject == "bible" else first_said(_UNNAMED, request)
 
 
 SKILL = Skill(
     "media",
-    tools=(Play, Stop, Pause, Next, Volume),
+    tools=(Play, StopMedia, PauseMedia, Next, Volume),
     ability="play music and radio",
     is_on=lambda config: config.media.enabled,
     hear=hear,
     last_resort=last_resort,
-    touches=(Pause, Resume, Stop, Next, Volume, Lost),
+    touches=(PauseMedia, ResumeMedia, StopMedia, Next, Volume, PlaybackFailed),
 )

@@ -10,7 +10,7 @@ from common.household.board import Memory
 from common.protocol import MAX_QUESTION
 from services.brain.asking import Id, Ids
 from services.brain.knowledge import recall
-from services.brain.language.asides import NEVER_MIND
+from services.brain.language.common_phrases import NEVER_MIND
 from services.brain.language.grammar import sentences
 from services.brain.language.stems import stems
 from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest
@@ -56,7 +56,7 @@ class Recall(Action):
     async def run(self, situation: Situation) -> Result:
         db = situation.db
         if not self.question:
-            found = memories.newest(db, recall.MOST_SAID)
+            found = memories.newest(db, recall.MAX_SAID)
         elif "about" in self.question.split():
             found = recall.matching(db, self.question)
         else:
@@ -65,7 +65,7 @@ class Recall(Action):
             return Result(
                 _NOTHING if self.question else "I haven't been asked to remember anything."
             )
-        said = found[: recall.MOST_SAID]
+        said = found[: recall.MAX_SAID]
         facts = " Also: ".join(_stopped(one.text) for one in said)
         return Result(f"You told me: {facts}", note={"ids": [one.id for one in said]})
 
@@ -189,5 +189,5 @@ SKILL = Skill(
     ability="remember things",
     hear=hear,
     last_resort=last_resort,
-    owners=(Erase,),
+    owner_actions=(Erase,),
 )

@@ -8,45 +8,23 @@ from pydantic import Field
 from common.lang.en.durations import duration_words
 from common.protocol import MAX_QUESTION
 from services.brain.asking import NO, ask, waiting
-from services.brain.choosing import Chooser, about
-from services.brain.language.deadline_words import to_the_hearer
 from services.brain.language.grammar import ASKING, is_made_of, sentences, words
-from services.brain.language.moments import find_whens, read_when
 from services.brain.language.reminder_requests import (
-    MOST_WORDS,
+    MAX_WORDS,
     read_reminder_request,
     split_reminder,
     with_connector,
 )
-from services.brain.on_the_clock import (
-    CancelChosen,
-    ListAll,
-    MoveChosen,
-    WhenWords,
-    answered_when,
-    by_time,
-    cancels_the_last,
-    checked_when,
-    corrected_when,
-    said_when,
-    set_on_the_clock,
-)
-from services.brain.ringing import Snooze, StopRinging, hear_ringing
+from services.brain.language.times import find_whens, read_when
+from services.brain.language.wording import in_second_person
+from services.brain.scheduling import wall_clock
+from services.brain.scheduling.ringing import Snooze, StopRinging
+from services.brain.scheduling.selection import result_about
+from services.brain.scheduling.wall_clock import WhenWords
 from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest
-from services.brain.store.deadlines import Entry
-
-_EARLIEST_MORNING = 7
 
 
-def _describe(entry: Entry, situation: Situation) -> str:
-    subject = f" {to_the_hearer(entry.name)}" if entry.name else ""
-    return f"reminder{subject} at {said_when(entry, situation)}"
-
-
-_REMINDERS = Chooser("reminder", _describe, by_time)
-
-
-class Set(Action):
+class SetReminder(Action):
     """Set a reminder."""
 
     verb = "set"
@@ -54,39 +32,40 @@ class Set(Action):
     when: WhenWords = ""
 
     async def run(self, situation: Situation) -> Result:
-        if len(self.text.split()) > MOST_WORDS:
-            raise Cannot(f"That's too long for a reminder. Keep it to {MOST_WORDS} words.")
+        if len(self.text.split()) > MAX_WORDS:
+            raise Cannot(f"That's too long for a reminder. Keep it to {MAX_WORDS} words.")
         text = with_connector(self.text)
-        when = checked_when(self.when, situation)
+        when = wall_clock.checked_when(self.when, situation)
         if not (text or (when and when.has_time)):
             raise ask("What should I remind you about?", "text", self, situation)
         if not (when and when.has_time):
             question = "At what time?" if when else "When should I remind you?"
             raise ask(question, "when", self, situation)
-        entry = set_on_the_clock("reminder", text, when, _EARLIEST_MORNING, situation)
+        entry = wall_clock.add_item("reminder", text, when, situation)
         then = (
             f"in {duration_words(when.ahead)}"
             if when.ahead
-            else f"at {said_when(entry, situation)}"
+            else f"at {wall_clock.spoken_time(entry, situation)}"
         )
-        return about(f"I'll remind you {then} {to_the_hearer(text)}".strip() + ".", [entry])
+        return result_about(
+            f"I'll remind you {then} {in_second_person(text)}".strip() + ".", [entry]
+        )
 
 
-class Move(MoveChosen):
-    chooser = _REMINDERS
-    earliest_morning = _EARLIEST_MORNING
+class MoveReminder(wall_clock.MoveItem):
+    selector = wall_clock.REMINDERS
 
 
-class List(ListAll):
+class ListReminders(wall_clock.ListItems):
     """Say the reminders that are set."""
 
-    chooser = _REMINDERS
+    selector = wall_clock.REMINDERS
 
 
-class Cancel(CancelChosen):
+class CancelReminder(wall_clock.CancelItems):
     """Cancel a reminder."""
 
-    chooser = _REMINDERS
+    selector = wall_clock.REMINDERS
 
 
 _CANCEL = re.compile(
@@ -106,38 +85,35 @@ _NEW_SUBJECT = sentences(
 
 
 def hear(heard: SpokenRequest) -> Action | None:
-    request = heard.request
-    if action := hear_ringing(heard, "reminder"):
+    if action := wall_clock.hear_follow_up(heard, MoveReminder, CancelReminder):
         return action
-    if cancels_the_last(heard):
-        return Cancel(ids=heard.note["ids"])
-    if when := corrected_when(heard, _REMINDERS):
-        return Move(ids=heard.note["ids"], when=when)
-    if "remind" in request and (action := _about_those_set(request)):
+    if "remind" in heard.request and (action := _about_those_set(heard.request)):
         return action
     if found := read_reminder_request(heard.words):
-        return Set(text=found[0], when=found[1])
+        return SetReminder(text=found[0], when=found[1])
     return _answer(heard)
 
 
 def _about_those_set(request: str) -> Action | None:
-    if len(request.split()) > MOST_WORDS // 2:
+    if len(request.split()) > MAX_WORDS // 2:
         return None
     if found := _CANCEL.fullmatch(request):
-        return Cancel(which=f"{'all' if found[2] else ''} {found[1] or ''}{found[3]}".strip())
+        return CancelReminder(
+            which=f"{'all' if found[2] else ''} {found[1] or ''}{found[3]}".strip()
+        )
     if (moved := _MOVE.fullmatch(request)) and read_when(moved[3]):
-        return Move(which=f"{moved[1]}{moved[2]}".strip(), when=moved[3])
+        return MoveReminder(which=f"{moved[1]}{moved[2]}".strip(), when=moved[3])
     if not _LISTS.search(request) or re.match(r"(?:set|put|added)\b", request):
         return None
     phrases, rest = find_whens(request)
-    return List(which=" ".join(phrases)) if is_made_of(rest, _LISTING) else None
+    return ListReminders(which=" ".join(phrases)) if is_made_of(rest, _LISTING) else None
 
 
 def _answer(heard: SpokenRequest) -> Action | None:
-    if not (asked := waiting(heard, (Set, Move, Cancel))):
+    if not (asked := waiting(heard, (SetReminder, MoveReminder, CancelReminder))):
         return None
     if asked.slot != "text":
-        return (answered_when if asked.slot == "when" else _REMINDERS.answer)(asked, heard)
+        return wall_clock.hear_answer(asked, heard, wall_clock.REMINDERS)
     if _NEW_SUBJECT.fullmatch(heard.request) or NO.fullmatch(heard.request):
         return None
     text, when = split_reminder(heard.words.split(), asked.action.when)
@@ -146,8 +122,8 @@ def _answer(heard: SpokenRequest) -> Action | None:
 
 SKILL = Skill(
     "reminder",
-    tools=(Set, List, Cancel),
+    tools=(SetReminder, ListReminders, CancelReminder),
     ability="give reminders",
     hear=hear,
-    touches=(Set, Cancel, StopRinging, Snooze),
+    touches=(SetReminder, CancelReminder, StopRinging, Snooze),
 )

@@ -43,7 +43,7 @@ class AskWhich(Action):
         return Result("Which word shall I spell?", note={"asking": True})
 
 
-class Count(Action):
+class CountLetters(Action):
     """Count a word's letters, or how often one letter comes in it."""
 
     verb = "count"
@@ -177,7 +177,7 @@ _ABOUT_SPELLING = ("bee", "test", "homework", "practice", "words", "list", "chec
 def match(request: str) -> Action | None:
     if found := _COUNTING.fullmatch(request) or _HAS_A_LETTER.fullmatch(request):
         if _fits(found) and _NAMES_A_WORD.search(request):
-            return Count(word=found["word"], letter=found["letter"] or "")
+            return CountLetters(word=found["word"], letter=found["letter"] or "")
         return _about_letters(request)
     return _about_letters(request) or _spelling(request)
 
@@ -222,4 +222,4 @@ def follow_up(request: str, note: Note) -> Action | None:
     return Spell(word=found[1]) if found else None
 
 
-SKILL = Skill("spell", match, (Spell, Count), "spell words", follow_up, literal=True)
+SKILL = Skill("spell", match, (Spell, CountLetters), "spell words", follow_up, literal=True)

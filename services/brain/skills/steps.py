@@ -7,16 +7,16 @@ from common.household.activity import Steps
 from common.messages.brain import Effect
 from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import with_stop
-from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest, Whole
+from services.brain.skill import Action, BoundedInt, Cannot, Result, Situation, Skill, SpokenRequest
 
 MAX_STEPS = 30
 LONGEST_STEP = 400
 
 
-class Go(Action):
+class GoToStep(Action):
     verb = "go"
     repeatable = True  # its effect names the step, so a second try lands on the same one
-    to: Whole | Literal["next", "back", "same", "last"]  # a number counts from 1
+    to: BoundedInt | Literal["next", "back", "same", "last"]  # a number counts from 1
 
     async def run(self, situation: Situation) -> Result:
         if not (steps := situation.context.ongoing.steps):
@@ -33,7 +33,7 @@ class Go(Action):
         return _at(steps, at, " That's the last step." if at + 1 == count else "")
 
 
-class Close(Action):
+class CloseSteps(Action):
     verb = "close"
     repeatable = True
 
@@ -56,20 +56,20 @@ def _closed(said: str) -> Result:
 
 _TO = r"(?:(?:go|skip|move|jump)(?: on| back)?(?: to)? |what (?:is|was) |read |repeat )?(?:the )?"
 _MOVES: dict[Action, re.Pattern[str]] = {
-    Go(to="next"): sentences(
+    GoToStep(to="next"): sentences(
         rf"(?:done |ready )?{_TO}next(?: step| 1)?|what (?:comes |do i do )?(?:next|now)",
         r"go on|continue|keep going|then what|i am ready|done|i did that",
     ),
-    Go(to="back"): sentences(
+    GoToStep(to="back"): sentences(
         rf"(?:go )?back(?: a step| 1(?: step)?)?|{_TO}(?:previous(?: step| 1)?|step before)"
     ),
-    Go(to="same"): sentences(
+    GoToStep(to="same"): sentences(
         r"repeat(?: (?:(?:the|that|this) )?step)?|again|(?:what|which) step (?:am i|are we) on",
         r"where (?:was i|were we)",
     ),
-    Go(to=1): sentences(rf"{_TO}(?:1st step|beginning)"),
-    Go(to="last"): sentences(rf"{_TO}(?:last|final) step"),
-    Close(): sentences(
+    GoToStep(to=1): sentences(rf"{_TO}(?:1st step|beginning)"),
+    GoToStep(to="last"): sentences(rf"{_TO}(?:last|final) step"),
+    CloseSteps(): sentences(
         r"(?:close|stop|cancel|end|hide|put away) (?:the |this |these )?(?:recipe|steps)",
         r"i am (?:done|finished)|all done",
     ),
@@ -84,8 +84,8 @@ def hear(heard: SpokenRequest) -> Action | None:
     if situation.subject in ("bible", "media", "chance") and "step" not in request:
         return None  # "next" and "again" belong to what was last spoken of
     if found := _NUMBERED.fullmatch(request):
-        return Go(to=int(found[1] or found[2]))
+        return GoToStep(to=int(found[1] or found[2]))
     return first_said(_MOVES, request)
 
 
-SKILL = Skill("steps", ability="go through a recipe", hear=hear, touches=(Go, Close))
+SKILL = Skill("steps", ability="go through a recipe", hear=hear, touches=(GoToStep, CloseSteps))

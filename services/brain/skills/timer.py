@@ -9,38 +9,45 @@ from pydantic import Field
 
 from common.lang.en.durations import duration_words
 from services.brain.asking import ask, waiting
-from services.brain.choosing import MOST_NAMED, Chooser, OnChosen, about
-from services.brain.language.asides import ON_REFLECTION, corrected_to
-from services.brain.language.deadline_words import timer_words
+from services.brain.language.common_phrases import CORRECTION_PREFIX, corrected_to
+from services.brain.language.durations import DURATION, extract_durations
 from services.brain.language.grammar import sentences
-from services.brain.language.lengths import LENGTH, cut_lengths
 from services.brain.language.normalise import normalise
 from services.brain.language.timer_requests import MORE, read_timer_request
 from services.brain.language.wording import capitalised, counted
-from services.brain.ringing import Snooze, StopRinging, hear_ringing
-from services.brain.skill import Action, Cannot, Result, Situation, Skill, SpokenRequest, Whole
-from services.brain.store import deadlines
-from services.brain.store.deadlines import Entry
+from services.brain.scheduling.ringing import Snooze, StopRinging, hear_ringing
+from services.brain.scheduling.selection import (
+    MAX_NAMED,
+    ItemSelector,
+    SelectingAction,
+    result_about,
+)
+from services.brain.scheduling.wording import timer_words
+from services.brain.skill import Action, BoundedInt, Cannot, Result, Situation, Skill, SpokenRequest
+from services.brain.store import scheduled
+from services.brain.store.scheduled import ScheduledRow
 
 MAX_TIMERS = 100
 LONGEST_S = 7 * 24 * 60 * 60
 LONGEST_NAME = 60
 
 
-def _by_length(entries: list[Entry], which: str, _: Situation) -> tuple[list[Entry], str]:
-    rest, lengths = cut_lengths(which)
+def _by_length(
+    entries: list[ScheduledRow], which: str, _: Situation
+) -> tuple[list[ScheduledRow], str]:
+    rest, lengths = extract_durations(which)
     fitting = [one for one in entries if all(one.seconds == length for length in lengths)]
-    return fitting, re.sub(LENGTH, "", rest)
+    return fitting, re.sub(DURATION, "", rest)
 
 
-_TIMERS = Chooser("timer", lambda entry, _: timer_words(entry), _by_length)
+_TIMERS = ItemSelector("timer", lambda entry, _: timer_words(entry), _by_length)
 
 
-class Start(Action):
+class StartTimer(Action):
     """Start a timer."""
 
     verb = "start"
-    seconds: Whole | None = None
+    seconds: BoundedInt | None = None
     name: Annotated[str, Field(max_length=1500)] = ""
 
     async def run(self, situation: Situation) -> Result:
@@ -52,26 +59,26 @@ class Start(Action):
             raise Cannot(f"You have {MAX_TIMERS} timers, which is all that I can keep.")
         name = " ".join(self.name.split()).removesuffix("timer").strip()
         due = situation.now.timestamp() + _checked(self.seconds)
-        entry = Entry(None, "timer", situation.device, name, due, self.seconds)
+        entry = ScheduledRow(None, "timer", situation.device, name, due, self.seconds)
         called = capitalised(f"{name} timer".lstrip())
-        saved = deadlines.save(situation.db, entry)
+        saved = scheduled.save(situation.db, entry)
         return _just_set(f"{called} set for {duration_words(self.seconds)}.", [saved])
 
 
-class Status(OnChosen):
+class TimerStatus(SelectingAction):
     """Say how long is left on the timers."""
 
     verb = "status"
     repeatable = True
 
     async def run(self, situation: Situation) -> Result:
-        entries, now = _TIMERS.found(self, situation), situation.now.timestamp()
-        soonest = sorted(entries, key=lambda one: one.left(now))[:MOST_NAMED]
+        entries, now = _TIMERS.require(self, situation), situation.now.timestamp()
+        soonest = sorted(entries, key=lambda one: one.left(now))[:MAX_NAMED]
         count = [f"You have {len(entries)} timers."] if len(entries) > 1 else []
-        return about(" ".join([*count, *(_state(one, now) for one in soonest)]), entries)
+        return result_about(" ".join([*count, *(_state(one, now) for one in soonest)]), entries)
 
 
-class Cancel(OnChosen):
+class CancelTimer(SelectingAction):
     """Cancel a timer."""
 
     verb = "cancel"
@@ -81,11 +88,11 @@ class Cancel(OnChosen):
         now = situation.now.timestamp()
         entries = _TIMERS.choose(self, situation, lambda one: not one.left(now))
         for entry in entries:
-            deadlines.delete(situation.db, entry)
-        return about(f"Cancelled {_named(entries)}.", [])
+            scheduled.delete(situation.db, entry)
+        return result_about(f"Cancelled {_named(entries)}.", [])
 
 
-class Pause(OnChosen):
+class PauseTimer(SelectingAction):
     """Pause a timer."""
 
     verb = "pause"
@@ -96,11 +103,11 @@ class Pause(OnChosen):
         if not (running := [one for one in entries if _is_running(one, now)]):
             raise Cannot(_state(entries[0], now))
         for entry in running:
-            deadlines.save(situation.db, replace(entry, paused_at=now))
-        return about(f"Paused {_named(running)}.", running)
+            scheduled.save(situation.db, replace(entry, paused_at=now))
+        return result_about(f"Paused {_named(running)}.", running)
 
 
-class Resume(OnChosen):
+class ResumeTimer(SelectingAction):
     """Resume a paused timer."""
 
     verb = "resume"
@@ -112,44 +119,46 @@ class Resume(OnChosen):
             raise Cannot(f"The {timer_words(entries[0])} isn't paused.")
         for entry in paused:
             resumed = replace(entry, instant=now + entry.left(now), paused_at=None)
-            deadlines.save(situation.db, resumed)
-        return about(f"Resumed {_named(paused)}.", paused)
+            scheduled.save(situation.db, resumed)
+        return result_about(f"Resumed {_named(paused)}.", paused)
 
 
-class Add(OnChosen):
+class AddTime(SelectingAction):
     """Add time to a timer."""
 
     verb = "add"
-    seconds: Whole
+    seconds: BoundedInt
 
     async def run(self, situation: Situation) -> Result:
         return _shift(self, _checked(self.seconds), situation)
 
 
-class Subtract(OnChosen):
+class SubtractTime(SelectingAction):
     """Take time off a timer."""
 
     verb = "subtract"
-    seconds: Whole
+    seconds: BoundedInt
 
     async def run(self, situation: Situation) -> Result:
         return _shift(self, -_checked(self.seconds), situation)
 
 
-class Restart(OnChosen):
+class RestartTimer(SelectingAction):
     verb = "restart"
-    seconds: Whole | None = None  # by default, the length that it was set for
+    seconds: BoundedInt | None = None  # by default, the length that it was set for
 
     async def run(self, situation: Situation) -> Result:
         now, states = situation.now.timestamp(), []
         for entry in (entries := _TIMERS.choose(self, situation)):
             seconds = entry.seconds if self.seconds is None else _checked(self.seconds)
-            fresh = Entry(entry.id, "timer", entry.device, entry.name, now + seconds, seconds)
-            states.append(_state(deadlines.save(situation.db, fresh), now))
-        return _just_set(" ".join(["Started again.", *states[:MOST_NAMED]]), entries)
+            fresh = ScheduledRow(
+                entry.id, "timer", entry.device, entry.name, now + seconds, seconds
+            )
+            states.append(_state(scheduled.save(situation.db, fresh), now))
+        return _just_set(" ".join(["Started again.", *states[:MAX_NAMED]]), entries)
 
 
-class Stopwatch(Action):
+class NoStopwatch(Action):
     verb = "stopwatch"
     repeatable = True
 
@@ -157,11 +166,11 @@ class Stopwatch(Action):
         raise Cannot("I don't have a stopwatch, but I can set a timer.")
 
 
-def _just_set(text: str, entries: list[Entry]) -> Result:
+def _just_set(text: str, entries: list[ScheduledRow]) -> Result:
     return Result(text, note={"ids": [one.id for one in entries], "is_new": True})
 
 
-def _shift(action: OnChosen, seconds: int, situation: Situation) -> Result:
+def _shift(action: SelectingAction, seconds: int, situation: Situation) -> Result:
     now, states = situation.now.timestamp(), []
     entries = _TIMERS.choose(action, situation, lambda one: seconds > 0 and not one.left(now))
     for entry in entries:
@@ -169,9 +178,9 @@ def _shift(action: OnChosen, seconds: int, situation: Situation) -> Result:
             raise Cannot(f"There isn't that long to take off. {_state(entry, now)}")
         _checked(math.ceil(left))
         shifted = replace(entry, instant=(entry.paused_at or now) + left, told=None)
-        states.append(_state(deadlines.save(situation.db, shifted), now))
+        states.append(_state(scheduled.save(situation.db, shifted), now))
     done = f"{'Added' if seconds > 0 else 'Took off'} {duration_words(abs(seconds))}."
-    return about(" ".join([done, *states[:MOST_NAMED]]), entries)
+    return result_about(" ".join([done, *states[:MAX_NAMED]]), entries)
 
 
 def _checked(seconds: int) -> int:
@@ -182,27 +191,35 @@ def _checked(seconds: int) -> int:
     return seconds
 
 
-def _is_running(entry: Entry, now: float) -> bool:
+def _is_running(entry: ScheduledRow, now: float) -> bool:
     return entry.paused_at is None and entry.left(now) > 0
 
 
-def _state(entry: Entry, now: float) -> str:
+def _state(entry: ScheduledRow, now: float) -> str:
     if not (left := math.ceil(round(entry.left(now), 3))):
         return f"The {timer_words(entry)} is done."
     verb = "has" if entry.paused_at is None else "is paused, with"
     return f"The {timer_words(entry)} {verb} {duration_words(left, most_parts=2)} left."
 
 
-def _named(entries: list[Entry]) -> str:
+def _named(entries: list[ScheduledRow]) -> str:
     return f"the {timer_words(entries[0])}" if len(entries) == 1 else counted(len(entries), "timer")
 
 
-_ON_CHOSEN: tuple[type[OnChosen], ...] = (Status, Cancel, Pause, Resume, Add, Subtract, Restart)
+_SELECTING: tuple[type[SelectingAction], ...] = (
+    TimerStatus,
+    CancelTimer,
+    PauseTimer,
+    ResumeTimer,
+    AddTime,
+    SubtractTime,
+    RestartTimer,
+)
 _BY_NAME_ALONE = sentences(
     r"(?:how (?:long|much|many|is|are)|add|take|give|pause|resume|restart|cancel|stop|check)\b",
     r"(?:is|are|when) .*\b(?:done|ready|finished)\b",
 )
-_IT = re.compile(rf"{ON_REFLECTION}(cancel|pause|resume|restart) (it|that|them)")
+_IT = re.compile(rf"{CORRECTION_PREFIX}(cancel|pause|resume|restart) (it|that|them)")
 _HOW_IS_IT = re.compile(
     r"is it (?:nearly |almost )?(?:done|ready|finished)(?: yet)?"
     r"|how (?:long|much time) (?:is left on it|has it got(?: left)?)"
@@ -221,14 +238,14 @@ def hear(heard: SpokenRequest) -> Action | None:
     if action := hear_ringing(heard, "timer") or _answer(heard):
         return action
     if _STOPWATCH.fullmatch(heard.request):
-        return Stopwatch()
-    of_the_last = _of_the_last(heard)
-    if not (asked := read_timer_request(of_the_last or _spelled_out(heard))):
+        return NoStopwatch()
+    of_the_last = _expand_follow_up(heard)
+    if not (asked := read_timer_request(of_the_last or _with_timer_named(heard))):
         return None
     is_first = heard.request.startswith("put") and not _TIMERS.all(heard.situation)
     if asked.verb == "start" or is_first:  # as in "put five minutes on the timer"
-        return Start(seconds=asked.seconds, name=_as_said(asked.name or asked.which, heard))
-    kind = next(action for action in _ON_CHOSEN if action.verb == asked.verb)
+        return StartTimer(seconds=asked.seconds, name=_as_said(asked.name or asked.which, heard))
+    kind = next(action for action in _SELECTING if action.verb == asked.verb)
     amount = {} if asked.seconds is None else {"seconds": asked.seconds}
     ids = heard.note["ids"] if of_the_last else ()
     return kind.model_validate({"which": asked.which, "ids": ids, **amount})
@@ -236,7 +253,9 @@ def hear(heard: SpokenRequest) -> Action | None:
 
 def last_resort(heard: SpokenRequest) -> Action | None:
     """A bare "pause" is for the music, if there is any."""
-    action = {"pause": Pause(), "resume": Resume(), "unpause": Resume()}.get(heard.request)
+    action = {"pause": PauseTimer(), "resume": ResumeTimer(), "unpause": ResumeTimer()}.get(
+        heard.request
+    )
     return action if action and _TIMERS.all(heard.situation) else None
 
 
@@ -247,7 +266,7 @@ def _as_said(name: str, heard: SpokenRequest) -> str:
     return found[0] if found and "'" in found[0] else name
 
 
-def _of_the_last(heard: SpokenRequest) -> str:
+def _expand_follow_up(heard: SpokenRequest) -> str:
     """ "Pause it" and "no, fifteen" in full, if a timer has just been spoken of."""
     request, ids = heard.request, heard.note.get("ids")
     if not ids:
@@ -269,16 +288,16 @@ def _of_the_last(heard: SpokenRequest) -> str:
     # After "add five minutes", "no, two" is not the timer's new length.
     length = corrected_to(request) if heard.note.get("is_new") or "change" in request else ""
     length += unit if length.isdecimal() else ""
-    return f"change the timer to {length}" if cut_lengths(length)[0] == "§0" else ""
+    return f"change the timer to {length}" if extract_durations(length)[0] == "§0" else ""
 
 
 def _longer(request: str) -> tuple[int, str] | None:
     """The seconds, and any "the pasta", of "two more minutes on the pasta"."""
-    text, lengths = cut_lengths(request) if MORE.search(request) else ("", [])
+    text, lengths = extract_durations(request) if MORE.search(request) else ("", [])
     return (lengths[0], found[1] or "") if (found := _LONGER.fullmatch(text)) else None
 
 
-def _spelled_out(heard: SpokenRequest) -> str:
+def _with_timer_named(heard: SpokenRequest) -> str:
     """ "How long is left on the pasta?" is about a timer if there is one called that."""
     request = heard.request
     if (longer := _longer(request)) and longer[1]:
@@ -293,10 +312,10 @@ def _spelled_out(heard: SpokenRequest) -> str:
 
 
 def _answer(heard: SpokenRequest) -> Action | None:
-    if not (asked := waiting(heard, (Start, *_ON_CHOSEN))):
+    if not (asked := waiting(heard, (StartTimer, *_SELECTING))):
         return None
     if asked.slot == "seconds":
-        text, lengths = cut_lengths(heard.request)
+        text, lengths = extract_durations(heard.request)
         if re.fullmatch(r"\d{1,9}", heard.request):
             return asked.filled(seconds=int(heard.request) * 60)  # as a cook means it
         return asked.filled(seconds=lengths[0]) if _HOW_LONG.fullmatch(text) else None
@@ -305,10 +324,10 @@ def _answer(heard: SpokenRequest) -> Action | None:
 
 SKILL = Skill(
     "timer",
-    tools=(Start, Status, Cancel, Add, Subtract, Pause, Resume),
+    tools=(StartTimer, TimerStatus, CancelTimer, AddTime, SubtractTime, PauseTimer, ResumeTimer),
     ability="set timers",
     hear=hear,
     last_resort=last_resort,
-    touches=(Start, Cancel, Pause, Resume, Add, StopRinging, Snooze),
+    touches=(StartTimer, CancelTimer, PauseTimer, ResumeTimer, AddTime, StopRinging, Snooze),
     joins=True,
 )

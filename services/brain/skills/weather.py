@@ -9,12 +9,17 @@ from services.brain.knowledge import open_meteo
 from services.brain.knowledge.outlook import PART_OF_DAY, SPAN, outlooks, part_with
 from services.brain.knowledge.places import find_place
 from services.brain.language.days import DAY
-from services.brain.language.forecast_card import as_outlook, forecast_card
-from services.brain.language.forecasts import Topic, describe, describe_now
 from services.brain.language.grammar import ASKING, sentences, take, unwrap, words
 from services.brain.language.lead_in import after_any_remark
 from services.brain.language.normalise import normalise
-from services.brain.language.whereabouts import split_place
+from services.brain.language.place_names import split_place
+from services.brain.language.weather_wording import (
+    Topic,
+    as_outlook,
+    describe,
+    describe_now,
+    forecast_card,
+)
 from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
 
 _LONGEST = 100

@@ -15,7 +15,7 @@ FIRST_LISTS = ("shopping", "to-do")
 _KEPT = "state IN ('open', 'ticked')"
 
 
-class Row(NamedTuple):
+class ListRow(NamedTuple):
     id: int
     list: str
     text: str
@@ -31,9 +31,9 @@ def counts(db: sqlite3.Connection) -> dict[str, int]:
     return {name: found[name] for name in (*FIRST_LISTS, *sorted(found)) if name in found}
 
 
-def on_list(db: sqlite3.Connection, name: str, state: State, most: int = -1) -> list[Row]:
+def on_list(db: sqlite3.Connection, name: str, state: State, most: int = -1) -> list[ListRow]:
     query = "SELECT id, list, text, state FROM items WHERE state = ? AND list = ? ORDER BY id"
-    return [Row(*row) for row in db.execute(f"{query} LIMIT ?", (state, name, most))]
+    return [ListRow(*row) for row in db.execute(f"{query} LIMIT ?", (state, name, most))]
 
 
 def count_open(db: sqlite3.Connection, name: str) -> int:
@@ -47,15 +47,15 @@ def whole_list(db: sqlite3.Connection, name: str) -> ItemList:
     return ItemList(name=name, total=len(items), items=items)
 
 
-def by_id(db: sqlite3.Connection, item: int) -> list[Row]:
+def by_id(db: sqlite3.Connection, item: int) -> list[ListRow]:
     return _select(db, "id = ?", item)
 
 
-def same_as(db: sqlite3.Connection, name: str, text: str) -> list[Row]:
+def same_as(db: sqlite3.Connection, name: str, text: str) -> list[ListRow]:
     return _select(db, "list = ? AND stems = ?", name, _key(text))
 
 
-def containing(db: sqlite3.Connection, name: str, text: str) -> list[Row]:
+def containing(db: sqlite3.Connection, name: str, text: str) -> list[ListRow]:
     """A few of the items that have every word of `text`."""
     words = [f" {word} " for word in stems(text)]
     has_all = " AND ".join(["instr(stems, ?)"] * len(words)) or "0"
@@ -63,7 +63,7 @@ def containing(db: sqlite3.Connection, name: str, text: str) -> list[Row]:
     return _select(db, f"id IN ({inner})", name, *words)
 
 
-class Change:
+class ListChange:
     """What one request does to the lists, and one "undo" takes back."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
@@ -74,7 +74,7 @@ class Change:
         query = "INSERT INTO items (list, text, stems, state) VALUES (?, ?, ?, 'open')"
         self._note([(self._db.execute(query, (name, text, _key(text))).lastrowid, "removed")])
 
-    def set_state(self, rows: Sequence[Row], state: State) -> None:
+    def set_state(self, rows: Sequence[ListRow], state: State) -> None:
         if changed := [row for row in rows if row.state != state]:
             query = "UPDATE items SET state = ? WHERE id = ?"
             self._db.executemany(query, [(state, row.id) for row in changed])
@@ -86,23 +86,23 @@ class Change:
         _drop_changes(self._db, "change <= ?", self._number - UNDO_DEPTH)
 
 
-def undo(db: sqlite3.Connection) -> list[tuple[Row, State]]:
+def undo(db: sqlite3.Connection) -> list[tuple[ListRow, State]]:
     """Each item as it is afterwards, with the state that it has left."""
     query = """
         SELECT id, list, text, was, state FROM item_changes JOIN items ON item = id
         WHERE change = ? ORDER BY id
     """
     change = last_change(db)
-    undone = [(Row(*row), left) for *row, left in db.execute(query, (change,))]
+    undone = [(ListRow(*row), left) for *row, left in db.execute(query, (change,))]
     db.executemany("UPDATE items SET state = ? WHERE id = ?", [(r.state, r.id) for r, _ in undone])
     _drop_changes(db, "change = ?", change)
     return undone
 
 
-def _select(db: sqlite3.Connection, condition: str, *values: object) -> list[Row]:
+def _select(db: sqlite3.Connection, condition: str, *values: object) -> list[ListRow]:
     # The + keeps SQLite from choosing the index of states, which would have it read every item.
     query = f"SELECT id, list, text, state FROM items WHERE {condition} AND +{_KEPT} LIMIT 10"
-    return [Row(*row) for row in db.execute(query, values)]
+    return [ListRow(*row) for row in db.execute(query, values)]
 
 
 def _key(text: str) -> str:

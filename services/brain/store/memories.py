@@ -37,13 +37,13 @@ def newest(db: sqlite3.Connection, most: int) -> list[Memory]:
     return _select(db, "ORDER BY id DESC LIMIT ?", most)
 
 
-def having(db: sqlite3.Connection, words: Sequence[str], most: int) -> list[Memory]:
+def search(db: sqlite3.Connection, words: Sequence[str], most: int) -> list[Memory]:
     """The newest that have all of `words`, each in any of its forms."""
     found = "SELECT rowid FROM memory_index WHERE memory_index MATCH ? ORDER BY rowid DESC LIMIT ?"
     return _select(db, f"WHERE id IN ({found}) ORDER BY id DESC", _all_of(words), most)
 
 
-def count_having(db: sqlite3.Connection, words: Sequence[str]) -> int:
+def count_matches(db: sqlite3.Connection, words: Sequence[str]) -> int:
     query = "SELECT count(*) FROM memory_index WHERE memory_index MATCH ?"
     return int(db.execute(query, (_all_of(words),)).fetchone()[0])
 

@@ -9,11 +9,11 @@ from common.models.store import Model
 
 Vectors = NDArray[np.float32]
 
-_MOST_TOKENS = 128  # as MiniLM was trained
-_MOST_CHARACTERS = 2_000
+_MAX_TOKENS = 128  # as MiniLM was trained
+_MAX_CHARACTERS = 2_000
 
 
-class Encoder:
+class SentenceEncoder:
     """MiniLM on ONNX Runtime. It may be used from any thread."""
 
     def __init__(self, model: Model) -> None:
@@ -30,17 +30,17 @@ class Encoder:
             )
             self._tokenizer = Tokenizer.from_file(str(model.folder / "tokenizer.json"))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
         """A row of length one for each, so that the product of two rows is their cosine."""
         # One at a time: in eight bits, a sentence's vector would depend on the rest of its batch.
-        means = np.array([self._mean(one) for one in sentences], np.float32)
-        vectors: Vectors = means / np.linalg.norm(means, axis=1, keepdims=True)
+        deps = np.array([self._mean(one) for one in sentences], np.float32)
+        vectors: Vectors = deps / np.linalg.norm(deps, axis=1, keepdims=True)
         return vectors
 
     def _mean(self, sentence: str) -> Vectors:
-        ids = np.array([self._tokenizer.encode(sentence[:_MOST_CHARACTERS]).ids], np.int64)
+        ids = np.array([self._tokenizer.encode(sentence[:_MAX_CHARACTERS]).ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         mean: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
         return mean

@@ -1,5 +1,6 @@
 """A classifier of requests, fitted on the example sentences in `lang/en/examples.toml`."""
 
+import asyncio
 import hashlib
 import zlib
 from collections import Counter
@@ -13,12 +14,15 @@ from typing import Self
 
 import numpy as np
 
+from common.config.settings import Config
+from common.models import store
 from common.models.derived import DerivedFiles, write_arrays
 from common.models.store import Model
+from common.runtime.errors import UserError
 from common.storage.home import Home
 from services.brain.lang import read_table
 from services.brain.language.stems import stems
-from services.brain.understanding.encoder import Encoder, Vectors
+from services.brain.understanding.encoder import SentenceEncoder, Vectors
 
 # Labels that name no tool. So does "unable", which needs no handling of its own.
 TALK, SMART_HOME = "talk", "smart_home"
@@ -35,14 +39,14 @@ def examples() -> dict[str, list[str]]:
 
 
 @cache
-def own_words(label: str) -> frozenset[str]:
+def typical_stems(label: str) -> frozenset[str]:
     """The stems that recur in a label's examples, and so are its wording and not its arguments."""
     counts = Counter(stem for one in examples().get(label, ()) for stem in set(stems(one)))
     return frozenset(stem for stem, count in counts.items() if count > 1 and not stem.isdecimal())
 
 
 @dataclass(frozen=True)
-class _Fit:
+class _RidgeModel:
     """Kernel ridge regression of each label on the examples' vectors, words and word pairs."""
 
     vectors: Vectors
@@ -50,9 +54,9 @@ class _Fit:
     word_weights: Vectors
 
     @classmethod
-    def of(cls, encoder: Encoder, labelled: Mapping[str, Sequence[str]]) -> Self:
+    def of(cls, encoder: SentenceEncoder, labelled: Mapping[str, Sequence[str]]) -> Self:
         sentences = [one for listed in labelled.values() for one in listed]
-        vectors, bags = encoder.encode(sentences), np.array(list(map(_bag, sentences)))
+        vectors, bags = encoder.encode(sentences), np.array(list(map(_bag_of_words, sentences)))
         targets = np.eye(len(labelled)).repeat(list(map(len, labelled.values())), axis=0)
         likeness = _kernel(vectors @ vectors.T) + _WORDS_WEIGHT * bags @ bags.T
         weights = np.linalg.solve(likeness + _RIDGE * np.eye(len(vectors)), targets).astype("f")
@@ -64,17 +68,19 @@ class _Fit:
             return cls(**arrays)
 
 
-class Intents:
+class IntentClassifier:
     """The fit takes some seconds, and is kept with the model until the examples change."""
 
     def __init__(self, home: Home, model: Model) -> None:
-        self._encoder = Encoder(model)
+        self._encoder = SentenceEncoder(model)
         self._descriptions: dict[str, Vectors] = {}
         digest = hashlib.sha256(
             repr((examples(), _SHARPNESS, _RIDGE, _WORDS_WEIGHT)).encode()
         ).hexdigest()[:12]
         file = DerivedFiles.of(home, model.weights).folder / f"intents-{digest}.npz"
-        self._fit = _Fit.load(file) if file.exists() else _Fit.of(self._encoder, examples())
+        self._fit = (
+            _RidgeModel.load(file) if file.exists() else _RidgeModel.of(self._encoder, examples())
+        )
         if not file.exists():
             with suppress(OSError):  # then it is fitted at each start
                 file.parent.mkdir(parents=True, exist_ok=True)
@@ -84,7 +90,7 @@ class Intents:
         """For each label: near 1 if the request is of that kind, and near 0 if it is not."""
         (vector,) = self._encoder.encode([request])
         scores = _kernel(self._fit.vectors @ vector) @ self._fit.weights
-        scores += _bag(request) @ self._fit.word_weights
+        scores += _bag_of_words(request) @ self._fit.word_weights
         return dict(zip(examples(), scores.tolist(), strict=True))
 
     def likeness(self, request: str, descriptions: Sequence[str]) -> list[float]:
@@ -95,7 +101,30 @@ class Intents:
         return [float(self._descriptions[one] @ vector) for one in descriptions]
 
 
-def _bag(sentence: str) -> Vectors:
+class ClassifierLoader:
+    def __init__(self, home: Home, config: Config) -> None:
+        self.problem: str | None = None  # for the owner
+        self._home = home
+        self._config = config
+        self._loading: asyncio.Task[IntentClassifier | None] | None = None
+
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self._loading and self._loading.done())
+
+    async def get(self) -> IntentClassifier | None:
+        self._loading = self._loading or asyncio.create_task(asyncio.to_thread(self._load))
+        return await asyncio.shield(self._loading)
+
+    def _load(self) -> IntentClassifier | None:
+        try:
+            return IntentClassifier(self._home, store.require("encoder", self._home, self._config))
+        except UserError as error:
+            self.problem = f"The language model is offered no tools. {error}"
+            return None
+
+
+def _bag_of_words(sentence: str) -> Vectors:
     words, bag = stems(sentence), np.zeros(_WORD_BINS, np.float32)
     for term in (*words, *map(" ".join, pairwise(["^", *words]))):
         bag[zlib.crc32(term.encode()) % _WORD_BINS] = 1

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from services.brain.keeper import LINGER_S
+from services.brain.scheduling.board_publisher import AUTO_DISMISS_S
 from tests.support.talk import table
 
 ALARMS = """
@@ -130,9 +130,9 @@ async def test_a_monthly_one_takes_the_last_day_of_a_short_month(talk):
 
 async def test_it_follows_the_household_to_another_zone(talk):
     await talk.ask("Set an alarm for 7 am every day")
-    revision = talk.keeper.revision
+    revision = talk.publisher.revision
     talk.configure("America/Denver")
-    assert talk.keeper.revision != revision
+    assert talk.publisher.revision != revision
     assert [one.hour for one in await rings(talk, "America/Denver", 2)] == [7, 7]
 
 
@@ -142,7 +142,7 @@ async def test_after_days_with_the_machine_off_it_rings_once_for_the_latest(talk
     await talk.ask("Set an alarm for 7 am every day")
     go_to(talk, zone, 2027, 4, 10, 9)
     talk.restart()
-    await talk.keeper.tidy()
+    await talk.publisher.clean_up()
     assert talk.now.timestamp() - talk.deadlines[0].due == 2 * 3600
     await talk.ask("Stop")
     assert talk.deadlines[0].due - talk.now.timestamp() == 22 * 3600
@@ -165,11 +165,11 @@ async def test_snoozing_does_not_move_tomorrows(talk):
 async def test_an_alarm_gives_up_only_once_it_has_been_heard_and_a_timer_never(talk):
     await talk.reply("Set an alarm for 6:10 pm | Timer for 5 minutes")
     talk.wait(days=1)
-    await talk.keeper.tidy()
-    await talk.keeper.mark_told([one.key for one in talk.deadlines])
+    await talk.publisher.clean_up()
+    await talk.publisher.mark_announced([one.key for one in talk.deadlines])
     assert [one.told for one in talk.deadlines] == [True, True]
-    talk.wait(seconds=LINGER_S)
-    await talk.keeper.tidy()
+    talk.wait(seconds=AUTO_DISMISS_S)
+    await talk.publisher.clean_up()
     assert [one.kind for one in talk.deadlines] == ["timer"]
 
 

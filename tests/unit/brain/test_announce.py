@@ -27,7 +27,7 @@ def _rooms(talk):
 
 
 def waiting(talk):
-    return [(one.device, one.text) for one in talk.keeper.board().announcements]
+    return [(one.device, one.text) for one in talk.publisher.board().announcements]
 
 
 @pytest.mark.parametrize(("words", "devices", "text"), table(SENT))
@@ -59,10 +59,10 @@ async def test_in_the_sleep_hours_only_an_urgent_one_goes(talk):
 
 async def test_one_that_was_heard_or_is_stale_is_cleared_away(talk):
     await talk.ask("Tell everyone dinner is ready")
-    await talk.keeper.mark_told([talk.keeper.board().announcements[0].key])
+    await talk.publisher.mark_announced([talk.publisher.board().announcements[0].key])
     assert [device for device, _ in waiting(talk)] == ["3"]
     talk.wait(minutes=10)
-    await talk.keeper.tidy()
+    await talk.publisher.clean_up()
     assert waiting(talk) == []
 
 

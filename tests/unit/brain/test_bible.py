@@ -2,7 +2,7 @@ import pytest
 from num2words import num2words
 
 from common.lang.en.bible_books import BOOKS
-from services.brain.knowledge.scripture import Verse, neighbour, text_of, verse_counts
+from services.brain.knowledge.scripture import Verse, adjacent_verse, text_of, verse_counts
 from services.brain.language.normalise import normalise
 from services.brain.skills import bible
 from tests.support.talk import table
@@ -65,7 +65,7 @@ def test_every_verse_is_reached_by_its_spoken_reference(form):
         action = bible.match(normalise(form.format(book, said[verse.chapter], said[verse.verse])))
         assert (action.book, action.chapter, action.verse) == verse
         assert text_of(verse) and "[" not in text_of(verse)
-        verse, count = neighbour(verse, 1), count + 1
+        verse, count = adjacent_verse(verse, 1), count + 1
     assert count == sum(sum(verse_counts(book)) for book in BOOKS) == 31_102
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from services.brain.guards.coarse import NOT_FOR_CHILDREN
+from services.brain.guards.unsafe_text import NOT_FOR_CHILDREN
 from tests.support.talk import table
 
 NOT_TO_BE_TOLD = """

@@ -12,9 +12,8 @@ from common.messages.brain import Context, Exchange, Prime, Think
 from common.network.llm_client import open_llm
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
+from services.brain.llm.backend import LlmBackend, LlmPool
 from services.brain.llm.chat import Chat
-from services.brain.llm.converse import Converser
-from services.brain.llm.models import Models
 from services.brain.skills import SKILLS
 from tests.support import tally
 from tests.support.loopback import tool_call
@@ -38,11 +37,11 @@ async def brain(home, llm, outside, ledger, intents):
         async def load():
             return intents
 
-        def brain(url=llm.url, fleet=None):
-            household = LiveConfig(home, Config(llm=LlmSection(url=url), online=online))
-            converser = Converser(Chat(http, section), lambda: None)
-            models = Models(converser, fleet or HostPool(household), household.at_start.llm)
-            return Brain([tally.SKILL, *SKILLS], models, ledger, household, intents=load)
+        def brain(url=llm.url, host_pool=None):
+            live_config = LiveConfig(home, Config(llm=LlmSection(url=url), online=online))
+            backend = LlmBackend(Chat(http, section), lambda: None)
+            models = LlmPool(backend, host_pool or HostPool(live_config), live_config.at_start.llm)
+            return Brain([tally.SKILL, *SKILLS], models, ledger, live_config, intents=load)
 
         yield brain
 
@@ -109,7 +108,7 @@ async def test_a_server_outside_is_not_primed_while_a_host_is_busy(brain, llm):
         await asyncio.Event().wait()
 
     host = Mock(entry=Mock(speed=1), state=None, link=Mock(call=never_answer))
-    shared = brain(fleet=Mock(hosts=[host], serving=lambda _: [host]))
+    shared = brain(host_pool=Mock(hosts=[host], serving=lambda _: [host]))
     on_the_host = asyncio.create_task(shared.prime(Prime(session="kitchen")))
     await asked.wait()
     await shared.prime(Prime(session="hall", history=[Exchange(question="Cats?", answer="Yes.")]))

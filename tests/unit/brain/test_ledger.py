@@ -73,7 +73,10 @@ async def test_a_full_disk_is_reported_and_costs_nothing_stored(say, ledger):
 async def test_old_entries_are_dropped(say, home):
     await say(Ledger(home, lambda: 0), "a")
     await say(late := Ledger(home, lambda: KEEP_S + 1), "b")
-    assert (late.recall("kitchen", "a"), late.recall("kitchen", "b").action) == (None, "tally.add")
+    assert (late.stored_answer("kitchen", "a"), late.stored_answer("kitchen", "b").action) == (
+        None,
+        "tally.add",
+    )
 
 
 async def test_a_retry_does_not_throw_the_dice_again(say, home, ledger):

@@ -5,7 +5,7 @@ import pytest
 
 from common.bus.requester import RequestFailed
 from common.household.list_export import as_csv, as_text
-from services.brain.keeper import ITEMS_ON_THE_BOARD
+from services.brain.scheduling.board_publisher import MAX_BOARD_ITEMS
 from services.brain.skills import lists
 from tests.support.loopback import tool_call
 from tests.support.talk import table
@@ -130,10 +130,10 @@ async def test_a_touch_may_name_only_what_is_offered(talk):
 async def test_a_long_list_is_cut_short_aloud_and_on_the_board_but_not_in_an_export(
     talk, monkeypatch
 ):
-    count = ITEMS_ON_THE_BOARD + 1
+    count = MAX_BOARD_ITEMS + 1
     await talk.touch("list.add", items=[f"thing {number}" for number in range(count)])
     assert (await talk.reply("Read my shopping list")).endswith(f"and {count - 25} more.")
-    assert [(one.total, one.items) for one in talk.keeper.board().lists] == [(count, [])]
+    assert [(one.total, one.items) for one in talk.publisher.board().lists] == [(count, [])]
     assert len(talk.items()) == count
     monkeypatch.setattr(lists, "MAX_ITEMS", count + 1)
     assert "full" in await talk.reply("Add tea and jam")
@@ -145,7 +145,7 @@ async def test_in_an_export_a_cell_stays_text(talk):
     guarded = ["=1+2", "+cmd", "-2 eggs", "@x", "007", "1/2", "March 3", "TRUE", "'tis"]
     plain = ['"big", ripe figs', "2 eggs", "mayonnaise", "crème"]
     await talk.touch("list.add", items=guarded + plain, list="=x")
-    kept = talk.keeper.lists("").lists
+    kept = talk.publisher.lists("").lists
     rows = list(csv.reader(io.StringIO(as_csv(kept).encode().decode("utf-8-sig"))))
     assert rows[0] == ["list", "item", "ticked"]
     assert [row[1] for row in rows[1:]] == [f"'{text}" for text in guarded] + plain

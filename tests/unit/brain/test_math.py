@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from num2words import num2words
 
-from services.brain.knowledge.sums import Value, evaluate
+from services.brain.knowledge.calculator import Value, evaluate
 from services.brain.language.arithmetic import read_sum
 from services.brain.language.normalise import normalise
 from services.brain.skill import Cannot

@@ -10,9 +10,9 @@ import pytest
 
 from common.config.integrations import McpServer
 from common.messages.brain import Think
-from services.brain.mcp.server import Server
+from services.brain.mcp.client import McpClient
 from services.brain.mcp.skills import skill_of
-from services.brain.mcp.tool import Tool
+from services.brain.mcp.tool import McpTool
 from tests.support.loopback import free_port, tool_call
 from tests.support.mcp_calls import TOOLS, calls, command
 from tests.support.waiting import until
@@ -27,7 +27,7 @@ def log(tmp_path):
 
 @asynccontextmanager
 async def connected(talk, home, name="home", **settings):
-    server = Server(home, name, McpServer(**TOOLS | settings))
+    server = McpClient(home, name, McpServer(**TOOLS | settings))
     talk.skills.append(skill_of(server))
     staying = asyncio.create_task(server.stay_connected())
     try:
@@ -190,7 +190,7 @@ async def test_over_http_a_dead_server_is_known_not_to_have_acted(talk, llm, hom
                 "Sorry, I can't reach home just now, so I haven't done that."
             )
             assert "broken does not answer" in broken.problem
-            assert Server(home, "home", server.section).tools == server.tools
+            assert McpClient(home, "home", server.section).tools == server.tools
     finally:
         process.kill()
 
@@ -211,7 +211,7 @@ async def test_an_open_question_is_offered_none_of_them(talk, llm, server):
 
 def test_a_tool_is_named_and_described_as_models_and_ears_need():
     def tool(name, parameters=None):
-        return Tool(name=name, description="", parameters=parameters or {}, read_only=None)
+        return McpTool(name=name, description="", parameters=parameters or {}, read_only=None)
 
     assert tool("intent__HassTurnOn").words == "turn on"
     assert tool("homeassistant__GetLiveContext").is_lookup

@@ -57,30 +57,30 @@ async def test_a_later_fact_replaces_an_earlier_in_the_answer(talk):
 async def test_what_is_forgotten_leaves_the_file(talk, home, words):
     await talk.reply(f"Remember that the cat is called Tom | {KEY} | Where is the key? | {words}")
     assert await talk.reply("Where is the spare key?") == NOTHING
-    await talk.keeper.tidy()
+    await talk.publisher.clean_up()
     stored = b"".join(file.read_bytes() for file in home.data.glob("brain.db*"))
     assert (b"Tom" in stored, b"blue" in stored) == (True, False)
 
 
 async def test_forget_that_after_another_answer_forgets_nothing(talk):
     await talk.reply(f"{KEY} | What time is it? | Forget that | Forget everything")
-    assert talk.keeper.memories("").total == 1
+    assert talk.publisher.memories("").total == 1
 
 
 async def test_the_model_stores_nothing_unasked(talk, llm):
     llm.tokens = tool_call("memory_remember", {"fact": "Sam is scared of dogs"})
     await talk.ask("Sam is scared of dogs")
     assert (await talk.reply("Keep this in your head, Sam is scared of dogs")).startswith("Shall I")
-    assert talk.keeper.memories("").total == 0
+    assert talk.publisher.memories("").total == 0
 
 
 async def test_the_owner_finds_and_erases_them(talk):
     await talk.reply(FACTS.replace("\n", ""))
-    assert talk.keeper.memories('" OR * NEAR(').total == 0
-    (found,) = talk.keeper.memories("keys").memories
+    assert talk.publisher.memories('" OR * NEAR(').total == 0
+    (found,) = talk.publisher.memories("keys").memories
     for number, left in ((found.id, 4), (None, 0)):
         await talk.brain.perform(Perform(action="memory.erase", args={"id": number}, by_owner=True))
-        assert talk.keeper.memories("").total == left
+        assert talk.publisher.memories("").total == left
 
 
 async def test_forget_it_takes_back_a_new_fact_but_not_one_that_was_asked_for(talk):

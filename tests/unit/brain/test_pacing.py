@@ -3,7 +3,7 @@
 import pytest
 
 from common.speech.pieces import PieceSplitter
-from services.brain.guards.pacing import Pacing
+from services.brain.guards.pacing import Pacer
 
 TEXT = (
     "Bees make their honey from the sweet nectar of many different flowers in the warm summer. "
@@ -13,14 +13,14 @@ TEXT = (
 
 def pieces_at(words_a_second):
     """Each piece, and the second at which it was let through."""
-    now, cutter, pieces = 0.0, PieceSplitter(first_at_clause=False), []
-    pacing = Pacing(clock=lambda: now)
+    now, splitter, pieces = 0.0, PieceSplitter(first_at_clause=False), []
+    pacer = Pacer(clock=lambda: now)
     for word in TEXT.split():
         now += 1 / words_a_second
-        for piece in cutter.feed(f" {word}") or filter(None, [pacing.phrase_due(cutter)]):
-            pacing.note_said(piece)
+        for piece in splitter.feed(f" {word}") or filter(None, [pacer.phrase_due(splitter)]):
+            pacer.note_said(piece)
             pieces.append((piece, now))
-    return pieces + [(piece, now) for piece in cutter.flush()]
+    return pieces + [(piece, now) for piece in splitter.flush()]
 
 
 def test_a_quick_model_is_cut_once_and_then_at_its_sentences():

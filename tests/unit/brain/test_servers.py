@@ -41,7 +41,7 @@ async def ollama(home):
 
 
 async def test_ollamas_load_outlasts_its_turn_and_counts_as_progress(ollama, monkeypatch):
-    monkeypatch.setattr("services.brain.llm.converse._PROGRESS_S", 0.01)
+    monkeypatch.setattr("services.brain.llm.backend._PROGRESS_S", 0.01)
     first = asyncio.create_task(ollama.talk.ask("Why?"))
     await until(lambda: ollama.loads)
     first.cancel()

@@ -13,10 +13,9 @@ from common.messages.brain import Exchange, Prime, Think
 from common.runtime.process_record import ProcessRecord
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
+from services.brain.llm.backend import LlmBackend, LlmPool
 from services.brain.llm.chat import Chat
-from services.brain.llm.converse import Converser
-from services.brain.llm.models import Models
-from services.brain.llm.slots import Slots
+from services.brain.llm.slots import SlotCache
 
 HISTORY = [Exchange(question=f"Why {n}?", answer="Because it is so. " * 4) for n in range(6)]
 
@@ -31,10 +30,10 @@ class Bundled:
 
     def brain(self):
         http = httpx.AsyncClient(base_url="http://llm/v1", transport=httpx.MockTransport(self))
-        chat, household = Chat(http, LlmSection()), LiveConfig(self.home, Config())
-        converser = Converser(chat, lambda: None, slots=Slots(self.home, chat))
-        models = Models(converser, HostPool(household), LlmSection())
-        return Brain([], models, Ledger(self.home), household)
+        chat, live_config = Chat(http, LlmSection()), LiveConfig(self.home, Config())
+        backend = LlmBackend(chat, lambda: None, slots=SlotCache(self.home, chat))
+        models = LlmPool(backend, HostPool(live_config), LlmSection())
+        return Brain([], models, Ledger(self.home), live_config)
 
     def restart(self):
         record = ProcessRecord.read(self.home, "llm")

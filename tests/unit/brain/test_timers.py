@@ -138,7 +138,7 @@ async def test_a_timer_outlives_the_brain_and_a_retry_sets_no_second(talk):
     due = talk.now.timestamp() + 300
     talk.wait(days=2)
     talk.restart()
-    await talk.keeper.tidy()
+    await talk.publisher.clean_up()
     assert (await talk.ask("Timer for 5 minutes", key="a")).text == "Timer set for 5 minutes."
     assert [(one.due, one.told) for one in talk.deadlines] == [(due, False)]
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from common.messages.brain import Checking
-from services.brain.llm.reply import MAX_ROUNDS
+from services.brain.llm.reply_writer import MAX_ROUNDS
 from services.brain.plugins import with_installed
 from services.brain.skills import SKILLS
 from tests.support import tally

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from common.messages.brain import Checking
-from services.brain import web
+from services.brain.knowledge import web
 from tests.support.talk import table
 
 HOME = "in Portland, Oregon"

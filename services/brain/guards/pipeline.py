@@ -1,0 +1,141 @@
+"""Lets the model's text through a piece at a time, once each piece has passed every guard."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from common.cards import Emotion
+from common.speech.pieces import PieceSplitter, ends_sentence
+from services.brain.guards.claims import NOT_DONE, claims_an_action, may_become_a_claim
+from services.brain.guards.emotion import EmotionFilter
+from services.brain.guards.how_to import StepsFilter
+from services.brain.guards.pacing import Pacer
+from services.brain.guards.reasoning import ReasoningFilter
+from services.brain.guards.repetition import RepetitionDetector
+from services.brain.guards.tool_text import ToolTextFilter
+from services.brain.guards.unsafe_text import (
+    NOT_FOR_CHILDREN,
+    NOT_SAFE,
+    is_a_hazardous_step,
+    is_hazardous,
+    is_profane,
+)
+from services.brain.skill import ToolCall
+
+_UNSURE = re.compile(
+    r"(?i)^[^\"“]*\bI(?:['’]m| am)? (?:really |actually )?(?:not (?:sure|certain)|unsure"
+    r"|(?:don['’]t|do not) know|(?:don['’]t|do not|can['’]t|cannot) (?:have |provide |check )?"
+    r"(?:any |the )?(?:access|information|real-time|current|latest|up-to-date|browse))"
+)
+
+
+class GuardPipeline:
+    """For one reply of the model. Nothing follows a piece that is refused."""
+
+    def __init__(
+        self,
+        say: Callable[[str, Emotion | None], None],
+        reasoning: ReasoningFilter,
+        tool_names: Sequence[str],
+        *,
+        repetition: RepetitionDetector,
+        sentences: int,
+        ordered: bool,
+        searched: bool,
+        informed: bool = False,
+        how_to: StepsFilter | None = None,
+        can_search: bool = False,
+        speed: float = 1,
+    ) -> None:
+        self.is_unsure = False  # it began to say that it does not know, and a search may help
+        self._can_search = can_search
+        self._how_to = how_to
+        self.refusal = ""  # what to say in place of the rest
+        self._say = say
+        self._reasoning = reasoning
+        self._tags = EmotionFilter()
+        self._tool_text = ToolTextFilter()
+        self._splitter = PieceSplitter(first_at_clause=False)
+        # What follows an order or a search is judged in whole sentences.
+        self._pacer = None if ordered or searched else Pacer(speed)
+        names = "".join(f"|{one.replace('_', '[_.]')}" for one in tool_names)
+        self._code = re.compile(rf"\b[a-z]+[_.]\w+\(|\b(?:tool_calls?{names})\b|\"\w+\": |}}")
+        self._sentences_left = sentences
+        self._sentence = ""  # so far
+        self._searched = searched
+        self._repetition = repetition
+        self._claims = partial(
+            claims_an_action, ordered=ordered, searched=searched, informed=informed
+        )
+
+    @property
+    def is_finished(self) -> bool:
+        # A how-to's later steps are not spoken, so they do not count.
+        return self._sentences_left <= 0 and not (self._how_to and self._how_to.has_begun)
+
+    def calls(self) -> list[ToolCall]:
+        return self._tool_text.calls()
+
+    def feed(self, text: str) -> None:
+        was_open = self._reasoning.was_open
+        speakable = self._reasoning.feed(text)
+        if self._reasoning.was_open and not was_open:
+            self._splitter, self._tool_text = PieceSplitter(first_at_clause=False), ToolTextFilter()
+            self._tags, self.refusal = EmotionFilter(), ""
+            if self._how_to:
+                self._how_to.start_again()
+        self._split(self._tags.feed(speakable))
+
+    def close(self, *, cut_short: bool, has_spoken: bool) -> None:
+        """A sentence that the token limit broke off is dropped, unless it is all there is."""
+        if not cut_short:
+            self._split(self._tags.feed(self._reasoning.flush()) + self._tags.flush(), is_last=True)
+        rest = self._splitter.flush()
+        self._release(list(filter(ends_sentence, rest)) if cut_short and has_spoken else rest)
+
+    def _split(self, text: str, *, is_last: bool = False) -> None:
+        text = self._tool_text.feed(text)
+        if self._how_to:
+            text = self._how_to.feed(text, is_last=is_last)
+        self._release(self._splitter.feed(text))
+        if self._how_to and self._how_to.is_keeping:
+            self._release(self._splitter.flush())
+        elif self._pacer and not is_last:
+            phrase = self._pacer.phrase_due(self._splitter, self._is_safe_early)
+            self._release([phrase] if phrase else [], ends_sentences=False)
+
+    def _is_safe_early(self, phrase: str) -> bool:
+        start = f"{self._sentence} {phrase}"
+        return not (may_become_a_claim(start) or self._claims(start))
+
+    def _is_unsafe(self, sentence: str) -> bool:
+        if self._searched:
+            return is_hazardous(sentence)
+        return self._how_to is not None and is_a_hazardous_step(sentence)
+
+    def _refusal_of(self, sentence: str) -> str:
+        if self._is_unsafe(sentence):
+            return NOT_SAFE
+        if is_profane(sentence):
+            return NOT_FOR_CHILDREN
+        return NOT_DONE if self._claims(sentence) else ""
+
+    def _release(self, pieces: list[str], *, ends_sentences: bool = True) -> None:
+        for piece in pieces:
+            if self.refusal or self.is_finished:
+                return
+            if self._code.search(piece) or not any(map(str.isalnum, piece)):
+                continue
+            self._sentence = f"{self._sentence} {piece}"
+            self.is_unsure = self._can_search and bool(_UNSURE.search(self._sentence))
+            if self.is_unsure or self._repetition.catches(piece):
+                self._sentences_left, self._how_to = 0, None
+                return
+            self.refusal = self._refusal_of(self._sentence)
+            if not self.refusal:
+                self._say(piece, self._tags.emotion)
+                self._sentences_left -= ends_sentence(piece)
+                if self._pacer:
+                    self._pacer.note_said(piece)
+            if ends_sentences and not piece.endswith(","):
+                self._sentence = ""

@@ -1,0 +1,18 @@
+"""What is said about the talk itself, which several skills must know when they hear it."""
+
+import re
+
+CORRECTION_PREFIX = r"(?:(?:no|oh|oops|wait|sorry|actually|never ?mind) )*"
+HUSH = r"(?:be )?quiet|shut up|shush|hush|s+hh+"
+NEVER_MIND = rf"{CORRECTION_PREFIX}(?:never ?mind|forget (?:about )?it)"
+PARDON = r"what|huh|pardon"
+
+_CORRECTION = re.compile(
+    rf"{CORRECTION_PREFIX}(?:(?:i meant? )?make (?:it|that)|(?:change|move) (?:it|that) to"
+    r"|i meant?|i said|no|actually) (.+)"
+)
+
+
+def corrected_to(request: str) -> str:
+    """The "15" of "no, I meant 15", or nothing."""
+    return found[1] if (found := _CORRECTION.fullmatch(request)) else ""

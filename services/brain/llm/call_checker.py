@@ -1,0 +1,128 @@
+"""The tools of one turn, and the checks between a call of the model's and the executor."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgpack
+from pydantic import JsonValue, TypeAdapter, ValidationError
+
+from services.brain.llm.grounding import Grounding
+from services.brain.llm.tools import Relevance, Tool
+from services.brain.skill import Action, ActionCall, ExternalAction, ToolCall
+from services.brain.understanding.intents import typical_stems
+
+_FEW_WORDS = 2
+_NAMES = ("name", "which", "room")
+_ARGUMENTS = TypeAdapter(dict[str, JsonValue])
+
+
+class BadCall(Exception):
+    """The message is for the model."""
+
+
+class ToolCallChecker:
+    def __init__(self, tools: Sequence[Tool], question: str) -> None:
+        self.tools = tools
+        self.grounding = Grounding(question)
+
+    def check(self, written: ToolCall) -> ActionCall:
+        """An argument that was not said is dropped. If any doubt is left, the call needs a yes."""
+        name = written.name.replace(".", "_")
+        if not (tool := next((one for one in self.tools if one.name == name), None)):
+            raise BadCall("There is no such tool.")
+        try:
+            arguments = _ARGUMENTS.validate_json(written.arguments.strip() or "{}")
+            if issubclass(tool.action, ExternalAction):
+                external = _validated_external(tool.action, arguments)
+                is_doubtful = bool(self._ungrounded(tool, arguments)) or not self._is_clearly_asked(
+                    tool, external
+                )
+                # One that does not go out asks its own question.
+                return ActionCall(
+                    tool.skill, external, written, is_doubtful and external.is_approved
+                )
+            action, is_grounded = self._grounded_action(tool, arguments)
+        except ValidationError as error:
+            raise BadCall(explain_arguments(error)) from None
+        is_doubtful = not (is_grounded and self._is_clearly_asked(tool, action))
+        needs_confirmation = {"always": True, "never": False}.get(action.asks_first, is_doubtful)
+        return ActionCall(tool.skill, action, written, needs_confirmation)
+
+    def _grounded_action(self, tool: Tool, arguments: dict[str, Any]) -> tuple[Action, bool]:
+        """The action, and whether what it needs was both said and given by the model."""
+        offered = tool.parameters["properties"]
+        # The rest are for a person to fill in, as the "yes" that clears a list is.
+        if unknown := arguments.keys() - offered.keys():
+            raise BadCall(f"There is no argument called {', '.join(sorted(unknown))}.")
+        parsed = {name: one for name in offered if (one := self.grounding.parsed(name)) is not None}
+        spaced = {
+            name: one.replace("_", " ")  # a model may write a name as a program would
+            for name, one in arguments.items()
+            if name in _NAMES and isinstance(one, str) and not _is_enum_value(one, offered[name])
+        }
+        given = tool.action.model_validate(parsed | arguments | spaced).given
+        ungrounded = self._ungrounded(tool, given)
+        needed = ungrounded & set(tool.parameters.get("required", ())) - parsed.keys()
+        if needed and not tool.is_read_only:
+            raise BadCall(f"The arguments are wrong. {', '.join(sorted(needed))}: use my words.")
+        kept = {name: one for name, one in given.items() if name not in ungrounded - needed}
+        return tool.action.model_validate(kept | parsed), not (needed or ungrounded & parsed.keys())
+
+    def _ungrounded(self, tool: Tool, arguments: dict[str, Any]) -> set[str]:
+        """A choice from a schema's own short list need not be in the words."""
+        schemas = tool.parameters.get("properties", {})
+        return {
+            name
+            for name, value in arguments.items()
+            if not (
+                _is_enum_value(value, schemas.get(name)) or self.grounding.contains(name, value)
+            )
+        }
+
+    def _is_clearly_asked(self, tool: Tool, action: Action) -> bool:
+        """Whether the request plainly asks for this, and for nothing more."""
+        wording = typical_stems(tool.name)
+        left = self.grounding.unused_stems(action.given, wording)
+        is_harmless = tool.is_read_only or action.asks_first == "as a question"
+        if not wording:  # with no examples, its words cannot be told from others
+            return (tool.relevance == Relevance.SURE or is_harmless) and not left & {
+                "not",
+                "never",
+                "no",
+            }
+        if is_harmless:
+            fits = tool.relevance == Relevance.SURE or (
+                tool.relevance == Relevance.LIKELY and len(left) <= _FEW_WORDS
+            )
+            return fits and not any(map(self.grounding.is_number_or_name, left))
+        texts = [one for name, one in action.given.items() if self.grounding.may_fill(name)]
+        return (
+            tool.relevance == Relevance.SURE
+            and not left
+            and not any(map(self.grounding.takes_too_much, texts))
+        )
+
+
+def explain_arguments(error: ValidationError) -> str:
+    mistakes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())
+    return f"The arguments are wrong. {'; '.join(mistakes)}"[:300]
+
+
+def _is_enum_value(value: Any, schema: Any) -> bool:
+    if not isinstance(schema, dict):
+        return False
+    if isinstance(value, list):
+        return all(_is_enum_value(one, schema.get("items")) for one in value)
+    return value in schema.get("enum", ()) or any(
+        _is_enum_value(value, one) for one in schema.get("anyOf", ())
+    )
+
+
+def _validated_external(action: type[ExternalAction], arguments: dict[str, Any]) -> ExternalAction:
+    try:
+        msgpack.packb(arguments)
+    except OverflowError:
+        raise BadCall("A number in the arguments is too large.") from None
+    if mistake := action.argument_error(arguments):
+        raise BadCall(f"The arguments are wrong. {mistake}"[:300])
+    return action(arguments=arguments)

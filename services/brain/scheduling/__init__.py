@@ -1,0 +1,1 @@
+"""The code that timers, alarms and reminders (scheduled items) share."""
