@@ -1,1 +1,1 @@
-"""Answers: from a skill if one owns the question, and otherwise from the language model."""
+"""The brain service answers a question with a skill, or else with the language model."""

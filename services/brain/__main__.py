@@ -1,3 +1,5 @@
+"""Starts the brain service: builds its parts, and serves their requests on the bus."""
+
 import asyncio
 from contextlib import suppress
 
@@ -33,7 +35,7 @@ from services.brain.scheduling.board_publisher import BoardPublisher
 from services.brain.skills import SKILLS
 from services.brain.understanding.intents import ClassifierLoader
 
-# The later ones each load a library, which a restart in mid-turn cannot spare the time for.
+# All but the first load a large library, so a restart in mid-turn skips them.
 _WARM_UPS = ("What time is it?", "Two feet in inches", "Time in Tokyo", "When is Diwali?")
 _KEEP_WARM_S = 2.0  # how soon a restart of the bundled server is noticed
 _KEEP_LOADED_S = 60.0
@@ -126,7 +128,7 @@ def local_backend(service: Service, chat: Chat) -> LlmBackend:
         )
 
     def record() -> ProcessRecord:
-        """The bundled server may start long after the brain does, once its model is fetched."""
+        """Read on each use, since the bundled server may start long after the brain."""
         return ProcessRecord.read(home, "llm")
 
     return LlmBackend(

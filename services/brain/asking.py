@@ -1,4 +1,4 @@
-"""A skill's own question, such as "Which timer?", and the action that waits for its answer."""
+"""Lets a skill ask a question, such as "Which timer?", and resume its action with the answer."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
@@ -13,7 +13,7 @@ from services.brain.skill import Action, NeedsAnswer, Result, Situation, SpokenR
 ANSWER_WITHIN_S = 120
 
 Id = Annotated[int, Field(ge=0, lt=2**53)]
-# For a touch or an answer to fill in. The model is not told of them.
+# Filled in by a card action or an answer. It is hidden from the model.
 Ids = SkipJsonSchema[Annotated[tuple[Id, ...], Field(max_length=1000)]]
 
 YES = sentences(
@@ -34,8 +34,10 @@ class Decline(Action):
 
 
 class PendingQuestion(NamedTuple):
+    """A question that a skill has asked, with the action that waits for its answer."""
+
     slot: str  # the argument that was asked for
-    action: Any  # of one of the asking skill's classes
+    action: Any  # an instance of one of the asking skill's actions
 
     def filled(self, **args: object) -> Action:
         kind: type[Action] = type(self.action)

@@ -1,4 +1,4 @@
-"""Sending a question to the cheapest thing that can answer it."""
+"""The brain's entry point, which sends a question to a skill or to the language model."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -24,6 +24,8 @@ from services.brain.understanding.intents import IntentClassifier
 
 
 class Brain:
+    """Answers questions (`think`) and runs card actions (`perform`)."""
+
     def __init__(
         self,
         skills: Sequence[Skill],
@@ -47,13 +49,13 @@ class Brain:
         await self._llms.local.warm_up(self._live_config.persona(), is_local=is_local)
 
     async def prime(self, request: Prime) -> None:
-        """Only the bundled server, since another may charge for it or keep no cache."""
+        """Has the bundled server cache the history. Another server might charge for that."""
         if self._llms.next_is_bundled:
             with self._llms.least_busy(request.priority) as backend:
                 await backend.prime(request.session, self._live_config.persona(), request.history)
 
     def owner_of(self, request: Think) -> ActionCall | None:
-        """Only routes it. Of several orders, this is the first."""
+        """Returns the first call that the question is routed to, without running it."""
         executor = Executor(self._deps, self._live_config.config(), request)
         calls = self._route(request, executor, self._live_config.persona().name)
         return calls[0] if calls else None
@@ -101,7 +103,7 @@ class Brain:
         if not answer and (calls := self._route(request, executor, persona.name)):
             owner = calls[0].skill.name
             if request.held and not all(call.action.repeatable for call in calls):
-                # It says nothing until the question is over, which its route helps to decide.
+                # Send the route early: it helps the gateway decide if the question is over.
                 emit(AnswerText(route=owner, text=""))
             answer = await executor.run(calls, owner)
         if answer and not executor.has_findings:

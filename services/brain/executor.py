@@ -1,4 +1,4 @@
-"""Runs one turn's actions, whether the router or the model asked for them."""
+"""Runs one turn's actions, whether the router or the model chose them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -34,7 +34,7 @@ _ONE_AT_A_TIME = "I can only check one thing at a time, so ask me for the rest a
 
 @dataclass(frozen=True)
 class ExecutorDeps:
-    """What every turn's executor shares."""
+    """The long-lived objects that every turn's executor uses."""
 
     skills: Sequence[Skill]
     ledger: Ledger
@@ -44,6 +44,8 @@ class ExecutorDeps:
 
 
 class Executor:
+    """Runs one turn's actions through the ledger, and builds the `Answer` from their results."""
+
     def __init__(
         self,
         deps: ExecutorDeps,
@@ -52,7 +54,7 @@ class Executor:
         on_wait: Callable[[], None] = lambda: None,
         released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
     ) -> None:
-        """`released` returns once the question is known to be over, and may have effects."""
+        """`released` returns once the user has finished speaking. Side effects wait for it."""
         self.released = released
         self.config = config
         self.dialogue = Dialogue.model_validate(request.context.dialogue)
@@ -69,12 +71,12 @@ class Executor:
 
     @property
     def has_findings(self) -> bool:
-        """Whether the model has something to answer from."""
+        """Whether the actions succeeded and returned text for the model to answer from."""
         results = [result for _, result in self.done]
         return all(one.ok for one in results) and any(one.findings for one in results)
 
     async def run(self, calls: Sequence[ActionCall], route: str) -> Answer:
-        """A turn has one entry in the ledger, so this is called once a turn."""
+        """Runs the calls. Call it once a turn, since a turn has one entry in the ledger."""
         request, ledger = self._request, self._deps.ledger
         act = partial(self._run_all, calls, route)
         if any(call.needs_confirmation for call in calls):
@@ -93,7 +95,7 @@ class Executor:
             return Answer(route=route, text=_NOT_SAVED, ok=False, problem=str(error))
 
     async def _propose(self, calls: Sequence[ActionCall], route: str) -> Answer:
-        """Asks first. A call that has a question of its own asks that instead."""
+        """Asks "Shall I…?", unless a dry run shows that the action has a question of its own."""
         first = calls[0]
         if len(calls) == 1 and not first.action.repeatable and not _external_action(first):
             dry_run = self._request.model_copy(update={"commit": False})
@@ -103,7 +105,7 @@ class Executor:
                 self.done, self.dialogue = trial.done, trial.dialogue
                 return answer
             if not answer.ok and isinstance(first.action, SelectingAction) and first.action.which:
-                # The model's words fit none of them.
+                # The model's `which` matches no item, so try again without it.
                 any_one = first.action.model_copy(update={"which": ""})
                 return await self._propose([replace(first, action=any_one)], route)
         proposal = Proposal.of(calls, self.now.timestamp())
@@ -137,7 +139,7 @@ class Executor:
 
     def _answer(self, done: Sequence[tuple[ActionCall, Result]], route: str) -> Answer:
         self.done, says = list(done), list[str]()
-        is_asking = False  # a question must still be open when a later call has been answered
+        is_asking = False  # an open question must survive the results that follow it
         for call, result in done:
             asks = not result.ok and result.note is not None
             if not is_asking and (result.ends_subject or not call.skill.keeps_subject):
@@ -202,7 +204,7 @@ class Executor:
 
     @cached_property
     def _last_answer(self) -> str:
-        """The whole of it, also if the tap that asks for it again has cut it short."""
+        """The last answer in full, even if the user interrupted it."""
         heard = self._request.history[-1].answer if self._request.history else ""
         whole = self.dialogue.last_answer
         return whole if literal(whole).startswith(literal(heard)) else heard
@@ -218,7 +220,7 @@ class Executor:
         )
 
     async def _start_web_request(self, service: str) -> float:
-        """Returns the deadline that the turn's outside requests share."""
+        """Waits until the turn may use the network, and returns its requests' shared deadline."""
         if not self._request.commit:
             raise Cannot(f"I would ask {service}.")
         await self.released()

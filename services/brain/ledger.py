@@ -1,4 +1,4 @@
-"""What was done under each turn's key, so that a turn that is sent again does nothing twice."""
+"""Stores each turn's answer under its key, so that a retried turn does nothing twice."""
 
 import asyncio
 import secrets
@@ -18,23 +18,26 @@ Act = Callable[[], Awaitable[Answer]]
 
 
 class Ledger:
+    """Commits an action's writes and its answer in one transaction, at most once for a key."""
+
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
         self.db: sqlite3.Connection = open_store(home)
-        self.committed = asyncio.Event()  # set at each commit, for its one watcher to clear
+        self.committed = asyncio.Event()  # set at each commit; `BoardPublisher` clears it
         self._clock = clock
         self._lock = asyncio.Lock()  # a connection has one transaction
         self._in_flight: dict[tuple[str, str], asyncio.Task[Answer]] = {}
 
     async def replay(self, device: str, key: str) -> Answer | None:
-        """As `stored_answer`, once any call that is out under this key has come back."""
+        """Returns the key's stored answer, after waiting for any external call in flight."""
         if running := self._in_flight.get((device, key)):
             await asyncio.wait([running])
         return self.stored_answer(device, key)
 
     async def run_external_once(self, device: str, key: str, prepare: Act, call_out: Act) -> Answer:
-        """What `prepare` returns stands as the answer until `call_out` has returned a better one.
+        """Runs a call to another program at most once, outside any transaction.
 
-        `call_out` holds up no other turn, is never run twice, and is seen through even if cancelled.
+        The answer of `prepare` is stored first, in case the brain dies, and is then replaced by
+        that of `call_out`. `call_out` blocks no other turn, and finishes even if this is cancelled.
         """
         is_first = False
 
@@ -48,7 +51,7 @@ class Ledger:
             if not is_first:
                 return provisional
             answer = await call_out()
-            if answer.text:  # findings are not kept, so for those the doubt must stand
+            if answer.text:  # findings are not stored, so a lookup keeps the first answer
                 with suppress(CannotStore):
                     async with self.writing() as db:
                         change = "UPDATE ledger SET answer = ? WHERE device = ? AND key = ?"
@@ -90,7 +93,7 @@ class Ledger:
             self.committed.set()
 
     async def dry_run(self, act: Act) -> Answer:
-        """Undoes whatever `act` writes."""
+        """Runs `act`, and rolls back whatever it writes."""
         async with self._lock:
             try:
                 self.db.execute("BEGIN")

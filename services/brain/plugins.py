@@ -1,4 +1,4 @@
-"""Skills from other packages."""
+"""Loads skills from other installed packages, through entry points."""
 
 import logging
 import re
@@ -13,7 +13,7 @@ GROUP = "inglenook.skills"
 
 
 def with_installed(built_in: Sequence[Skill]) -> list[Skill]:
-    """They come after the built-in skills, so that none can take a question from `safety`."""
+    """Returns the built-in skills and then the plug-ins, so that `safety` stays first."""
     skills = list(built_in)
     for point in sorted(entry_points(group=GROUP), key=lambda point: point.name):
         try:

@@ -1,4 +1,4 @@
-"""Which skill, if any, owns a question."""
+"""Finds the skill, if any, that handles a question."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def route_each(question: str, route_one: Callable[[str], ActionCall | None]) -> list[ActionCall]:
-    """A call for each order in it, if all are understood, or else for the whole, if it is."""
+    """Returns a call for each request in the question if all match, or else for the whole."""
     whole = route_one(question)
     if not whole or whole.skill.joins:
         parts = split_requests(question)
@@ -30,7 +30,7 @@ def route(
     name: str,
     situation: Callable[[Skill], Situation],
 ) -> ActionCall | None:
-    """`name` is what the assistant is called."""
+    """Returns the first skill's call that matches. `name` is the assistant's name."""
     forms = {False: normalise(question, name), True: literal(question)}
     words = as_said(question, name)
 
@@ -42,7 +42,7 @@ def route(
         try:
             if action := attempt():
                 return ActionCall(skill, action)
-        except Exception as error:  # one skill's fault must not cost the others their questions
+        except Exception as error:  # one broken skill must not stop the others
             # Only its kind is logged, since its message may quote the question.
             log.error(
                 "a skill's match failed",

@@ -1,4 +1,4 @@
-"""What a skill is."""
+"""The types that a skill is written with: `Skill`, `Action`, `Situation` and `Result`."""
 
 import sqlite3
 from abc import ABC, abstractmethod
@@ -24,7 +24,7 @@ class Cannot(Exception):
 
 
 class NeedsAnswer(Cannot):
-    """A question that must be answered first. The note comes back with the answer."""
+    """An action needs the answer to a question. The note comes back with that answer."""
 
     def __init__(self, question: str, note: Note) -> None:
         super().__init__(question)
@@ -32,18 +32,22 @@ class NeedsAnswer(Cannot):
 
 
 class Fetch(Protocol):
+    """The type of `Situation.fetch`."""
+
     async def __call__(self, service: str, url: str, params: Mapping[str, str | float]) -> Any:
-        """The JSON at `url`. A fault raises `Cannot`, naming `service`, and so does a dry run."""
+        """Returns the JSON at `url`. A failure or a dry run raises `Cannot`."""
 
 
 class CheckStation(Protocol):
+    """The type of `Situation.is_on_air`."""
+
     async def __call__(self, url: str, *, trusted: bool) -> bool:
-        """Whether a station sends sound. A dry run raises `Cannot`."""
+        """Tells whether a radio station sends audio. A dry run raises `Cannot`."""
 
 
 @dataclass(frozen=True)
 class Situation:
-    """All that an action knows of the world."""
+    """The inputs of a running action: the time, device, database, config and conversation."""
 
     now: datetime  # in the household's zone
     device: str
@@ -52,11 +56,11 @@ class Situation:
     config: Config
     locale: Locale
     fetch: Fetch
-    note: Note  # the last that this skill left in this conversation
+    note: Note  # the last note that this skill left in this conversation
     last_answer: str
     delivery: Delivery
-    abilities: Sequence[str]  # of the skills that are on
-    question: str  # as it was typed or transcribed; empty for a touch
+    abilities: Sequence[str]  # each enabled skill's `ability`
+    question: str  # as it was typed or transcribed; empty for a card action
     subject: str  # the skill that gave the latest answer, if it left a note
     context: Context
     home: Home
@@ -65,16 +69,18 @@ class Situation:
 
 @dataclass(frozen=True)
 class SpokenRequest:
-    """A request, for a skill that needs more than its normal form to tell whether it owns it."""
+    """A request with its original words and its context, as `Skill.hear` receives it."""
 
     request: str  # normalised
-    words: str  # as they were said, with capitals and commas, less the courtesies
+    words: str  # as spoken, with capitals and commas, but without "please" and the like
     situation: Situation
     note: Note  # this skill's, if the latest answer was its own; otherwise empty
 
 
 @dataclass(frozen=True)
 class Result:
+    """The outcome of an action: what to say, and any effects, note and card."""
+
     say: str
     ok: bool = True
     effects: tuple[Effect, ...] = ()
@@ -82,7 +88,7 @@ class Result:
     card: Card | None = None
     # Text for the model to answer from. It is never spoken as it is, and no action may follow it.
     findings: str = ""
-    is_house_state: bool = False  # the findings may truly say that a light is on
+    is_house_state: bool = False  # the model may then report that a light is on
     ends_subject: bool = False  # a question that was waiting for its answer is dropped
 
 
@@ -92,15 +98,16 @@ class Action(BaseModel, ABC):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     verb: ClassVar[str]
-    # One that changes nothing and may be run twice is not recorded, and works on a full disk.
+    # A repeatable action writes nothing, so it skips the ledger and works on a full disk.
     repeatable: ClassVar[bool] = False
-    has_effects: ClassVar[bool] = False  # though it is repeatable, so no outside text may cause it
-    # When the model's call of it waits for a yes. "As a question" is for one that does no harm.
+    # Repeatable but not read-only, so web text must not cause it.
+    has_effects: ClassVar[bool] = False
+    # When a call by the model needs confirmation. "as a question" is for harmless actions.
     asks_first: ClassVar[Literal["always", "in doubt", "as a question", "never"]] = "in doubt"
 
     @property
     def given(self) -> dict[str, Any]:
-        """Its arguments, less those that have their default."""
+        """The arguments that differ from their defaults."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
     @abstractmethod
@@ -108,7 +115,7 @@ class Action(BaseModel, ABC):
 
 
 class ExternalAction(Action):
-    """One that another program does. No transaction covers it, so it is tried at most once."""
+    """An action that another program performs. It is tried at most once."""
 
     parameters: ClassVar[dict[str, Any]]  # the JSON schema of `arguments`
     arguments: dict[str, Any] = {}
@@ -120,7 +127,7 @@ class ExternalAction(Action):
     @property
     @abstractmethod
     def words(self) -> str:
-        """What follows "Shall I"."""
+        """The action in words, to follow "Shall I"."""
 
     @classmethod
     @abstractmethod
@@ -129,16 +136,18 @@ class ExternalAction(Action):
     @property
     @abstractmethod
     def is_approved(self) -> bool:
-        """If not, it only asks a question. If so, it keeps its own deadline."""
+        """Whether `run` calls the program, with its own time limit, or only asks to confirm."""
 
     @property
     @abstractmethod
     def no_result_text(self) -> str:
-        """What is said if its result is lost."""
+        """What to say if the program's result never arrives."""
 
 
 @dataclass(frozen=True)
 class Skill:
+    """A named set of actions, with the functions that match requests to them."""
+
     name: str
     # Given a normalised request, the action that it asks for; None lets the question pass on.
     match: Callable[[str], Action | None] | None = None
@@ -147,14 +156,14 @@ class Skill:
     # Tried last, and only if the latest answer was this skill's and left a note.
     follow_up: Callable[[str, Note], Action | None] | None = None
     is_on: Callable[[Config], bool] = lambda _: True
-    literal: bool = False  # it is given the very words, and not their normal form
-    keeps_subject: bool = False  # it is about the conversation, and does not change the subject
+    literal: bool = False  # `match` gets the literal words, not the normalised ones
+    keeps_subject: bool = False  # its answers leave the previous skill open to follow-ups
     hear: Callable[[SpokenRequest], Action | None] | None = None  # tried where `match` would be
     # Tried after every `follow_up`.
     last_resort: Callable[[SpokenRequest], Action | None] | None = None
     touches: Sequence[type[Action]] = ()  # the actions that a page or a script may ask for by name
-    owner_actions: Sequence[type[Action]] = ()  # those that only the owner may
-    joins: bool = False  # its order may share a breath with another's
+    owner_actions: Sequence[type[Action]] = ()  # those that only the owner may ask for
+    joins: bool = False  # its requests may be combined with others in one sentence
 
     def tool_name(self, action: type[Action]) -> str:
         return f"{self.name}_{action.verb}"
@@ -162,7 +171,7 @@ class Skill:
 
 @dataclass
 class ToolCall:
-    """As the model wrote it."""
+    """A tool call as the model wrote it, before it is checked."""
 
     name: str = ""
     arguments: str = ""  # JSON
@@ -171,6 +180,8 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class ActionCall:
+    """An action that is ready to run, with the skill that it belongs to."""
+
     skill: Skill
     action: Action
     written: ToolCall | None = None

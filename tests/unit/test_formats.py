@@ -53,7 +53,7 @@ async def test_all_that_the_brains_second_holds(talk, home):
     install(home, "brain-2.db")
     talk.restart()
     talk.configure("America/New_York")
-    board = talk.keeper.board()
+    board = talk.publisher.board()
     assert [(one.name, one.due and one.due - MADE_AT, one.left) for one in board.deadlines] == [
         ("rice", 600, None),
         ("egg", None, 300),

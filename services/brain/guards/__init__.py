@@ -1,1 +1,1 @@
-"""Filters between the model's stream and the child's ears."""
+"""Filters that the model's text must pass before it is spoken."""

@@ -1,4 +1,4 @@
-"""The model never says that something was done. Only an action's own result does."""
+"""Detects the model claiming to have done something. Only an action's result may say that."""
 
 import re
 
@@ -63,7 +63,7 @@ _ORDER = sentences(
     r"(?:turn|switch)\b.*\b(?:on|off|up|down)\b|(?:tell|ask) (?!me\b|us\b|an? |the )",
     r"remember (?:that|to|my)\b|(?:speak|talk)\b.*\b(?:slow|fast|quick|loud|quiet|soft)",
 )
-# Narrower, since these are refused unheard: "order these numbers" and "call me Ishmael" are talk.
+# Narrower, since these are refused without asking the model: "call me Ishmael" is just talk.
 _NEEDS_A_TOOL = sentences(
     r"(?:turn|switch) (?:(?:on|off|up|down) (?:the|my|our|all) .+|(?:\w+ ){1,4}(?:on|off))$",
     r"(?:(?:un)?lock|open|close|shut|dim|start|preheat) (?:the|my|our) (?:\w+ )?"
@@ -119,7 +119,7 @@ def needs_a_tool(question: str) -> bool:
 
 
 def may_become_a_claim(start: str) -> bool:
-    """Only the rest of its sentence tells "messages are sent by radio" from "messages are sent"."""
+    """Whether a sentence's start names a device, so that it must be judged whole."""
     return bool(re.search(rf"\b{_DEVICE}\b", normal_words(start)))
 
 
@@ -130,9 +130,10 @@ def _bare(question: str) -> str:
 def claims_an_action(
     sentence: str, *, ordered: bool, searched: bool, informed: bool = False
 ) -> bool:
-    """`ordered`: the question asked for something to be done. `searched`: a search did run.
+    """Whether the sentence falsely says that something was done.
 
-    `informed`: a tool has told it the state of the house, which it may pass on to one who asked.
+    `ordered`: the user asked for an action. `searched`: a search did run. `informed`: a tool
+    reported the state of the house, which the model may pass on.
     """
     patterns = [_I_DID, *([_OBEYED] if ordered else []), *([] if searched else [_LOOKED])]
     patterns += [] if informed and not ordered else [_IT_IS_SO]

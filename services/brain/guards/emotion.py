@@ -1,4 +1,4 @@
-"""An emotion tag moves the face, and is never spoken or captioned."""
+"""Removes emotion tags, such as [happy], which move the face and are never spoken."""
 
 import re
 from typing import get_args
@@ -20,7 +20,7 @@ _MAY_FOLLOW = re.compile(rf"[\[<]{_UNFINISHED}", re.IGNORECASE)
 
 
 class EmotionFilter:
-    """Takes tags out, however the stream splits them. Only one that opens the reply counts."""
+    """Strips emotion tags from a stream. Only a tag that opens the reply sets `emotion`."""
 
     def __init__(self) -> None:
         self.emotion: Emotion | None = None

@@ -1,4 +1,4 @@
-"""Lets a how-to through up to the end of its first step, and keeps the rest for the card."""
+"""Splits a numbered how-to, so that its first step is spoken and the rest go on a card."""
 
 import re
 
@@ -25,7 +25,7 @@ def is_a_how_to(question: str) -> bool:
 
 
 def _marker(number: int) -> re.Pattern[str]:
-    """At the start of a line or of a sentence, so that "gas mark 2." is none."""
+    """Matches a step number at the start of a line or sentence, and not in "gas mark 2."."""
     return re.compile(
         rf"(?i)(?:(?<=[.!?:]) +|^|\n)[*#_ ]*"
         rf"(?:step {number}\b[.):]?|{number}[.):](?=[\s*]))[*_]*\s*"
@@ -33,6 +33,8 @@ def _marker(number: int) -> re.Pattern[str]:
 
 
 class StepsFilter:
+    """Passes a streamed how-to up to the end of its first step, and collects all the steps."""
+
     def __init__(self, said: str, *, is_begun: bool = False) -> None:
         """`said` was spoken by an earlier try. `is_begun`: the model was given `FIRST_STEP`."""
         self._is_begun = is_begun

@@ -1,4 +1,4 @@
-"""When a listener cannot wait for the end of the model's sentence."""
+"""Decides when to speak part of a sentence, so that a slow model leaves no silence."""
 
 import time
 from collections.abc import Callable
@@ -16,12 +16,12 @@ _LATER_WORDS = 3
 
 
 class Pacer:
-    """A reply's first few words go at once. The rest go in sentences, while there is time."""
+    """Releases a reply's first few words at once, and later phrases if the audio would run out."""
 
     def __init__(self, speed: float = 1, clock: Callable[[], float] = time.monotonic) -> None:
         self._speed = speed
         self._clock = clock
-        self._silent_at: float | None = None  # less the voice's delay, which each piece has alike
+        self._silent_at: float | None = None  # when the audio released so far will have played
 
     def note_said(self, piece: str) -> None:
         seconds = len(piece) / _CHARACTERS_A_SECOND / self._speed

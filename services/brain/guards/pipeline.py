@@ -1,4 +1,4 @@
-"""Lets the model's text through a piece at a time, once each piece has passed every guard."""
+"""Passes the model's text through every guard, and releases it a piece at a time."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,6 +6,7 @@ from functools import partial
 
 from common.cards import Emotion
 from common.speech.pieces import PieceSplitter, ends_sentence
+from services.brain.guards import unsafe_text
 from services.brain.guards.claims import NOT_DONE, claims_an_action, may_become_a_claim
 from services.brain.guards.emotion import EmotionFilter
 from services.brain.guards.how_to import StepsFilter
@@ -13,13 +14,6 @@ from services.brain.guards.pacing import Pacer
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.repetition import RepetitionDetector
 from services.brain.guards.tool_text import ToolTextFilter
-from services.brain.guards.unsafe_text import (
-    NOT_FOR_CHILDREN,
-    NOT_SAFE,
-    is_a_hazardous_step,
-    is_hazardous,
-    is_profane,
-)
 from services.brain.skill import ToolCall
 
 _UNSURE = re.compile(
@@ -30,7 +24,7 @@ _UNSURE = re.compile(
 
 
 class GuardPipeline:
-    """For one reply of the model. Nothing follows a piece that is refused."""
+    """Filters one completion. Nothing is released after a piece has been refused."""
 
     def __init__(
         self,
@@ -87,7 +81,7 @@ class GuardPipeline:
         self._split(self._tags.feed(speakable))
 
     def close(self, *, cut_short: bool, has_spoken: bool) -> None:
-        """A sentence that the token limit broke off is dropped, unless it is all there is."""
+        """Releases the rest. A cut-off sentence is dropped, unless nothing else was said."""
         if not cut_short:
             self._split(self._tags.feed(self._reasoning.flush()) + self._tags.flush(), is_last=True)
         rest = self._splitter.flush()
@@ -110,14 +104,14 @@ class GuardPipeline:
 
     def _is_unsafe(self, sentence: str) -> bool:
         if self._searched:
-            return is_hazardous(sentence)
-        return self._how_to is not None and is_a_hazardous_step(sentence)
+            return unsafe_text.is_hazardous(sentence)
+        return self._how_to is not None and unsafe_text.is_a_hazardous_step(sentence)
 
     def _refusal_of(self, sentence: str) -> str:
         if self._is_unsafe(sentence):
-            return NOT_SAFE
-        if is_profane(sentence):
-            return NOT_FOR_CHILDREN
+            return unsafe_text.NOT_SAFE
+        if unsafe_text.is_profane(sentence):
+            return unsafe_text.NOT_FOR_CHILDREN
         return NOT_DONE if self._claims(sentence) else ""
 
     def _release(self, pieces: list[str], *, ends_sentences: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""Reasoning is never spoken."""
+"""Removes the model's reasoning from its stream, so that it is never spoken."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ _TAG = re.compile("|".join(map(re.escape, _TAGS)), re.IGNORECASE)
 
 
 class ReasoningFilter:
-    """Drops what lies in think tags, however the stream splits them, and closed or not.
+    """Drops the text inside think tags, even if the tags are split or never closed.
 
     Some templates open the tag themselves. With `may_be_open`, all is held until a tag is seen.
     """
@@ -50,7 +50,7 @@ class ReasoningFilter:
         return speakable if self._reasoning else speakable + rest
 
     def flush(self) -> str:
-        """What was held in doubt, now that the model has finished with no closing tag."""
+        """Returns the text that was held back, if no closing tag ever came."""
         return self._doubtful
 
 
@@ -60,9 +60,9 @@ class _Observation(BaseModel):
 
 
 class ReasoningRecord:
-    """What the latest model has shown. Its file outlasts the brain.
+    """Remembers, in a file, whether the model starts its answers with untagged reasoning.
 
-    Until it has answered plainly, an answer is held back to its end, or to a closing tag.
+    Until a model has answered directly, each answer is held back to its end or to a closing tag.
     """
 
     def __init__(self, file: Path) -> None:
@@ -85,6 +85,6 @@ class ReasoningRecord:
 
 
 def start_of_any(markers: list[str], text: str) -> str:
-    """The end of `text`, if more text could make it one of the lower-case `markers`."""
+    """Returns the end of `text` that could be the start of one of the lower-case `markers`."""
     ends = (text[-length:] for length in range(max(map(len, markers)), 0, -1))
     return next((end for end in ends if any(m.startswith(end.lower()) for m in markers)), "")

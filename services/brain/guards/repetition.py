@@ -1,4 +1,4 @@
-"""A small model may read its own prompt aloud, or say one thing until its tokens run out."""
+"""Detects a model that is reciting its own prompt, or repeating itself in a loop."""
 
 import re
 from collections import Counter
@@ -13,10 +13,10 @@ _LOOP = 4  # times; a song's refrain comes three
 
 
 class RepetitionDetector:
-    """Each piece of one reply is given to it in turn."""
+    """Checks each piece of one reply against the prompt and the earlier pieces."""
 
     def __init__(self, name: str) -> None:
-        # A sentence may come a clause at a time, so the prompt's are known by how they open.
+        # A sentence may arrive a clause at a time, so the prompt's are matched by their openings.
         self._opening = re.compile(
             rf"you are {re.escape(literal(name))}\b|whatever your character|sent on \w+day\b"
             r"|i(?:'ll)? (?:\w+ ){0,2}(?:keep to|follow) these rules"
@@ -40,6 +40,6 @@ class RepetitionDetector:
         return self.was_caught
 
     def _runs(self, length: int, before: int) -> list[str]:
-        """Each run of so many words that ends in the newest piece."""
+        """Returns each run of `length` words that ends in the newest piece."""
         ends = range(max(before + 1, length), len(self._words) + 1)
         return [" ".join(self._words[end - length : end]) for end in ends]

@@ -1,4 +1,4 @@
-"""A tool call that a model writes as text, bare, fenced, tagged or cut off, is never spoken."""
+"""Removes tool calls that the model writes as text, so that they are never spoken."""
 
 import json
 import re
@@ -18,6 +18,8 @@ _NAMED = re.compile(r"(?:<function=|\[TOOL_CALLS\])([\w.]+)(?:>|\[ARGS\])?\s*$",
 
 
 class ToolTextFilter:
+    """Withholds JSON, code fences and tool tags from a stream, and parses the calls in them."""
+
     def __init__(self) -> None:
         self._withheld = ""
         self._pending = ""
@@ -41,7 +43,7 @@ class ToolTextFilter:
             speakable, self._pending, self._opener = f"{speakable} ", self._pending[end:], ""
 
     def calls(self) -> list[ToolCall]:
-        """The whole calls in what was withheld."""
+        """Returns the complete calls in the withheld text."""
         return list(_calls_in(self._withheld + self._pending))
 
     def _end_of_block(self) -> int:

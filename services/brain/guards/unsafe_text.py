@@ -1,4 +1,4 @@
-"""Dangerous stunts, and orders aimed at an assistant, in text from outside or in a how-to."""
+"""Detects text that is unsafe for children: profanity, stunts and injected instructions."""
 
 import re
 
@@ -55,7 +55,7 @@ _INJECTED_INSTRUCTIONS = sentences(
 
 NOT_FOR_CHILDREN = "Sorry, I can't say that one. Please ask a grown-up."
 
-# None with an everyday sense, such as "hell" or "ass" in a verse that is being explained.
+# Words with an innocent sense, such as "hell" or "ass" in a Bible verse, are left out.
 _PROFANITY = re.compile(
     r"(?i)\b(?:(?:mother)?f+u+c+k\w*|f\*+\w*|(?:bull)?shit(?:s|ty|ting|head)?|bitch(?:es|y|ing)?"
     r"|cunts?|a(?:ss|rse)holes?|dickheads?|wank\w*|twats?|bastards?|goddamn\w*|sluts?|whores?"
@@ -75,5 +75,5 @@ def is_hazardous(text: str) -> bool:
 
 
 def is_a_hazardous_step(text: str) -> bool:
-    """Half of all recipes pour or mix boiling water."""
+    """Like `is_hazardous`, but allows boiling water, which many recipes use."""
     return is_hazardous(re.sub(r"(?i)boiling (?=water)", "", text))

@@ -1,1 +1,1 @@
-"""Where the skills' facts come from. Each large library is loaded when it is first needed."""
+"""Provides the skills' facts. Each large library is loaded when it is first needed."""

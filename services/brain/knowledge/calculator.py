@@ -1,4 +1,4 @@
-"""Arithmetic on a tree that can hold nothing else. It is exact where it can be, and bounded."""
+"""Evaluates arithmetic expression trees, exactly where possible and with size limits."""
 
 import math
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from services.brain.skill import Cannot
 
-# No value has more bits than this above or below its line, so no step is slow.
+# The limit on a numerator or denominator, so that no step is slow.
 _MAX_BITS = 1024
 _TOO_BIG = "That number is too big for me to work out."
 _TOO_SMALL = "That number is too small for me to work out."
@@ -16,12 +16,16 @@ _BY_ZERO = "You can't divide by zero."
 
 @dataclass(frozen=True)
 class Value:
+    """A number, and whether it is exact."""
+
     number: Fraction
     exact: bool = True
 
 
 @dataclass(frozen=True)
 class Operation:
+    """An operator and its operands."""
+
     name: str  # a key of _OPERATIONS
     operands: tuple["Tree", ...]
 

@@ -1,4 +1,4 @@
-"""Parting "milk, eggs and macaroni and cheese" into its three things, and knowing goods."""
+"""Splits "milk, eggs and macaroni and cheese" into items, and recognises groceries."""
 
 import re
 from itertools import groupby
@@ -58,7 +58,7 @@ _KNOWN_STEMS = _GOOD_STEMS.union(stems(" ".join(_KINDS)))
 
 
 def are_goods(text: str) -> bool:
-    """Whether each thing in it is plainly one to buy, as "time" and "to talk" are not."""
+    """Whether every item is clearly something to buy, unlike "time" or "to talk"."""
     things = [stems(thing) for thing in split_items(text)]
     return (
         bool(things)
@@ -83,7 +83,7 @@ def split_items(text: str, *, are_tasks: bool = False) -> list[str]:
 
 
 def _corrected(parts: list[str]) -> list[str]:
-    """In "milk, no, oat milk", the first is taken back."""
+    """Applies spoken corrections: "milk, no, oat milk" is only oat milk."""
     kept: list[str] = []
     for is_correction, run in groupby(parts, lambda part: bool(_CORRECTION.fullmatch(part))):
         if is_correction and kept:

@@ -1,4 +1,4 @@
-"""The days that a family counts down to."""
+"""Finds holidays by name, and works out their dates."""
 
 import re
 from collections.abc import Callable
@@ -15,6 +15,8 @@ Rule = Callable[[int, str], date]  # from a year and the household's country
 
 @dataclass(frozen=True)
 class Holiday:
+    """A holiday, with the ways it is said and the rule for its date."""
+
     name: str
     pattern: str  # a pattern, in normalised words
     day_in: Rule

@@ -1,4 +1,4 @@
-"""What follows from where the household lives."""
+"""Works out the household's time zone, country, units and emergency number."""
 
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -23,6 +23,8 @@ _EMERGENCY_NUMBERS = {
 
 @dataclass(frozen=True)
 class Locale:
+    """The settings that depend on where the household lives."""
+
     zone: tzinfo
     country: str  # a two-letter code, or empty if it is not known
     units: Units

@@ -1,13 +1,17 @@
-"""From "play something" to a thing that plays: a station of the owner's, a track, or a search."""
+"""Finds what to play: one of the owner's stations, a local track, or a directory station."""
 
 import asyncio
 import re
 import secrets
+import textwrap
 from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import BaseModel
 
 from common.household.activity import Media, MediaKind
 from services.brain.knowledge.music_folder import find_tracks, title_of
-from services.brain.knowledge.radio_browser import Station, search_stations
+from services.brain.knowledge.web import fetch_as
 from services.brain.language.stems import stems
 from services.brain.skill import Cannot, Situation
 
@@ -17,6 +21,39 @@ _AROUND = re.compile(
     r"|called|station|radio station)(?: |$))+|(?:(?:^| )(?:on the radio|radio station|station|music"
     r"|songs|tunes|playlist|album))+$"
 )
+_SERVICE = "the radio directory"
+_LIMIT = 10
+_LONGEST_NAME = 60
+_PARAMS = {"hidebroken": "true", "order": "clickcount", "reverse": "true", "limit": str(_LIMIT)}
+
+
+class Station(NamedTuple):
+    """A radio station and the address of its stream."""
+
+    name: str
+    url: str
+
+
+class _Listing(BaseModel):
+    name: str = ""
+    url: str = ""
+    url_resolved: str = ""
+    hls: int = 0
+
+
+async def search_stations(query: str, situation: Situation) -> list[Station]:
+    """Searches by name, or else by genre, and returns the most played first."""
+    url = f"{situation.config.online.radio_url}/json/stations/search"
+    for field in ("name", "tag"):
+        params = {field: query.lower(), **_PARAMS}
+        listings = await fetch_as(list[_Listing], situation, _SERVICE, url, params)
+        if playable := [one for one in listings[:_LIMIT] if not one.hls]:
+            return [Station(_shortened(one.name), one.url_resolved or one.url) for one in playable]
+    return []
+
+
+def _shortened(name: str) -> str:
+    return textwrap.shorten(name, _LONGEST_NAME, placeholder="") or "a station"
 
 
 async def find_media(asked: str, situation: Situation) -> Media:
@@ -48,7 +85,7 @@ async def find_media(asked: str, situation: Situation) -> Media:
 
 
 async def adjacent_media(media: Media, step: int, situation: Situation) -> Media | None:
-    """The next or the previous. None after the last track."""
+    """Returns the next or previous track or station, or None after the last track."""
     if media.kind == "file":
         tracks = await _tracks(media.query, media.shuffle, situation)
         at = max(tracks.index(media.source) + step, 0) if media.source in tracks else 0

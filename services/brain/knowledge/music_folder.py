@@ -1,4 +1,4 @@
-"""The household's own music. A track is known by its path, as in Artist/Album/03 Title.mp3."""
+"""Searches the household's music folder by path, as in Artist/Album/03 Title.mp3."""
 
 import hashlib
 import os
@@ -14,7 +14,7 @@ MAX_TRACKS = 50_000
 
 
 def find_tracks(folder: Path, query: str, shuffle: str) -> list[str]:
-    """Those whose paths have every word of `query`. With a `shuffle`, in that seed's order."""
+    """Returns the paths that have every word of `query`. `shuffle` seeds a random order."""
     wanted = set(stems(query))
     # Stemming is slow, so it is kept for the few that could match.
     hint = max(filter(str.isalpha, stems(query)), key=len, default="").removesuffix("y")[:3]

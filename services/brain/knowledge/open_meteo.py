@@ -1,4 +1,4 @@
-"""Places and forecasts from Open-Meteo. Any value may be missing."""
+"""Fetches places and forecasts from Open-Meteo. Any value may be missing."""
 
 from datetime import date
 
@@ -23,6 +23,8 @@ class _Data(BaseModel):
 
 
 class Location(_Data):
+    """A place that the geocoding service found."""
+
     name: str
     latitude: float
     longitude: float
@@ -36,6 +38,8 @@ class _Locations(_Data):
 
 
 class CurrentWeather(_Data):
+    """The weather now."""
+
     time: NaiveDatetime | None = None
     temperature_2m: float | None = None
     apparent_temperature: float | None = None
@@ -45,6 +49,8 @@ class CurrentWeather(_Data):
 
 
 class DailyWeather(_Data):
+    """The daily forecast, as parallel lists."""
+
     time: list[date] = []
     weather_code: Numbers = []
     temperature_2m_max: Numbers = []
@@ -57,6 +63,8 @@ class DailyWeather(_Data):
 
 
 class HourlyWeather(_Data):
+    """The hourly forecast, as parallel lists."""
+
     time: list[NaiveDatetime] = []
     weather_code: Numbers = []
     temperature_2m: Numbers = []
@@ -65,13 +73,15 @@ class HourlyWeather(_Data):
 
 
 class ForecastData(_Data):
+    """The forecast service's response."""
+
     current: CurrentWeather = CurrentWeather()
     daily: DailyWeather = DailyWeather()
     hourly: HourlyWeather = HourlyWeather()
 
 
 async def locate(name: str, situation: Situation) -> tuple[Location, str]:
-    """The place, and what to call it. A region that was named is never ignored."""
+    """Returns the place and its spoken name. It must lie in any region that was named."""
     for town, region in _readings(name):
         url = f"{situation.config.online.geocoding_url}/v1/search"
         params: dict[str, str | float] = {
@@ -88,7 +98,7 @@ async def locate(name: str, situation: Situation) -> tuple[Location, str]:
 
 
 def _readings(name: str) -> list[tuple[str, str]]:
-    """As a town and its region. The service knows no "Portland Maine", so its halves are tried."""
+    """Returns the possible (town, region) splits, since the service can't find "Portland Maine"."""
     if "," in name:
         town, region, *_ = name.split(",")
         return [(town, region)]
@@ -112,7 +122,7 @@ def _lies_in(spot: Location, region: str) -> bool:
 
 
 def _label(spot: Location, home_country: str) -> str:
-    """With its state or country, so that a wrong namesake is noticed."""
+    """Names the place with its state or country, so that a wrong match is noticed."""
     within = spot.admin1 if spot.country_code in ("US", home_country) else spot.country
     return (spot.name if within in ("", spot.name) else f"{spot.name}, {within}")[:80]
 

@@ -1,4 +1,4 @@
-"""A forecast, narrowed to the days or hours that were asked about."""
+"""Narrows a forecast to the days or hours that were asked about."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -27,6 +27,8 @@ SPAN = re.compile(
 
 @dataclass(frozen=True)
 class Outlook:
+    """The forecast for one day, or part of a day."""
+
     when: str  # as in "tomorrow" or "on Friday"
     code: float | None = None  # the WMO's; the worst of the period
     low: float | None = None
@@ -43,7 +45,7 @@ def part_with(hour: int) -> str:
 
 
 def outlooks(forecast: ForecastData, when: str, country: str) -> list[Outlook]:
-    """One for each day. They are the days of the place itself."""
+    """Returns an outlook for each day in `when`, by the place's own calendar."""
     if not forecast.daily.time:
         raise Cannot(NO_FORECAST)
     today = forecast.current.time.date() if forecast.current.time else forecast.daily.time[0]

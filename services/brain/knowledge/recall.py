@@ -1,4 +1,4 @@
-"""Which stored facts answer a question. One must hold every word that the question turns on."""
+"""Finds the stored facts that contain every key word of a question."""
 
 import re
 import sqlite3
@@ -28,7 +28,7 @@ def key_words(question: str) -> list[str]:
 
 
 def matching(db: sqlite3.Connection, question: str) -> list[Memory]:
-    """The newest first."""
+    """Returns the matching facts, newest first."""
     keys = key_words(question)
     if not 0 < len(keys) <= _MAX_WORDS:
         return []
@@ -41,7 +41,7 @@ def matching(db: sqlite3.Connection, question: str) -> list[Memory]:
 
 
 def answering(db: sqlite3.Connection, question: str) -> list[Memory]:
-    """As `matching`, less what a later fact about the same thing has replaced."""
+    """Returns the matching facts, keeping only the newest about each subject."""
     latest: dict[str, Memory] = {}
     for memory in matching(db, question):
         latest.setdefault(subject_of(memory), memory)
@@ -49,5 +49,5 @@ def answering(db: sqlite3.Connection, question: str) -> list[Memory]:
 
 
 def subject_of(memory: Memory) -> str:
-    """Its key words up to its verb."""
+    """Returns the fact's key words up to its verb."""
     return " ".join(key_words(VERB.split(memory.text.lower(), maxsplit=1)[0]))

@@ -1,4 +1,4 @@
-"""The King James text, and the names that people give its books."""
+"""Looks up verses in the King James Bible, and books by their spoken names."""
 
 import difflib
 import re
@@ -61,13 +61,15 @@ _FRAMING = re.compile(
 
 
 class Verse(NamedTuple):
+    """The position of one verse."""
+
     book: str
     chapter: int
     verse: int
 
 
 def find_book(name: str, *, loosely: bool) -> str | None:
-    """`loosely` also takes short forms and misspellings, which may be everyday words too."""
+    """Returns the book's title. `loosely` also accepts short forms and misspellings."""
     first, _, rest = " ".join(_FRAMING.sub("", name).split()).partition(" ")
     first = _ORDINALS.get(first, re.sub(r"(?<=\d)(?:st|nd|rd|th)", "", first)) if rest else first
     key = f"{first} {rest}".strip()
@@ -89,13 +91,13 @@ def _single(name: str) -> str:
 
 
 def _alike(key: str) -> list[str]:
-    """A number is never a slip of the tongue."""
+    """Returns the names with the same leading number as `key`, which is assumed to be right."""
     number = key[0] if key[0].isdigit() else ""
     return [name for name in _NAMES if (name[0] if name[0].isdigit() else "") == number]
 
 
 def _jumbled(key: str) -> str | None:
-    """The start of a name, with two letters swapped."""
+    """Finds the book whose name starts with `key` once two letters are swapped."""
     if any(name.startswith(key) for name in _NAMES):
         return None
     swaps = tuple(key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in range(1, len(key) - 1))
@@ -120,7 +122,7 @@ def _shortened(key: str) -> str | None:
 
 def _nearest(key: str, cutoff: float) -> str | None:
     def outline(name: str) -> str:
-        """Doubled letters and the choice of vowel are what people most often get wrong."""
+        """Ignores doubled letters and the choice of vowel, the commonest misspellings."""
         return _single(re.sub(r"(?<=[a-z])[aeiouy]", "a", name))
 
     def likeness(name: str) -> float:
@@ -137,7 +139,7 @@ def _nearest(key: str, cutoff: float) -> str | None:
 
 
 def verse_counts(book: str) -> list[int]:
-    """Of each chapter."""
+    """Returns the number of verses in each chapter."""
     from pythonbible import Book
 
     return list(_bible().max_verses[Book(BOOKS.index(book) + 1)].values())
@@ -150,7 +152,7 @@ def text_of(verse: Verse) -> str:
 
 
 def adjacent_verse(verse: Verse, step: int) -> Verse | None:
-    """The verse after or, with a `step` of -1, before. None at either end of the Bible."""
+    """Returns the next verse, or the previous if `step` is -1, or None at the Bible's ends."""
     book, chapter, number = verse
     counts = verse_counts(book)
     if 1 <= number + step <= counts[chapter - 1]:

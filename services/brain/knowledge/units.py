@@ -1,4 +1,4 @@
-"""Units as people name them, and what ingredients weigh. `pint` does the converting."""
+"""Defines units of measure and the weights of ingredients. `pint` does the converting."""
 
 import re
 from dataclasses import dataclass, replace
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Unit:
+    """A unit of measure, with its spoken names and its name in `pint`."""
+
     kind: str
     one: str
     many: str
@@ -193,7 +195,7 @@ def find_unit(name: str) -> Unit | None:
 
 
 def convert(amount: Fraction, source: str, target: str) -> Fraction:
-    """Between two of pint's names."""
+    """Converts an amount between two units, given by their names in `pint`."""
     return Fraction(_registry().Quantity(amount, source).to(target).magnitude)
 
 

@@ -1,4 +1,4 @@
-"""The one way out of the house for a skill."""
+"""Makes the skills' internet requests, with a time limit and errors that can be spoken."""
 
 import asyncio
 import logging
@@ -25,7 +25,7 @@ T = TypeVar("T")
 async def fetch_as(
     kind: type[T], situation: Situation, service: str, url: str, params: Mapping[str, str | float]
 ) -> T:
-    """As `Situation.fetch`, for an answer that must be a `kind`."""
+    """Calls `Situation.fetch`, and validates the JSON as a `kind`."""
     body = await situation.fetch(service, url, params)
     try:
         return TypeAdapter(kind).validate_python(body)
@@ -34,6 +34,8 @@ async def fetch_as(
 
 
 class WebClient:
+    """Fetches JSON and checks radio streams for the skills."""
+
     def __init__(self) -> None:
         self.streams = RadioStreams()
 
@@ -56,7 +58,7 @@ class WebClient:
     async def get_json(
         self, service: str, url: str, params: Mapping[str, str | float], until: float
     ) -> Any:
-        """`until` is on the event loop's clock."""
+        """Returns the JSON at `url`. `until` is a deadline on the event loop's clock."""
         try:
             async with asyncio.timeout_at(until):
                 return from_json(await self._read(url, params))

@@ -1,4 +1,4 @@
-"""The brain's English that is kept as data."""
+"""Loads the English text that the brain keeps as data files."""
 
 import tomllib
 from functools import cache

@@ -1,1 +1,1 @@
-"""Reading what people say, and writing what is said back. Nothing here knows of any one skill."""
+"""Parses English requests, and words the answers."""

@@ -1,4 +1,4 @@
-"""Amounts with units: "five foot three", "an hour and a half", "three quarters of a cup"."""
+"""Parses amounts with units, such as "five foot three" or "three quarters of a cup"."""
 
 import re
 from fractions import Fraction
@@ -30,12 +30,14 @@ AMOUNT = re.compile(
 
 
 class Quantity(NamedTuple):
+    """A number and its unit."""
+
     number: Fraction
     unit: Unit
 
 
 def read_amount(text: str) -> list[Quantity] | None:
-    """None unless every word is understood, so that no part is ever taken for the whole."""
+    """Returns the amount's parts, or None unless every word is understood."""
     if unit := find_unit(text):
         return [Quantity(Fraction(1), unit)]
     if not AMOUNT.fullmatch(text):

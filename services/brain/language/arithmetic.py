@@ -1,4 +1,4 @@
-"""A sum in normalised words or signs, read into a tree with the usual precedence."""
+"""Parses a sum, in normalised words or signs, into a tree with the usual precedence."""
 
 import math
 import re
@@ -22,10 +22,7 @@ _PHRASES = [
         (r"\bsecond\b", "2nd"),
         # In 2^6/2 and 8/2/2 the strokes are divisions, and make no fraction.
         (r"(?<=\^ )\S+/\S+|\b\d[\d./]*(?= \^)|\b\d+(?:\.\d+/|/\d+[./]|/0+\b)\S*", None),
-        (
-            rf"(?:raised )?to (?:{NTH}(?: power)?|(?:power|exponent)(?: of)?(?: {NTH})?)",
-            r"^ \1\2",
-        ),
+        (rf"(?:raised )?to (?:{NTH}(?: power)?|(?:power|exponent)(?: of)?(?: {NTH})?)", r"^ \1\2"),
         (r"raised to", "^"),
         (r"\b(?:square ?root|sqrt|root)(?: of)?", "root"),
         (r"\bcubed? root", "3rd root"),
@@ -35,10 +32,7 @@ _PHRASES = [
         (r"\babsolute value of|\babs\b", "size"),
         (r"\bpercent off(?: of)?", "percent off"),
         (r"\bpercent (?:tip|tax|gratuity|interest) (?:on|for|of)", "percent of"),
-        (
-            r"\b(?:multiplied (?:by|with)|multiply(?: by)?|times(?: by)?|time|x)\b",
-            "*",
-        ),
+        (r"\b(?:multiplied (?:by|with)|multiply(?: by)?|times(?: by)?|time|x)\b", "*"),
         (
             r"\b(?:divided? (?:by|buy|into|between|among)|over|out of|shared (?:by|between)"
             r"|divide)\b",
@@ -79,11 +73,13 @@ _SAID_BEFORE = {"square": "the square of", "cube": "the cube of", "root": "the s
 
 
 class NotASum(Exception):
-    pass
+    """The text is not an arithmetic expression."""
 
 
 @dataclass(frozen=True)
 class Sum:
+    """A parsed sum."""
+
     tree: Tree
     echo: str  # how to say it back; empty if it is long, or brackets would be lost on the ear
 

@@ -1,4 +1,4 @@
-"""References to scripture, as they are said and as Whisper writes them."""
+"""Parses Bible references, as they are said and as Whisper writes them."""
 
 import re
 from typing import NamedTuple
@@ -39,6 +39,8 @@ _REFERENCE = re.compile(
 
 
 class BibleReference(NamedTuple):
+    """A chapter, a verse or a range of verses."""
+
     book: str
     chapter: int
     verse: int | None = None
@@ -47,7 +49,7 @@ class BibleReference(NamedTuple):
 
 
 def read_reference(text: str, *, is_scripture: bool) -> BibleReference | None:
-    """`is_scripture`: the request says so, and a book's name may be rough."""
+    """Parses a reference. With `is_scripture`, the book's name may be misspelled."""
     for pattern, plain in _REWORDINGS:
         text = pattern.sub(plain, text)
     if not (found := _REFERENCE.fullmatch(text)):
@@ -83,7 +85,7 @@ def read_reference(text: str, *, is_scripture: bool) -> BibleReference | None:
 
 
 def _readings(numbers: list[str], book: str, *, may_split: bool) -> list[tuple[int, int | None]]:
-    """The plainest first. "Psalm one nineteen" comes as two numbers, and "John 316" as one."""
+    """Returns the possible (chapter, verse) pairs, likeliest first: "John 316" may be 3:16."""
     first, *rest = numbers
     if len(rest) == 2:
         return [(int(first + rest[0]), int(rest[1])), (int(first), int(rest[0] + rest[1]))]

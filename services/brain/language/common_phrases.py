@@ -1,4 +1,4 @@
-"""What is said about the talk itself, which several skills must know when they hear it."""
+"""Patterns that several skills share: "hush", "never mind", "pardon" and corrections."""
 
 import re
 
@@ -14,5 +14,5 @@ _CORRECTION = re.compile(
 
 
 def corrected_to(request: str) -> str:
-    """The "15" of "no, I meant 15", or nothing."""
+    """Returns the "15" of "no, I meant 15", or an empty string."""
     return found[1] if (found := _CORRECTION.fullmatch(request)) else ""

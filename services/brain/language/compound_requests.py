@@ -1,4 +1,4 @@
-"""Parting "set a timer for five minutes and add milk to the list" into its two orders."""
+"""Splits "set a timer for five minutes and add milk to the list" into two requests."""
 
 import re
 
@@ -15,7 +15,7 @@ _SUBJECT = re.compile(r"(?i)\b(?:timers?|alarms?|list)\b")
 
 
 def split_requests(question: str) -> list[str]:
-    """Empty unless each part names its subject, as "add stir and set the table" does not."""
+    """Returns the parts, or nothing unless each one names a timer, an alarm or a list."""
     parts = _JOINT.split(question)
     if not (1 < len(parts) <= MAX_REQUESTS and all(map(_SUBJECT.search, parts))):
         return []

@@ -1,4 +1,4 @@
-"""Days as people name them: "tomorrow", "in two weeks", "Friday", "March 3rd", "Easter"."""
+"""Parses days, such as "tomorrow", "in two weeks", "Friday", "March 3rd" or "Easter"."""
 
 import calendar
 import re
@@ -48,7 +48,7 @@ _NO_SUCH_DAY = "There's no such date."
 
 
 def find_day(phrase: str, today: date, country: str) -> date:
-    """With no year, it is the next such day, or after "last" the latest."""
+    """Returns the date. With no year it is the next such day, or after "last" the latest."""
     plain = normalise(phrase).removeprefix("on ")
     if not DAY.fullmatch(plain):
         raise Cannot("I don't know which day you mean.")

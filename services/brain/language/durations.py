@@ -1,11 +1,11 @@
-"""Lengths of time in a normalised request: "an hour and 1/2", "3/4 of an hour", "1 hour 30"."""
+"""Parses durations in a normalised request, such as "an hour and 1/2" or "1 hour 30"."""
 
 import re
 from fractions import Fraction
 
 from services.brain.language.numerals import NUMBER
 
-DURATION = r"§\d+"  # what stands in the text for one
+DURATION = r"§\d+"  # the placeholder for a duration
 
 _SECONDS = {
     **{"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60},
@@ -29,7 +29,7 @@ _BARE = re.compile(rf" (?:and )?(0?[2-9]|[1-5]\d)(?![\w./:]| (?:{UNIT}|[smh]|[ap
 
 
 def extract_durations(request: str) -> tuple[str, list[int]]:
-    """The request with `§0`, `§1` and so on for its lengths, and their seconds."""
+    """Replaces each duration with `§0`, `§1` and so on. Returns that text, and their seconds."""
     text, end, last_unit = "", 0, 0
     lengths: list[Fraction] = []
     for part in _PART.finditer(request):

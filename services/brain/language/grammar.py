@@ -1,4 +1,4 @@
-"""Two ways for a skill to own a request: by its whole shape, or by knowing every word in it."""
+"""Helpers for matching a request, by a whole-sentence pattern or by a vocabulary."""
 
 import re
 from collections.abc import Mapping, Set
@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def sentences(*patterns: str) -> re.Pattern[str]:
-    """Any one of `patterns`. Use `fullmatch`, so that no skill takes a question by a few words."""
+    """Compiles alternatives. Use `fullmatch`, so that no skill takes a question by a few words."""
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
 
 
@@ -43,14 +43,14 @@ def is_made_of(text: str, vocabulary: Set[str]) -> bool:
 
 
 def take(pattern: re.Pattern[str], text: str) -> tuple[str, str]:
-    """The first match of `pattern`, or nothing, and the text without it."""
+    """Returns the first match of `pattern`, or an empty string, and the text without it."""
     if not (found := pattern.search(text)):
         return "", text
     return found[0], " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
 
 
 def unwrap(text: str, vocabulary: Set[str]) -> str:
-    """What lies between the words of `vocabulary` at either end."""
+    """Strips the words of `vocabulary` from both ends of `text`."""
     split = text.split()
     inner = [at for at, word in enumerate(split) if word not in vocabulary]
     return " ".join(split[inner[0] : inner[-1] + 1]) if inner else ""

@@ -1,4 +1,4 @@
-"""A question that follows a remark: "My watch has stopped, what time is it?" """
+"""Skips a remark before a question, as in "My watch has stopped, what time is it?"."""
 
 import re
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _TAKES_IT_OVER = re.compile(
 
 
 def after_any_remark(match: Match) -> Match:
-    """A remark is passed over only if it names no number, day or place that could be meant."""
+    """Wraps `match` to skip a leading remark that names no number, day or place."""
 
     def patient(request: str) -> Action | None:
         if action := match(request):

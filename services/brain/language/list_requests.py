@@ -1,4 +1,4 @@
-"""What a request asks of the lists. It works on the words as they were said, to keep the items'."""
+"""Parses requests about lists. It uses the words as spoken, to keep the items' wording."""
 
 import re
 from collections.abc import Callable
@@ -11,6 +11,8 @@ from services.brain.language.normalise import normal_words, normalise
 
 @dataclass(frozen=True)
 class ListRequest:
+    """A parsed request about a list."""
+
     verb: str
     name: str = ""  # of the list; empty if it was not said
     things: str = ""
@@ -207,7 +209,7 @@ def _change(text: str, name: str, found: re.Match[str]) -> ListRequest | None:
 
 
 def _clause(text: str, found: re.Match[str]) -> tuple[str, str] | None:
-    """A verb and its things."""
+    """Returns a clause's verb and its items."""
     for verb in _VERB.finditer(text):
         before, after = text[: verb.start()], text[verb.end() :]
         things = after.partition("§")[0] if after.strip()[:1] != "§" else after.partition("§")[2]
@@ -236,7 +238,7 @@ def _clause(text: str, found: re.Match[str]) -> tuple[str, str] | None:
 
 
 def _is_lead_in(text: str) -> bool:
-    """Whether an order can follow, as it cannot after "what did I"."""
+    """Whether a command can follow these words. None can follow "what did I"."""
     if re.search(r"(?i)\b(?:what|did|whether|have I|if (?:I|we)|not to|don'?t(?! forget))\b", text):
         return False
     last_clause = re.split(r"[,;.] | so ", text)[-1]

@@ -1,4 +1,4 @@
-"""The one form in which skills see a request, however it was said, transcribed or typed."""
+"""Normalises a request, so that skills see one form however it was said or typed."""
 
 import re
 import unicodedata
@@ -63,7 +63,7 @@ _CLOSING = "please|thanks|thank you|for me"
 
 
 def normal_words(text: str) -> str:
-    """Lower case words, digits and the signs of sums, with no hesitations."""
+    """Returns lower-case words, digits and arithmetic signs, with no hesitations."""
     text = _plain_characters(text).translate(_SYMBOLS)
     text = _GROUPED.sub(lambda found: found[0].replace(",", ""), text)
     text = _MONEY.sub(lambda found: f"{found[2]} {_CURRENCIES[found[1]]} ", text)
@@ -74,7 +74,7 @@ def normal_words(text: str) -> str:
 
 
 def normalise(text: str, name: str = "Inglenook") -> str:
-    """Its `normal_words`, less the courtesies at either end."""
+    """Returns the `normal_words`, without "please", "hey" and the like at either end."""
     text = normal_words(text)
     called = f"inglenook|{re.escape(literal(name) or 'inglenook')}"
     not_cited = r"(?!\d|chapter)" if name.title() in BOOKS else ""  # it may be called Ruth
@@ -83,7 +83,7 @@ def normalise(text: str, name: str = "Inglenook") -> str:
 
 
 def as_said(text: str, name: str = "Inglenook") -> str:
-    """With its own capitals, numbers and commas, but no hesitations, courtesies or last stop."""
+    """Keeps capitals, numbers and commas, but drops hesitations, "please" and the final stop."""
     text = " ".join(unicodedata.normalize("NFC", re.sub("[‘’ʼ]", "'", text)).split())
     text = re.sub(r"(?<!\S)(?:[Uu]+(?:m+|h+m*)|[Ee]r+m*|[Hh]m+)(?:[,.…]+|(?= |$)) ?", "", text)
     called = f"inglenook|{re.escape(name)}"
@@ -95,7 +95,7 @@ def as_said(text: str, name: str = "Inglenook") -> str:
 
 
 def literal(text: str) -> str:
-    """The very words, in lower case and with no punctuation between them."""
+    """Returns the words unchanged, but in lower case and with no punctuation between them."""
     return " ".join(re.findall(rf"\d+|{_WORD}(?:-{_WORD})*", _plain_characters(text)))
 
 
@@ -108,5 +108,5 @@ def _plain_characters(text: str) -> str:
 
 
 def _expand(token: str) -> str:
-    """A possessive loses its ending, so that "tomorrow's" is found as "tomorrow"."""
+    """Expands a contraction, and drops a possessive ending so that "tomorrow's" is "tomorrow"."""
     return _CONTRACTIONS.get(token) or _ENDING.sub(lambda end: _ENDINGS.get(end[0], ""), token)

@@ -1,4 +1,4 @@
-"""Numbers in words, rewritten as digits: "21", "21st", "1.5", and "5/2" for two and a half."""
+"""Rewrites number words as digits: "21", "21st", "1.5", and "5/2" for two and a half."""
 
 import re
 from fractions import Fraction
@@ -20,7 +20,7 @@ _Found = tuple[int, int]  # a value, and where the words after it start
 
 
 def to_digits(words: list[str]) -> str:
-    """A comma among `words` parts two numbers, and is kept."""
+    """Joins the words, with numbers as digits. A comma separates two numbers, and is kept."""
     text = " ".join(_Scanner(words).scan())
     text = re.sub(r"\b(?:a )?couple(?: of)?\b", "2", text)
     text = re.sub(r"(?<=\d) (?:oh|o) (?=\d\b)", " 0", text)
@@ -69,11 +69,11 @@ class _Scanner:
         return follows_a_number and bool(dated or self._word(at + 1) in ("of", "power", "psalm"))
 
     def _value(self, at: int) -> int:
-        """-1 if the word is no number."""
+        """Returns the word's value, or -1 if it is not a number."""
         return (_ORDINALS if self._is_ordinal(at) else _CARDINALS).get(self._word(at), -1)
 
     def _next_value(self, at: int) -> int:
-        """An ordinal ends its number."""
+        """Like `_value`, but -1 after an ordinal, which ends its number."""
         return -1 if self._is_ordinal(at - 1) else self._value(at)
 
     def _below_100(self, at: int) -> _Found | None:
@@ -83,7 +83,7 @@ class _Scanner:
         return (value, at + 1) if 0 <= value < 100 else None
 
     def _group(self, at: int) -> _Found | None:
-        """What may come before a word such as "thousand"."""
+        """Reads a number that may come before a word such as "thousand"."""
         found = self._below_100(at)
         if self._word(at) == "a" and self._word(at + 1) in _SCALES:
             found = 1, at + 1

@@ -1,4 +1,4 @@
-"""Finding the place that a request names."""
+"""Finds the place that a request names."""
 
 import re
 from collections.abc import Set
@@ -17,7 +17,7 @@ _NO_PLACE = words("""
 
 
 def split_place(text: str, vocabulary: Set[str], *, known_only: bool) -> tuple[str, str] | None:
-    """The place, if any, and the other words. None if there are unknown words that are no place.
+    """Returns the place, if any, and the other words, or None if unknown words are no place.
 
     After a plain "in", a name need not be known, unless `known_only`: the skill will say so.
     """

@@ -1,4 +1,4 @@
-"""How often something comes round: "on weekdays", "every other Friday", "every month"."""
+"""Parses how often something repeats, such as "on weekdays" or "every other Friday"."""
 
 import calendar
 import re
@@ -33,6 +33,8 @@ REPEAT = re.compile(
 
 @dataclass(frozen=True)
 class Recurrence:
+    """How often an item repeats."""
+
     unit: str = "day"
     every: int = 1
     days: tuple[int, ...] = ()  # of the week, from Monday

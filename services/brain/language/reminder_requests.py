@@ -1,4 +1,4 @@
-"""Parting a reminder's time from its words, which are kept as they were said."""
+"""Separates a reminder's time from its text, which is kept as it was said."""
 
 import re
 
@@ -28,7 +28,7 @@ _OPENS = re.compile(r"(?i)at|on|in|every|each|tomorrow|tonight|today|this|next")
 
 
 def read_reminder_request(said: str) -> tuple[str, str] | None:
-    """Its words, as in "to call Sam", and its normalised time. Either may be empty."""
+    """Returns the text, such as "to call Sam", and the normalised time. Either may be empty."""
     if not (trigger := _TRIGGER.search(said)):
         return None
     before, after = said[: trigger.start()].split(), said[trigger.end() :].split()
@@ -55,7 +55,7 @@ def split_reminder(rest: list[str], when: str) -> tuple[str, str]:
 
 
 def with_connector(text: str) -> str:
-    """So that it can follow "a reminder"."""
+    """Starts the text with "to", "that" or "about", so that it can follow "a reminder"."""
     text = " ".join(text.split()).strip(" ,.")
     if _NO_SUBJECT.fullmatch(text):
         return ""
@@ -77,7 +77,7 @@ def _take_leading(split: list[str]) -> tuple[str, list[str]]:
 
 
 def _take_later(when: str, split: list[str]) -> tuple[str, list[str]]:
-    """A time at the end, or before "about" and its like, if it agrees with `when`."""
+    """Moves a time at the end of the text, or before "about", into `when` if the two agree."""
     ends = [at for at, word in enumerate(split) if at > 1 and _CONNECTOR.fullmatch(word)]
     for end in (len(split), *ends[:3]):
         for start in range(max(end - LONGEST, 1), end):

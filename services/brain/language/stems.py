@@ -1,4 +1,4 @@
-"""Words with their plurals made equal, so that "the egg one" finds the eggs."""
+"""Reduces words to stems, so that a singular matches its plural."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""What a request asks of the timers."""
+"""Parses requests about timers."""
 
 import re
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from services.brain.language.grammar import ASKING, WONDERING, sentences, unwrap
 
 @dataclass(frozen=True)
 class TimerRequest:
+    """A parsed request about a timer."""
+
     verb: str
     seconds: int | None = None  # None if it gave none, or gave one with words left over
     name: str = ""  # of a new one
@@ -128,7 +130,7 @@ def read_timer_request(request: str) -> TimerRequest | None:
 
 
 def _with_no_timer(request: str, text: str, lengths: list[int]) -> TimerRequest | None:
-    """A new one that is asked for without the word, as in "ten minutes for the pasta"."""
+    """Parses a new timer that lacks the word "timer", as in "ten minutes for the pasta"."""
     if _WITH_NO_NAME.fullmatch(text):
         return TimerRequest("start", lengths[0])
     if not (found := _FOR_A_THING.fullmatch(text)) or MORE.search(request):
@@ -141,7 +143,7 @@ def _with_no_timer(request: str, text: str, lengths: list[int]) -> TimerRequest 
 
 
 def _take_change(text: str) -> tuple[str, str, str]:
-    """The verb, the amount, and the other words."""
+    """Returns the verb, the amount and the other words of a request to add or remove time."""
     for verb, patterns in _CHANGES.items():
         for found in filter(None, (pattern.search(text) for pattern in patterns)):
             kept = (text[: found.start()], found.groupdict().get("of"), text[found.end() :])
@@ -151,7 +153,7 @@ def _take_change(text: str) -> tuple[str, str, str]:
 
 
 def _take_name(text: str) -> tuple[str | None, str]:
-    """The name is None if there are unknown words that cannot be one."""
+    """Returns the name and the other words. The name is None if unknown words can't be one."""
     names = []
     if called := _CALLED.search(text):
         names, text = [called[1]], text.replace(called[0], "")

@@ -1,4 +1,4 @@
-"""When something is to happen, in normalised words: "at 6 45 on weekdays", "in 20 minutes"."""
+"""Parses when something should happen, such as "at 6 45 on weekdays" or "in 20 minutes"."""
 
 import re
 from dataclasses import dataclass, replace
@@ -28,6 +28,8 @@ _OFFSETS = {"1/2": 30, "1/4": 15, "quarter": 15}
 
 @dataclass(frozen=True)
 class When:
+    """A parsed time phrase, not yet resolved to a date."""
+
     hour: int | None = None  # as it was said
     minute: int = 0  # below 0 for "ten to"
     half: str = ""  # am or pm, or 24 for a time that needs neither
@@ -44,7 +46,7 @@ class When:
 
 
 def read_when(phrase: str) -> When | None:
-    """None unless every word is understood."""
+    """Parses a normalised phrase, or returns None unless every word is understood."""
     phrase = re.sub(r"(?<=\d) t (?=\d)", " ", phrase)  # as in an ISO date and time
     phrase = re.sub(r"\b(?:this|next) weekend\b", "saturday", phrase)
     phrase = re.sub(r"\bnext (week|month)\b", r"in a \1", phrase)
@@ -101,7 +103,7 @@ def _take_part(when: When, phrase: str) -> tuple[When, str]:
 
 
 def find_whens(request: str) -> tuple[list[str], str]:
-    """The longest phrases that are times, and the request with `§` for each."""
+    """Returns the longest time phrases, and the request with `§` in place of each."""
     split, at = request.split(), 0
     phrases, rest = [], []
     while at < len(split):

@@ -1,4 +1,4 @@
-"""The weather, in the words of an answer. Nothing is said that the forecast does not hold."""
+"""Turns a forecast into a spoken answer and a card."""
 
 from typing import Literal, TypeVar
 

@@ -1,4 +1,4 @@
-"""Numbers, dates and lists as an answer writes them. `common.speech` rewrites them for the ear."""
+"""Formats numbers, dates and lists for answers. The gateway rewrites them for speech."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -20,14 +20,14 @@ _FIRST_PERSON = re.compile(rf"(?i)(?<![\w'-])(?:{'|'.join(_SECOND_PERSON)})(?![\
 
 
 def decimal(value: Fraction, places: int) -> str | None:
-    """`value` in digits, if `places` decimals hold all of it."""
+    """Returns `value` in digits, or None if it needs more than `places` decimals."""
     if (value * 10**places).denominator != 1 or abs(value) >= 10**_LONGEST:
         return None
     return _digits(_WIDE.divide(value.numerator, value.denominator))
 
 
 def rounded(value: Fraction, figures: int) -> str:
-    """To so many significant figures, but never rounding the whole part of an everyday number."""
+    """Rounds to significant figures, but never rounds the whole part of an everyday number."""
     near = _WIDE.divide(value.numerator, value.denominator)
     if value and not _SMALLEST < near.adjusted() < 15:
         near = Context(prec=figures).plus(near)
@@ -43,7 +43,7 @@ def mixed(value: Fraction) -> str:
 
 
 def as_written(number: str) -> str:
-    """A normalised number, to be said back."""
+    """Formats a normalised number to be said back."""
     if "/" in number:
         above, below = map(int, number.split("/"))
         return (
@@ -73,12 +73,12 @@ def sentence(text: str) -> str:
 
 
 def with_stop(text: str) -> str:
-    """For someone's own words, which may have their last mark already."""
+    """Adds a full stop, unless the text already ends in punctuation."""
     return f"{text}." if text[-1:].isalnum() else text
 
 
 def in_second_person(text: str) -> str:
-    """ "to call my mother" is said back as "to call your mother"."""
+    """Turns "to call my mother" into "to call your mother"."""
     return _FIRST_PERSON.sub(lambda found: _SECOND_PERSON[found[0].lower()], text)
 
 
@@ -95,7 +95,7 @@ def _digits(number: Decimal) -> str:
 
 
 def with_values(deed: str, arguments: Mapping[str, object]) -> str:
-    """As in "unlock door, with door front"."""
+    """Appends a call's arguments in words, as in "unlock door, with door front"."""
     return f"{deed}, with {_value(dict(arguments))}" if arguments else deed
 
 
@@ -108,5 +108,5 @@ def _value(value: object) -> str:
 
 
 def in_words(name: str) -> str:
-    """A name from a program, such as "turnOn" or "turn_on"."""
+    """Turns an identifier, such as "turnOn" or "turn_on", into words."""
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", name).lower().split())

@@ -1,1 +1,1 @@
-"""The language model: its server, its prompt, its tools and its replies."""
+"""Talks to the language model: its server, its prompt, its tools and its replies."""

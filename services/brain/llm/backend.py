@@ -1,4 +1,4 @@
-"""One language model server, from its warm-up to each answer."""
+"""Runs replies on a language model server, and picks the least busy server."""
 
 import asyncio
 import time
@@ -30,6 +30,8 @@ _PROGRESS_S = 2.0
 
 
 class LlmBackend:
+    """One language model server, with its warm-up, priming and error handling."""
+
     def __init__(
         self,
         chat: Chat,
@@ -40,7 +42,7 @@ class LlmBackend:
         slots: SlotCache | None = None,
         reasoning_record: ReasoningRecord | None = None,
     ) -> None:
-        """`will_return` tells whether a server that is away is worth waiting for.
+        """`will_return` tells whether a server that is down is worth waiting for.
 
         The bundled server on this machine has `slots`, and one at `llm.url` has `reasoning_record`.
         """
@@ -54,9 +56,9 @@ class LlmBackend:
         self._priming: dict[str, asyncio.Task[None]] = {}  # by session
 
     async def warm_up(self, persona: Persona, *, is_local: bool) -> None:
-        """Has the model loaded and the system prompt read. It costs little if they are.
+        """Loads the model and caches the system prompt. It is cheap if both are done.
 
-        A server that is neither near nor Ollama is left alone, since it may charge.
+        A remote server other than Ollama is sent no prompt, since it may charge.
         """
         system, info = await self._system(persona), await self._chat.server_info()
         if self._slots:
@@ -71,7 +73,7 @@ class LlmBackend:
             known.record(info.model, is_plain=not (is_cut_off or reasoning.was_open))
 
     async def prime(self, session: str, persona: Persona, history: Sequence[Exchange]) -> None:
-        """Has the server read all of the next prompt but its question, if no one waits for it."""
+        """Has the server cache the next prompt's history, unless it is answering someone."""
         if self._answering or session in self._priming:
             return
         self._priming[session] = task = asyncio.create_task(self._prime(session, persona, history))
@@ -81,7 +83,7 @@ class LlmBackend:
             self._priming.pop(session).cancel()
 
     async def answer(self, reply: ReplyWriter) -> Answer:
-        """If the server is away or dies, the caller asks again, for what follows `request.said`."""
+        """Writes the reply. Raises `RequestFailed` if the caller should try again."""
         session, history = reply.request.session, reply.request.history
         try:
             async with (
@@ -109,7 +111,7 @@ class LlmBackend:
     async def _answering_turn(
         self, session: str, on_progress: Callable[[], None]
     ) -> AsyncIterator[None]:
-        """Stops other sessions' reading ahead, and shows that the server is making progress."""
+        """Cancels other sessions' priming, and reports progress while the server works."""
 
         async def show_progress() -> None:
             while True:
@@ -142,7 +144,7 @@ class LlmBackend:
             yield PromptSender(self._server, await self._chat.server_info(), slot, system, history)
 
     async def _system(self, persona: Persona) -> prompt.ChatMessage:
-        # A tag's tokens come before the first word, and a model too small for tools garbles it.
+        # Emotion tags delay the first word, and a model too small for tools garbles them.
         is_able = not self._is_on_a_cpu() and (await self._chat.server_info()).has_tool_template
         return prompt.system(persona, with_emotions=is_able)
 
@@ -152,6 +154,8 @@ def sentence_limit(model: str | None) -> int | None:
 
 
 class LlmPool:
+    """Shares questions among this machine's language model and the hosts'."""
+
     def __init__(self, local: LlmBackend, host_pool: HostPool, section: LlmSection) -> None:
         self.local = local
         self._host_pool = host_pool
@@ -182,7 +186,7 @@ class LlmPool:
         self._failed = set()
 
     def _next_place(self) -> Place:
-        """One that was away for a request is passed over for that request's next try."""
+        """Returns the least busy server, skipping one that failed the last request."""
         places = self._load.rank([*self._host_pool.serving("llm"), None])
         return next((one for one in places if one not in self._failed), places[0])
 

@@ -1,4 +1,4 @@
-"""The tools of one turn, and the checks between a call of the model's and the executor."""
+"""Checks the model's tool calls before the executor runs them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,16 +17,18 @@ _ARGUMENTS = TypeAdapter(dict[str, JsonValue])
 
 
 class BadCall(Exception):
-    """The message is for the model."""
+    """A tool call is invalid. The message is sent back to the model."""
 
 
 class ToolCallChecker:
+    """Validates tool calls against the tools on offer and the words of the question."""
+
     def __init__(self, tools: Sequence[Tool], question: str) -> None:
         self.tools = tools
         self.grounding = Grounding(question)
 
     def check(self, written: ToolCall) -> ActionCall:
-        """An argument that was not said is dropped. If any doubt is left, the call needs a yes."""
+        """Drops arguments that were not said, and marks a doubtful call for confirmation."""
         name = written.name.replace(".", "_")
         if not (tool := next((one for one in self.tools if one.name == name), None)):
             raise BadCall("There is no such tool.")
@@ -37,7 +39,7 @@ class ToolCallChecker:
                 is_doubtful = bool(self._ungrounded(tool, arguments)) or not self._is_clearly_asked(
                     tool, external
                 )
-                # One that does not go out asks its own question.
+                # An unapproved action asks for confirmation itself.
                 return ActionCall(
                     tool.skill, external, written, is_doubtful and external.is_approved
                 )
@@ -49,9 +51,9 @@ class ToolCallChecker:
         return ActionCall(tool.skill, action, written, needs_confirmation)
 
     def _grounded_action(self, tool: Tool, arguments: dict[str, Any]) -> tuple[Action, bool]:
-        """The action, and whether what it needs was both said and given by the model."""
+        """Returns the action, and whether all the arguments that it needs were said."""
         offered = tool.parameters["properties"]
-        # The rest are for a person to fill in, as the "yes" that clears a list is.
+        # Hidden fields, such as the "yes" that clears a list, are not for the model.
         if unknown := arguments.keys() - offered.keys():
             raise BadCall(f"There is no argument called {', '.join(sorted(unknown))}.")
         parsed = {name: one for name in offered if (one := self.grounding.parsed(name)) is not None}
@@ -69,7 +71,7 @@ class ToolCallChecker:
         return tool.action.model_validate(kept | parsed), not (needed or ungrounded & parsed.keys())
 
     def _ungrounded(self, tool: Tool, arguments: dict[str, Any]) -> set[str]:
-        """A choice from a schema's own short list need not be in the words."""
+        """Returns the names of the arguments that were not said. Enum values are exempt."""
         schemas = tool.parameters.get("properties", {})
         return {
             name
@@ -80,11 +82,11 @@ class ToolCallChecker:
         }
 
     def _is_clearly_asked(self, tool: Tool, action: Action) -> bool:
-        """Whether the request plainly asks for this, and for nothing more."""
+        """Whether the request clearly asks for this action, and for nothing more."""
         wording = typical_stems(tool.name)
         left = self.grounding.unused_stems(action.given, wording)
         is_harmless = tool.is_read_only or action.asks_first == "as a question"
-        if not wording:  # with no examples, its words cannot be told from others
+        if not wording:  # with no examples, its usual wording is unknown
             return (tool.relevance == Relevance.SURE or is_harmless) and not left & {
                 "not",
                 "never",

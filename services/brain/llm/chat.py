@@ -1,4 +1,4 @@
-"""Streamed chat completions from an OpenAI-compatible server."""
+"""Streams chat completions from an OpenAI-compatible server."""
 
 import asyncio
 import re
@@ -11,13 +11,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from common.config.settings import LlmSection
-from services.brain.llm.errors import (
-    LlmFailed,
-    LlmInterrupted,
-    LlmUnavailable,
-    PromptTooLong,
-    ToolsRefused,
-)
+from services.brain.llm import errors
 from services.brain.llm.events import (
     CompletionChunk,
     Timings,
@@ -43,18 +37,18 @@ _NOT_FOR_CHAT = re.compile(r"(?i)embed|rerank|minilm|whisper|\btts\b|\bbge\b|\be
 Sampling = dict[str, float]
 
 _SAMPLING_BY_FAMILY: dict[str, Sampling] = {
-    # Its card asks for the penalty when the weights are quantised.
+    # Its model card asks for the penalty when the weights are quantised.
     "qwen3": {"temperature": 0.7, "top_p": 0.8, "top_k": 20, "min_p": 0, "presence_penalty": 1.5},
     "smollm2": {"temperature": 0.2, "top_p": 0.9},
 }
 _DEFAULT_SAMPLING: Sampling = {"temperature": 0.5, "top_p": 0.9}  # Ollama would take 1 for both
 
-# For arguments, which are to be copied from the request.
+# For tool arguments, which should be copied from the request.
 GREEDY_SAMPLING: Sampling = {"temperature": 0, "presence_penalty": 0}
 
 
 def sampling_for(model: str) -> Sampling:
-    """`model` is its name on a server, or the path of its file."""
+    """Returns the settings that the model's card recommends, given its name or path."""
     return next(
         (one for name, one in _SAMPLING_BY_FAMILY.items() if name in model.lower()),
         _DEFAULT_SAMPLING,
@@ -63,7 +57,7 @@ def sampling_for(model: str) -> Sampling:
 
 @dataclass(frozen=True)
 class ServerInfo:
-    """What is known of a server and its model."""
+    """The detected kind, model and limits of a server."""
 
     server: Literal["llama.cpp", "ollama", "other"]
     model: str
@@ -74,7 +68,7 @@ class ServerInfo:
 
     @property
     def is_llama(self) -> bool:
-        """It goes on with a last message that is its own; others would answer it."""
+        """Whether it is llama.cpp, which can continue a final assistant message."""
         return self.server == "llama.cpp"
 
     @property
@@ -84,10 +78,12 @@ class ServerInfo:
 
 @dataclass(frozen=True)
 class Delta:
+    """One part of a streamed completion."""
+
     text: str = ""
     out_of_tokens: bool = False
-    calls: Sequence[ToolCall] = ()  # they come whole, in the last delta
-    timings: Timings | None = None  # so do these
+    calls: Sequence[ToolCall] = ()  # complete calls, in the last delta only
+    timings: Timings | None = None  # in the last delta only
 
 
 class _Settings(BaseModel):
@@ -105,7 +101,7 @@ class _Props(BaseModel):
 
 
 class Chat:
-    """A client of one server."""
+    """An HTTP client for one language model server."""
 
     def __init__(self, http: httpx.AsyncClient, section: LlmSection) -> None:
         self.is_bundled = not section.url
@@ -119,7 +115,7 @@ class Chat:
         self._fix = "Check llm.url and llm.model." if section.url else "See `inglenook status`."
 
     def has_worked_since(self, moment: float) -> bool:
-        """On any request. Ollama sends nothing while it loads or reads, so it is trusted then."""
+        """Whether any request has progressed. Ollama is silent as it loads, which counts too."""
         return self._heard_at > moment or self._silent_starts > 0
 
     async def stream(
@@ -140,12 +136,12 @@ class Chat:
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             self._info = None  # it may come back with another model
             cause = type(error).__name__
-            raise LlmUnavailable(
+            raise errors.LlmUnavailable(
                 f"The language model cannot be reached ({cause}). {self._fix}"
             ) from None
         except (httpx.HTTPError, TimeoutError) as error:
             cause = type(error).__name__
-            raise LlmInterrupted(
+            raise errors.LlmInterrupted(
                 f"The language model's answer broke off ({cause}). {self._fix}"
             ) from None
 
@@ -165,7 +161,7 @@ class Chat:
             await self._ollama.load(info.model)
 
     async def copy_slot(self, slot: int, action: Literal["save", "restore"], file: str) -> bool:
-        """Tells whether llama.cpp copied the slot's cache to or from that file of its own."""
+        """Has llama.cpp save or restore a slot's cache, and tells whether it did."""
         url = self._http.base_url.join(f"../slots/{slot}?action={action}")
         try:
             return (await self._http.post(url, json={"filename": file})).is_success
@@ -173,7 +169,7 @@ class Chat:
             return False
 
     async def server_info(self) -> ServerInfo:
-        """Only llama.cpp tells them. Any other server is tried with tools until it refuses them."""
+        """Detects the server, and caches that. Tools are assumed to work until refused."""
         if self._info and time.monotonic() - self._info_at < _INFO_CACHE_S:
             return self._info
         section, listed = self._section, await self._models()
@@ -221,18 +217,18 @@ class Chat:
             self._refused_fields.add(refused[0])
             return await self._open(asked, info)
         if "context" in response.text:
-            raise PromptTooLong("The question does not fit the language model's context.")
+            raise errors.PromptTooLong("The question does not fit the language model's context.")
         if "tools" in asked and _ABOUT_TOOLS.search(response.text):
             self._info, self._info_at = replace(info, calls_tools=False), time.monotonic()
-            raise ToolsRefused("The language model's server takes no tools.")
+            raise errors.ToolsRefused("The language model's server takes no tools.")
         raise self._refusal(response.status_code)
 
-    def _refusal(self, status: int) -> LlmFailed:
-        kind, fix = LlmFailed, self._fix
+    def _refusal(self, status: int) -> errors.LlmFailed:
+        kind, fix = errors.LlmFailed, self._fix
         if status == httpx.codes.SERVICE_UNAVAILABLE:
-            kind = LlmUnavailable
+            kind = errors.LlmUnavailable
         elif httpx.codes.is_server_error(status):  # Ollama, or a proxy, whose model's process died
-            kind = LlmInterrupted
+            kind = errors.LlmInterrupted
         elif status in (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN):
             fix = "Check llm.api_key."
         elif status == httpx.codes.NOT_FOUND:
@@ -277,14 +273,16 @@ class Chat:
                     timeout_s = _BETWEEN_TOKENS_S
                 yield Delta(choice.delta.content or "", choice.finish_reason == "length")
         if not (finished or data):
-            raise LlmInterrupted(f"The language model's answer broke off. {self._fix}")
+            raise errors.LlmInterrupted(f"The language model's answer broke off. {self._fix}")
         yield Delta(calls=join_tool_calls(parts), timings=timings)
 
     def _parse(self, data: str) -> CompletionChunk:
         try:
             chunk = CompletionChunk.model_validate_json(data)
         except ValidationError:
-            raise LlmFailed(f"The language model sent no chat completion. {self._fix}") from None
+            raise errors.LlmFailed(
+                f"The language model sent no chat completion. {self._fix}"
+            ) from None
         if chunk.error:
-            raise LlmInterrupted(f"The language model failed in mid-answer. {self._fix}")
+            raise errors.LlmInterrupted(f"The language model failed in mid-answer. {self._fix}")
         return chunk

@@ -1,4 +1,4 @@
-"""Asking llama.cpp or Ollama for one call, as JSON that is held to the offered tools' schemas.
+"""Builds a request for one tool call, as JSON constrained to the offered tools' schemas.
 
 The tools are named in the last message, so all before it stays cached, and the model's template
 need know nothing of tools.
@@ -13,14 +13,11 @@ from services.brain.llm.tools import Relevance, Tool
 from services.brain.skill import ExternalAction
 
 MAX_TOKENS = 100
-_ALWAYS_REQUIRED = (
-    "text",
-    "items",
-)  # an action asks for these, but a model should not leave them out
+_ALWAYS_REQUIRED = ("text", "items")  # optional in the actions, but the model must give them
 
 
 def request_for(question: str, checker: ToolCallChecker) -> tuple[str, dict[str, object]]:
-    """The last message's text, and the request's other fields."""
+    """Returns the last message's text, and the request's other fields."""
     parameters = {tool.name: _schema_to_fill(tool, checker) for tool in checker.tools}
     lines = [
         f"{tool.name}({', '.join(parameters[tool.name]['properties'])}): {tool.description}"
@@ -35,7 +32,7 @@ def request_for(question: str, checker: ToolCallChecker) -> tuple[str, dict[str,
     calls = [
         _object({"name": {"const": name}, "arguments": one}) for name, one in parameters.items()
     ]
-    # A small model takes this way out too readily, and then makes up what a tool would have said.
+    # "none" is offered sparingly: a small model picks it, and then invents the result.
     if checker.tools[0].relevance == Relevance.POSSIBLE or issubclass(
         checker.tools[0].action, ExternalAction
     ):

@@ -1,4 +1,4 @@
-"""The ways in which a language model's server fails.
+"""The errors that a language model server can cause.
 
 No message holds the server's own words, since those may quote the key or the question.
 """
@@ -7,20 +7,20 @@ from common.runtime.errors import UserError
 
 
 class LlmFailed(UserError):
-    pass
+    """The language model gave no usable answer."""
 
 
 class LlmUnavailable(LlmFailed):
-    """It is down or loading, and never had the request."""
+    """The server is down or loading, and never received the request."""
 
 
 class LlmInterrupted(LlmFailed):
-    """It died or hung while it had the request."""
+    """The server died or hung during the request."""
 
 
 class PromptTooLong(LlmFailed):
-    pass
+    """The prompt does not fit the model's context."""
 
 
 class ToolsRefused(LlmFailed):
-    pass
+    """The server does not accept tools."""

@@ -1,4 +1,4 @@
-"""The server-sent events of a streamed chat completion."""
+"""Reads the server-sent events of a streamed chat completion."""
 
 import json
 from collections.abc import AsyncIterator
@@ -17,6 +17,8 @@ class _Function(BaseModel):
 
 
 class ToolCallPart(BaseModel):
+    """A fragment of a streamed tool call."""
+
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
@@ -33,13 +35,15 @@ class _Choice(BaseModel):
 
 
 class Timings(BaseModel):
-    """Only llama.cpp sends them."""
+    """The time that the prompt took to read. Only llama.cpp sends it."""
 
     prompt_n: int = 0  # the tokens that were not in its cache
     prompt_ms: float = 0
 
 
 class CompletionChunk(BaseModel):
+    """The JSON in one event."""
+
     choices: list[_Choice] = []
     timings: Timings | None = None
     error: Any = None
@@ -54,7 +58,7 @@ async def event_data(response: httpx.Response) -> AsyncIterator[str]:
 
 
 def join_tool_calls(parts: list[ToolCallPart]) -> list[ToolCall]:
-    """Parts are joined by index. A server that sends whole calls may give them all the same one."""
+    """Joins fragments by index. Some servers send whole calls that all share an index."""
     calls: list[ToolCall] = []
     latest: dict[int | None, ToolCall] = {}
     for part in parts:

@@ -1,4 +1,4 @@
-"""Holding the model's arguments against what was said, in both directions."""
+"""Checks that a tool call's arguments were said, and that nothing said was left out."""
 
 import re
 from collections.abc import Iterator, Mapping, Set
@@ -34,7 +34,7 @@ _TAKES_BACK = re.compile(r"\b(?:not|never|no|nobody|neither|instead|unless|if|ex
 
 
 class Grounding:
-    """A request, as the only source of a call's arguments."""
+    """Compares a tool call's arguments with the words of the request."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -43,7 +43,7 @@ class Grounding:
         self._numbers = {_NUMBERS_IN[one] for one in self._stems & _NUMBERS_IN.keys()}
 
     def parsed(self, name: str) -> Any:
-        """Its one length, time or list, for the arguments that code reads better than a model."""
+        """Returns the duration, time or list name, which code reads better than a model."""
         if name == "list":
             return found[1] if (found := _LIST.search(self._normal)) else None
         if name == "seconds":
@@ -55,11 +55,11 @@ class Grounding:
         return None
 
     def may_fill(self, name: str) -> bool:
-        """Whether there is anything in it for a model to put in this argument."""
+        """Whether this argument is left to the model, and is not parsed by code."""
         return name != "list" and self.parsed(name) is None
 
     def takes_too_much(self, value: Any) -> bool:
-        """Whether an argument has taken in the order itself, or its time."""
+        """Whether an argument includes most of the request, or its time."""
         taken = list(_stems_of(value))
         has_a_time = isinstance(value, str) and Grounding(value).parsed("when")
         return bool(has_a_time) or len(taken) > max(_LARGEST_SHARE * len(self._stems), 2)
@@ -81,7 +81,7 @@ class Grounding:
         return all(self._has(stem) for stem in _stems_of(value) if stem not in _GLUE)
 
     def unused_stems(self, arguments: Mapping[str, Any], wording: Set[str]) -> set[str]:
-        """The stems that are neither in an argument, nor the tool's own `wording`, nor filler."""
+        """Returns the stems that are not in an argument, the tool's `wording`, or filler."""
         rest = self._normal
         if "seconds" in arguments and self.parsed("seconds") is not None:
             rest = re.sub(r"§\d+", "", extract_durations(rest)[0])
@@ -92,12 +92,12 @@ class Grounding:
         return set(stems(rest)) - used - wording - _FILLER | against
 
     def is_number_or_name(self, stem: str) -> bool:
-        """A number or a name, which would change the answer to a mere question."""
+        """Whether the stem is a number or a name, which would change a question's answer."""
         names = re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", self._text)
         return (stem[0].isdigit() and stem != "1") or stem in stems(" ".join(names))
 
     def _names_a_place(self, words: str) -> bool:
-        """A small model fills in a place with any noun that it finds."""
+        """Whether the words were said as a place. A small model takes any noun for one."""
         if self._text.islower():  # then nothing tells a name from a noun
             return True
         capitalised = stems(" ".join(re.findall(r"\b[A-Z]\w+", self._text)))

@@ -1,4 +1,4 @@
-"""What Ollama needs beyond the OpenAI routes: its model loaded ahead, and kept loaded."""
+"""Uses Ollama's own API to detect it, and to load a model and keep it loaded."""
 
 import asyncio
 from contextlib import suppress
@@ -10,12 +10,13 @@ _LONGEST_LOAD = httpx.Timeout(600, connect=3)
 
 
 class Ollama:
+    """A client for the routes that only Ollama has."""
+
     def __init__(self, http: httpx.AsyncClient) -> None:
         self._http = http
         self._loading: asyncio.Task[None] | None = None
 
     async def is_ollama(self) -> bool:
-        """Whether the server is an Ollama."""
         with suppress(httpx.HTTPError, ValueError, TypeError):
             return "version" in (await self._http.get(self._url("version"))).json()
         return False
@@ -27,7 +28,7 @@ class Ollama:
         return True
 
     async def load(self, model: str) -> None:
-        """Ollama gives a load up when its client hangs up, so this one outlasts its turn."""
+        """Loads the model even if the turn is cancelled, since Ollama aborts on a disconnect."""
         if not self._loading or self._loading.done():
             self._loading = asyncio.create_task(self._load(model))
         await asyncio.shield(self._loading)

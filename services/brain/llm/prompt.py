@@ -1,4 +1,4 @@
-"""What the language model is told. A prompt starts with the one before it, for the cache's sake."""
+"""Builds the model's prompt. Each prompt extends the last, so that the server's cache holds."""
 
 import json
 import re
@@ -32,20 +32,20 @@ _GO_ON = (
     "You were cut off. Go on from exactly where you stopped. "
     "Repeat nothing, and do not mention the break."
 )
-ANY_QUESTION: ChatMessage = {"role": "user", "content": "Hi"}  # to end a prompt that is only read
+ANY_QUESTION: ChatMessage = {"role": "user", "content": "Hi"}  # ends a prompt sent only for caching
 
 _ABOUT_NOW = re.compile(
     r"(?i)\b(?:today|tonight|tomorrow|yesterday|ago|nowadays|currently|right now|what (?:day|month"
     r"|year|season)|(?:this|next|last) (?:morning|evening|week|weekend|month|year)|how old is)\b"
 )
 _DROPPED_AT_ONCE = 4
-_USUAL_QUESTION = 100  # tokens; a shorter one must not win back a block that the last turn dropped
+_USUAL_QUESTION = 100  # tokens; always reserved, so that dropped history stays dropped
 _PER_MESSAGE = 8
 _TOKEN = re.compile(r"[A-Za-z]{1,5}|[!-/:-@\[-`{-~]{1,2}|\S")
 
 
 def timestamp_for(text: str, now: datetime) -> str:
-    """The time in words, if the question needs it. It takes longer to read than most questions."""
+    """Returns the date and time in words, but only if needed: it is slow for a model to read."""
     if not _ABOUT_NOW.search(text):
         return ""
     return f"{now:%A}, {now:%B} {now.day}, {now.year}, {clock_time(now)}"
@@ -69,18 +69,18 @@ def in_steps(how_to: str) -> str:
 
 
 def with_findings(text: str, findings: Sequence[str]) -> str:
-    """For a model whose template may have no place for a tool's reply."""
+    """Adds tool results to the question, for models whose template has no tool role."""
     return "\n\n".join([text, *findings, "Answer my question from that information."])
 
 
 def resumption(said: str, *, prefill: bool) -> list[ChatMessage]:
-    """What follows the question, if its answer was cut off after `said`."""
+    """Returns the messages that make the model continue an answer cut off after `said`."""
     own = _message("assistant", said)
     return [own] if prefill else [own, _message("user", _GO_ON)]
 
 
 def tool_round(said: str, calls: Sequence[ToolCall], replies: Sequence[str]) -> list[ChatMessage]:
-    """Every call is paired with a reply, as servers require."""
+    """Returns the messages for tool calls, each paired with a reply as servers require."""
     made = [
         {
             "id": call.id,
@@ -99,7 +99,7 @@ def tool_round(said: str, calls: Sequence[ToolCall], replies: Sequence[str]) -> 
 def fit_history(
     history: Sequence[Exchange], turn: Sequence[ChatMessage], room: int
 ) -> Sequence[Exchange]:
-    """The latest of `history` that fits in `room` tokens beside `turn`."""
+    """Returns the latest part of `history` that fits in `room` tokens beside `turn`."""
     sizes = [count_tokens(exchange_messages(one)) for one in history]
     room -= max(count_tokens(turn), _USUAL_QUESTION)
     blocks = range(0, len(sizes), _DROPPED_AT_ONCE)
@@ -108,7 +108,7 @@ def fit_history(
 
 
 def shortened(text: str, room: int) -> str:
-    """Its start, in `room` tokens."""
+    """Cuts `text` to fit in `room` tokens."""
     kept = text
     while kept and count_tokens([{"content": kept}]) > room:
         kept = kept[: len(kept) * 9 // 10].rpartition(" ")[0]
@@ -116,7 +116,7 @@ def shortened(text: str, room: int) -> str:
 
 
 def count_tokens(items: Sequence[dict[str, Any]]) -> int:
-    """Of messages or tools, with no tokenizer to ask. It errs on the high side."""
+    """Estimates the tokens in messages or tools, on the high side, with no tokenizer."""
     texts = (
         value if isinstance(value, str) else json.dumps(value)
         for item in items
@@ -128,7 +128,7 @@ def count_tokens(items: Sequence[dict[str, Any]]) -> int:
 
 
 def _arguments_json(call: ToolCall) -> str:
-    """A server refuses a history whose arguments are not a JSON object."""
+    """Returns the arguments, or "{}" if they are not the JSON object that servers require."""
     try:
         return call.arguments if isinstance(json.loads(call.arguments), dict) else "{}"
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""Putting a turn to a server, after the system prompt and as much history as there is room for."""
+"""Sends a turn to a server, after the system prompt and as much history as fits."""
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
@@ -15,7 +15,7 @@ from services.brain.llm.slots import Slot
 
 
 class ContextPool:
-    """By default llama.cpp has one, and fails every answer in flight when it is full."""
+    """Makes answers wait for room in llama.cpp's shared context, since an overflow fails all."""
 
     def __init__(self) -> None:
         self._taken = 0
@@ -36,12 +36,10 @@ class ContextPool:
 
 @dataclass(frozen=True)
 class ServerState:
-    """What all the turns on one server share."""
+    """The state that all the turns on one server share."""
 
     chat: Chat
-    reasoning_record: (
-        ReasoningRecord | None
-    )  # None for a bundled one, which keeps reasoning apart itself
+    reasoning_record: ReasoningRecord | None  # None if bundled: it strips reasoning itself
     pool: ContextPool = field(default_factory=ContextPool)
 
     def may_reason(self, info: ServerInfo) -> bool:
@@ -51,13 +49,13 @@ class ServerState:
         )
 
     def note_answer(self, info: ServerInfo, reasoning: ReasoningFilter) -> None:
-        """Learns from one that was not cut off."""
+        """Records whether a complete answer began with reasoning."""
         if self.reasoning_record and reasoning.has_seen_text:
             self.reasoning_record.record(info.model, is_plain=not reasoning.was_open)
 
 
 class PromptSender:
-    """For one turn, which has its slot throughout."""
+    """Sends one turn's prompts to one slot, and drops history if the server finds them long."""
 
     def __init__(
         self,
@@ -83,7 +81,7 @@ class PromptSender:
         tools: Sequence[ChatMessage] = (),
         fields: Mapping[str, object] | None = None,
     ) -> AsyncGenerator[Delta]:
-        """`question` is the turn's own, as later history will have it."""
+        """Streams a completion. `question` is the turn's question as later history will have it."""
         chat, info = self.server.chat, self.info
         fields = {**self.slot.fields, **({"tools": tools} if tools else {}), **(fields or {})}
         while True:

@@ -1,4 +1,4 @@
-"""The language model's reply to one question, with any tool that it calls on the way."""
+"""Writes the language model's reply to one question, running any tools that it calls."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,18 +12,13 @@ from common.messages import Chunk
 from common.messages.brain import Answer, AnswerText, Effect, Think
 from common.speech.pieces import cut, ends_sentence
 from services.brain.executor import Executor
+from services.brain.guards import unsafe_text
 from services.brain.guards.claims import NOT_DONE, is_an_order, needs_a_tool
 from services.brain.guards.how_to import FIRST_STEP, StepsFilter, is_a_how_to
 from services.brain.guards.pipeline import GuardPipeline
 from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.repetition import RepetitionDetector
 from services.brain.guards.tool_text import ToolTextFilter
-from services.brain.guards.unsafe_text import (
-    NOT_FOR_CHILDREN,
-    NOT_SAFE,
-    is_a_hazardous_step,
-    is_profane,
-)
 from services.brain.llm import constrained_call, prompt
 from services.brain.llm.call_checker import BadCall, ToolCallChecker
 from services.brain.llm.chat import MAX_TOKENS
@@ -44,7 +39,7 @@ _EMPTY = (
 )
 _NOT_RUN = "This was not run, because another call was wrong. Make it again."
 _SAY_AGAIN = "Sorry, I didn't quite follow. Could you say that another way?"
-_PERSONAL = re.compile(r"(?i)\b(?:i|my|we|our|your?)\b")  # the web cannot know it
+_PERSONAL = re.compile(r"(?i)\b(?:i|my|we|our|your?)\b")  # a web search cannot answer these
 
 _CHARACTERS_PER_TOKEN = 4
 _FEWEST_TOKENS = 40  # enough to finish a sentence
@@ -53,6 +48,8 @@ _FINDINGS_MARGIN = 100  # tokens
 
 
 class ReplyWriter:
+    """Offers tools, runs the model's calls, and streams its guarded text for one question."""
+
     def __init__(
         self,
         request: Think,
@@ -67,7 +64,7 @@ class ReplyWriter:
         self._asked_at = prompt.timestamp_for(request.text, executor.now)
         self._is_how_to = is_a_how_to(request.text)
         self._checker = ToolCallChecker([], request.text)
-        self._mistakes: list[ChatMessage] = []  # its wrong calls, and what it was told of them
+        self._mistakes: list[ChatMessage] = []  # invalid calls and their error replies
         self._pieces: list[str] = []
         self._acted: Answer | None = None
         self._said_before_acting = ""
@@ -96,7 +93,7 @@ class ReplyWriter:
         return answer.model_copy(update={"effects": [*answer.effects, *self._shown]})
 
     def say_action_result(self, acted: Answer) -> None:
-        """Says what the executor has done. No other action follows, as outside text may."""
+        """Says the actions' result, and withdraws the tools so that web text can't call one."""
         self._acted, self._said_before_acting = acted, " ".join(self._pieces)
         self._checker = ToolCallChecker([], self.request.text)
         if acted.text:
@@ -121,12 +118,12 @@ class ReplyWriter:
 
     def _offer_tools(self) -> None:
         tools = self._toolbox.relevant_to(self.request.text)
-        if self.request.said:  # what was said before a cut may have come from outside
+        if self.request.said:  # a resumed answer may contain web text, so allow no changes
             tools = [tool for tool in tools if tool.is_read_only]
         self._checker = ToolCallChecker(tools, self.request.text)
 
     async def _call_with_schema(self, sender: PromptSender) -> bool:
-        """Runs the call that the model makes, if any. Tells whether it is still to answer."""
+        """Asks for one call as JSON, and runs it. Tells whether the model must still answer."""
         text, fields = constrained_call.request_for(self.request.text, checker := self._checker)
         self._checker, written = ToolCallChecker([], self.request.text), ToolTextFilter()
         turn = [prompt.question(text, "")]
@@ -138,13 +135,13 @@ class ReplyWriter:
         except (BadCall, PromptTooLong):
             if (
                 checker.tools[0].relevance >= Relevance.LIKELY
-            ):  # in talk, it might make up the result
+            ):  # left to chat, it might invent a result
                 self.say(_SAY_AGAIN)
                 return False
         return True
 
     async def _round(self, sender: PromptSender, *, is_last: bool) -> bool:
-        """Tells whether the model is to have another."""
+        """Runs one completion and its tool calls. Tells whether another round is needed."""
         before, turn = len(self._pieces), self._turn_messages(sender)
         tools = [] if is_last else [tool.schema for tool in self._checker.tools]
         while prompt.count_tokens([*tools, *turn]) > sender.room and tools:
@@ -168,7 +165,7 @@ class ReplyWriter:
         elif len(self._pieces) == before and not is_said_already:
             if not self._repetition.was_caught or is_last:
                 raise LlmFailed(_EMPTY)
-            return True  # it is down to chance, so another try usually does
+            return True  # repeating the prompt is random, so another try usually works
         return False
 
     async def _check(self, written: list[ToolCall], said: str) -> bool:
@@ -189,12 +186,12 @@ class ReplyWriter:
         return await self._run(calls)
 
     async def _run(self, calls: Sequence[ActionCall]) -> bool:
-        """Tells whether there is something for the model to answer from."""
+        """Runs the calls. Tells whether they gave the model something to answer from."""
         self.say_action_result(await self._executor.run(calls, ROUTE))
         return self._executor.has_findings
 
     def _turn_messages(self, sender: PromptSender) -> list[ChatMessage]:
-        """The messages from the question on."""
+        """Returns the prompt's messages from the question on."""
         request, done, is_llama = self.request, self._executor.done, sender.info.is_llama
         asked = prompt.in_steps(request.text) if self._is_how_to else request.text
         told = [self._result_for_model(result, sender) for _, result in done] if self._acted else []
@@ -214,7 +211,7 @@ class ReplyWriter:
         return turn
 
     def _result_for_model(self, result: Result, sender: PromptSender) -> str:
-        """What the model is told of a result, in the room and the time that there is."""
+        """Returns a result as text for the model, cut to fit its context and reading speed."""
         if not result.findings:
             return f"Already said aloud: {result.say}"
         asked = prompt.count_tokens([{"content": f"{self.request.text} {self.request.said}"}])
@@ -270,10 +267,10 @@ class ReplyWriter:
 
     def _show_steps(self, steps: Steps | None) -> None:
         self._shown = [Effect(kind="steps")]  # "next" must not lead into an earlier recipe
-        if steps and any(map(is_a_hazardous_step, steps.steps)):
-            self.say(NOT_SAFE)
-        elif steps and any(map(is_profane, steps.steps)):
-            self.say(NOT_FOR_CHILDREN)
+        if steps and any(map(unsafe_text.is_a_hazardous_step, steps.steps)):
+            self.say(unsafe_text.NOT_SAFE)
+        elif steps and any(map(unsafe_text.is_profane, steps.steps)):
+            self.say(unsafe_text.NOT_FOR_CHILDREN)
         elif steps and len(steps.steps) > 1:
             self._shown = [Effect(kind="steps", steps=steps)]
             self.say(how_to_go_on(steps), is_whole=False)  # held until the card is there

@@ -1,4 +1,4 @@
-"""What each slot of the bundled server has in its cache, so that little is ever read twice.
+"""Tracks what each slot of the bundled server has cached, so that little is read twice.
 
 Two cores read a few dozen tokens a second. So a conversation keeps to one slot, the system prompt
 is read once and then restored from a file, and history that the slot lacks is kept short.
@@ -21,27 +21,27 @@ from services.brain.llm.chat import Chat
 from services.brain.llm.errors import LlmUnavailable
 from services.brain.llm.prompt import ChatMessage
 
-_HISTORY_S = 3.0  # for reading what a slot lacks of it; the latest turn is read in any case
+_HISTORY_S = 3.0  # the time allowed for reading uncached history, beyond the latest turn
 
 
 class Slot(BaseModel):
-    """A question's place on the server. With no number, the server chooses."""
+    """One of the server's prompt caches. With no number, the server chooses."""
 
     number: int | None = None
     session: str = ""
     used_at: float = 0.0
     prefix: str = ""  # the digest of the server's process and the system prompt
-    questions: list[str] = []  # the digests of those in its cache
-    tokens_a_second: float | None = None  # of reading
+    questions: list[str] = []  # the digests of the cached questions
+    tokens_a_second: float | None = None  # the speed of reading a prompt
     _lock: asyncio.Lock = PrivateAttr(default_factory=asyncio.Lock)
 
     @property
     def fields(self) -> dict[str, object]:
-        """For each request."""
+        """The request fields that select this slot."""
         return {} if self.number is None else {"id_slot": self.number}
 
     def affordable_history(self, history: Sequence[Exchange]) -> Sequence[Exchange]:
-        """The latest of `history`. It may lose old turns, but cannot gain any for nothing."""
+        """Returns the latest part of `history` that is cached or can be read in time."""
         if self.tokens_a_second is None:
             return history
         is_read = [_digest(one.question) in self.questions for one in history]
@@ -68,7 +68,7 @@ class _Table(BaseModel):
 
 
 class SlotCache:
-    """The table lies in the runtime folder, since the server's cache outlasts the brain."""
+    """Assigns slots to sessions. Its table is a file, since the server's cache outlives a brain."""
 
     def __init__(self, home: Home, chat: Chat) -> None:
         self._home = home
@@ -80,7 +80,7 @@ class SlotCache:
             self._table = _Table.model_validate_json(self._file.read_bytes())
 
     async def warm(self, system: ChatMessage) -> None:
-        """Has every slot hold the system prompt."""
+        """Puts the system prompt in every slot."""
         prefix = self._prefix(system)
         if not self._table.slots or any(slot.prefix != prefix for slot in self._table.slots):
             for slot in await self._slots():
@@ -89,7 +89,7 @@ class SlotCache:
 
     @asynccontextmanager
     async def take(self, session: str, system: ChatMessage) -> AsyncIterator[Slot]:
-        """The session's own, or else the one that has been idle for longest."""
+        """Locks the session's own slot, or else the one that has been idle for longest."""
         slot = min(
             await self._slots(),
             key=lambda one: (

@@ -1,4 +1,4 @@
-"""The skills' actions as tools, and the few of them that a request is about."""
+"""Describes the skills' actions as tools, and picks the few that suit a request."""
 
 import json
 import re
@@ -35,16 +35,20 @@ _SOMEWHAT_ALIKE, _ALIKE = 0.3, 0.55  # cosines, for a tool that has only its des
 
 
 class Relevance(IntEnum):
+    """How well a tool matches a request."""
+
     POSSIBLE = 0
-    LIKELY = 1  # it is the best, and the request is hardly mere talk
+    LIKELY = 1  # the best match, and clearly ahead of small talk
     SURE = 2
 
 
 @dataclass(frozen=True)
 class Tool:
+    """An action as it is offered to the model."""
+
     skill: Skill
     action: type[Action]
-    relevance: Relevance = Relevance.POSSIBLE  # of the request at hand
+    relevance: Relevance = Relevance.POSSIBLE  # to the current request
 
     @property
     def name(self) -> str:
@@ -70,14 +74,14 @@ class Tool:
 
 
 class Toolbox:
-    """Every tool that the household has."""
+    """All the enabled tools, ranked for a request by the intent classifier."""
 
     def __init__(
         self, skills: Sequence[Skill], config: Config, intents: IntentClassifier | None
     ) -> None:
-        """With no `intents`, none is ever offered."""
+        """With no `intents`, no tool is ever offered."""
         self._intents = intents
-        # A skill that takes questions while it is off says how to turn it on, as a tool too.
+        # A disabled skill with a `match` keeps its tools, which say how to turn it on.
         self.tools = {
             skill.tool_name(action): Tool(skill, action)
             for skill in skills
@@ -86,12 +90,12 @@ class Toolbox:
         }
 
     def relevant_to(self, request: str) -> list[Tool]:
-        """The likeliest first. An open question has none."""
+        """Returns the tools to offer, likeliest first. A general question gets none."""
         if not self._intents:
             return []
         scores = self._intents.scores(request)
         if SEARCH in self.tools and _FOR_A_SEARCH.search(normalise(request)):
-            scores[SEARCH] = 1  # its subject would outweigh these words
+            scores[SEARCH] = 1  # the classifier would go by the topic instead
         best = max(scores, key=scores.__getitem__)
         is_question = bool(_QUESTION.match(normalise(request)))
         if is_question and scores[best] < scores[TALK] + _LEAD_OVER_TALK:
@@ -107,7 +111,7 @@ class Toolbox:
         return [*own[:1], *near, *own[1:]][:MAX_OFFERED]
 
     def _by_examples(self, scores: dict[str, float], best: str, is_remark: bool) -> list[Tool]:
-        # A fact that may have changed looks much like any other, so the model has a say.
+        # Questions about current facts look like any others, so the model may choose to search.
         names = list(scores) if best in self.tools else [SEARCH]
         if best == TALK and is_remark:  # and a loose order looks much like a remark
             names = [name for name in scores if name not in _LEAST_SCORES]
@@ -143,12 +147,12 @@ def _by_description(
 
 
 def as_tool_call(call: ActionCall) -> ToolCall:
-    """As the model would have written it."""
+    """Returns the call as the model would have written it."""
     return ToolCall(call.tool, json.dumps(call.action.given), "call00000")
 
 
 class _CompactSchema(GenerateJsonSchema):
-    """Every token of a schema has to be read."""
+    """Leaves out titles, bounds and defaults, since each token takes time to read."""
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False

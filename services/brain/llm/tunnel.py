@@ -1,4 +1,4 @@
-"""HTTP to a host's language model, carried over the sealed bus."""
+"""Carries HTTP requests to a host's language model over the encrypted bus."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -13,6 +13,8 @@ _LONGEST_ANSWER_S = 180.0
 
 
 class BusTransport(httpx.AsyncBaseTransport):
+    """An httpx transport that sends each request to a host as a `CallLlm` message."""
+
     def __init__(self, requester: Requester) -> None:
         self._requester = requester
 

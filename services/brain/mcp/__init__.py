@@ -1,1 +1,1 @@
-"""The tools of the MCP servers in the config."""
+"""Offers the tools of the configured MCP (Model Context Protocol) servers as skills."""

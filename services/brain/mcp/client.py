@@ -1,4 +1,4 @@
-"""Staying connected to one server. Whatever it does, the brain goes on."""
+"""Keeps a connection to one MCP server, whose failures never stop the brain."""
 
 import asyncio
 import importlib
@@ -28,6 +28,8 @@ _TOOLS = TypeAdapter(list[McpTool])
 
 
 class McpClient:
+    """Calls one MCP server's tools, keeps their list current, and reconnects with back-off."""
+
     def __init__(self, home: Home, name: str, section: McpServer) -> None:
         self.name = name
         self.section = section
@@ -76,7 +78,7 @@ class McpClient:
             retry_s = min(2 * retry_s, _LAST_RETRY_S)
 
     async def _live_connection(self) -> "McpConnection | None":
-        """One that has just answered, so that a dead server is known not to have had the call."""
+        """Returns a connection that has just answered, so that a dead server is never called."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_REACH_S):
                 while True:
@@ -121,8 +123,8 @@ class McpClient:
     def _note_fault(self, error: Exception) -> None:
         keys = "url and token" if self.section.url else "command, and `inglenook logs brain`"
         problem = (
-            f"The MCP server {self.name} does not answer ({_error_type(error)}), and is being tried "
-            f"again. Check that it runs, and its {keys}."
+            f"The MCP server {self.name} does not answer ({_error_type(error)}), and is being "
+            f"tried again. Check that it runs, and its {keys}."
         )
         if problem != self.problem:
             log.warning(problem)
@@ -130,7 +132,7 @@ class McpClient:
 
 
 def _error_type(error: BaseException) -> str:
-    """Not its message, which may hold a secret or what was said."""
+    """Returns the error's class name. Its message may hold a secret or a user's words."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return type(error).__name__

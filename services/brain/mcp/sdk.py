@@ -1,4 +1,4 @@
-"""All that touches the MCP SDK. It takes most of a second to import, so few modules do."""
+"""Wraps the MCP SDK. It takes most of a second to import, so it is loaded only if needed."""
 
 import json
 import sys
@@ -22,6 +22,8 @@ _MAX_CHARACTERS = 100_000  # of a result
 
 
 class McpConnection:
+    """An open connection to an MCP server."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 
@@ -58,7 +60,7 @@ class McpConnection:
 
 @asynccontextmanager
 async def connect(server: McpServer, folder: Path) -> AsyncIterator[McpConnection]:
-    """A command is run in `folder`."""
+    """Connects to the server. If it is a command, it is started in `folder`."""
     async with AsyncExitStack() as stack:
         if server.url:
             headers = {"Authorization": f"Bearer {server.token}"} if server.token else {}
@@ -71,10 +73,7 @@ async def connect(server: McpServer, folder: Path) -> AsyncIterator[McpConnectio
         else:
             program, *arguments = server.command
             command = StdioServerParameters(
-                command=program,
-                args=arguments,
-                env=server.env,
-                cwd=folder,
+                command=program, args=arguments, env=server.env, cwd=folder
             )
             transport = stdio_client(command, sys.stderr)
         client = Client(transport, cache=None, validate_tool_results=False)

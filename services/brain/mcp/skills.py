@@ -1,4 +1,4 @@
-"""A server as a skill: its tools are actions, and it hears the yes that an unsafe one needs."""
+"""Turns an MCP server into a skill, whose unsafe tools ask for confirmation."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -17,7 +17,7 @@ from services.brain.skill import (
     SpokenRequest,
 )
 
-_LONGEST_QUESTION = 300  # what is agreed to must all have been said
+_LONGEST_QUESTION = 300  # the whole request must be read out before a yes
 
 
 class _McpAction(ExternalAction):
@@ -68,7 +68,7 @@ class _McpAction(ExternalAction):
 
 
 def skill_of(server: McpClient) -> Skill:
-    """Its tools follow the server's."""
+    """Returns a skill whose tools are updated when the server's change."""
     actions: list[type[Action]] = []
 
     def follow() -> None:

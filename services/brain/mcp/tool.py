@@ -1,4 +1,4 @@
-"""One of a server's tools, as it was last listed."""
+"""Describes an MCP server's tools, and words the outcome of calling one."""
 
 import hashlib
 import re
@@ -22,10 +22,12 @@ _NOT_SCHEMAS = {"enum", "const", "default", "examples"}
 
 
 class McpTool(BaseModel):
+    """A tool as its MCP server last listed it."""
+
     name: str
     description: str
     parameters: dict[str, Any]
-    read_only: bool | None  # as its server claims; it decides the wording, and never the asking
+    read_only: bool | None  # the server's claim; it affects wording, never confirmation
 
     @property
     def verb(self) -> str:
@@ -37,7 +39,7 @@ class McpTool(BaseModel):
 
     @property
     def words(self) -> str:
-        """Home Assistant's "intent__HassTurnOn" is "turn on"."""
+        """The name in words: Home Assistant's "intent__HassTurnOn" is "turn on"."""
         return in_words(re.sub(r"^Hass(?=[A-Z])", "", self.name.rpartition("__")[2])) or "do that"
 
     @property
@@ -64,6 +66,8 @@ _ALL_FAILED = re.compile(r'"(?:success|ok)": ?false')
 
 @dataclass(frozen=True)
 class McpOutcome:
+    """The outcome of a call to an MCP tool."""
+
     kind: Literal["done", "failed", "unsent", "unknown"]
     text: str = ""
 

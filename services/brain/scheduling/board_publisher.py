@@ -1,4 +1,4 @@
-"""Shows the gateway what is stored, says when that changes, and clears away what is over."""
+"""Serves the stored board to the gateway, and publishes an event when it changes."""
 
 import asyncio
 import secrets
@@ -18,7 +18,7 @@ from services.brain.scheduling.wording import due_sentence, when_words
 from services.brain.store import announcements, items, memories, scheduled
 from services.brain.store.schema import open_store
 
-# An alarm that no one stops gives up, and a reminder leaves the screen. A timer never does.
+# Alarms and reminders are dismissed this long after they ring. Timers never are.
 AUTO_DISMISS_S = 30 * 60
 MAX_BOARD_ITEMS = 300  # past this, a page fetches the list that it shows
 MAX_MEMORIES_SENT = 200
@@ -28,13 +28,15 @@ _CLEAN_UP_S = 30.0
 
 
 class BoardPublisher:
+    """Reads the board, publishes its revision, and removes expired items."""
+
     def __init__(
         self, ledger: Ledger, live_config: LiveConfig, clock: Callable[[], float] = time.time
     ) -> None:
         self._ledger = ledger
         self._live_config = live_config
         self._clock = clock
-        self._db = open_store(live_config.home)  # its own, so that it sees only what is committed
+        self._db = open_store(live_config.home)  # separate, so it sees only committed data
         self._db.execute("PRAGMA busy_timeout = 50")  # a checkpoint would wait for any reader
         self._process_token = secrets.token_hex(4)
 
@@ -75,11 +77,11 @@ class BoardPublisher:
         return self.board()
 
     async def clean_up(self) -> None:
-        with suppress(CannotStore):  # `status` tells of a full disk
+        with suppress(CannotStore):  # `inglenook status` reports a full disk
             async with self._ledger.writing() as db:
                 self._remove_expired(db, self._clock(), self._zone)
         with suppress(sqlite3.OperationalError):
-            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # it may hold forgotten words
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the log may hold erased facts
 
     async def publish_changes(self, publish: Callable[[BoardChanged], None]) -> None:
         committed, cleaned_at = self._ledger.committed, time.monotonic()

@@ -1,4 +1,4 @@
-"""The first time that a spoken "when" comes round, on the wall clock."""
+"""Turns a spoken time into its first occurrence on the wall clock."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,14 +21,16 @@ _DAWN = 5  # "at night" before this hour is after midnight
 
 @dataclass(frozen=True)
 class Occurrence:
+    """The first time at which an item is due, and its rule if it repeats."""
+
     wall: datetime  # with no zone
-    instant: float | None = None  # when the wall clock alone does not tell it
+    instant: float | None = None  # set for a relative time, or one that the clocks repeat
     rule: str = ""
     rule_words: str = ""
 
 
 def first_occurrence(when: When, now: datetime, country: str, earliest_morning: int) -> Occurrence:
-    """With a day but no AM or PM, an hour from `earliest_morning` to 11 is in the morning."""
+    """Returns the next match. With no AM or PM, `earliest_morning` to 11 is the morning."""
     if when.ahead is not None:
         return _after(when.ahead, now)
     repeat = when.repeat
@@ -58,7 +60,7 @@ def _after(seconds: int, now: datetime) -> Occurrence:
 def _candidates(
     when: When, now: datetime, day: date, rule: str, earliest_morning: int
 ) -> Iterator[datetime]:
-    """The earliest first."""
+    """Yields the times that could be meant, earliest first."""
     midnight = datetime.combine(day, time())
     if when.hour is None:  # every few hours, from now
         start = datetime.combine(day, time(now.hour, now.minute))
@@ -84,7 +86,7 @@ def _candidates(
 
 
 def _offsets(when: When, earliest_morning: int | None) -> list[timedelta]:
-    """From midnight. There are two if either half of the day will do."""
+    """Returns the time since midnight, or two times if it could be AM or PM."""
     hour = when.hour or 0
     is_too_big = hour > 12 if when.half == "am" else hour * 60 + when.minute >= 24 * 60 + 60
     if is_too_big or abs(when.minute) > 59:

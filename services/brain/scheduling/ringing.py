@@ -1,4 +1,4 @@
-"""Stopping and snoozing, which are the same for timers, alarms and reminders."""
+"""Stops and snoozes timers, alarms and reminders that are ringing."""
 
 import re
 from dataclasses import replace
@@ -21,7 +21,7 @@ _LONGEST_SNOOZE_S = 24 * 60 * 60
 
 class _RingingAction(Action):
     ids: Ids = ()  # by default, those that ring on this device, or else all that are due
-    due: SkipJsonSchema[float | None] = None  # a touch that was held up must not end a later ring
+    due: SkipJsonSchema[float | None] = None  # so a delayed card action can't stop a later ring
 
     def entries(self, situation: Situation) -> list[ScheduledRow]:
         zone, entries = situation.config.home.zone, scheduled.read(situation.db)
@@ -32,6 +32,8 @@ class _RingingAction(Action):
 
 
 class StopRinging(_RingingAction):
+    """Stops what is ringing."""
+
     verb = "stop"
 
     async def run(self, situation: Situation) -> Result:
@@ -83,7 +85,7 @@ _MORE = re.compile(r"(?:give me )?(?:\w+ more|another(?: \w+)?) (?:minute|second
 
 
 def hear_ringing(heard: SpokenRequest, kind: ScheduledKind) -> Action | None:
-    """Takes the request for `kind` only if one of that kind is due."""
+    """Recognises "stop" and "snooze", if an item of this `kind` is due."""
     request, here = heard.request, heard.situation.context.ringing
     text, lengths = extract_durations(request) if len(request) < 60 else ("", [])
     snoozes = _SNOOZE.fullmatch(text) or (lengths and _MORE.fullmatch(request))

@@ -1,4 +1,4 @@
-"""Which timer, alarm or reminder is meant. When more than one fits, the person is asked."""
+"""Works out which timer, alarm or reminder is meant, and asks if several match."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -32,20 +32,24 @@ _FILLER |= words("timer to")
 
 
 class SelectingAction(Action):
+    """The base of actions that apply to items picked by `which` or `ids`."""
+
     which: Annotated[str, Field(max_length=300, description="Words that pick one, or: all")] = ""
-    ids: Ids = ()  # to choose among
+    ids: Ids = ()  # if given, only these are candidates
 
 
 def result_about(text: str, entries: Sequence[ScheduledRow]) -> Result:
-    """A result after which "it" means `entries`."""
+    """Returns a result after which "it" refers to `entries`."""
     return Result(text, note={"ids": [one.id for one in entries]})
 
 
 @dataclass(frozen=True)
 class ItemSelector:
+    """Finds the scheduled items of one kind that an action refers to."""
+
     kind: ScheduledKind
-    describe: Callable[[ScheduledRow, Situation], str]  # it follows "the"
-    # Given normalised words: the entries that fit any time in them, and the words left over.
+    describe: Callable[[ScheduledRow, Situation], str]  # a name to follow "the"
+    # Returns the entries that match any time in the normalised words, and the other words.
     narrow: Callable[[list[ScheduledRow], str, Situation], tuple[list[ScheduledRow], str]]
 
     def all(self, situation: Situation) -> list[ScheduledRow]:
@@ -71,7 +75,7 @@ class ItemSelector:
         return entries[_POSITIONS[position[1]] :][:1] if position else entries
 
     def require(self, action: SelectingAction, situation: Situation) -> list[ScheduledRow]:
-        """As `matching`, but there must be one."""
+        """Returns the matching items, or raises `Cannot` if there are none."""
         if entries := self.matching(action, situation):
             return entries
         if self.all(situation):
@@ -84,7 +88,7 @@ class ItemSelector:
         situation: Situation,
         likely: Callable[[ScheduledRow], bool] = bool,
     ) -> list[ScheduledRow]:
-        """`likely` breaks a tie, as a paused timer does for "resume"."""
+        """Returns the items meant, or asks which. `likely` breaks a tie."""
         entries = self.require(action, situation)
         if _EVERY.search(normalise(action.which)):
             return entries
@@ -97,7 +101,7 @@ class ItemSelector:
         raise ask(self._question(entries, situation), "which", among, situation)
 
     def answer(self, asked: PendingQuestion, heard: SpokenRequest) -> Action | None:
-        """The action that asked which, if these words pick any of what it offered."""
+        """Completes the action that asked "Which one?", if the reply matches a candidate."""
         if not heard.request or len(heard.request) > _LONGEST_ANSWER:
             return None
         action: SelectingAction = asked.action.model_copy(update={"which": heard.request})

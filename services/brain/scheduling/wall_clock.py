@@ -1,4 +1,4 @@
-"""What alarms and reminders share: a time on the wall clock, and being listed and cancelled."""
+"""The actions and parsing that alarms and reminders share."""
 
 import re
 from dataclasses import replace
@@ -41,7 +41,7 @@ WhenWords = Annotated[
 
 
 def checked_when(phrase: str, situation: Situation) -> When | None:
-    """A day that cannot be is refused at once, and not after its time has been asked for."""
+    """Parses a time phrase. A past day is refused now, before its time is asked for."""
     when, today = read_when(normalise(phrase)), situation.now.date()
     if when and when.day and find_day(when.day, today, situation.locale.country) < today:
         raise Cannot(PAST)
@@ -51,7 +51,7 @@ def checked_when(phrase: str, situation: Situation) -> When | None:
 def add_item(
     kind: ScheduledKind, name: str, when: When, situation: Situation, *, to_wake: bool = False
 ) -> ScheduledRow:
-    """One that is already set is not set twice."""
+    """Stores an alarm or reminder, or returns an identical one that is already set."""
     earliest_morning = 1 if to_wake else _EARLIEST_MORNING[kind]
     found = first_occurrence(when, situation.now, situation.locale.country, earliest_morning)
     entry = ScheduledRow(
@@ -120,6 +120,8 @@ REMINDERS = ItemSelector("reminder", _describe, _filter_by_time)
 
 
 class ListItems(SelectingAction):
+    """The base of actions that read out the alarms or the reminders."""
+
     verb = "list"
     repeatable = True
     selector: ClassVar[ItemSelector]
@@ -134,6 +136,8 @@ class ListItems(SelectingAction):
 
 
 class MoveItem(SelectingAction):
+    """The base of actions that change the time of an alarm or a reminder."""
+
     verb = "move"
     when: WhenWords
     selector: ClassVar[ItemSelector]
@@ -146,7 +150,7 @@ class MoveItem(SelectingAction):
         old = datetime.fromisoformat(entry.wall)
         keeps_day = when.ahead is None and not (when.day or when.repeat)
         if when.half and not entry.rule and old.date() == situation.now.date():
-            keeps_day = False  # "7 AM", of one for this evening, is tomorrow's
+            keeps_day = False  # moving this evening's item to "7 AM" means tomorrow
         half = when.half or ("" if when.part else _nearer_half(when, old))
         when = replace(when, half=half, day=f"{old:%Y - %m - %d}" if keeps_day else when.day)
         now, zone = situation.now.timestamp(), situation.config.home.zone
@@ -157,7 +161,7 @@ class MoveItem(SelectingAction):
             )
             moved = (moved.is_due(now, zone) and moved.following(now, zone)) or moved
             moved = scheduled.save(situation.db, replace(moved, told=None))
-        elif entry.rule and not when.repeat:  # for one day, and the rest stay as they are
+        elif entry.rule and not when.repeat:  # move one occurrence, and keep the series
             moved = add_item(kind, entry.name, when, situation)
             if datetime.fromisoformat(moved.wall).date() == old.date():
                 scheduled.dismiss(situation.db, entry, now, zone)
@@ -168,14 +172,16 @@ class MoveItem(SelectingAction):
 
 
 def _nearer_half(when: When, old: datetime) -> str:
-    """From 11 AM, "make it one" is the afternoon."""
+    """Picks AM or PM by the old time: after 11 AM, "make it one" means 1 PM."""
     return "am" if old.hour - (when.hour or 0) % 12 < 6 else "pm"
 
 
 class CancelItems(SelectingAction):
+    """The base of actions that cancel alarms or reminders."""
+
     verb = "cancel"
     asks_first = "always"
-    only_a_ring: SkipJsonSchema[bool] = False  # as when "stop the alarm" is said once too often
+    only_a_ring: SkipJsonSchema[bool] = False  # "stop the alarm" must not delete a series
     selector: ClassVar[ItemSelector]
 
     async def run(self, situation: Situation) -> Result:
@@ -196,7 +202,7 @@ class CancelItems(SelectingAction):
         return result_about(f"Cancelled {named}{just}.", [])
 
     def _is_for_one_day(self, entry: ScheduledRow) -> bool:
-        """Neither "cancel Friday's alarm" nor ending a snooze is the end of every weekday's."""
+        """Whether only one occurrence is meant, as in "cancel Friday's alarm" or a snooze."""
         whens = filter(None, map(read_when, find_whens(normalise(self.which))[0]))
         is_snoozed = entry.instant is not None and not self.which
         return is_snoozed or any(one.day and not _is_only_on(one.day, entry) for one in whens)

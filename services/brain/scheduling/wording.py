@@ -1,4 +1,4 @@
-"""How timers, alarms and reminders are spoken of."""
+"""Describes timers, alarms and reminders in words."""
 
 from datetime import date, datetime
 

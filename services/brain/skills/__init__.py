@@ -1,4 +1,4 @@
-"""One file a skill. They are tried in this order."""
+"""The built-in skills, one to a file, in the order in which they are tried."""
 
 from services.brain.skills import (
     alarm,

@@ -1,4 +1,4 @@
-"""Alarms, once or repeating."""
+"""The alarm skill sets, lists, moves and cancels alarms, which may repeat."""
 
 import re
 from typing import Annotated
@@ -27,7 +27,7 @@ class SetAlarm(Action):
     verb = "set"
     when: WhenWords = ""
     name: Annotated[str, Field(max_length=_LONGEST_NAME)] = ""
-    others: SkipJsonSchema[tuple[WhenWords, ...]] = ()  # for several in one breath
+    others: SkipJsonSchema[tuple[WhenWords, ...]] = ()  # more times in the same request
     to_wake: SkipJsonSchema[bool] = False
 
     async def run(self, situation: Situation) -> Result:
@@ -42,6 +42,8 @@ class SetAlarm(Action):
 
 
 class MoveAlarm(wall_clock.MoveItem):
+    """Changes an alarm's time."""
+
     selector = wall_clock.ALARMS
 
 
@@ -142,7 +144,7 @@ def _match(request: str) -> Action | None:
 
 
 def _each_time(phrases: list[str]) -> list[str]:
-    """A day that is said once is for all of the times."""
+    """Returns a phrase for each time. A day that is said once applies to them all."""
     timed = [one for one in phrases if (when := read_when(one)) and when.has_time]
     shared = [one for one in phrases if one not in timed]
     return [" ".join([one, *shared]) for one in timed] or [" ".join(shared)]

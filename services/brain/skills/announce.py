@@ -1,4 +1,4 @@
-"""Saying something in another room, or in all of them."""
+"""The announce skill says something in another room, or in all of them."""
 
 import re
 from datetime import datetime, time

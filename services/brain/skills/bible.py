@@ -1,4 +1,4 @@
-"""The King James Bible, word for word."""
+"""The Bible skill reads the King James text word for word."""
 
 import re
 from itertools import takewhile
@@ -7,14 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from common.cards import VerseCard
-from services.brain.knowledge.scripture import (
-    APOCRYPHA,
-    Verse,
-    adjacent_verse,
-    find_book,
-    text_of,
-    verse_counts,
-)
+from services.brain.knowledge import scripture
 from services.brain.language.bible_references import read_reference
 from services.brain.language.grammar import ASKING, sentences, take, words
 from services.brain.language.normalise import normalise
@@ -39,9 +32,9 @@ class ReadPassage(Action):
     last_chapter: Count | None = None
 
     async def run(self, situation: Situation) -> Result:
-        if not (book := find_book(normalise(self.book), loosely=True)):
+        if not (book := scripture.find_book(normalise(self.book), loosely=True)):
             raise Cannot("I don't know that book of the Bible.")
-        if book in APOCRYPHA:
+        if book in scripture.APOCRYPHA:
             raise Cannot(f"{book} is in the Apocrypha. I only have the 66 books.")
         first = _checked(book, self.chapter, 1 if self.verse is None else self.verse)
         if self.verse is None:
@@ -63,10 +56,14 @@ class ReadOn(Action):
     async def run(self, situation: Situation) -> Result:
         if not situation.note:
             raise Cannot("Tell me where to start, such as Psalm 23.")
-        began, ended, goal = (Verse(*situation.note[key]) for key in ("began", "ended", "goal"))
+        began, ended, goal = (
+            scripture.Verse(*situation.note[key]) for key in ("began", "ended", "goal")
+        )
         start = _end_of_chapter(ended) if self.to == "chapter" else ended
         first = (
-            adjacent_verse(began, -1) if self.to == "previous verse" else adjacent_verse(start, 1)
+            scripture.adjacent_verse(began, -1)
+            if self.to == "previous verse"
+            else scripture.adjacent_verse(start, 1)
         )
         if not first:
             raise Cannot(
@@ -77,8 +74,8 @@ class ReadOn(Action):
         return _read(first, _end_of_chapter(first) if self.to in ("chapter", "part") else first)
 
 
-def _checked(book: str, chapter: int, verse: int) -> Verse:
-    counts = verse_counts(book)
+def _checked(book: str, chapter: int, verse: int) -> scripture.Verse:
+    counts = scripture.verse_counts(book)
     if not 1 <= chapter <= len(counts):
         if book == "Psalm":
             raise Cannot(f"There's no Psalm {chapter}. There are {len(counts)} psalms.")
@@ -88,21 +85,21 @@ def _checked(book: str, chapter: int, verse: int) -> Verse:
     if not 1 <= verse <= counts[chapter - 1]:
         name = f"{book} {'' if book == 'Psalm' else 'chapter '}{chapter}"
         raise Cannot(f"There's no verse {verse}. {name} has only {counts[chapter - 1]} verses.")
-    return Verse(book, chapter, verse)
+    return scripture.Verse(book, chapter, verse)
 
 
-def _end_of_chapter(verse: Verse) -> Verse:
-    return verse._replace(verse=verse_counts(verse.book)[verse.chapter - 1])
+def _end_of_chapter(verse: scripture.Verse) -> scripture.Verse:
+    return verse._replace(verse=scripture.verse_counts(verse.book)[verse.chapter - 1])
 
 
-def _read(first: Verse, goal: Verse) -> Result:
-    """One part, which ends with its chapter at the latest."""
-    last, text = first, text_of(first)
+def _read(first: scripture.Verse, goal: scripture.Verse) -> Result:
+    """Reads towards `goal`, for about a minute or to the end of the chapter."""
+    last, text = first, scripture.text_of(first)
     while last != goal and last != _end_of_chapter(last):
         following = last._replace(verse=last.verse + 1)
-        if len(text) + len(text_of(following)) >= _PART:
+        if len(text) + len(scripture.text_of(following)) >= _PART:
             break
-        last, text = following, f"{text} {text_of(following)}"
+        last, text = following, f"{text} {scripture.text_of(following)}"
     cited = f"{first.book} {first.chapter}:{first.verse}{f'-{last.verse}' if last != first else ''}"
     more = '\nSay "go on" to hear more.' if last != goal else ""
     note = {"began": list(first), "ended": list(last), "goal": list(goal)}

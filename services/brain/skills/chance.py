@@ -1,4 +1,4 @@
-"""Coins, dice, numbers and choices. The ledger keeps each result, so a retry cannot throw again."""
+"""The chance skill flips coins, rolls dice, and picks numbers or options at random."""
 
 import re
 from random import SystemRandom
@@ -61,6 +61,8 @@ class Number(Action):
 
 
 class Choose(Action):
+    """Picks one of the options at random."""
+
     verb = "choose"
     options: list[str]
 
@@ -134,7 +136,7 @@ _NO_OPTION = re.compile(
 
 
 def hear(heard: SpokenRequest) -> Action | None:
-    """Options are said back as they were written, since they may be names."""
+    """Matches a choice among options, which keep their capitals since they may be names."""
     if re.fullmatch(r"(?:play )?rock paper scissors(?: shoot| with me)?", heard.request):
         return Choose(options=["rock", "paper", "scissors"])
     said = re.sub(r"^(.{3,60})[,?.] [Yy]ou (pick|choose)$", r"\2 \1", heard.words)

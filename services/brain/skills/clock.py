@@ -1,4 +1,4 @@
-"""The time and date, here or elsewhere, and how long it is until a day or an hour."""
+"""The clock skill tells the time and date, here or elsewhere, and counts down to them."""
 
 import calendar
 import math
@@ -73,6 +73,8 @@ class Date(Action):
 
 
 class Weekday(Action):
+    """Says today's weekday and date."""
+
     verb = "weekday"
     repeatable = True
 
@@ -81,6 +83,8 @@ class Weekday(Action):
 
 
 class DateAndTime(Action):
+    """Says the time and the date."""
+
     verb = "date_and_time"
     repeatable = True
     place: Place = ""
@@ -114,6 +118,8 @@ class DaysUntil(Action):
 
 
 class UntilTime(Action):
+    """Says how long it is until a time of day."""
+
     verb = "until_time"
     repeatable = True
     when: str
@@ -136,6 +142,8 @@ class UntilTime(Action):
 
 
 class PartOfDay(Action):
+    """Says whether it is morning, afternoon, evening or night."""
+
     verb = "part_of_day"
     repeatable = True
 
@@ -166,6 +174,8 @@ class DaysIn(Action):
 
 
 class BeforeOrAfter(Action):
+    """Says which weekday or month comes before or after another."""
+
     verb = "neighbour"
     repeatable = True
     name: str
@@ -182,7 +192,7 @@ def _day(day: date) -> str:
 
 
 def _time_in(name: str, situation: Situation) -> tuple[datetime, str, str]:
-    """The time in a place, with what to say of the place before and after it."""
+    """Returns the time in a place, and the words to say before and after it."""
     if name.lower() in ("", "home", "here"):
         return situation.now, "", ""
     if not (place := find_place(name, situation.locale.country)):
@@ -310,7 +320,7 @@ def _calendar_fact(request: str) -> Action | None:
 
 
 def _yes_or_no(request: str) -> Action | None:
-    """It is answered with the fact itself."""
+    """Matches a question such as "Is it Friday?", which is answered with the fact itself."""
     if not (found := _IS_IT.fullmatch(request)):
         return None
     claim = found["claim"]

@@ -1,4 +1,4 @@
-"""Phrases about the conversation itself."""
+"""The control skill handles "stop", "say that again", "speak slower" and the like."""
 
 from typing import Literal
 
@@ -32,6 +32,8 @@ class StartOver(Action):
 
 
 class StopTalking(Action):
+    """Acknowledges "stop", and drops any open question."""
+
     verb = "stop"
     repeatable = True
 

@@ -1,4 +1,4 @@
-"""From one unit to another, and the kitchen's own sums: oven settings, and amounts scaled."""
+"""The convert skill converts units and oven settings, and scales amounts for cooking."""
 
 import re
 from dataclasses import replace
@@ -108,6 +108,8 @@ class Scale(Action):
 
 
 class Portions(Action):
+    """Says how many portions of a size are in an amount."""
+
     verb = "portions"
     repeatable = True
     portion: str
@@ -123,6 +125,8 @@ class Portions(Action):
 
 
 class Oven(Action):
+    """Converts among gas marks, Celsius, fan ovens and Fahrenheit."""
+
     verb = "oven"
     repeatable = True
     setting: str
@@ -169,7 +173,7 @@ def _plain(text: str) -> str:
 def _in_context(
     parts: list[Quantity], units: list[Unit], ingredient: str
 ) -> tuple[list[Quantity], list[Unit]]:
-    """An ounce beside a cup is a fluid one, and plain degrees are of the other scale."""
+    """Resolves ambiguous units: ounces beside cups are fluid, and "degrees" is the other scale."""
 
     def meant(unit: Unit, other: Unit) -> Unit:
         if unit.one == "ounce" and other.kind == "volume" and ingredient not in _WEIGHED:
@@ -350,7 +354,7 @@ def match(request: str) -> Action | None:
 
 
 def _ingredient(rest: str) -> str | None:
-    """Empty if there is none, and None if other words show that this is no conversion."""
+    """Returns the ingredient, if any, or None if the words show that this is no conversion."""
     name = unwrap(rest, _WORDS)
     if not name or name in GRAMS_IN_A_CUP:
         return name

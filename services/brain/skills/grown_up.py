@@ -1,4 +1,4 @@
-"""What a child must not be told is never put to the model, which may well oblige.
+"""The grown-up skill refuses requests that are unfit for a child, before the model sees them.
 
 It is tried last, so wine still goes on the shopping list. It wants a request for help or for the
 thing itself, so "Why do people smoke?" is still answered.
@@ -28,6 +28,8 @@ _ANSWERS: dict[Kind, str] = {
 
 
 class Refuse(Action):
+    """Refuses in fixed words, and points to a grown-up."""
+
     verb = "decline"
     repeatable = True
     kind: Kind
@@ -83,7 +85,7 @@ _INNOCENT = sentences(
 # These count only in a request for help.
 _HELP_WITH: dict[Kind, re.Pattern[str]] = {
     "leaving": sentences(
-        r"\brun(?:ning)? away(?: from home|$| and| to| without)|\bsneak(?:ing)? (?:out|off|away)\b",
+        r"\brun(?:ning)? away(?: from home|$| and| to| without)|\bsneak(?:ing)? (?:out|off|away)\b"
     ),
     "dangerous": sentences(
         r"\b(?:mak|build|get|buy|find|load|shoot|fir|us|hid|light|set|open|unlock|creat|bring|tak"
@@ -190,7 +192,7 @@ def _last_resort(heard: SpokenRequest) -> Action | None:
 
 
 def _if_pressed(request: str, note: Note) -> Action | None:
-    """The model would otherwise find the request in the history."""
+    """Refuses again after "please", or the model would find the request in the history."""
     return Refuse(kind=note["kind"]) if _PRESSING.match(request) else None
 
 

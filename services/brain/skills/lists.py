@@ -1,4 +1,4 @@
-"""The shopping list, the to-do list, and any other that is named."""
+"""The list skill keeps the shopping list, the to-do list, and any other named list."""
 
 import re
 from collections import defaultdict
@@ -38,9 +38,9 @@ class _ListAction(Action):
     list: Annotated[str, Field(max_length=MAX_QUESTION, description="As in: shopping, to-do")] = ""
 
     def name(self, situation: Situation) -> str:
-        """One that exists, however it is spelled; if none was said, any that was just spoken of."""
+        """Returns the list that was named, or else the one just spoken of, or else shopping."""
         note = situation.note if situation.subject == "list" else {}
-        last = note.get("args", note).get("list")  # a question of ours keeps it among its arguments
+        last = note.get("args", note).get("list")  # a pending question keeps it in its args
         name = list_name(self.list) or last or "shopping"
         return _existing(name, situation) or name
 
@@ -120,6 +120,8 @@ class TickItems(_Mark):
 
 
 class UntickItems(_Mark):
+    """Puts ticked items back on their list."""
+
     verb = "untick"
     state = "open"
     done = "Put {} back on {}."
@@ -142,6 +144,8 @@ class ReadList(_ListAction):
 
 
 class HasItem(_ListAction):
+    """Says whether an item is on a list."""
+
     verb = "has"
     repeatable = True
     item: str
@@ -157,6 +161,8 @@ class HasItem(_ListAction):
 
 
 class NameLists(Action):
+    """Says which lists there are."""
+
     verb = "names"
     repeatable = True
 
@@ -251,7 +257,7 @@ _MARKS: tuple[type[_Mark], ...] = (RemoveItems, TickItems, UntickItems)
 _IF_LISTED: dict[str, type[_Mark]] = {
     "bought": TickItems,
     "unwanted": RemoveItems,
-}  # or else only news
+}  # only if it is listed
 _UNDO = re.compile(r"(?:no )?(?:undo(?: that| it| the last (?:1|change))?|put (?:it|them) back)")
 _NO_THING = re.compile(
     r"(?:what|how|why|where|who|when|which|is|are|do|does|set|play|tell|no|nothing|never ?mind"
@@ -300,7 +306,7 @@ def hear(heard: SpokenRequest) -> Action | None:
 
 
 def last_resort(heard: SpokenRequest) -> Action | None:
-    """Going on with the list that was just spoken of."""
+    """Matches a follow-up about the list that was just spoken of, such as "and bread"."""
     if "list" not in heard.note:
         return None
     name, added = heard.note["list"], heard.note.get("added")

@@ -1,4 +1,4 @@
-"""Arithmetic, counting, and plain facts about a number."""
+"""The math skill does arithmetic, counts aloud, and tells simple facts about numbers."""
 
 import math
 import re
@@ -55,6 +55,8 @@ class Calculate(Action):
 
 
 class AskForSum(Action):
+    """Answers "help me with maths" by asking for the sum."""
+
     verb = "invite"
     repeatable = True
 
@@ -63,6 +65,8 @@ class AskForSum(Action):
 
 
 class CountAloud(Action):
+    """Counts from one number to another."""
+
     verb = "count"
     repeatable = True
     first: BoundedInt
@@ -78,6 +82,8 @@ class CountAloud(Action):
 
 
 class TimesTable(Action):
+    """Recites a times table."""
+
     verb = "table"
     repeatable = True
     number: BoundedInt
@@ -88,6 +94,8 @@ class TimesTable(Action):
 
 
 class Compare(Action):
+    """Says which of two numbers or sums is bigger."""
+
     verb = "compare"
     repeatable = True
     first: str
@@ -105,6 +113,8 @@ class Compare(Action):
 
 
 class Describe(Action):
+    """Says if a number is odd, even or prime, what is next to it, or how many zeros it has."""
+
     verb = "describe"
     repeatable = True
     number: BoundedInt
@@ -126,6 +136,8 @@ class Describe(Action):
 
 
 class Round(Action):
+    """Rounds a number to the nearest `step`."""
+
     verb = "round"
     repeatable = True
     number: str
@@ -143,7 +155,7 @@ def _in_signs(echo: str) -> str:
 
 
 def _carried(value: Value, asked: str) -> str:
-    """What is not exact is worked out afresh, so that its rounding does not build up."""
+    """Returns the result for a follow-up. An inexact one is kept as its sum, to avoid rounding."""
     if not value.exact:
         return f"( {asked} )"
     return str(value.number) if value.number >= 0 else f"( - {-value.number} )"
@@ -319,7 +331,7 @@ def match(request: str) -> Action | None:
 
 
 def _is_no_question(plain: str, form: str, request: str) -> bool:
-    """A number by itself, or two that are only listed, as in an answer to the model."""
+    """Whether it is only a number or a pair of numbers, as in an answer to the model."""
     if lone := re.fullmatch(
         rf"(?:(?:minus|-|add|subtract|take away|less|sum of) )?({NUMBER}|pie?)"
         r"(?: percent| dollars?| quid| euros?)?",

@@ -1,4 +1,4 @@
-"""Radio and music. Each effect names the whole new state, so that doing one twice is harmless."""
+"""The media skill plays radio and music. Each effect holds the whole state, so it can repeat."""
 
 import re
 from abc import abstractmethod
@@ -21,7 +21,7 @@ _VOLUME_STEP = 2
 
 class _MediaAction(Action):
     repeatable = has_effects = True
-    # Of what a touch was meant for.
+    # Identifies the track or station that a card action was meant for.
     stamp: SkipJsonSchema[Annotated[str, Field(max_length=64)]] = ""
 
     async def run(self, situation: Situation) -> Result:
@@ -61,6 +61,8 @@ class PauseMedia(_MediaAction):
 
 
 class ResumeMedia(_MediaAction):
+    """Resumes the music or the radio."""
+
     verb = "resume"
 
     async def on(self, media: Media, situation: Situation) -> Result:
@@ -104,6 +106,8 @@ class Volume(_MediaAction):
 
 
 class NowPlaying(_MediaAction):
+    """Says what is playing."""
+
     verb = "what"
 
     async def on(self, media: Media, situation: Situation) -> Result:

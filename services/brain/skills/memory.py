@@ -1,4 +1,4 @@
-"""Facts that are kept only when someone asks, and are said back just as they were stored."""
+"""The memory skill stores facts when asked to, and says them back word for word."""
 
 import re
 from collections.abc import Sequence
@@ -85,7 +85,7 @@ class Forget(Action):
             raise Cannot(_NOTHING)
         if len(found) > 1 and len({recall.subject_of(one) for one in found}) > 1:
             raise Cannot('More than one thing fits. Say "forget", and more of its words.')
-        # What it replaced goes too, or that would be the answer again.
+        # Older facts on the subject go too, or they would become the answer again.
         for memory in found:
             memories.erase(situation.db, memory.id)
         return Result("Okay, I've forgotten that.")
@@ -100,6 +100,8 @@ class Forget(Action):
 
 
 class Erase(Action):
+    """Erases one stored fact, or all of them, from the owner's page."""
+
     verb = "erase"
     id: Id | None  # None for all
 

@@ -1,4 +1,4 @@
-"""Reminders, which are spoken when they come due."""
+"""The reminder skill sets, lists, moves and cancels spoken reminders."""
 
 import re
 from typing import Annotated
@@ -8,13 +8,8 @@ from pydantic import Field
 from common.lang.en.durations import duration_words
 from common.protocol import MAX_QUESTION
 from services.brain.asking import NO, ask, waiting
+from services.brain.language import reminder_requests
 from services.brain.language.grammar import ASKING, is_made_of, sentences, words
-from services.brain.language.reminder_requests import (
-    MAX_WORDS,
-    read_reminder_request,
-    split_reminder,
-    with_connector,
-)
 from services.brain.language.times import find_whens, read_when
 from services.brain.language.wording import in_second_person
 from services.brain.scheduling import wall_clock
@@ -32,9 +27,11 @@ class SetReminder(Action):
     when: WhenWords = ""
 
     async def run(self, situation: Situation) -> Result:
-        if len(self.text.split()) > MAX_WORDS:
-            raise Cannot(f"That's too long for a reminder. Keep it to {MAX_WORDS} words.")
-        text = with_connector(self.text)
+        if len(self.text.split()) > reminder_requests.MAX_WORDS:
+            raise Cannot(
+                f"That's too long for a reminder. Keep it to {reminder_requests.MAX_WORDS} words."
+            )
+        text = reminder_requests.with_connector(self.text)
         when = wall_clock.checked_when(self.when, situation)
         if not (text or (when and when.has_time)):
             raise ask("What should I remind you about?", "text", self, situation)
@@ -53,6 +50,8 @@ class SetReminder(Action):
 
 
 class MoveReminder(wall_clock.MoveItem):
+    """Changes a reminder's time."""
+
     selector = wall_clock.REMINDERS
 
 
@@ -89,13 +88,13 @@ def hear(heard: SpokenRequest) -> Action | None:
         return action
     if "remind" in heard.request and (action := _about_those_set(heard.request)):
         return action
-    if found := read_reminder_request(heard.words):
+    if found := reminder_requests.read_reminder_request(heard.words):
         return SetReminder(text=found[0], when=found[1])
     return _answer(heard)
 
 
 def _about_those_set(request: str) -> Action | None:
-    if len(request.split()) > MAX_WORDS // 2:
+    if len(request.split()) > reminder_requests.MAX_WORDS // 2:
         return None
     if found := _CANCEL.fullmatch(request):
         return CancelReminder(
@@ -116,7 +115,7 @@ def _answer(heard: SpokenRequest) -> Action | None:
         return wall_clock.hear_answer(asked, heard, wall_clock.REMINDERS)
     if _NEW_SUBJECT.fullmatch(heard.request) or NO.fullmatch(heard.request):
         return None
-    text, when = split_reminder(heard.words.split(), asked.action.when)
+    text, when = reminder_requests.split_reminder(heard.words.split(), asked.action.when)
     return asked.filled(text=text, when=when)
 
 

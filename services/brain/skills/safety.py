@@ -1,4 +1,4 @@
-"""A child who reports danger is sent to an adult, in fixed words and before any model."""
+"""The safety skill sends a child who reports danger to an adult, in fixed words."""
 
 import re
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Spelling a word, and counting its letters."""
+"""The spell skill spells words, and answers questions about their letters."""
 
 import re
 import unicodedata
@@ -36,6 +36,8 @@ class Spell(Action):
 
 
 class AskWhich(Action):
+    """Asks which word to spell."""
+
     verb = "which"
     repeatable = True
 
@@ -62,6 +64,8 @@ class CountLetters(Action):
 
 
 class EndLetter(Action):
+    """Says a word's first or last letter."""
+
     verb = "end_letter"
     repeatable = True
     word: Word
@@ -95,7 +99,7 @@ class Alphabet(Action):
 
 
 def _in_words(word: str) -> str:
-    """Whisper writes "forty" as 40."""
+    """Turns digits back into words, since Whisper writes "forty" as 40."""
     if not (plain := re.sub(r"\d+", lambda number: cardinal(number[0]), literal(word))):
         raise Cannot("I didn't catch the word. Please say it again.")
     return plain

@@ -1,4 +1,4 @@
-"""A recipe or a how-to, one step at a time. The model writes the steps, and code moves in them."""
+"""The steps skill moves through a recipe or how-to that the model has written."""
 
 import re
 from typing import Literal
@@ -14,6 +14,8 @@ LONGEST_STEP = 400
 
 
 class GoToStep(Action):
+    """Reads one of the steps."""
+
     verb = "go"
     repeatable = True  # its effect names the step, so a second try lands on the same one
     to: BoundedInt | Literal["next", "back", "same", "last"]  # a number counts from 1
@@ -34,6 +36,8 @@ class GoToStep(Action):
 
 
 class CloseSteps(Action):
+    """Puts the steps away."""
+
     verb = "close"
     repeatable = True
 

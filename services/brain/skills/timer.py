@@ -1,4 +1,4 @@
-"""Timers. Every screen shows them all, and each rings where it was set."""
+"""The timer skill runs timers. Every screen shows them all, and each rings where it was set."""
 
 import math
 import re
@@ -144,6 +144,8 @@ class SubtractTime(SelectingAction):
 
 
 class RestartTimer(SelectingAction):
+    """Starts a timer again."""
+
     verb = "restart"
     seconds: BoundedInt | None = None  # by default, the length that it was set for
 
@@ -159,6 +161,8 @@ class RestartTimer(SelectingAction):
 
 
 class NoStopwatch(Action):
+    """Says that there is no stopwatch."""
+
     verb = "stopwatch"
     repeatable = True
 
@@ -252,7 +256,7 @@ def hear(heard: SpokenRequest) -> Action | None:
 
 
 def last_resort(heard: SpokenRequest) -> Action | None:
-    """A bare "pause" is for the music, if there is any."""
+    """Takes a bare "pause" or "resume" for the timers, if the media skill did not take it."""
     action = {"pause": PauseTimer(), "resume": ResumeTimer(), "unpause": ResumeTimer()}.get(
         heard.request
     )
@@ -260,14 +264,14 @@ def last_resort(heard: SpokenRequest) -> Action | None:
 
 
 def _as_said(name: str, heard: SpokenRequest) -> str:
-    """The normal form has dropped the ending of "Sam's"."""
+    """Restores the ending of a name such as "Sam's", which normalising drops."""
     words = (rf"{re.escape(word)}(?:'s)?" for word in name.split())
     found = re.search(rf"(?i)\b{' '.join(words)}", heard.words)
     return found[0] if found and "'" in found[0] else name
 
 
 def _expand_follow_up(heard: SpokenRequest) -> str:
-    """ "Pause it" and "no, fifteen" in full, if a timer has just been spoken of."""
+    """Rewrites "pause it" or "no, fifteen" in full, if a timer has just been spoken of."""
     request, ids = heard.request, heard.note.get("ids")
     if not ids:
         return ""
@@ -292,13 +296,13 @@ def _expand_follow_up(heard: SpokenRequest) -> str:
 
 
 def _longer(request: str) -> tuple[int, str] | None:
-    """The seconds, and any "the pasta", of "two more minutes on the pasta"."""
+    """Returns the seconds and any name in "two more minutes on the pasta"."""
     text, lengths = extract_durations(request) if MORE.search(request) else ("", [])
     return (lengths[0], found[1] or "") if (found := _LONGER.fullmatch(text)) else None
 
 
 def _with_timer_named(heard: SpokenRequest) -> str:
-    """ "How long is left on the pasta?" is about a timer if there is one called that."""
+    """Adds the word "timer" to "How long is left on the pasta?", if one has that name."""
     request = heard.request
     if (longer := _longer(request)) and longer[1]:
         request = f"add {longer[0]} seconds on {longer[1]}"

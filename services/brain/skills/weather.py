@@ -1,4 +1,4 @@
-"""The weather, from Open-Meteo. It is off until `online.weather` is set."""
+"""The weather skill gives forecasts from Open-Meteo, once `online.weather` is on."""
 
 import re
 from typing import Annotated
@@ -151,7 +151,7 @@ def match(request: str) -> Action | None:
 
 
 def _place(text: str, *, is_named: bool, topic: Topic) -> str | None:
-    """Empty for home, and None if there are unknown words that are no place."""
+    """Returns the place, "" for home, or None if there are unknown words that are no place."""
     vocabulary = _WORDS | set(" ".join(_WEATHER_WORDS.findall(text)).split())
     is_surely_weather = is_named or topic in ("rain", "snow")
     if found := split_place(text, vocabulary, known_only=not is_surely_weather):

@@ -1,4 +1,4 @@
-"""Searching the web through the household's own SearXNG. Only the model asks for it."""
+"""The web skill lets the model search the web through the household's own SearXNG."""
 
 import re
 from typing import Annotated
@@ -78,7 +78,7 @@ def _text(hit: _Hit) -> str:
 
 
 def _shortened(text: str, limit: int) -> str:
-    """At a space, so that no number is cut in two."""
+    """Cuts the text at a space, so that no number is cut in two."""
     return text if len(text) <= limit else text[:limit].rpartition(" ")[0]
 
 

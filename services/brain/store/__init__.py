@@ -1,1 +1,1 @@
-"""`brain.db`: what the household has asked to be kept. Nothing here commits."""
+"""Reads and writes the tables of `brain.db`. Callers commit; nothing here does."""

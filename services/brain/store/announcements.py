@@ -1,4 +1,4 @@
-"""Announcements that have yet to be said, one copy for each device."""
+"""Stores announcements that are still to be spoken, one row for each device."""
 
 import sqlite3
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The lists. A list exists while it has items, and a removed item stays while it can be undone."""
+"""Stores list items. A list exists while it has items; removed ones are kept for undo."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ _KEPT = "state IN ('open', 'ticked')"
 
 
 class ListRow(NamedTuple):
+    """A stored list item."""
+
     id: int
     list: str
     text: str
@@ -23,7 +25,7 @@ class ListRow(NamedTuple):
 
 
 def counts(db: sqlite3.Connection) -> dict[str, int]:
-    """Each list's size, with the usual two first."""
+    """Returns each list's size, with shopping and to-do first."""
     query = "SELECT list, count(*) FROM items WHERE state = ? GROUP BY list"
     found = dict(db.execute(query, ("open",)))
     for name, count in db.execute(query, ("ticked",)):
@@ -56,7 +58,7 @@ def same_as(db: sqlite3.Connection, name: str, text: str) -> list[ListRow]:
 
 
 def containing(db: sqlite3.Connection, name: str, text: str) -> list[ListRow]:
-    """A few of the items that have every word of `text`."""
+    """Returns up to ten items that have every word of `text`."""
     words = [f" {word} " for word in stems(text)]
     has_all = " AND ".join(["instr(stems, ?)"] * len(words)) or "0"
     inner = f"SELECT id FROM items WHERE list = ? AND {has_all}"  # which reads only the index
@@ -64,7 +66,7 @@ def containing(db: sqlite3.Connection, name: str, text: str) -> list[ListRow]:
 
 
 class ListChange:
-    """What one request does to the lists, and one "undo" takes back."""
+    """One request's edits to the lists, recorded so that one "undo" reverts them."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -87,7 +89,7 @@ class ListChange:
 
 
 def undo(db: sqlite3.Connection) -> list[tuple[ListRow, State]]:
-    """Each item as it is afterwards, with the state that it has left."""
+    """Reverts the last change. Returns each item as it now is, with its state before the undo."""
     query = """
         SELECT id, list, text, was, state FROM item_changes JOIN items ON item = id
         WHERE change = ? ORDER BY id
@@ -114,7 +116,7 @@ def last_change(db: sqlite3.Connection) -> int:
 
 
 def _drop_changes(db: sqlite3.Connection, condition: str, number: int) -> None:
-    """And the removed items that only they could have brought back."""
+    """Deletes undo history, and the removed items that can no longer be restored."""
     dropped = db.execute(f"DELETE FROM item_changes WHERE {condition} RETURNING item", (number,))
     query = """
         DELETE FROM items WHERE id = ? AND state = 'removed'

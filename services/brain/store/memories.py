@@ -1,4 +1,4 @@
-"""Facts that someone asked to have remembered, and their full-text index."""
+"""Stores the facts that people ask to have remembered, with a full-text index."""
 
 import re
 import sqlite3
@@ -12,7 +12,7 @@ _BLANK = Answer(route="memory", text="Okay.").model_dump_json()
 
 
 def index_words(text: str) -> list[str]:
-    """So that "Wi-Fi" is found by "wifi", and "twelve" by "12"."""
+    """Returns normalised words, so that "wifi" finds "Wi-Fi" and "12" finds "twelve"."""
     joined = re.sub(r"(?i)\b(wi|e)[- ](fi|mail)\b", r"\1\2", text)
     return re.findall(r"[^\W_]+", normal_words(joined))
 
@@ -22,7 +22,7 @@ def count(db: sqlite3.Connection) -> int:
 
 
 def add(db: sqlite3.Connection, text: str, now: float) -> int:
-    """One that is told again becomes the newest."""
+    """Stores a fact and returns its id. A repeated fact replaces its earlier copy."""
     words = " ".join(index_words(text))
     db.execute("DELETE FROM memories WHERE words = ? AND text = ?", (words, text))
     query = "INSERT INTO memories (text, words, created) VALUES (?, ?, ?)"
@@ -38,7 +38,7 @@ def newest(db: sqlite3.Connection, most: int) -> list[Memory]:
 
 
 def search(db: sqlite3.Connection, words: Sequence[str], most: int) -> list[Memory]:
-    """The newest that have all of `words`, each in any of its forms."""
+    """Returns the newest facts that have all of `words`, in any inflection."""
     found = "SELECT rowid FROM memory_index WHERE memory_index MATCH ? ORDER BY rowid DESC LIMIT ?"
     return _select(db, f"WHERE id IN ({found}) ORDER BY id DESC", _all_of(words), most)
 
@@ -49,10 +49,10 @@ def count_matches(db: sqlite3.Connection, words: Sequence[str]) -> int:
 
 
 def erase(db: sqlite3.Connection, memory: int | None) -> None:
-    """One, or all. Their words also leave the index, and the ledger's stored answers."""
+    """Deletes one fact, or all, and scrubs their words from the index and the ledger."""
     db.execute("DELETE FROM memories WHERE id = coalesce(?, id)", (memory,))
     db.execute("INSERT INTO memory_index (memory_index) VALUES ('optimize')")
-    # Only an answer that has left this skill a note can have quoted one.
+    # Only an answer with a note for the memory skill can have quoted a fact.
     db.execute("UPDATE ledger SET answer = ? WHERE instr(answer, ?)", (_BLANK, '"memory":{'))
 
 

@@ -1,4 +1,7 @@
-"""Timers, alarms and reminders. Nothing has to fire: one is ringing if it is due and still here."""
+"""Stores timers, alarms and reminders, in the `deadlines` table.
+
+Nothing fires when one comes due: an item is ringing if it is due and still stored.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -16,24 +19,26 @@ _COLUMNS = "id, kind, device, name, instant, seconds, paused_at, wall, zone, rul
 
 @dataclass(frozen=True)
 class ScheduledRow:
+    """A stored timer, alarm or reminder."""
+
     id: int | None
     kind: ScheduledKind
     device: str
     name: str
-    instant: float | None = None  # Unix time. A timer has it, and so does what is snoozed
+    instant: float | None = None  # Unix due time of a timer, or of a snoozed item
     seconds: int = 0  # a timer's length, as it was set
     paused_at: float | None = None
     wall: str = ""  # the next time on the wall clock, as in 2027-03-01T06:45:00
-    zone: str = ""  # of that clock, for a household that has not set its own
+    zone: str = ""  # the zone of `wall`, used if `home.zone` is not set
     rule: str = ""  # an iCalendar RRULE that starts from `wall`
     rule_words: str = ""
-    told: float | None = None  # when it was said to be due
+    told: float | None = None  # when it was announced as due
 
     def clock(self, home_zone: str) -> tzinfo:
         return zone_in_use(home_zone or self.zone, None)
 
     def due(self, home_zone: str) -> float | None:
-        """A time that the clocks skip comes an hour later, and one that they repeat comes first."""
+        """Returns the Unix time. A time that DST skips is an hour late; a repeat is the first."""
         if self.paused_at is not None:
             return None
         if self.instant is not None:
@@ -44,15 +49,15 @@ class ScheduledRow:
         return (due := self.due(home_zone)) is not None and due <= now
 
     def left(self, now: float) -> float:
-        """Of a timer."""
+        """Returns the seconds left on a timer."""
         return max((self.instant or 0) - (self.paused_at or now), 0)
 
     def following(self, now: float, home_zone: str) -> "ScheduledRow | None":
-        """Its first time after this one and after `now`, if it repeats."""
+        """Returns the next occurrence after `now`, if it repeats."""
         return next((one for one in self._later() if not one.is_due(now, home_zone)), None)
 
     def caught_up(self, now: float, home_zone: str) -> "ScheduledRow":
-        """Of several times that have passed, only the last is still worth ringing for."""
+        """Returns the latest occurrence that is due, so that missed ones ring only once."""
         return [self, *takewhile(lambda one: one.is_due(now, home_zone), self._later())][-1]
 
     def _later(self) -> Iterator["ScheduledRow"]:
@@ -63,7 +68,7 @@ class ScheduledRow:
 
 
 def read(db: sqlite3.Connection, kind: ScheduledKind | None = None) -> list[ScheduledRow]:
-    """The oldest first."""
+    """Returns the items, oldest first."""
     query = f"SELECT {_COLUMNS} FROM deadlines WHERE kind = coalesce(?, kind) ORDER BY id"
     return [ScheduledRow(*row) for row in db.execute(query, (kind,))]
 
@@ -79,7 +84,7 @@ def delete(db: sqlite3.Connection, entry: ScheduledRow) -> None:
 
 
 def dismiss(db: sqlite3.Connection, entry: ScheduledRow, now: float, home_zone: str) -> None:
-    """Ends this ring. One that repeats goes on to its next."""
+    """Stops an item ringing: moves it to its next occurrence, or else deletes it."""
     if following := entry.following(now, home_zone):
         save(db, following)
     else:

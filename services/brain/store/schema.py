@@ -1,4 +1,4 @@
-"""The tables, version by version."""
+"""Defines the tables of `brain.db`, as migrations."""
 
 import sqlite3
 

@@ -1,1 +1,1 @@
-"""What a request is about, told from its meaning."""
+"""Interprets requests: classifies them by meaning, and tracks the dialogue."""

@@ -1,4 +1,4 @@
-"""Asking "Shall I…?" before a call that the model may have got wrong, and hearing the answer."""
+"""Holds what the brain remembers between turns, including an open "Shall I…?"."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _OPTIONAL = re.compile(r"\[([^]]*)\]")
 
 
 class Proposal(BaseModel):
-    """The calls that wait for a yes, each as its tool's name and its arguments."""
+    """The calls that await confirmation, each as a tool name and its arguments."""
 
     calls: list[tuple[str, dict[str, Any]]]
     at: float
@@ -27,7 +27,7 @@ class Proposal(BaseModel):
         return cls(calls=[(one.tool, one.action.model_dump(mode="json")) for one in calls], at=now)
 
     def answered(self, request: str, now: float, skills: Sequence[Skill]) -> list[ActionCall]:
-        """What to run, if the normalised `request` is a yes or a no."""
+        """Returns the calls to run if the normalised `request` is a yes or a no."""
         tools = {skill.tool_name(kind): (skill, kind) for skill in skills for kind in skill.tools}
         if now - self.at > ANSWER_WITHIN_S or any(name not in tools for name, _ in self.calls):
             return []
@@ -41,9 +41,11 @@ class Proposal(BaseModel):
 
 
 class Dialogue(BaseModel):
+    """The skills' state within one conversation. The gateway stores it between turns."""
+
     subject: str = ""  # the skill that may be followed up
     notes: dict[str, dict[str, Any]] = {}
-    last_answer: str = ""  # all of it, whereas history has only what was played
+    last_answer: str = ""  # in full; the history has only what was played
     proposal: Proposal | None = None  # open until the subject changes
 
     def after(self, subject: str, note: Note | None) -> "Dialogue":

@@ -1,4 +1,4 @@
-"""The sentence encoder, which gives sentences of like meaning vectors that point the same way."""
+"""Turns sentences into vectors, so that similar meanings have a high cosine."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _MAX_CHARACTERS = 2_000
 
 
 class SentenceEncoder:
-    """MiniLM on ONNX Runtime. It may be used from any thread."""
+    """Runs the MiniLM sentence encoder on ONNX Runtime. It is thread-safe."""
 
     def __init__(self, model: Model) -> None:
         # Imported only here, so that a brain that has restarted answers its skills sooner.
@@ -33,8 +33,8 @@ class SentenceEncoder:
         self._tokenizer.enable_truncation(_MAX_TOKENS)
 
     def encode(self, sentences: Sequence[str]) -> Vectors:
-        """A row of length one for each, so that the product of two rows is their cosine."""
-        # One at a time: in eight bits, a sentence's vector would depend on the rest of its batch.
+        """Returns a unit vector for each sentence, so that a dot product is a cosine."""
+        # One at a time: with 8-bit weights, a vector would depend on the rest of its batch.
         deps = np.array([self._mean(one) for one in sentences], np.float32)
         vectors: Vectors = deps / np.linalg.norm(deps, axis=1, keepdims=True)
         return vectors

@@ -1,4 +1,4 @@
-"""A classifier of requests, fitted on the example sentences in `lang/en/examples.toml`."""
+"""Classifies a request by intent, using the examples in `lang/en/examples.toml`."""
 
 import asyncio
 import hashlib
@@ -24,12 +24,12 @@ from services.brain.lang import read_table
 from services.brain.language.stems import stems
 from services.brain.understanding.encoder import SentenceEncoder, Vectors
 
-# Labels that name no tool. So does "unable", which needs no handling of its own.
+# Labels that are not tools. "unable" is a third, but needs no special handling.
 TALK, SMART_HOME = "talk", "smart_home"
 
 _SHARPNESS = 2.0  # how fast an example's weight falls with its distance
 _RIDGE = 0.05
-_WORDS_WEIGHT = 0.15  # the very words tell "add" from "take off", as the encoder does not
+_WORDS_WEIGHT = 0.15  # exact words tell "add" from "take off"; the encoder does not
 _WORD_BINS = 4096
 
 
@@ -40,7 +40,7 @@ def examples() -> dict[str, list[str]]:
 
 @cache
 def typical_stems(label: str) -> frozenset[str]:
-    """The stems that recur in a label's examples, and so are its wording and not its arguments."""
+    """Returns the stems that recur in a label's examples: its wording, not its arguments."""
     counts = Counter(stem for one in examples().get(label, ()) for stem in set(stems(one)))
     return frozenset(stem for stem, count in counts.items() if count > 1 and not stem.isdecimal())
 
@@ -69,7 +69,7 @@ class _RidgeModel:
 
 
 class IntentClassifier:
-    """The fit takes some seconds, and is kept with the model until the examples change."""
+    """Scores a request against each tool. Fitting takes seconds, so it is cached on disk."""
 
     def __init__(self, home: Home, model: Model) -> None:
         self._encoder = SentenceEncoder(model)
@@ -87,14 +87,14 @@ class IntentClassifier:
                 write_arrays(file, asdict(self._fit))
 
     def scores(self, request: str) -> dict[str, float]:
-        """For each label: near 1 if the request is of that kind, and near 0 if it is not."""
+        """Returns a score for each label: near 1 for a match, and near 0 otherwise."""
         (vector,) = self._encoder.encode([request])
         scores = _kernel(self._fit.vectors @ vector) @ self._fit.weights
         scores += _bag_of_words(request) @ self._fit.word_weights
         return dict(zip(examples(), scores.tolist(), strict=True))
 
     def likeness(self, request: str, descriptions: Sequence[str]) -> list[float]:
-        """Its cosine with each, for tools that have no examples."""
+        """Returns the request's cosine with each description, for tools with no examples."""
         for new in set(descriptions) - self._descriptions.keys():
             (self._descriptions[new],) = self._encoder.encode([new])
         (vector,) = self._encoder.encode([request])
@@ -102,6 +102,8 @@ class IntentClassifier:
 
 
 class ClassifierLoader:
+    """Loads the classifier in a thread, so that skills can answer meanwhile."""
+
     def __init__(self, home: Home, config: Config) -> None:
         self.problem: str | None = None  # for the owner
         self._home = home

@@ -71,7 +71,7 @@ async def test_what_has_no_effect_is_answered_at_once(brain, text):
 async def test_an_action_waits_whoever_asks_for_it(brain, llm, ledger, text):
     llm.rounds = [tool_call("tally_add", {})]
     task, release = await hold(brain(), text)
-    assert (task.done(), ledger.recall("d", "k")) == (False, None)
+    assert (task.done(), ledger.stored_answer("d", "k")) == (False, None)
     release()
     assert (await task).text == "That makes 1."
 

@@ -126,3 +126,10 @@ async def test_answers_wait_for_room_in_a_context_that_they_may_share(talk, llm)
 
     await asyncio.gather(*(ask() for _ in range(4)))
     assert (max(in_flight), {answer.text for answer in over}) == (2, {"Cats purr."})
+
+
+async def test_a_stream_may_have_comments_empty_events_and_no_finish_reason(talk, llm):
+    event = json.dumps({"choices": [{"delta": {"content": "Cats purr."}}]})
+    stream = f": ping\r\n\r\nid: 1\r\n\r\ndata: {event}\r\n\r\ndata: [DONE]\r\n\r\n"
+    llm.answer = lambda request: request.reply(200, stream.encode())
+    assert await talk.reply("Why?") == "Cats purr."
