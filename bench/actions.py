@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from contextlib import closing
 
-from bench.rig import report
+from bench.support import report
 from common import protocol
 from common.bus.requester import Requester
 from common.messages.board import Board, ReadBoard
@@ -48,7 +48,7 @@ async def measure(home: Home, kills: int, seed: int) -> bool:
                 count = stored(db, outcome.order, outcome.word)
             wrong += count != 1 or not outcome.confirmed
             report(
-                **vars(outcome) | {"order": outcome.order.touch or outcome.order.words},
+                **vars(outcome) | {"order": outcome.order.action or outcome.order.words},
                 stored=count,
             )
         await all_ready(home)

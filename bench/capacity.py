@@ -1,4 +1,4 @@
-"""How many devices the home in INGLENOOK_HOME serves: waiting to be woken, and asking at once.
+"""Measures how many devices the home in INGLENOOK_HOME can serve, idle or asking at once.
 
 python -m bench.capacity
 """
@@ -15,7 +15,7 @@ import openai
 import soundfile
 from openai.types.chat import ChatCompletionUserMessageParam
 
-from bench.rig import percent_of_a_core, processes_of, report, running
+from bench.support import percent_of_a_core, processes_of, report, running
 from common.audio import MIC_RATE, from_pcm, to_pcm
 from common.protocol import Mic
 from common.storage.home import Home

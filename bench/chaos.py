@@ -17,12 +17,12 @@ from collections import Counter
 from collections.abc import Iterable
 
 from bench import actions
-from bench.rig import report, running
+from bench.support import report, running
 from common.config.reader import load_config
 from common.storage.home import Home
 from harness.chaos import callers, turns
-from harness.chaos.faults import PHASES, Blow, Fault, Phase, plan
-from harness.chaos.trial import Verdict
+from harness.chaos.faults import PHASES, Fault, Injection, Phase, plan
+from harness.chaos.trial import TrialResult
 from harness.stack import Stack
 
 _FAULTS_A_CONTROL = 8
@@ -44,12 +44,12 @@ _AT_WORK: dict[str, tuple[Phase, ...]] = {
 def _choose(
     services: list[str], count: int, seed: int, only: list[str], hitting: list[str]
 ) -> Iterable[Fault | None]:
-    kills = [(Blow(name, "SIGKILL"),) for name in only]
+    kills = [(Injection(name, "SIGKILL"),) for name in only]
     faults = (
         fault
         for fault in plan(services, seed)
-        if not only or fault.blows in kills
-        if not hitting or any(blow.target in hitting for blow in fault.blows)
+        if not only or fault.injections in kills
+        if not hitting or any(injection.target in hitting for injection in fault.injections)
     )
     for number, fault in enumerate(itertools.islice(faults, count)):
         if number % (_KILLS_A_CONTROL if only else _FAULTS_A_CONTROL) == 0:
@@ -57,7 +57,7 @@ def _choose(
         yield fault
 
 
-def _summarise(verdicts: list[Verdict], services: list[str]) -> None:
+def _summarise(verdicts: list[TrialResult], services: list[str]) -> None:
     usual = {
         route: statistics.median(waits)
         for route in ("clock", "llm")
@@ -75,7 +75,7 @@ def _summarise(verdicts: list[Verdict], services: list[str]) -> None:
             for verdict in verdicts
             if verdict.fault and verdict.silence_s and verdict.route in usual
             if verdict.fault.phase in phases
-            and [str(blow) for blow in verdict.fault.blows] == [f"SIGKILL {service}"]
+            and [str(injection) for injection in verdict.fault.injections] == [f"SIGKILL {service}"]
         ]
         median = round(statistics.median(delays), 2) if delays else None
         return {"median_s": median, "each": sorted(round(delay, 1) for delay in delays)}
@@ -83,15 +83,17 @@ def _summarise(verdicts: list[Verdict], services: list[str]) -> None:
     for service in services:
         at_work = added(service, _AT_WORK.get(service, ()))
         report(killed=service, added_in_any_phase=added(service, PHASES), added_at_work=at_work)
-    for blows, name in ((1, "freezes"), (2, "freezes_in_pairs")):
-        dealt = [one for one in verdicts if one.fault and len(one.fault.blows) == blows]
-        if frozen := [seconds for verdict in dealt for seconds in verdict.frozen_s]:
+    for injections, name in ((1, "freezes"), (2, "freezes_in_pairs")):
+        injected = [
+            one for one in verdicts if one.fault and len(one.fault.injections) == injections
+        ]
+        if frozen := [seconds for verdict in injected for seconds in verdict.frozen_s]:
             median, longest = round(statistics.median(frozen), 2), round(max(frozen), 2)
             report(**{name: len(frozen)}, median_noticed_s=median, longest_s=longest)
     report(
         faults=sum(bool(verdict.fault) for verdict in verdicts),
         turns_lost=sum(bool(verdict.wrong) for verdict in verdicts),
-        turns_by_links=Counter(" > ".join(verdict.links) for verdict in verdicts),
+        turns_by_links=Counter(" > ".join(verdict.backends) for verdict in verdicts),
         torn_pieces=sum(verdict.torn for verdict in verdicts),
     )
 
@@ -104,12 +106,12 @@ async def _measure(home: Home, count: int, seed: int, only: list[str], hitting: 
     async for verdict in turns.run(Stack(home), _choose(services, count, seed, only, hitting)):
         verdicts.append(verdict)
         report(
-            fault=verdict.fault and " + ".join(map(str, verdict.fault.blows)),
+            fault=verdict.fault and " + ".join(map(str, verdict.fault.injections)),
             phase=verdict.fault and verdict.fault.phase,
             wrong=verdict.wrong,
             silence_s=verdict.silence_s and round(verdict.silence_s, 2),
             frozen_s=[round(seconds, 2) for seconds in verdict.frozen_s],
-            links=verdict.links,
+            links=verdict.backends,
             answer=verdict.answer,
         )
     _summarise(verdicts, only or services)

@@ -1,4 +1,4 @@
-"""Smart Turn against the rules in `endpoint.py`: who cuts people off less, for the same wait.
+"""Compares Smart Turn with the endpointing rules: which cuts people off less, for the same wait.
 
     python -m bench.endings DATA MODEL
 
@@ -21,8 +21,8 @@ import numpy as np
 import onnxruntime
 from faster_whisper.feature_extractor import FeatureExtractor
 
-from bench.rig import report, running
 from bench.simulated.corpus import Corpus
+from bench.support import report, running
 from common.audio import MIC_RATE, Samples, to_pcm
 from common.audio.silero import Silero
 from common.bus.requester import Requester
@@ -38,6 +38,8 @@ _KINDS = {"hesitations": "speech-hesitations", "commands": "speech-ha-commands"}
 
 @dataclass(frozen=True)
 class Pause:
+    """One silence in a clip, with the words before it."""
+
     length_ms: int | None  # None at the end of the clip
     words: str
     is_over: float  # by Smart Turn

@@ -13,26 +13,26 @@ import random
 import statistics
 import sys
 
-from bench.rig import report, running
+from bench.support import report, running
 from common.storage.home import Home
-from harness.chaos.voices import LINKS, Switch, hear_reply
+from harness.chaos.voices import BACKENDS, Fallback, hear_reply
 
 
 async def _measure(home: Home, runs: int, seed: int) -> bool:
     chance, is_whole = random.Random(seed), True
-    switches: list[Switch] = []
+    switches: list[Fallback] = []
     control, _ = await hear_reply(home, kills=False, chance=chance)
-    report(control=control.links, pieces=len(control.pieces), gaps_s=round(control.gaps_s, 2))
+    report(control=control.backends, pieces=len(control.pieces), gaps_s=round(control.gaps_s, 2))
     for _ in range(runs):
-        witness, these = await hear_reply(home, kills=True, chance=chance)
-        same = witness.text == control.text and not witness.faults and witness.links == LINKS
-        report(links=witness.links, same_words=same, gaps_s=round(witness.gaps_s, 2))
+        checker, these = await hear_reply(home, kills=True, chance=chance)
+        same = checker.text == control.text and not checker.faults and checker.backends == BACKENDS
+        report(links=checker.backends, same_words=same, gaps_s=round(checker.gaps_s, 2))
         is_whole, switches = is_whole and same, [*switches, *these]
-    for link in LINKS[:-1]:
-        own = [switch for switch in switches if switch.killed == link]
+    for backend in BACKENDS[:-1]:
+        own = [switch for switch in switches if switch.killed == backend]
         handovers = [one.handover_s for one in own if one.handover_s is not None]
         report(
-            killed=link,
+            killed=backend,
             with_a_piece_in_hand=len(handovers),
             handover_s=_spread(handovers),
             silence_s=_spread([one.silence_s for one in own]),

@@ -1,4 +1,4 @@
-"""How much slower a turn is with many list items and memories than with none.
+"""Measures how much slower a turn is with many list items and memories than with none.
 
     python -m bench.full_house [COUNT]
 
@@ -12,7 +12,7 @@ import sys
 from collections import defaultdict
 from contextlib import closing
 
-from bench.rig import report, running
+from bench.support import report, running
 from common.storage.home import Home
 from inglenook.clients import local_client
 from services.brain.store import items, memories

@@ -1,4 +1,4 @@
-"""Which recordings become turns, and how well they are heard, through the socket of a running home.
+"""Sends recordings to a running home, to see which become turns and how well they are heard.
 
     python -m bench.hearing [--live] FOLDER...
 

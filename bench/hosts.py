@@ -1,4 +1,4 @@
-"""A box and a host in two network namespaces, with speech to text and a voice on both.
+"""Measures a box and a host in two network namespaces, each with speech to text and a voice.
 
     python -m bench.hosts [--rounds 60] [--voice piper]
 
@@ -22,8 +22,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.cable import FAR, NEAR, Cable, ip
-from bench.rig import pull_models, report, running
+from bench.support import pull_models, report, running
+from bench.virtual_network import FAR, NEAR, VirtualNetwork, ip
 from common import protocol
 from common.bus.requester import Requester
 from common.bus.sockets import SocketAddress
@@ -72,17 +72,17 @@ async def _said_clearly(home: Home, text: str) -> bytes:
 
 
 async def _delays(
-    home: Home, cable: Cable, questions: list[bytes], rounds: int
+    home: Home, network: VirtualNetwork, questions: list[bytes], rounds: int
 ) -> list[SpokenReply]:
     """Each round asks one question at every delay, in an order that rotates."""
     replies: dict[int, list[SpokenReply]] = {delay: [] for delay in _DELAYS_MS}
     async with local_client(home) as client:
         for number, pcm in enumerate(itertools.islice(itertools.cycle(questions), rounds)):
             for delay in np.roll(_DELAYS_MS, number // len(questions)):
-                cable.delay_s = delay / 1000
+                network.delay_s = delay / 1000
                 await asyncio.sleep(0.5)
                 replies[delay].append(await client.ask_aloud(pcm, live=True))
-    cable.delay_s = 0
+    network.delay_s = 0
     waits = {delay: np.array([one.first_audio_ms for one in all]) for delay, all in replies.items()}
     for delay, ms in waits.items():
         later = ms - waits[0]
@@ -104,21 +104,21 @@ def _stage_ms(replies: list[SpokenReply], start: str, end: str) -> float:
     return float(np.median([one.timings[end] - one.timings[start] for one in replies]))
 
 
-def _in_the_clear(cable: Cable, sounds: list[bytes], texts: list[str]) -> int:
-    seen = b"".join(cable.packets)
+def _in_the_clear(network: VirtualNetwork, sounds: list[bytes], texts: list[str]) -> int:
+    seen = b"".join(network.packets)
     slices = [one[at : at + _SLICE] for one in sounds for at in range(0, len(one), 8192)]
     clues = [*(one for one in slices if len(set(one)) > _SLICE // 2), *map(str.encode, texts)]
     return sum(clue in seen for clue in clues)
 
 
-def _eavesdrop(cable: Cable, questions: list[bytes], replies: list[SpokenReply]) -> bool:
+def _eavesdrop(network: VirtualNetwork, questions: list[bytes], replies: list[SpokenReply]) -> bool:
     sounds = [*questions, *(one.pcm for one in replies[:6])]
     texts = [*{one.heard for one in replies}, "thousand", "Transcribe", "Synthesise"]
-    size, found = sum(map(len, cable.packets)), _in_the_clear(cable, sounds, texts)
+    size, found = sum(map(len, network.packets)), _in_the_clear(network, sounds, texts)
     with socket.socket(type=socket.SOCK_DGRAM) as plain:  # to show that the search can find
         plain.sendto(texts[0].encode() + questions[0][8192:9192], (FAR, 9))
     time.sleep(0.2)
-    control = _in_the_clear(cable, sounds, texts) - found
+    control = _in_the_clear(network, sounds, texts) - found
     report(captured_mb=round(size / 1e6, 1), found_in_the_clear=found, found_in_a_control=control)
     return not found and control > 0
 
@@ -139,7 +139,7 @@ async def _try_keys(home: Home) -> bool:
     return list(answered.values()) == [True, False, False]
 
 
-async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> SpokenReply:
+async def _cut(home: Home, network: VirtualNetwork, pcm: bytes, phase: str | None) -> SpokenReply:
     await _settle(home)
     async with local_client(home) as client:
         await client.send(protocol.Listen(turn=(turn := client.new_turn())))
@@ -147,9 +147,9 @@ async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> Spoke
         length_s = seconds_of(pcm)
         assembly = ReplyBuilder(turn, time.monotonic() + length_s)
         if after_s := {"listening": length_s / 2, "transcribing": length_s + 0.3}.get(phase or ""):
-            asyncio.get_running_loop().call_later(after_s, setattr, cable, "is_cut", True)
+            asyncio.get_running_loop().call_later(after_s, setattr, network, "is_cut", True)
         while not (reply := assembly.add(frame := await client.receive())):
-            cable.is_cut |= phase == "speaking" and isinstance(frame, protocol.ReplyAudio)
+            network.is_cut |= phase == "speaking" and isinstance(frame, protocol.ReplyAudio)
         asking.cancel()
     report(
         cut_while=phase,
@@ -158,22 +158,24 @@ async def _cut(home: Home, cable: Cable, pcm: bytes, phase: str | None) -> Spoke
         end_ms=reply.timings.get("end_ms"),
         voices=sorted({piece.voice for piece in reply.pieces}),
     )
-    cable.is_cut = False
+    network.is_cut = False
     return reply
 
 
-async def _measure(home: Home, far: Home, cable: Cable, services: list[str], rounds: int) -> bool:
+async def _measure(
+    home: Home, far: Home, network: VirtualNetwork, services: list[str], rounds: int
+) -> bool:
     *questions, long = [await _said_clearly(home, text) for text in (*_QUESTIONS, _LONG)]
     await _settle(home)
     before = [_cpu_s(one, services) for one in (home, far)]
-    replies = await _delays(home, cable, questions, rounds)
+    replies = await _delays(home, network, questions, rounds)
     here_s, there_s = (
         _cpu_s(one, services) - at for one, at in zip((home, far), before, strict=True)
     )
     report(models_cpu_s_on_the_box=round(here_s), models_cpu_s_on_the_host=round(there_s))
-    is_sealed = _eavesdrop(cable, questions, replies) & await _try_keys(home)
+    is_sealed = _eavesdrop(network, questions, replies) & await _try_keys(home)
     phases = (None, *("listening", "transcribing", "speaking") * 2)
-    whole, *cut = [await _cut(home, cable, long, phase) for phase in phases]
+    whole, *cut = [await _cut(home, network, long, phase) for phase in phases]
     is_whole = all((one.outcome, one.text) == ("answered", whole.text) for one in cut)
     return is_sealed and is_whole and there_s > here_s
 
@@ -201,11 +203,11 @@ def _joined(namespace: str, far: Home, services: list[str]) -> Iterator[None]:
 
 def _as_the_box(namespace: str, root: Path, voice: str, rounds: int) -> bool:
     os.environ["INGLENOOK_HOME"] = str(root / "box")
-    cable, services = Cable(namespace), ["stt", f"tts_{voice}"]
+    network, services = VirtualNetwork(namespace), ["stt", f"tts_{voice}"]
     far = Home.at(root / "host", Home.from_env().models)
     with running({"INGLENOOK_VOICE__CHAIN": voice}) as home, _joined(namespace, far, services):
         os.environ["INGLENOOK_VOICE__CHAIN"] = voice
-        return asyncio.run(_measure(home, far, cable, services, rounds))
+        return asyncio.run(_measure(home, far, network, services, rounds))
 
 
 def main() -> None:

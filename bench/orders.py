@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from bench.rig import report, running
+from bench.support import report, running
 from common.bus.requester import Requester
 from common.messages.brain import Answer, Context, Room, Think
 from common.storage.home import Home

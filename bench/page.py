@@ -14,7 +14,7 @@ from statistics import median
 import psutil
 from playwright.async_api import Browser, CDPSession, Page, async_playwright
 
-from bench.rig import percent_of_a_core, report, running
+from bench.support import percent_of_a_core, report, running
 from common.audio import MIC_RATE, from_pcm
 from common.storage.home import Home
 from harness.browser import as_microphone, launch

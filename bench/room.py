@@ -1,4 +1,4 @@
-"""Hands free in a simulated room, around the real socket of the home in INGLENOOK_HOME.
+"""Measures hands-free use of the home in INGLENOOK_HOME, in a simulated room.
 
     python -m bench.room DATA [TRIAL...] [--half tuning]
 
@@ -12,9 +12,9 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
 
-from bench.rig import running
 from bench.simulated import replying, waking
 from bench.simulated.corpus import Corpus
+from bench.support import running
 from common.storage.home import Home
 from inglenook.clients import local_client
 

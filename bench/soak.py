@@ -12,8 +12,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from bench.levels import Levels
-from bench.rig import report, running
+from bench.resource_usage import ResourceUsage
+from bench.support import report, running
 from common import protocol
 from common.config.reader import load_config
 from common.runtime.process_record import ProcessRecord
@@ -33,6 +33,8 @@ _SPARE_SENTENCES = 3  # for each turn, to the last voice, which no turn would ot
 
 
 class Soak:
+    """Takes a fixed mix of turns, and counts how they ended."""
+
     def __init__(self, home: Home, token: str, seed: int) -> None:
         self.counts: Counter[str] = Counter()
         self._home = home
@@ -110,7 +112,7 @@ async def _reconnect(relay: Relay, client: Client, blackout_s: float) -> None:
 async def _measure(home: Home, turns: int, seed: int, plot: Path) -> bool:
     names = ["supervisord", *load_config(home.config_file).services]
     token = new_token(home, "soak")
-    soak, levels = Soak(home, token, seed), Levels()
+    soak, levels = Soak(home, token, seed), ResourceUsage()
     async with Relay(gateway_url(home)) as relay, Client(relay.url, token) as client:
         await client.ask("What day is it?")  # for each reconnection to find in the history
         for number in range(1, turns + 1):

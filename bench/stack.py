@@ -8,7 +8,7 @@ import time
 
 import psutil
 
-from bench.rig import percent_of_a_core, processes_of, pull_models, report, resident_mb, running
+from bench.support import percent_of_a_core, processes_of, pull_models, report, resident_mb, running
 from common.storage.home import Home
 from inglenook.clients import local_client
 

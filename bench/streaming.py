@@ -1,4 +1,4 @@
-"""Streamed Kokoro against the published vocoder, with the models of the home in INGLENOOK_HOME.
+"""Compares streamed Kokoro with the published vocoder, using the models in INGLENOOK_HOME.
 
 python -m bench.streaming [VOICE...]
 """
@@ -10,7 +10,7 @@ import time
 import jiwer
 import numpy as np
 
-from bench.rig import report
+from bench.support import report
 from common.audio import MIC_RATE, VOICE_RATE, resample
 from common.bus.jobs import Job
 from common.config.reader import load_config

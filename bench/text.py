@@ -13,7 +13,7 @@ from pathlib import Path
 
 import yaml
 
-from bench.rig import report
+from bench.support import report
 from common.lang.en.bible_books import BOOKS
 from common.lang.en.rewrite import for_the_ear
 from common.messages.brain import Think

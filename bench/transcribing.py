@@ -1,4 +1,4 @@
-"""The short window against faster-whisper's ordinary path, in the home in INGLENOOK_HOME.
+"""Compares Whisper's short window with faster-whisper's ordinary path, in INGLENOOK_HOME.
 
     python -m bench.transcribing [--noise FOLDER] [--most N] FOLDER...
 
@@ -15,7 +15,7 @@ from pathlib import Path
 import jiwer
 import numpy as np
 
-from bench.rig import read_clips, report, running
+from bench.support import read_clips, report, running
 from common.audio import MIC_RATE, Samples, level_db, to_pcm
 from common.bus.requester import Requester
 from common.messages.stt import Transcribe, Transcript

@@ -1,1 +1,1 @@
-"""What the tests and the benchmarks both use to start, drive and break a real home."""
+"""Helpers that the tests and the benchmarks share, to start, drive and break a real home."""

@@ -1,4 +1,4 @@
-"""Chromium, kept to loopback, with a WAV as its microphone."""
+"""Launches Chromium, restricted to loopback, with a WAV file as its microphone."""
 
 from collections.abc import Sequence
 from pathlib import Path

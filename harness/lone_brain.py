@@ -1,4 +1,4 @@
-"""A brain with an empty store and no model, for routing text with nothing running."""
+"""Builds a brain with an empty store and no model, to route text with nothing running."""
 
 import atexit
 import shutil

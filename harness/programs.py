@@ -1,4 +1,4 @@
-"""The programs that the tests run. As a program, this installs those that are missing."""
+"""Finds the external programs that the tests need. Run as a script, it installs them."""
 
 import os
 import platform

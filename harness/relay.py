@@ -1,4 +1,4 @@
-"""A loopback relay in front of a port, whose connections can be dropped or stalled."""
+"""Relays TCP connections on loopback, so that tests can drop or stall them."""
 
 import asyncio
 from contextlib import suppress
@@ -19,6 +19,8 @@ class _Pair:
 
 
 class Relay:
+    """A TCP proxy in front of one port, used as an async context manager."""
+
     def __init__(self, gateway_url: str, *, records: bool = False) -> None:
         self.seen = bytearray() if records else None
         self.blackout = False  # while it is set, new connections are stalled from their start

@@ -1,4 +1,4 @@
-"""How two renderings of the same speech differ."""
+"""Measures how two renderings of the same speech differ."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Questions in a home's own voice, and what the home hears in them."""
+"""Synthesises questions in a home's own voice, and has the home transcribe them."""
 
 import asyncio
 
@@ -19,7 +19,7 @@ _FRAME = MIC_RATE // 50 * SAMPLE_BYTES
 
 
 async def speak(home: Home, text: str, *, which_voice: int = 0) -> bytes:
-    """The question in one of the home's stock voices."""
+    """Returns the question, spoken in one of the home's built-in voices."""
     services = load_config(home.config_file).voice_services
     service = [name for name in services if name not in OPTIONAL_SERVICES][which_voice]
     async with Requester(home, service) as voice:

@@ -1,4 +1,4 @@
-"""One home's services under the real supervisord, driven as its owner would drive them."""
+"""Runs one home's services under the real supervisord, through the command line."""
 
 import asyncio
 import json
@@ -27,7 +27,7 @@ _VOICE_TRIAL_S = 120
 
 
 class Stack:
-    """As a context manager, it stops whatever was started in the home."""
+    """One home's services. As a context manager, it stops whatever was started in the home."""
 
     def __init__(self, home: Home, env: Mapping[str, str] = os.environ) -> None:
         self.home = home
@@ -104,6 +104,6 @@ async def all_ready(home: Home) -> dict[str, int | None]:
 
 
 async def restore_voices(home: Home) -> None:
-    """Ends any rest, so that the next fault finds every link in use."""
+    """Retests the voice backends, so that the next fault finds them all in use."""
     async with Requester(home, "gateway") as gateway:
         await gateway.call(TryVoice(deadline_s=_VOICE_TRIAL_S), VoiceTried)

@@ -1,1 +1,1 @@
-"""Inglenook against Pipecat, with the same models, audio, cores and client."""
+"""Compares Inglenook with Pipecat, using the same models, audio, cores and client."""

@@ -14,20 +14,20 @@ from functools import partial
 from pathlib import Path
 
 from bench.race import figures, questions
-from bench.race.contender import Running
-from bench.race.figures import Turn
+from bench.race.figures import TimedTurn
+from bench.race.inglenook_system import start_inglenook
 from bench.race.interrupting import interrupt
-from bench.race.ours import start_inglenook
-from bench.race.questions import Question
-from bench.race.tablet import Line, ask
-from bench.race.theirs import FOLDER, ROLES, Pipecat
-from bench.rig import pull_models, report
+from bench.race.pipecat_system import FOLDER, ROLES, Pipecat
+from bench.race.questions import RaceQuestion
+from bench.race.system import RunningSystem
+from bench.race.tablet import TurnTransport, ask
+from bench.support import pull_models, report
 from common.config.reader import load_config
 from common.models import store
 from common.storage.home import Home
 from harness.speech import seconds_of
 
-Start = Callable[[int], AbstractAsyncContextManager[Running[Line]]]
+Start = Callable[[int], AbstractAsyncContextManager[RunningSystem[TurnTransport]]]
 
 _OURS, _DEFAULTS, _TUNED = "Inglenook", "Pipecat, defaults", "Pipecat, tuned"
 _OURS_AS_SHIPPED = "Inglenook, own Whisper"
@@ -37,41 +37,45 @@ _REST_S = 1.0
 
 
 class Race:
+    """Runs the rounds on each system, and collects their timings."""
+
     def __init__(self, contenders: Mapping[str, Start], log: Path) -> None:
-        self.turns: list[Turn] = []
+        self.turns: list[TimedTurn] = []
         self.peaks_mb = dict.fromkeys(contenders, 0)
         self._contenders = contenders
         self._log = log
         log.write_text("")
 
-    async def alone(self, number: int, asked: Sequence[Question]) -> None:
+    async def alone(self, number: int, asked: Sequence[RaceQuestion]) -> None:
         names = list(self._contenders)
         for name in names[number:] + names[:number]:
             async with self._contenders[name](1) as running:
                 for at, question in enumerate(asked):
-                    turn = ask(running.lines[0], question.pcm, after_s=_REST_S)
+                    turn = ask(running.transports[0], question.pcm, after_s=_REST_S)
                     heard = await running.watch(turn)
-                    self._keep(Turn(name, 1, question.text, question.for_skill, at == 0, heard))
+                    self._keep(
+                        TimedTurn(name, 1, question.text, question.for_skill, at == 0, heard)
+                    )
                 self.peaks_mb[name] = max(self.peaks_mb[name], running.peak_mb)
 
-    async def together(self, name: str, devices: int, asked: Sequence[Question]) -> None:
+    async def together(self, name: str, devices: int, asked: Sequence[RaceQuestion]) -> None:
         """The devices all stop speaking at the same moment."""
         async with self._contenders[name](devices) as running:
             for wave in range(_WAVES + 1):
                 batch = asked[wave * devices : (wave + 1) * devices]
                 end_s = _REST_S + max(seconds_of(one.pcm) for one in batch)
                 turns = [
-                    ask(line, one.pcm, after_s=end_s - seconds_of(one.pcm))
-                    for line, one in zip(running.lines, batch, strict=True)
+                    ask(transport, one.pcm, after_s=end_s - seconds_of(one.pcm))
+                    for transport, one in zip(running.transports, batch, strict=True)
                 ]
                 for one, heard in zip(batch, await asyncio.gather(*turns), strict=True):
-                    self._keep(Turn(name, devices, one.text, False, wave == 0, heard))
+                    self._keep(TimedTurn(name, devices, one.text, False, wave == 0, heard))
 
-    def select(self, name: str, devices: int = 1, *, for_skill: bool = False) -> list[Turn]:
+    def select(self, name: str, devices: int = 1, *, for_skill: bool = False) -> list[TimedTurn]:
         key = name, devices, for_skill
         return [one for one in self.turns if (one.contender, one.devices, one.for_skill) == key]
 
-    def _keep(self, turn: Turn) -> None:
+    def _keep(self, turn: TimedTurn) -> None:
         self.turns.append(turn)
         with self._log.open("a") as log:
             print(json.dumps(asdict(turn)), file=log)

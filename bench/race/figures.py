@@ -1,4 +1,4 @@
-"""From the turns of a run to its figures, and its waterfall."""
+"""Summarises a run's turns as figures, and draws its waterfall chart."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from bench.race.tablet import Heard
+from bench.race.tablet import AnswerTiming
 
 _GAP_S = 0.05
 _STAGES = {
@@ -21,16 +21,18 @@ _REST = ("to the first audible sample", "#5b8c5a")
 
 
 @dataclass(frozen=True)
-class Turn:
+class TimedTurn:
+    """The measurements of one question to one system."""
+
     contender: str
     devices: int
     question: str
     for_skill: bool
     is_first: bool
-    heard: Heard
+    heard: AnswerTiming
 
 
-def summary(turns: Sequence[Turn]) -> dict[str, object]:
+def summary(turns: Sequence[TimedTurn]) -> dict[str, object]:
     """A turn with no answer counts as an endless wait."""
     waits = [np.inf if one.heard.wait_s is None else one.heard.wait_s for one in turns]
     return {
@@ -42,14 +44,14 @@ def summary(turns: Sequence[Turn]) -> dict[str, object]:
     }
 
 
-def stage_ends(turns: Sequence[Turn]) -> list[float]:
+def stage_ends(turns: Sequence[TimedTurn]) -> list[float]:
     """The median second at which each stage was over, and then the median wait."""
     whole = [one.heard for one in turns if one.heard.timings.keys() >= _STAGES.keys()]
     ends = [np.median([one.timings[stage] / 1000 for one in whole]) for stage in _STAGES]
     return [round(float(end), 2) for end in (*ends, np.median([one.wait_s or 0 for one in whole]))]
 
 
-def draw_waterfall(rows: Mapping[str, Sequence[Turn]], file: Path) -> None:
+def draw_waterfall(rows: Mapping[str, Sequence[TimedTurn]], file: Path) -> None:
     figure = Figure(figsize=(8, 1.2 + 0.8 * len(rows)), layout="constrained")
     axes, parts = figure.subplots(), [*_STAGES.values(), _REST]
     for row, turns in enumerate(rows.values()):

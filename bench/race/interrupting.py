@@ -1,4 +1,4 @@
-"""How soon a tap ends the sound, and the work."""
+"""Measures how soon a tap stops the sound, and the work behind it."""
 
 import asyncio
 import time
@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import psutil
 
-from bench.race.contender import Running
-from bench.race.ours import OurLine
-from bench.race.questions import Question
+from bench.race.inglenook_system import InglenookTransport
+from bench.race.questions import RaceQuestion
+from bench.race.system import RunningSystem
 from bench.race.tablet import speak
 from harness.speech import seconds_of
 
@@ -20,25 +20,25 @@ _AT_WORK = 0.5  # of a core, over three samples
 
 
 async def interrupt(
-    running: Running[OurLine], questions: Sequence[Question]
+    running: RunningSystem[InglenookTransport], questions: Sequence[RaceQuestion]
 ) -> list[tuple[float, float]]:
     """For each tap, the seconds until the turn's last frame and until the cores are free."""
-    line, results = running.lines[0], []
+    transport, results = running.transports[0], []
     for question, moment_s in zip(questions, _MOMENTS_S, strict=False):
-        await line.begin()
-        speaking = asyncio.create_task(speak(line, question.pcm, time.monotonic()))
-        ending = asyncio.create_task(_end_of(line))
+        await transport.begin()
+        speaking = asyncio.create_task(speak(transport, question.pcm, time.monotonic()))
+        ending = asyncio.create_task(_end_of(transport))
         await asyncio.sleep(seconds_of(question.pcm) + moment_s)
         speaking.cancel()
         tapped_at = time.monotonic()
-        await line.cancel()
+        await transport.cancel()
         idle_at = await _end_of_work(running.processes)
         results.append((await ending - tapped_at, idle_at - tapped_at))
     return results
 
 
-async def _end_of(line: OurLine) -> float:
-    async for _ in line.answer():
+async def _end_of(transport: InglenookTransport) -> float:
+    async for _ in transport.answer():
         pass
     return time.monotonic()
 

@@ -1,4 +1,4 @@
-"""The bundled LLM server with its own settings, on a port that Pipecat can reach."""
+"""Runs the bundled LLM server with its usual settings, on a port that Pipecat can reach."""
 
 import sys
 import tempfile

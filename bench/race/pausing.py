@@ -1,4 +1,4 @@
-"""How often each contender takes a pause for the end of the turn.
+"""Measures how often each system takes a pause for the end of the turn.
 
     python -m bench.race.pausing FOLDER
 
@@ -12,20 +12,22 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from bench.race.ours import start_inglenook
-from bench.race.tablet import Line, speak
-from bench.race.theirs import FOLDER, Pipecat
-from bench.rig import read_clips, report
+from bench.race.inglenook_system import start_inglenook
+from bench.race.pipecat_system import FOLDER, Pipecat
+from bench.race.tablet import TurnTransport, speak
+from bench.support import read_clips, report
 from common.audio import to_pcm
 from common.audio.silero import Silero
 from common.storage.home import Home
 from harness.speech import seconds_of
 
 
-async def is_cut_off(line: Line, closing: Callable[[], Awaitable[None]], clip: bytes) -> bool:
-    await line.begin()
+async def is_cut_off(
+    transport: TurnTransport, closing: Callable[[], Awaitable[None]], clip: bytes
+) -> bool:
+    await transport.begin()
     began = time.monotonic()
-    speaking = asyncio.create_task(speak(line, clip, began))
+    speaking = asyncio.create_task(speak(transport, clip, began))
     await closing()
     early = time.monotonic() < began + seconds_of(clip)
     speaking.cancel()
@@ -35,13 +37,19 @@ async def is_cut_off(line: Line, closing: Callable[[], Awaitable[None]], clip: b
 async def run(folder: Path) -> None:
     silero = Silero()
     clips = [to_pcm(sound[: silero.find_speech(sound).end]) for _, sound in read_clips(folder)]
-    async with start_inglenook(1) as ours:
-        cut = [await is_cut_off(ours.lines[0], ours.lines[0].closing, one) for one in clips]
+    async with start_inglenook(1) as system:
+        cut = [
+            await is_cut_off(system.transports[0], system.transports[0].closing, one)
+            for one in clips
+        ]
     report(contender="Inglenook", clips=len(clips), cut_off=_places(cut))
     pipecat = Pipecat(FOLDER, Home.from_env())
     pipecat.install()
-    async with pipecat.start(1, tuned=False, answers=False) as theirs:
-        cut = [await is_cut_off(theirs.lines[0], theirs.lines[0].closing, one) for one in clips]
+    async with pipecat.start(1, tuned=False, answers=False) as system:
+        cut = [
+            await is_cut_off(system.transports[0], system.transports[0].closing, one)
+            for one in clips
+        ]
     report(contender="Pipecat, defaults", clips=len(clips), cut_off=_places(cut))
 
 

@@ -1,4 +1,4 @@
-"""A Pipecat voice assistant on each of some ports. It runs in Pipecat's own environment."""
+"""Serves a Pipecat voice assistant on each given port. It runs in Pipecat's own environment."""
 
 import asyncio
 import json
@@ -44,7 +44,9 @@ _STAGES = {
 }
 
 
-class RawSound(FrameSerializer):
+class RawAudioSerializer(FrameSerializer):
+    """Sends audio as raw PCM, and the timings as JSON."""
+
     async def serialize(self, frame: Any) -> str | bytes | None:
         if isinstance(frame, frames.OutputTransportMessageFrame) and "paused_ms" in frame.message:
             return json.dumps(frame.message)
@@ -54,7 +56,9 @@ class RawSound(FrameSerializer):
         return frames.InputAudioRawFrame(audio=data, sample_rate=16_000, num_channels=1)
 
 
-class Stopwatch:
+class StageTimer:
+    """Records when each stage of a turn was reached."""
+
     def __init__(self) -> None:
         self.timings: dict[str, int] = {}
         self._began = 0.0
@@ -67,10 +71,10 @@ class Stopwatch:
             self.timings.setdefault(stage, round((time.time() - self._began) * 1000))
 
 
-class Tap(FrameProcessor):
-    """Shows the stopwatch what passes. The last one also marks the end of each answer."""
+class TimingProbe(FrameProcessor):
+    """Passes frames to the `StageTimer`. The last probe also marks the end of each answer."""
 
-    def __init__(self, stopwatch: Stopwatch, *, is_last: bool = False) -> None:
+    def __init__(self, stopwatch: StageTimer, *, is_last: bool = False) -> None:
         super().__init__(enable_direct_mode=True)
         self._stopwatch, self._is_last = stopwatch, is_last
 
@@ -85,8 +89,8 @@ class Tap(FrameProcessor):
             await self.push_frame(frames.OutputTransportMessageFrame(self._stopwatch.timings))
 
 
-class Silent(FrameProcessor):
-    """In place of the answer, it marks the close of each turn."""
+class NoAnswer(FrameProcessor):
+    """Stands in for the answer, and only marks the close of each turn."""
 
     async def process_frame(self, frame: Any, direction: Any) -> None:
         await super().process_frame(frame, direction)
@@ -98,7 +102,7 @@ class Silent(FrameProcessor):
 def assistant(port: int, settings: dict[str, Any]) -> Any:
     transport = SingleClientWebsocketServerTransport(
         SingleClientWebsocketServerParams(
-            audio_in_enabled=True, audio_out_enabled=True, serializer=RawSound()
+            audio_in_enabled=True, audio_out_enabled=True, serializer=RawAudioSerializer()
         ),
         host="127.0.0.1",
         port=port,
@@ -129,13 +133,22 @@ def assistant(port: int, settings: dict[str, Any]) -> Any:
         user_turn_strategies=hasty if settings["tuned"] else None,
         user_turn_stop_timeout=_PATIENCE_S,
     )
-    context, watch = LLMContextAggregatorPair(LLMContext(), user_params=turns), Stopwatch()
+    context, watch = LLMContextAggregatorPair(LLMContext(), user_params=turns), StageTimer()
     stages = [
-        *(transport.input(), stt, Tap(watch), context.user(), Tap(watch), llm, Tap(watch), tts),
-        *(Tap(watch, is_last=True), transport.output(), context.assistant()),
+        *(
+            transport.input(),
+            stt,
+            TimingProbe(watch),
+            context.user(),
+            TimingProbe(watch),
+            llm,
+            TimingProbe(watch),
+            tts,
+        ),
+        *(TimingProbe(watch, is_last=True), transport.output(), context.assistant()),
     ]
     if not settings["answers"]:
-        stages = [transport.input(), stt, context.user(), Silent(), transport.output()]
+        stages = [transport.input(), stt, context.user(), NoAnswer(), transport.output()]
     rates = PipelineParams(audio_in_sample_rate=16_000, audio_out_sample_rate=24_000)
     return PipelineWorker(Pipeline(stages), params=rates, idle_timeout_secs=None)
 

@@ -1,4 +1,4 @@
-"""What the contenders are asked. No question is put to one of them twice."""
+"""Records the questions for the comparison. No system is asked the same one twice."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,13 +45,15 @@ _SKILL_EVERY = 3  # turns
 
 
 @dataclass(frozen=True)
-class Question:
+class RaceQuestion:
+    """One spoken question."""
+
     text: str
     for_skill: bool
     pcm: bytes  # it ends on its last sounding sample
 
 
-def record(kokoro: Model) -> tuple[list[list[Question]], list[Question]]:
+def record(kokoro: Model) -> tuple[list[list[RaceQuestion]], list[RaceQuestion]]:
     """Each round's questions, and more for several devices to ask at once."""
     opens, skills = _spoken(kokoro, _OPEN, False), _spoken(kokoro, _FOR_SKILLS, True)
     rounds = []
@@ -63,7 +65,7 @@ def record(kokoro: Model) -> tuple[list[list[Question]], list[Question]]:
     return rounds, opens[ROUNDS * _OPEN_A_ROUND :]
 
 
-def _spoken(kokoro: Model, listed: str, for_skill: bool) -> list[Question]:
+def _spoken(kokoro: Model, listed: str, for_skill: bool) -> list[RaceQuestion]:
     texts: Sequence[str] = [f"{one.strip()}?" for one in listed.split("?")[:-1]]
     files = {text: _RECORDED / f"{text}.pcm" for text in texts}
     _RECORDED.mkdir(parents=True, exist_ok=True)
@@ -72,4 +74,4 @@ def _spoken(kokoro: Model, listed: str, for_skill: bool) -> list[Question]:
             voice = Kokoro(kokoro.weights, Phonemiser(kokoro.folder, name))
             for text in missing:
                 write_atomically(files[text], as_question(voice.synthesise(text, Job(Request()))))
-    return [Question(text, for_skill, files[text].read_bytes()) for text in texts]
+    return [RaceQuestion(text, for_skill, files[text].read_bytes()) for text in texts]

@@ -1,4 +1,4 @@
-"""The one client that every contender is timed by: a microphone and a speaker, in real time."""
+"""Times every system with the same client: a real-time microphone and speaker."""
 
 import asyncio
 import itertools
@@ -18,8 +18,8 @@ _REPORT_S = 0.1
 _PATIENCE_S = 120
 
 
-class Line(Protocol):
-    """A contender's own way to carry one turn."""
+class TurnTransport(Protocol):
+    """How a turn's audio is carried to and from one system."""
 
     timings: dict[str, int]  # of the last turn's stages
     route: str | None
@@ -35,7 +35,9 @@ class Line(Protocol):
 
 
 @dataclass
-class Heard:
+class AnswerTiming:
+    """The wait for an answer, and its gaps, as a listener would hear them."""
+
     wait_s: float | None = None  # from the question's last sample to the answer's first audible one
     longest_gap_s: float = 0.0
     seconds: float = 0.0
@@ -45,7 +47,7 @@ class Heard:
 
 class _Speaker:
     def __init__(self, asked_at: float) -> None:
-        self.heard = Heard()
+        self.heard = AnswerTiming()
         self._asked_at = asked_at
         self._dry_at = 0.0
         self._received = 0
@@ -71,18 +73,19 @@ class _Speaker:
         heard.seconds = self._received / VOICE_RATE
 
 
-async def ask(line: Line, question: bytes, *, after_s: float = 0.0) -> Heard:
+async def ask(transport: TurnTransport, question: bytes, *, after_s: float = 0.0) -> AnswerTiming:
     """Returns once all of the answer has been played."""
     await asyncio.sleep(after_s)
-    await line.begin()
+    await transport.begin()
     began = time.monotonic()
     speaker = _Speaker(began + seconds_of(question))
     tasks = [
-        asyncio.create_task(work) for work in (speak(line, question, began), _report(line, speaker))
+        asyncio.create_task(work)
+        for work in (speak(transport, question, began), _report(transport, speaker))
     ]
     try:
         async with asyncio.timeout(_PATIENCE_S):
-            async for pcm, is_filler in line.answer():
+            async for pcm, is_filler in transport.answer():
                 speaker.play(pcm, is_filler)
         await asyncio.sleep(speaker.unplayed_s + 2 * _REPORT_S)
     except TimeoutError:
@@ -90,19 +93,19 @@ async def ask(line: Line, question: bytes, *, after_s: float = 0.0) -> Heard:
     finally:
         for task in tasks:
             task.cancel()
-    speaker.heard.route, speaker.heard.timings = line.route, line.timings
+    speaker.heard.route, speaker.heard.timings = transport.route, transport.timings
     return speaker.heard
 
 
-async def speak(line: Line, question: bytes, began: float) -> None:
+async def speak(transport: TurnTransport, question: bytes, began: float) -> None:
     """The question and then silence. A frame leaves once its last sample has been spoken."""
     size = round(_FRAME_S * MIC_RATE) * SAMPLE_BYTES
     for number in itertools.count():
         await asyncio.sleep(began + (number + 1) * _FRAME_S - time.monotonic())
-        await line.send(question[number * size : (number + 1) * size].ljust(size, b"\0"))
+        await transport.send(question[number * size : (number + 1) * size].ljust(size, b"\0"))
 
 
-async def _report(line: Line, speaker: _Speaker) -> None:
+async def _report(transport: TurnTransport, speaker: _Speaker) -> None:
     while True:
         await asyncio.sleep(_REPORT_S)
-        await line.report(speaker.played)
+        await transport.report(speaker.played)

@@ -1,1 +1,1 @@
-"""The trials of hands free in a simulated room."""
+"""The hands-free trials that `bench.room` runs in a simulated room."""

@@ -1,4 +1,4 @@
-"""One half of the recordings: alternate lines of each manifest."""
+"""Loads the recordings for the simulated room."""
 
 import json
 from dataclasses import dataclass
@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from bench.rig import read_clips
+from bench.support import read_clips
 from common.audio import MIC_RATE, Samples, level_db, resample
 from common.audio.silero import Silero
 from harness.room.acoustics import at_level
 
 Clip = tuple[str, Samples]
 
-TALKER_DB = -23.0  # as loud as the stock voice's replies
+TALKER_DB = -23.0  # as loud as the built-in voice's replies
 _FRAME = MIC_RATE // 100
 _SOFTEST_DB = 20.0  # under the speech's level, for its first and last sound
 _SILERO_LATE = MIC_RATE // 5  # at the most
@@ -24,6 +24,8 @@ _SILERO_USUALLY_LATE_S = 0.05
 
 @dataclass(frozen=True)
 class Corpus:
+    """One half of the recordings: alternate lines of each manifest."""
+
     folder: Path
     half: int
 

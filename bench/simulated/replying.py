@@ -10,12 +10,12 @@ from typing import TypeVar
 import jiwer
 import numpy as np
 
-from bench.rig import report
 from bench.simulated.corpus import TALKER_DB, Clip, Corpus, speech_starts_s
+from bench.support import report
 from common.audio import MIC_RATE, Samples, from_pcm
 from common.protocol import Begin, Duck, End, Heard, Mic, MicMode
 from common.storage.home import Home
-from harness.room.acoustics import Air, Echo, at_level, with_gain
+from harness.room.acoustics import Echo, RoomAudio, at_level, with_gain
 from harness.room.tablet import Tablet, tablet_in
 from harness.speech import speak
 from inglenook.clients import local_client
@@ -50,7 +50,7 @@ async def _room(home: Home, corpus: Corpus, number: int, mode: MicMode) -> Async
         drift_ppm=random.uniform(-100, 100),
     )
     mic = Mic(mode=mode, follow_up=True, interrupt=True)
-    async with tablet_in(Air(echo, number), local_client(home, playback=True), mic) as tablet:
+    async with tablet_in(RoomAudio(echo, number), local_client(home, playback=True), mic) as tablet:
         yield tablet
 
 

@@ -13,12 +13,12 @@ import jiwer
 import numpy as np
 import psutil
 
-from bench.rig import percent_of_a_core, processes_of, report
 from bench.simulated.corpus import TALKER_DB, Corpus, speech_of
+from bench.support import percent_of_a_core, processes_of, report
 from common.audio import MIC_RATE, Samples, from_pcm, level_db, resample, to_pcm
 from common.protocol import Begin, Cancel, Mic, Piece, Ping, Pong
 from common.storage.home import Home
-from harness.room.acoustics import Air, at_level, through
+from harness.room.acoustics import RoomAudio, at_level, through
 from harness.room.tablet import Tablet, tablet_in
 from harness.speech import speak
 from inglenook import Client
@@ -35,7 +35,7 @@ _QUESTIONS = ("What time is it?", "What is seven times eight?", "Why is the sky 
 async def heard(home: Home, corpus: Corpus) -> None:
     household = [sound for _, sound in corpus.clips("noise-household")]
     noises, quiet, noisy = itertools.cycle(household), [], []
-    async with tablet_in(Air(None), local_client(home, playback=True), _WAKE) as tablet:
+    async with tablet_in(RoomAudio(None), local_client(home, playback=True), _WAKE) as tablet:
         for clip in corpus.wake_words:
             quiet.append(await _wakes(tablet, clip))
             for noise in itertools.islice(noises, _NOISES_A_CLIP):
@@ -48,7 +48,7 @@ async def heard(home: Home, corpus: Corpus) -> None:
 async def one_breath(home: Home, corpus: Corpus) -> None:
     commands = [clip for clip in corpus.talkers if len(clip[0].split()) > 2]
     said, got = [], []
-    async with tablet_in(Air(None), local_client(home, playback=True), _WAKE) as tablet:
+    async with tablet_in(RoomAudio(None), local_client(home, playback=True), _WAKE) as tablet:
         for word, (text, command) in zip(corpus.wake_words, commands, strict=False):
             tablet.frames.clear()
             tablet.say(sound := np.concatenate([at_level(speech_of(word), TALKER_DB), command]))
@@ -190,7 +190,7 @@ async def _answer_times(
     times = []
     for question in questions:
         mic = Mic(mode="tap") if name is None else _WAKE
-        async with tablet_in(Air(None), local_client(home, playback=True), mic) as tablet:
+        async with tablet_in(RoomAudio(None), local_client(home, playback=True), mic) as tablet:
             await asyncio.sleep(1)
             if name is None:
                 await tablet.ask()

@@ -1,1 +1,1 @@
-"""Turns with a fault in them, judged from the client's side."""
+"""Injects faults into turns, and checks the result from the client's side."""

@@ -1,4 +1,4 @@
-"""The bridge's part in the chaos run: other programs' requests, made during each turn."""
+"""Makes OpenAI and Wyoming requests to the bridge during each turn of a chaos run."""
 
 import random
 
@@ -19,7 +19,7 @@ _RETRIES = 8  # the SDK's own, which then span a start of the whole home
 
 
 async def ask_by_openai(home: Home, token: str) -> list[str]:
-    """It waits for the turn to end, so a fault finds it in the bridge. Returns what is wrong."""
+    """Sends a background job, which waits in the bridge during the fault. Returns any errors."""
     question, answer = _sum()
     url = f"{gateway_url(home)}/v1"
     async with openai.AsyncOpenAI(base_url=url, api_key=token, max_retries=_RETRIES) as sdk:
@@ -34,7 +34,7 @@ async def ask_by_openai(home: Home, token: str) -> list[str]:
 
 
 async def ask_by_wyoming(home: Home) -> list[str]:
-    """Its clients never try again, so this comes once every service is back."""
+    """Checks Wyoming once every service is back, since its clients never retry."""
     question, answer = _sum()
     try:
         async with AsyncClient.from_uri(ProcessRecord.read(home, "bridge").url or "") as client:

@@ -1,4 +1,4 @@
-"""The faults that a chaos run deals, and how each is dealt."""
+"""Plans the faults of a chaos run, and injects them."""
 
 import asyncio
 import random
@@ -24,7 +24,9 @@ _PAIRS_A_PHASE = 4
 
 
 @dataclass(frozen=True)
-class Blow:
+class Injection:
+    """One signal to a process, or one cut of the client's connection."""
+
     target: str
     how: How
 
@@ -34,45 +36,51 @@ class Blow:
 
 @dataclass(frozen=True)
 class Fault:
+    """One or more injections, at a moment in a turn."""
+
     phase: Phase
-    blows: tuple[Blow, ...]  # dealt at once
+    injections: tuple[Injection, ...]  # made at the same moment
     moment: float  # how far into the phase, from 0 to 1
 
 
 def plan(services: list[str], seed: int) -> Iterator[Fault]:
-    """Round after round of every blow in every phase, with some pairs, each round shuffled."""
+    """Yields shuffled rounds of every injection in every phase, plus some pairs."""
     chance = random.Random(seed)
-    signals = [Blow(name, how) for name in (*services, SUPERVISORD) for how in _SIGNALS]
-    singles = [(blow,) for blow in (*signals, *(Blow(SOCKET, how) for how in _CUTS))]
+    signals = [Injection(name, how) for name in (*services, SUPERVISORD) for how in _SIGNALS]
+    singles = [(injection,) for injection in (*signals, *(Injection(SOCKET, how) for how in _CUTS))]
     while True:
         faults = []
         for phase in PHASES:
             pairs = [
-                tuple(Blow(name, chance.choice(_SIGNALS)) for name in chance.sample(services, 2))
+                tuple(
+                    Injection(name, chance.choice(_SIGNALS)) for name in chance.sample(services, 2)
+                )
                 for _ in range(_PAIRS_A_PHASE)
             ]
-            faults += [Fault(phase, blows, chance.random()) for blows in (*singles, *pairs)]
+            faults += [
+                Fault(phase, injections, chance.random()) for injections in (*singles, *pairs)
+            ]
         chance.shuffle(faults)
         yield from faults
 
 
-async def deal(stack: Stack, relay: Relay, blow: Blow) -> float | None:
-    """Returns the seconds that a freeze went unnoticed."""
-    if blow.target == SOCKET:
-        (relay.drop if blow.how == "drop" else relay.stall)()
+async def inject(stack: Stack, relay: Relay, injection: Injection) -> float | None:
+    """Carries out an injection. For a freeze, returns the seconds that it went unnoticed."""
+    if injection.target == SOCKET:
+        (relay.drop if injection.how == "drop" else relay.stall)()
         return None
-    process = stack.process(blow.target)
+    process = stack.process(injection.target)
     if process is None:
-        raise RuntimeError(f"{blow.target} was not running before its fault.")
+        raise RuntimeError(f"{injection.target} was not running before its fault.")
     began = time.monotonic()
-    if blow.how == "SIGSTOP":
+    if injection.how == "SIGSTOP":
         process.suspend()
         await asyncio.sleep(0.1)
         while _is_frozen(process):  # noqa: ASYNC110 - it is no child, so it cannot be waited for
             await asyncio.sleep(0.02)
         return time.monotonic() - began
     process.kill()
-    if blow.target == SUPERVISORD:
+    if injection.target == SUPERVISORD:
         await asyncio.to_thread(stack.json, "up", "--detach")  # as its owner, or systemd, would
     return None
 

@@ -1,4 +1,4 @@
-"""One spoken question with one fault in it, judged from the client's side."""
+"""Asks one spoken question with one fault in it, and checks what the client receives."""
 
 import asyncio
 import re
@@ -9,11 +9,11 @@ from common import protocol
 from common.messages.brain import Exchange
 from common.storage.home import Home
 from harness.chaos import callers
-from harness.chaos.faults import SUPERVISORD, Fault, deal
+from harness.chaos.faults import SUPERVISORD, Fault, inject
 from harness.relay import Relay
 from harness.speech import seconds_of
 from harness.stack import Stack, all_ready, restore_voices
-from harness.witness import Witness
+from harness.turn_checker import TurnChecker
 from inglenook import Client
 from inglenook.eval.words import plain_words
 
@@ -27,7 +27,9 @@ _SPEAKING_S = 1.5
 
 
 @dataclass(frozen=True)
-class Question:
+class ChaosQuestion:
+    """A spoken question, and the route that should answer it."""
+
     text: str
     route: str
     pcm: bytes
@@ -38,7 +40,9 @@ class Question:
 
 
 @dataclass
-class Verdict:
+class TrialResult:
+    """What went wrong in one trial, if anything, and how long the silences were."""
+
     fault: Fault | None
     route: str
     wrong: list[str] = field(default_factory=list)
@@ -46,11 +50,11 @@ class Verdict:
     frozen_s: list[float] = field(default_factory=list)
     torn: int = 0
     answer: str = ""
-    links: list[str] = field(default_factory=list)  # that said it, in order
+    backends: list[str] = field(default_factory=list)  # that said it, in order
 
 
 @dataclass
-class Stage:
+class ChaosSession:
     """A conversation on a running home, and what it should remember by now."""
 
     stack: Stack
@@ -61,20 +65,25 @@ class Stage:
     bridge_token: str | None = None  # if the bridge is to be used as well
 
 
-async def try_fault(stage: Stage, question: Question, fault: Fault | None) -> Verdict:
-    verdict, witness = Verdict(fault, question.route), Witness(stage.client, stage.speed)
-    before = await all_ready(stage.stack.home)
-    await restore_voices(stage.stack.home)
+async def try_fault(
+    session: ChaosSession, question: ChaosQuestion, fault: Fault | None
+) -> TrialResult:
+    verdict, checker = (
+        TrialResult(fault, question.route),
+        TurnChecker(session.client, session.speed),
+    )
+    before = await all_ready(session.stack.home)
+    await restore_voices(session.stack.home)
     async with asyncio.TaskGroup() as group:
-        background = [group.create_task(work) for work in (witness.read(), witness.play())]
+        background = [group.create_task(work) for work in (checker.read(), checker.play())]
         try:
             async with asyncio.timeout(_TURN_S):
-                await _take_turn(stage, question, witness, verdict)
-                after = await all_ready(stage.stack.home)
-                if stage.bridge_token:
-                    verdict.wrong += await callers.ask_by_wyoming(stage.stack.home)
-                await _check_history(stage, witness, verdict)
-            hit = {blow.target for blow in fault.blows} if fault else set()
+                await _take_turn(session, question, checker, verdict)
+                after = await all_ready(session.stack.home)
+                if session.bridge_token:
+                    verdict.wrong += await callers.ask_by_wyoming(session.stack.home)
+                await _check_history(session, checker, verdict)
+            hit = {injection.target for injection in fault.injections} if fault else set()
             bystanders = [
                 name for name in before if before[name] != after[name] and name not in hit
             ]
@@ -84,35 +93,43 @@ async def try_fault(stage: Stage, question: Question, fault: Fault | None) -> Ve
             verdict.wrong.append(f"it was not over in {_TURN_S} s")
         for task in background:
             task.cancel()
-    _judge(question, witness, verdict)
+    _judge(question, checker, verdict)
     return verdict
 
 
-async def _take_turn(stage: Stage, question: Question, witness: Witness, verdict: Verdict) -> None:
+async def _take_turn(
+    session: ChaosSession, question: ChaosQuestion, checker: TurnChecker, verdict: TrialResult
+) -> None:
     async with asyncio.TaskGroup() as group:
         if verdict.fault:
-            group.create_task(_strike(stage, verdict.fault, question, witness, verdict))
+            group.create_task(_inject_in_phase(session, verdict.fault, question, checker, verdict))
         await asyncio.sleep(_BEFORE_TAP_S)
-        await stage.client.send(protocol.Listen(turn=witness.turn))
+        await session.client.send(protocol.Listen(turn=checker.turn))
         last_word_at = time.monotonic() + question.seconds
-        speaking = group.create_task(stage.client.send_live(question.pcm))
-        if stage.bridge_token:
-            group.create_task(_add_a_batch_job(stage.stack.home, stage.bridge_token, verdict))
-        await witness.seen["end"].wait()
+        speaking = group.create_task(session.client.send_live(question.pcm))
+        if session.bridge_token:
+            group.create_task(
+                _add_background_job(session.stack.home, session.bridge_token, verdict)
+            )
+        await checker.seen["end"].wait()
         speaking.cancel()
         for phase in ("heard", "answer"):
-            witness.seen[phase].set()  # a turn that failed early must not hold its fault up
-    if witness.answer_at:
-        verdict.silence_s = witness.answer_at - last_word_at + witness.gaps_s
+            checker.seen[phase].set()  # a turn that failed early must not hold its fault up
+    if checker.answer_at:
+        verdict.silence_s = checker.answer_at - last_word_at + checker.gaps_s
 
 
-async def _add_a_batch_job(home: Home, token: str, verdict: Verdict) -> None:
+async def _add_background_job(home: Home, token: str, verdict: TrialResult) -> None:
     faults = await callers.ask_by_openai(home, token)
     verdict.wrong += faults
 
 
-async def _strike(
-    stage: Stage, fault: Fault, question: Question, witness: Witness, verdict: Verdict
+async def _inject_in_phase(
+    session: ChaosSession,
+    fault: Fault,
+    question: ChaosQuestion,
+    checker: TurnChecker,
+    verdict: TrialResult,
 ) -> None:
     last_word_s = _BEFORE_TAP_S + question.seconds
     after, start_s, span_s = {
@@ -120,37 +137,39 @@ async def _strike(
         "listening": (None, _BEFORE_TAP_S, question.seconds),
         "transcribing": (None, last_word_s + _TRANSCRIBING_FROM_S, _TRANSCRIBING_S),
         "thinking": ("heard", 0, _THINKING_S),
-        "speaking": ("answer", 0, _SPEAKING_S / stage.speed),
+        "speaking": ("answer", 0, _SPEAKING_S / session.speed),
     }[fault.phase]
     if after:
-        await witness.seen[after].wait()
+        await checker.seen[after].wait()
     await asyncio.sleep(start_s + fault.moment * span_s)
-    frozen = await asyncio.gather(*(deal(stage.stack, stage.relay, blow) for blow in fault.blows))
+    frozen = await asyncio.gather(
+        *(inject(session.stack, session.relay, injection) for injection in fault.injections)
+    )
     verdict.frozen_s = [seconds for seconds in frozen if seconds is not None]
 
 
-async def _check_history(stage: Stage, witness: Witness, verdict: Verdict) -> None:
+async def _check_history(session: ChaosSession, checker: TurnChecker, verdict: TrialResult) -> None:
     """Each connection is told the history. The first may come before the last `played` does."""
-    await witness.finish_playing()
-    if witness.end and witness.end.outcome == "answered":
-        stage.history.append(Exchange(question=witness.heard or "", answer=witness.text))
+    await checker.finish_playing()
+    if checker.end and checker.end.outcome == "answered":
+        session.history.append(Exchange(question=checker.heard or "", answer=checker.text))
     for _ in range(2):
         await asyncio.sleep(0.1)
-        witness.seen["sync"].clear()
-        stage.relay.drop()
-        await witness.seen["sync"].wait()
-    kept = witness.history.history if witness.history else []
-    if [Exchange(question=one.question, answer=one.answer) for one in kept] != stage.history:
+        checker.seen["sync"].clear()
+        session.relay.drop()
+        await checker.seen["sync"].wait()
+    kept = checker.history.history if checker.history else []
+    if [Exchange(question=one.question, answer=one.answer) for one in kept] != session.history:
         verdict.wrong.append("the history is not whole")
 
 
-def _judge(question: Question, witness: Witness, verdict: Verdict) -> None:
-    verdict.wrong += witness.faults
-    verdict.torn, verdict.answer = witness.torn, witness.text
-    verdict.links = witness.links
-    if plain_words(witness.heard or "") != plain_words(question.text):
-        verdict.wrong.append(f"it heard {witness.heard!r}")
-    if witness.end and witness.end.route != question.route:
-        verdict.wrong.append(f"it went to {witness.end.route}")
-    if question.route == "clock" and not _CLOCK_ANSWER.fullmatch(witness.text):
+def _judge(question: ChaosQuestion, checker: TurnChecker, verdict: TrialResult) -> None:
+    verdict.wrong += checker.faults
+    verdict.torn, verdict.answer = checker.torn, checker.text
+    verdict.backends = checker.backends
+    if plain_words(checker.heard or "") != plain_words(question.text):
+        verdict.wrong.append(f"it heard {checker.heard!r}")
+    if checker.end and checker.end.route != question.route:
+        verdict.wrong.append(f"it went to {checker.end.route}")
+    if question.route == "clock" and not _CLOCK_ANSWER.fullmatch(checker.text):
         verdict.wrong.append("the answer is not the time, said once")

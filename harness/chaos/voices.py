@@ -1,4 +1,4 @@
-"""One spoken reply, in which each voice in turn is killed at its work."""
+"""Plays one spoken reply, and kills each voice backend in turn while it is speaking."""
 
 import asyncio
 import json
@@ -14,17 +14,19 @@ from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
 from harness.speech import speak
 from harness.stack import all_ready, new_token, restore_voices
-from harness.witness import Witness
+from harness.turn_checker import TurnChecker
 from inglenook import Client
 from inglenook.clients import gateway_url
 
-LINKS = ["omni", "rvc", "kokoro", "piper"]
+BACKENDS = ["omni", "rvc", "kokoro", "piper"]
 _QUESTION = "Read Psalm twenty three."
-_GLANCE_S = 0.005
+_POLL_S = 0.005
 
 
 @dataclass
-class Switch:
+class Fallback:
+    """The timing of one switch from a killed backend to the next."""
+
     killed: str
     handover_s: float | None  # None if it died between two pieces
     silence_s: float
@@ -32,45 +34,47 @@ class Switch:
 
 async def hear_reply(
     home: Home, *, kills: bool, chance: random.Random
-) -> tuple[Witness, list[Switch]]:
+) -> tuple[TurnChecker, list[Fallback]]:
     await all_ready(home)
     await restore_voices(home)
     token = new_token(home, "fallback")
     question, switches = await speak(home, _QUESTION), []
     async with Client(gateway_url(home), token, playback=True) as client:
-        witness = Witness(client)
-        await client.send(protocol.Listen(turn=witness.turn))
-        work = witness.read(), witness.play(), client.send_live(question)
+        checker = TurnChecker(client)
+        await client.send(protocol.Listen(turn=checker.turn))
+        work = checker.read(), checker.play(), client.send_live(question)
         tasks = [asyncio.create_task(one) for one in work]
-        for link in LINKS[:-1] if kills else []:
-            switches.append(await _kill_at_work(home, witness, link, chance))
-        await witness.seen["end"].wait()
-        marks = [*(switch.silence_s for switch in switches), witness.gaps_s]
+        for backend in BACKENDS[:-1] if kills else []:
+            switches.append(await _kill_at_work(home, checker, backend, chance))
+        await checker.seen["end"].wait()
+        marks = [*(switch.silence_s for switch in switches), checker.gaps_s]
         for switch, (at_kill, at_next) in zip(switches, pairwise(marks), strict=True):
             switch.silence_s = at_next - at_kill
         for task in tasks:
             task.cancel()
-        await witness.finish_playing()
-    return witness, switches
+        await checker.finish_playing()
+    return checker, switches
 
 
-async def _kill_at_work(home: Home, witness: Witness, link: str, chance: random.Random) -> Switch:
-    service, following = f"tts_{link}", LINKS[LINKS.index(link) + 1]
-    await _until_heard(witness, link)
+async def _kill_at_work(
+    home: Home, checker: TurnChecker, backend: str, chance: random.Random
+) -> Fallback:
+    service, following = f"tts_{backend}", BACKENDS[BACKENDS.index(backend) + 1]
+    await _until_heard(checker, backend)
     async with Requester(home, service) as voice:
-        while not witness.end and not ((beat := await voice.heartbeat(1)) and beat.jobs):  # noqa: ASYNC110
-            await asyncio.sleep(_GLANCE_S)
+        while not checker.end and not ((beat := await voice.heartbeat(1)) and beat.jobs):  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_S)
     await asyncio.sleep(chance.uniform(0, 0.1))
-    gaps_s, killed_at = witness.gaps_s, time.time()
+    gaps_s, killed_at = checker.gaps_s, time.time()
     if process := ProcessRecord.read(home, service).process():
         process.kill()
-    await _until_heard(witness, following)
-    return Switch(link, _handover_s(home, service, killed_at), gaps_s)
+    await _until_heard(checker, following)
+    return Fallback(backend, _handover_s(home, service, killed_at), gaps_s)
 
 
-async def _until_heard(witness: Witness, link: str) -> None:
-    while link not in witness.links and not witness.end:  # noqa: ASYNC110
-        await asyncio.sleep(_GLANCE_S)
+async def _until_heard(checker: TurnChecker, backend: str) -> None:
+    while backend not in checker.backends and not checker.end:  # noqa: ASYNC110
+        await asyncio.sleep(_POLL_S)
 
 
 def _handover_s(home: Home, service: str, killed_at: float) -> float | None:

@@ -1,1 +1,1 @@
-"""A simulated room, and a tablet in it."""
+"""Simulates a room, and a hands-free tablet in it."""

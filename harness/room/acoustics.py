@@ -1,4 +1,4 @@
-"""What a microphone hears: the speaker's echo, a quiet hiss, and whatever else is sounding."""
+"""Simulates what a microphone hears: the speaker's echo, a quiet hiss, and other sounds."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ _CUTOFF = 0.95 * MIC_RATE / VOICE_RATE
 
 @dataclass(frozen=True)
 class Echo:
+    """The path from the speaker to the microphone."""
+
     response: Samples  # at MIC_RATE, with its gain
     late_ms: int
     drift_ppm: float = 0.0  # how much faster the speaker's clock runs than the microphone's
@@ -48,7 +50,9 @@ def sampled(reply: Samples, places: np.ndarray) -> Samples:
     return sound
 
 
-class Air:
+class RoomAudio:
+    """Mixes the echo and the room's other sounds into microphone blocks."""
+
     def __init__(self, echo: Echo | None, seed: int = 0) -> None:
         self.echo = echo
         self._random = np.random.default_rng(seed)

@@ -1,4 +1,4 @@
-"""A hands-free device on the real socket. It plays, pauses and reports as the page does."""
+"""Simulates a hands-free device on the real WebSocket."""
 
 import asyncio
 import itertools
@@ -12,7 +12,7 @@ import numpy as np
 from common import protocol
 from common.audio import MIC_RATE, VOICE_RATE, Samples, from_pcm, to_pcm
 from common.protocol import Begin, Duck, End, Frame, Heard, Mic, Played, ReplyAudio, State
-from harness.room.acoustics import BLOCK, Air, sampled
+from harness.room.acoustics import BLOCK, RoomAudio, sampled
 from inglenook import Client
 
 F = TypeVar("F", bound=Frame)
@@ -21,7 +21,9 @@ _REPORT_EVERY = 5  # blocks
 
 
 class Tablet:
-    def __init__(self, client: Client, air: Air) -> None:
+    """A client that plays, pauses and reports its progress as the page does."""
+
+    def __init__(self, client: Client, air: RoomAudio) -> None:
         self.client = client
         self.air = air
         self.frames: list[tuple[float, Frame]] = []
@@ -125,7 +127,7 @@ class Tablet:
 
 @asynccontextmanager
 async def tablet_in(
-    air: Air, opening: AbstractAsyncContextManager[Client], mic: Mic
+    air: RoomAudio, opening: AbstractAsyncContextManager[Client], mic: Mic
 ) -> AsyncIterator[Tablet]:
     """The client must have `playback`."""
     async with opening as client, asyncio.TaskGroup() as group:

@@ -3,7 +3,7 @@
 import pytest
 
 from common.protocol import Mic
-from harness.room.acoustics import Air, Echo, at_level, with_gain
+from harness.room.acoustics import Echo, RoomAudio, at_level, with_gain
 from harness.room.tablet import tablet_in
 from inglenook.eval.words import plain_words
 from tests.support.room import response
@@ -21,7 +21,7 @@ def voice(speech):
 def simulated_tablet(kitchen, voice):
     def tablet(mic=WAKE, echo_db=None):
         gain = echo_db and with_gain(response(), echo_db, voice("Hello there, how are you?"))
-        air = Air(Echo(gain, late_ms=200, drift_ppm=50) if echo_db else None)
+        air = RoomAudio(Echo(gain, late_ms=200, drift_ppm=50) if echo_db else None)
         return tablet_in(air, kitchen.client(playback=True), mic)
 
     return tablet

@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from bench.race.ours import OurLine
+from bench.race.inglenook_system import InglenookTransport
 from common.lang.en.phrases import PHRASES
 from common.protocol import End, Piece, ReplyAudio
 from inglenook.eval.words import words_and_digits
@@ -34,5 +34,5 @@ async def test_an_apology_is_not_timed_as_an_answer(text, counts):
         ReplyAudio(1, 0, b"\0\x40"),
         End(turn=1, outcome="answered", route=None, text=text, samples=1, timings={}),
     ]
-    line = OurLine(SimpleNamespace(receive=AsyncMock(side_effect=frames)))
+    line = InglenookTransport(SimpleNamespace(receive=AsyncMock(side_effect=frames)))
     assert [not is_filler async for _, is_filler in line.answer()] == [counts]

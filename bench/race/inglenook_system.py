@@ -1,11 +1,11 @@
-"""Inglenook as a contender."""
+"""Starts Inglenook for the comparison, and connects to it."""
 
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bench.race.contender import Running
-from bench.rig import processes_of, running
+from bench.race.system import RunningSystem
+from bench.support import processes_of, running
 from common import protocol
 from common.lang.en.phrases import PHRASES
 from inglenook import Client
@@ -14,7 +14,9 @@ from inglenook.clients import local_client
 _NO_ANSWERS = (PHRASES["apology"], PHRASES["busy"])
 
 
-class OurLine:
+class InglenookTransport:
+    """Carries turns over Inglenook's own protocol."""
+
     def __init__(self, client: Client) -> None:
         self.timings: dict[str, int] = {}
         self.route: str | None = None
@@ -59,9 +61,11 @@ class OurLine:
 @asynccontextmanager
 async def start_inglenook(
     devices: int, *, own_whisper: bool = False
-) -> AsyncIterator[Running[OurLine]]:
+) -> AsyncIterator[RunningSystem[InglenookTransport]]:
     with running({"INGLENOOK_STT__MODEL": ""} if own_whisper else {}) as home:
         async with AsyncExitStack() as stack:
             clients = [local_client(home, playback=True) for _ in range(devices)]
-            lines = [OurLine(await stack.enter_async_context(one)) for one in clients]
-            yield Running(lines, processes_of(home))
+            transports = [
+                InglenookTransport(await stack.enter_async_context(one)) for one in clients
+            ]
+            yield RunningSystem(transports, processes_of(home))

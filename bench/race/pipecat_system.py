@@ -1,4 +1,4 @@
-"""Pipecat as a contender, in a virtual environment of its own, with an LLM server of its own."""
+"""Starts Pipecat for the comparison, with its own virtual environment and LLM server."""
 
 import asyncio
 import json
@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
-from bench.race.contender import Running
+from bench.race.system import RunningSystem
 from common.config.persona import Persona
 from common.config.reader import load_config
 from common.models import store
@@ -32,20 +32,20 @@ _READY_S = 120
 _CLIP_S = 45
 
 
-class TheirLine:
-    """Raw sound in both directions. The only text frame marks the end of an answer."""
+class PipecatTransport:
+    """Carries raw audio in both directions. The only text frame marks the end of an answer."""
 
     route: str | None = "llm"
 
-    def __init__(self, link: ClientConnection) -> None:
+    def __init__(self, connection: ClientConnection) -> None:
         self.timings: dict[str, int] = {}
-        self._link = link
+        self._connection = connection
 
     async def begin(self) -> None:
         self.timings = {}
 
     async def send(self, pcm: bytes) -> None:
-        await self._link.send(pcm)
+        await self._connection.send(pcm)
 
     async def report(self, played: int) -> None:
         """Pipecat paces itself."""
@@ -54,15 +54,17 @@ class TheirLine:
         """Returns when the turn closes, if the bot gives no answers."""
         with suppress(TimeoutError):  # it heard no words
             async with asyncio.timeout(_CLIP_S):
-                await self._link.recv()
+                await self._connection.recv()
 
     async def answer(self) -> AsyncIterator[tuple[bytes, bool]]:
-        while isinstance(frame := await self._link.recv(), bytes):
+        while isinstance(frame := await self._connection.recv(), bytes):
             yield frame, False
         self.timings = json.loads(frame)
 
 
 class Pipecat:
+    """Installs and starts the Pipecat bot."""
+
     def __init__(self, folder: Path, home: Home) -> None:
         """It is given the models of `home`."""
         config = load_config(home.config_file)
@@ -83,7 +85,7 @@ class Pipecat:
     @asynccontextmanager
     async def start(
         self, devices: int, *, tuned: bool, answers: bool = True
-    ) -> AsyncIterator[Running[TheirLine]]:
+    ) -> AsyncIterator[RunningSystem[PipecatTransport]]:
         llm_port, *ports = _free_ports(devices + 1)
         settings = {
             "ports": ports,
@@ -105,8 +107,12 @@ class Pipecat:
             async with AsyncExitStack() as stack:
                 async with asyncio.timeout(_READY_S):
                     await _wait_for_llm(llm_port)
-                    links = [await stack.enter_async_context(await _reach(one)) for one in ports]
-                yield Running([TheirLine(link) for link in links], [llm, bot])
+                    connections = [
+                        await stack.enter_async_context(await _reach(one)) for one in ports
+                    ]
+                yield RunningSystem(
+                    [PipecatTransport(connection) for connection in connections], [llm, bot]
+                )
 
     @contextmanager
     def _process(self, name: str, *command: object) -> Iterator[psutil.Process]:

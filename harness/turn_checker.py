@@ -1,4 +1,4 @@
-"""One turn as a page would take it, with every frame checked against the protocol."""
+"""Receives one turn as a page would, and checks every frame against the protocol."""
 
 import asyncio
 import itertools
@@ -12,7 +12,9 @@ from inglenook import Client
 _REPORT_S = 0.05
 
 
-class Witness:
+class TurnChecker:
+    """Reads and plays one turn, and lists any breach of the protocol in `faults`."""
+
     def __init__(self, client: Client, speed: float = 1.0) -> None:
         """At a `speed` over 1, the answer is played faster than it would be spoken."""
         self.turn = client.new_turn()
@@ -37,9 +39,9 @@ class Witness:
         return " ".join(piece.text for piece in self.pieces if piece.kind == "answer")
 
     @property
-    def links(self) -> list[str]:
+    def backends(self) -> list[str]:
         voices = (piece.voice for piece in self.pieces if piece.kind == "answer")
-        return [link for link, _ in itertools.groupby(voices)]
+        return [backend for backend, _ in itertools.groupby(voices)]
 
     async def read(self) -> None:
         while True:

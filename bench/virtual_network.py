@@ -1,4 +1,4 @@
-"""A cable between two network namespaces, which can be lengthened, cut and listened to."""
+"""Joins two network namespaces, so that traffic can be delayed, cut and recorded."""
 
 import asyncio
 import fcntl
@@ -11,8 +11,8 @@ NEAR, FAR = "192.0.2.1", "192.0.2.2"
 _TUNSETIFF, _TUN_WITH_NO_HEADER = 0x400454CA, 0x1001
 
 
-class Cable:
-    """From this process's namespace to `far`. It needs no netem, which some kernels lack."""
+class VirtualNetwork:
+    """TUN devices between this namespace and `far`. Some kernels lack netem, so it uses none."""
 
     def __init__(self, far: str) -> None:
         self.delay_s = 0.0  # each way

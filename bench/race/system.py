@@ -1,4 +1,4 @@
-"""A contender that has been started."""
+"""Describes a system under test, Inglenook or Pipecat, once it has started."""
 
 import asyncio
 from collections.abc import Coroutine, Sequence
@@ -7,18 +7,20 @@ from typing import Any, Generic, TypeVar
 
 import psutil
 
-from bench.race.tablet import Line
-from bench.rig import resident_mb
+from bench.race.tablet import TurnTransport
+from bench.support import resident_mb
 
-L = TypeVar("L", bound=Line, covariant=True)
+L = TypeVar("L", bound=TurnTransport, covariant=True)
 T = TypeVar("T")
 
 _MEMORY_EVERY_S = 0.1
 
 
 @dataclass
-class Running(Generic[L]):
-    lines: Sequence[L]  # one for each device
+class RunningSystem(Generic[L]):
+    """A started system's connections and processes."""
+
+    transports: Sequence[L]  # one for each device
     processes: list[psutil.Process]
     peak_mb: int = 0
 

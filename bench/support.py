@@ -1,4 +1,4 @@
-"""What the benchmarks share: a home of their own, its use of the machine, and their output."""
+"""Helpers that the benchmarks share, to start a home, measure its load and print results."""
 
 import asyncio
 import json
@@ -23,7 +23,7 @@ _KEEP_KOKORO = {"INGLENOOK_VOICE__SLOWEST_PACE": "3"}
 
 
 def pull_models(home: Home) -> None:
-    """With its progress shown, which `up` would keep to itself here."""
+    """Downloads missing models with progress shown, which `up` would hide here."""
     command = [*COMMAND, "models", "pull", "--missing"]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=Stack(home).env)
 
@@ -64,7 +64,7 @@ def resident_mb(processes: list[psutil.Process]) -> int:
 
 @contextmanager
 def running(overrides: Mapping[str, str] | None = None) -> Iterator[Home]:
-    """The home in INGLENOOK_HOME, from `up` to `down`."""
+    """Runs the home in INGLENOOK_HOME for the length of the block."""
     if "INGLENOOK_HOME" not in os.environ:
         sys.exit("Set INGLENOOK_HOME to a spare folder, so that no family's home is disturbed.")
     stack = Stack(Home.from_env(), {**os.environ, **_KEEP_KOKORO, **(overrides or {})})

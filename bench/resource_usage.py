@@ -1,4 +1,4 @@
-"""Each process's memory, file descriptors and threads over a long run."""
+"""Tracks each process's memory, file descriptors and threads over a long run."""
 
 import statistics
 from collections import defaultdict
@@ -16,6 +16,8 @@ from common.storage.home import Home
 
 @dataclass(frozen=True)
 class Gauge:
+    """One quantity to sample, and how far it may rise without counting as a leak."""
+
     name: str
     read: Callable[[psutil.Process], float]
     allowed_rise: Callable[[float], float]  # from a level, and still flat
@@ -28,7 +30,9 @@ GAUGES = (
 )
 
 
-class Levels:
+class ResourceUsage:
+    """The samples of every gauge, for every process."""
+
     def __init__(self) -> None:
         self.series: dict[tuple[str, Gauge], list[float]] = defaultdict(list)
 
