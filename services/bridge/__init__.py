@@ -1,1 +1,1 @@
-"""Front doors for other programs: Wyoming, its satellites, and the OpenAI-compatible routes."""
+"""Connects other programs to Inglenook: Wyoming clients and satellites, and OpenAI clients."""

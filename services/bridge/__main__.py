@@ -1,3 +1,5 @@
+"""Runs the bridge service."""
+
 import asyncio
 from collections.abc import Coroutine
 from typing import Any
@@ -6,31 +8,33 @@ from common.bus.requester import Requester
 from common.bus.worker import Worker
 from common.config.live import LiveConfig
 from common.service import Service, run_service
-from services.bridge.house import House
-from services.bridge.notes import Notes
+from services.bridge.context import BridgeContext
 from services.bridge.openai.app import serve_routes
-from services.bridge.satellite.link import Satellite
+from services.bridge.satellite.connector import SatelliteConnector
+from services.bridge.state_store import StateStore
 from services.bridge.wyoming.server import WyomingServer
 
 
 async def serve(service: Service) -> None:
     home, section = service.home, service.config.bridge
     async with Requester(home, "gateway") as gateway:
-        house = House(gateway, LiveConfig(home, service.config), Notes(home))
-        satellites = [Satellite(house, name, at) for name, at in section.satellites.items()]
-        work: list[Coroutine[Any, Any, object]] = [one.stay_connected() for one in satellites]
-        wyoming = WyomingServer(house, section)
+        bridge = BridgeContext(gateway, LiveConfig(home, service.config), StateStore(home))
+        satellites = [
+            SatelliteConnector(bridge, name, at) for name, at in section.satellites.items()
+        ]
+        tasks: list[Coroutine[Any, Any, object]] = [one.stay_connected() for one in satellites]
+        wyoming = WyomingServer(bridge, section)
         if section.wyoming:
             await wyoming.open()
-            work.append(wyoming.advertise())
+            tasks.append(wyoming.advertise())
         if section.openai:
-            work.append(serve_routes(house))
+            tasks.append(serve_routes(bridge))
         service.report(model=None, url=wyoming.url)
         worker = Worker(home, service.name)
         worker.list_warnings = lambda: list(
             filter(None, [wyoming.problem, *(one.problem for one in satellites)])
         )
-        await worker.serve(house.notes.keep_tidy(), *work)
+        await worker.serve(bridge.store.prune_forever(), *tasks)
 
 
 run_service("bridge", lambda service: asyncio.run(serve(service)))

@@ -22,7 +22,7 @@ from wyoming.tts import (
 from common.audio import to_pcm
 from harness.stack import all_ready
 from inglenook.eval.words import plain_words
-from services.bridge.wyoming.server import MAX_CALLERS
+from services.bridge.wyoming.server import MAX_CLIENTS
 from tests.support.loopback import conversation
 from tests.support.waiting import until
 
@@ -196,7 +196,7 @@ async def test_bad_input_gets_an_error_and_harms_no_turn(dial, bridged):
 
 
 async def test_a_caller_too_many_is_told_so(dial):
-    callers = [await dial() for _ in range(MAX_CALLERS + 1)]
+    callers = [await dial() for _ in range(MAX_CLIENTS + 1)]
     assert (await async_read_event(callers[-1][0])).data["code"] == "busy"
     for _, writer in callers:
         writer.close()

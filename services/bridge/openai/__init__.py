@@ -1,1 +1,1 @@
-"""The routes under `/v1`. The gateway checks each token and size, and relays them here."""
+"""The OpenAI-compatible `/v1` routes. The gateway checks tokens and sizes, and relays here."""

@@ -1,4 +1,4 @@
-"""The routes, and how each refusal is put."""
+"""Serves the `/v1` routes on a Unix socket."""
 
 import socket
 from collections.abc import Awaitable, Callable
@@ -14,25 +14,25 @@ from common.network.disconnects import unless_left
 from common.network.openai_errors import ApiError
 from common.network.server import HttpServer
 from common.runtime.errors import UserError
-from services.bridge.house import House
+from services.bridge.context import BridgeContext
 from services.bridge.openai import chat, speech, transcriptions
-from services.bridge.openai.replies import as_api_error
+from services.bridge.openai.responses import as_api_error
 
 _MODELS = ("inglenook", "inglenook-stt", "inglenook-tts")
 
 
-async def serve_routes(house: House) -> None:
-    (path := house.household.home.bridge_socket).unlink(missing_ok=True)
+async def serve_routes(bridge: BridgeContext) -> None:
+    (path := bridge.live_config.home.bridge_socket).unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(str(path))
-    await HttpServer(_build(house)).serve([listener])
+    await HttpServer(_build(bridge)).serve([listener])
 
 
-def _build(house: House) -> Starlette:
-    def post(path: str, answer: Callable[[House, Request], Awaitable[Response]]) -> Route:
+def _build(bridge: BridgeContext) -> Starlette:
+    def post(path: str, answer: Callable[[BridgeContext, Request], Awaitable[Response]]) -> Route:
         async def endpoint(request: Request) -> Response:
             await request.body()
-            return await unless_left(request, answer(house, request))
+            return await unless_left(request, answer(bridge, request))
 
         return Route(path, endpoint, methods=["POST"])
 
@@ -43,13 +43,13 @@ def _build(house: House) -> Starlette:
         Route("/v1/models", _list_models),
         Route("/v1/models/{name}", _show_model),
     ]
-    refused = (UserError, ValidationError, HTTPException, ClientDisconnect, Exception)
-    app = Starlette(routes=routes, exception_handlers=dict.fromkeys(refused, _refuse))
-    app.router.redirect_slashes = False  # it would name the bridge's own socket
+    handled = (UserError, ValidationError, HTTPException, ClientDisconnect, Exception)
+    app = Starlette(routes=routes, exception_handlers=dict.fromkeys(handled, _error_response))
+    app.router.redirect_slashes = False  # a redirect would point at the bridge's own socket
     return app
 
 
-async def _refuse(_: Request, error: Exception) -> Response:
+async def _error_response(_: Request, error: Exception) -> Response:
     return as_api_error(error).response()
 
 

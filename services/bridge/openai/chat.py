@@ -1,4 +1,4 @@
-"""`/v1/chat/completions`: the brain, with its skills and its guards."""
+"""Answers `/v1/chat/completions` with the brain, including its skills and safety checks."""
 
 import hashlib
 import itertools
@@ -19,12 +19,12 @@ from common.messages.brain import Exchange
 from common.messages.bridge import DEVICE_HEADER
 from common.network.openai_errors import ApiError
 from common.protocol import MAX_QUESTION
-from services.bridge.house import House
-from services.bridge.openai.replies import event_stream
-from services.bridge.thread import Thread
+from services.bridge.context import BridgeContext
+from services.bridge.conversation import TextConversation
+from services.bridge.openai.responses import event_stream
 
 _RETRY_WITHIN_S = 120
-_NOT_COUNTED = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+_ZERO_USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
 
 
 class _Part(BaseModel):
@@ -50,7 +50,7 @@ class _StreamOptions(BaseModel):
     include_usage: bool | None = None
 
 
-class _Asked(BaseModel):
+class _RequestBody(BaseModel):
     messages: list[_Message]
     model: Annotated[str, Field(max_length=256)] = "inglenook"
     stream: bool | None = None
@@ -60,24 +60,24 @@ class _Asked(BaseModel):
     tool_choice: Literal["auto", "none"] | None = None
 
 
-class _Try(BaseModel):
+class _Attempt(BaseModel):
     key: str
 
 
-async def answer(house: House, request: Request) -> Response:
-    asked = _Asked.model_validate_json(await request.body())
-    pieces = _converse(house, request, *_split(asked.messages))
+async def answer(bridge: BridgeContext, request: Request) -> Response:
+    body = _RequestBody.model_validate_json(await request.body())
+    pieces = _converse(bridge, request, *_history_and_question(body.messages))
     head = {
         "id": f"chatcmpl-{secrets.token_hex(12)}",
         "created": int(time.time()),
-        "model": asked.model,
+        "model": body.model,
     }
-    if asked.stream:
-        wants_usage = bool(asked.stream_options and asked.stream_options.include_usage)
+    if body.stream:
+        wants_usage = bool(body.stream_options and body.stream_options.include_usage)
         return await event_stream(_chunks(head, pieces, wants_usage))
     message = {"role": "assistant", "content": "".join([piece async for piece in pieces])}
     choice = {"index": 0, "message": message, "finish_reason": "stop"}
-    whole = {"object": "chat.completion", "choices": [choice], "usage": _NOT_COUNTED}
+    whole = {"object": "chat.completion", "choices": [choice], "usage": _ZERO_USAGE}
     return JSONResponse(head | whole)
 
 
@@ -91,38 +91,42 @@ async def _chunks(
             yield head | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
     yield head | {"choices": [{"index": 0, "delta": role, "finish_reason": "stop"}]}
     if wants_usage:
-        yield head | {"choices": [], "usage": _NOT_COUNTED}
+        yield head | {"choices": [], "usage": _ZERO_USAGE}
 
 
 async def _converse(
-    house: House, request: Request, history: list[Exchange], question: str
+    bridge: BridgeContext, request: Request, history: list[Exchange], question: str
 ) -> AsyncGenerator[str]:
-    """The caller keeps the words. What the skills remember is found again by them."""
-    device, notes = request.headers[DEVICE_HEADER], house.notes
-    thread = notes.read(_name(device, history), Thread) or Thread(history=history)
-    this_try = f"try {_name(device, history)} {question}"
-    key = _key(house, request, this_try)
+    """Yields the answer. Dialogue state is looked up by the history that the client sends."""
+    device, store = request.headers[DEVICE_HEADER], bridge.store
+    conversation = store.read(
+        _conversation_name(device, history), TextConversation
+    ) or TextConversation(history=history)
+    attempt_name = f"try {_conversation_name(device, history)} {question}"
+    key = _idempotency_key(bridge, request, attempt_name)
     text = ""
-    async with aclosing(thread.ask(house, question, device, key, Priority.BACKGROUND)) as pieces:
+    async with aclosing(
+        conversation.ask(bridge, question, device, key, Priority.BACKGROUND)
+    ) as pieces:
         async for piece in pieces:
             text += piece
             yield piece
-    notes.write(_name(device, [*history, _exchange(question, text)]), thread)
-    notes.delete(this_try)
+    store.write(_conversation_name(device, [*history, _exchange(question, text)]), conversation)
+    store.delete(attempt_name)
 
 
-def _key(house: House, request: Request, this_try: str) -> str:
-    """The SDK sends a request again if its answer is lost, which must not set a second timer."""
+def _idempotency_key(bridge: BridgeContext, request: Request, attempt_name: str) -> str:
+    """Gives an SDK retry the first attempt's key, so that it does not set a second timer."""
     if own := request.headers.get("idempotency-key"):
-        return hashlib.sha256(f"{own} {this_try}".encode()).hexdigest()
+        return hashlib.sha256(f"{own} {attempt_name}".encode()).hexdigest()
     is_retry = request.headers.get("x-stainless-retry-count", "0") != "0"
-    earlier = house.notes.read(this_try, _Try, _RETRY_WITHIN_S) if is_retry else None
-    house.notes.write(this_try, this := earlier or _Try(key=secrets.token_hex(16)))
+    earlier = bridge.store.read(attempt_name, _Attempt, _RETRY_WITHIN_S) if is_retry else None
+    bridge.store.write(attempt_name, this := earlier or _Attempt(key=secrets.token_hex(16)))
     return this.key
 
 
-def _split(messages: list[_Message]) -> tuple[list[Exchange], str]:
-    """A system message is left out, so that no caller replaces the rules for children."""
+def _history_and_question(messages: list[_Message]) -> tuple[list[Exchange], str]:
+    """Drops system messages, so that no client can replace the rules for children."""
     spoken = [one for one in messages if one.role in ("user", "assistant")]
     if not spoken or spoken[-1].role != "user" or not spoken[-1].text:
         raise ApiError(
@@ -143,5 +147,5 @@ def _exchange(question: str, answer: str) -> Exchange:
     return Exchange(question=question[:MAX_QUESTION], answer=answer[: 2 * MAX_QUESTION])
 
 
-def _name(device: str, history: list[Exchange]) -> str:
+def _conversation_name(device: str, history: list[Exchange]) -> str:
     return json.dumps([device, [[one.question, one.answer] for one in history[-MAX_TURNS:]]])

@@ -1,4 +1,4 @@
-"""An uploaded recording, decoded a little at a time, and never written to disk."""
+"""Decodes an uploaded recording a block at a time, without writing it to disk."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Iterator
@@ -13,7 +13,7 @@ MAX_MINUTES = 30
 _BLOCK = 4 * MIC_RATE * SAMPLE_BYTES
 _RATES = range(4_000, 384_001)
 # Only what OpenAI takes, so that FFmpeg opens no playlist, and decodes no picture.
-_ONLY = {
+_FFMPEG_WHITELISTS = {
     "protocol_whitelist": "none",
     "format_whitelist": "wav,mp3,mov,ogg,flac,matroska,aac,aiff,mpeg",
     "codec_whitelist": (
@@ -24,7 +24,7 @@ _ONLY = {
 
 
 async def decode(file: BinaryIO) -> AsyncGenerator[bytes]:
-    """As PCM16 mono at `MIC_RATE`."""
+    """Yields PCM16 mono at `MIC_RATE`."""
     blocks, has_sound = _blocks(file), False
     try:
         while block := await asyncio.to_thread(next, blocks, b""):
@@ -38,7 +38,7 @@ async def decode(file: BinaryIO) -> AsyncGenerator[bytes]:
 
 
 def _blocks(file: BinaryIO) -> Iterator[bytes]:
-    with av.open(file, "r", options=_ONLY, metadata_errors="replace") as container:
+    with av.open(file, "r", options=_FFMPEG_WHITELISTS, metadata_errors="replace") as container:
         if not container.streams.audio:
             return
         _check_length((container.duration or 0) / av.time_base)

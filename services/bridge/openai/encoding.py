@@ -1,4 +1,4 @@
-"""The voices' sound in the formats that OpenAI offers."""
+"""Encodes speech in the formats that OpenAI offers."""
 
 import io
 from typing import Literal
@@ -30,19 +30,21 @@ _BITS_A_SECOND = 64_000
 _PAGE_MICROSECONDS = "100000"
 
 
-class _Pipe(io.BytesIO):
-    """It cannot seek, so FFmpeg writes headers that name no length."""
+class _UnseekableBuffer(io.BytesIO):
+    """Makes FFmpeg write streaming headers, which give no length."""
 
     def seekable(self) -> bool:
         return False
 
 
-class Encoder:
+class AudioEncoder:
+    """Encodes PCM incrementally, returning the bytes as they become ready."""
+
     def __init__(self, kind: Format) -> None:
         container, codec = _CONTAINERS_AND_CODECS[kind]
         # libsndfile, which many programs use, cannot read a FLAC whose header has no length.
         self._is_streamed = kind != "flac"
-        self._sink = _Pipe() if self._is_streamed else io.BytesIO()
+        self._sink = _UnseekableBuffer() if self._is_streamed else io.BytesIO()
         options = {"flush_packets": "1", "fflags": "+bitexact"}
         options |= {"page_duration": _PAGE_MICROSECONDS} if kind == "opus" else {}
         self._container = av.open(self._sink, "w", container, container_options=options)

@@ -1,4 +1,4 @@
-"""`/v1/audio/speech`: the voice chain, streamed a piece at a time."""
+"""Answers `/v1/audio/speech` with the voice chain, a piece at a time."""
 
 import asyncio
 import base64
@@ -13,13 +13,13 @@ from starlette.responses import Response, StreamingResponse
 from common.messages import Priority
 from common.network.openai_errors import ApiError
 from common.runtime.errors import UserError
-from services.bridge.house import House
-from services.bridge.openai.encoding import MEDIA_TYPES, Encoder, Format
-from services.bridge.openai.replies import begun, event_stream
-from services.bridge.speaking import HOUSEHOLD, MAX_CHARACTERS, Reading, voices
+from services.bridge.context import BridgeContext
+from services.bridge.openai.encoding import MEDIA_TYPES, AudioEncoder, Format
+from services.bridge.openai.responses import event_stream, prefetch_first
+from services.bridge.tts import HOUSEHOLD, MAX_CHARACTERS, SpeechStream, available_voices
 
 # A client that knows only these gets the household's voice.
-_OPENAIS_VOICES = (
+_OPENAI_VOICES = (
     *("alloy", "ash", "ballad", "cedar", "coral", "echo", "fable"),
     *("marin", "nova", "onyx", "sage", "shimmer", "verse"),
 )
@@ -29,7 +29,7 @@ class _Voice(BaseModel):
     id: str
 
 
-class _Asked(BaseModel):
+class _RequestBody(BaseModel):
     input: Annotated[str, Field(min_length=1, max_length=MAX_CHARACTERS)]
     voice: str | _Voice = HOUSEHOLD
     response_format: Format = "mp3"
@@ -37,22 +37,24 @@ class _Asked(BaseModel):
     stream_format: Literal["audio", "sse"] = "audio"
 
 
-async def answer(house: House, request: Request) -> Response:
-    asked = _Asked.model_validate_json(await request.body())
-    voice = (asked.voice if isinstance(asked.voice, str) else asked.voice.id).lower()
-    if voice in _OPENAIS_VOICES and voice not in voices(house):
+async def answer(bridge: BridgeContext, request: Request) -> Response:
+    body = _RequestBody.model_validate_json(await request.body())
+    voice = (body.voice if isinstance(body.voice, str) else body.voice.id).lower()
+    if voice in _OPENAI_VOICES and voice not in available_voices(bridge):
         voice = HOUSEHOLD
     try:
-        reading = Reading(house, voice, Priority.BACKGROUND, asked.speed)
+        speech = SpeechStream(bridge, voice, Priority.BACKGROUND, body.speed)
     except UserError as error:
         raise ApiError(400, str(error), param="voice") from None
-    sound = _encoded(reading.say(asked.input, is_last=True), Encoder(asked.response_format))
-    if asked.stream_format == "sse":
+    sound = _encoded(speech.say(body.input, is_last=True), AudioEncoder(body.response_format))
+    if body.stream_format == "sse":
         return await event_stream(_events(sound))
-    return StreamingResponse(await begun(sound), media_type=MEDIA_TYPES[asked.response_format])
+    return StreamingResponse(
+        await prefetch_first(sound), media_type=MEDIA_TYPES[body.response_format]
+    )
 
 
-async def _encoded(sounds: AsyncGenerator[bytes], encoder: Encoder) -> AsyncGenerator[bytes]:
+async def _encoded(sounds: AsyncGenerator[bytes], encoder: AudioEncoder) -> AsyncGenerator[bytes]:
     has_sound = False
     async with aclosing(sounds):
         async for pcm in sounds:

@@ -1,4 +1,4 @@
-"""`/v1/audio/transcriptions`."""
+"""Answers `/v1/audio/transcriptions`, as text, JSON, subtitles or a stream."""
 
 import html
 from collections.abc import AsyncGenerator
@@ -13,39 +13,39 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from common.messages import Priority
 from common.network.openai_errors import ApiError
-from services.bridge.hearing import Part, joined, transcribe
-from services.bridge.house import House
+from services.bridge.context import BridgeContext
 from services.bridge.openai.decoding import decode
-from services.bridge.openai.replies import event_stream
+from services.bridge.openai.responses import event_stream
+from services.bridge.stt import TranscriptSegment, join_text, transcribe
 
-_MOST_FIELDS = 32
-
-
-class _InMemory(MultiPartParser):
-    spool_max_size = 0  # never, since audio is not written to disk
+_MAX_FIELDS = 32
 
 
-class _Asked(BaseModel):
+class _InMemoryParser(MultiPartParser):
+    spool_max_size = 0  # never spool, since audio must not be written to disk
+
+
+class _RequestBody(BaseModel):
     response_format: Literal["json", "text", "verbose_json", "srt", "vtt"] = "json"
     language: Annotated[str, Field(pattern=r"(?i)^(en([-_].*)?|english|auto|)$")] = ""
     stream: bool = False
 
 
-async def answer(house: House, request: Request) -> Response:
+async def answer(bridge: BridgeContext, request: Request) -> Response:
     form = await _read_form(request)
     if not isinstance(file := form.get("file"), UploadFile):
         raise ApiError(400, "Send the recording as a file called file.", param="file")
     if "word" in form.getlist("timestamp_granularities[]"):
         raise ApiError(400, "Only segments have times.", param="timestamp_granularities")
-    asked = _Asked.model_validate(dict(form))
-    hearing = transcribe(house, decode(file.file), Priority.BACKGROUND)
-    if asked.stream:
-        return await event_stream(_events(hearing))
-    parts = [part async for part in hearing]
+    body = _RequestBody.model_validate(dict(form))
+    transcription = transcribe(bridge, decode(file.file), Priority.BACKGROUND)
+    if body.stream:
+        return await event_stream(_events(transcription))
+    parts = [part async for part in transcription]
     spoken = [part for part in parts if part.text]
-    match asked.response_format:
+    match body.response_format:
         case "text":
-            return PlainTextResponse(f"{joined(parts)}\n")
+            return PlainTextResponse(f"{join_text(parts)}\n")
         case "srt":
             cues = (f"{at}\n{_cue(part, ',')}" for at, part in enumerate(spoken, start=1))
             return PlainTextResponse("".join(cues))
@@ -54,16 +54,16 @@ async def answer(house: House, request: Request) -> Response:
         case "verbose_json":
             segments = [{"id": at, **part._asdict()} for at, part in enumerate(spoken)]
             about = {"task": "transcribe", "language": "english", "duration": parts[-1].end}
-            return JSONResponse(about | {"text": joined(parts), "segments": segments})
-    return JSONResponse({"text": joined(parts)})
+            return JSONResponse(about | {"text": join_text(parts), "segments": segments})
+    return JSONResponse({"text": join_text(parts)})
 
 
 async def _read_form(request: Request) -> FormData:
     cause = "it has another type"
     if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
         try:
-            parser = _InMemory(
-                request.headers, request.stream(), max_files=1, max_fields=_MOST_FIELDS
+            parser = _InMemoryParser(
+                request.headers, request.stream(), max_files=1, max_fields=_MAX_FIELDS
             )
             return await parser.parse()
         except MultiPartException as error:
@@ -71,17 +71,19 @@ async def _read_form(request: Request) -> FormData:
     raise ApiError(400, f"The body must be multipart/form-data ({cause}).")
 
 
-async def _events(hearing: AsyncGenerator[Part]) -> AsyncGenerator[dict[str, object]]:
+async def _events(
+    transcription: AsyncGenerator[TranscriptSegment],
+) -> AsyncGenerator[dict[str, object]]:
     text = ""
-    async with aclosing(hearing):
-        async for part in hearing:
+    async with aclosing(transcription):
+        async for part in transcription:
             if part.text:
                 text += (delta := f" {part.text}" if text else part.text)
                 yield {"type": "transcript.text.delta", "delta": delta}
     yield {"type": "transcript.text.done", "text": text}
 
 
-def _cue(part: Part, point: str) -> str:
+def _cue(part: TranscriptSegment, point: str) -> str:
     def clock(seconds: float) -> str:
         whole, thousandths = divmod(round(seconds * 1000), 1000)
         return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{thousandths:03}"

@@ -1,1 +1,1 @@
-"""A Wyoming satellite as one of the house's devices."""
+"""Makes a Wyoming satellite (a microphone and speaker) act as one of the home's devices."""

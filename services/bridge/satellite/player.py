@@ -1,4 +1,4 @@
-"""A satellite's speaker. It reports no progress and cannot be hushed, so it is fed by the clock."""
+"""Plays answers on a satellite's speaker."""
 
 import asyncio
 import time
@@ -13,119 +13,132 @@ from common import protocol
 from common.audio import SAMPLE_BYTES, VOICE_RATE, to_pcm
 from common.client import Client
 from common.speech.lengths import seconds_of
-from services.bridge.wyoming.wire import VOICE_FORMAT, Wire
+from services.bridge.wyoming.connection import VOICE_FORMAT, WyomingConnection
 
 _AHEAD_S = 0.7  # enough for a hiccup in the Wi-Fi, and all that is heard after an interruption
-_LATENCY_S = 0.3  # of its own player
+_LATENCY_S = 0.3  # of the satellite's own player
 _STEP_S = 0.1
 _CHUNK = VOICE_RATE // 10 * SAMPLE_BYTES
 
 
 @dataclass
-class _Reply:
+class _Playback:
     turn: int
-    fed: int  # the offset of the first sample in `waiting`
-    waiting: bytearray = field(default_factory=bytearray)
-    piece_ends: list[int] = field(default_factory=list)  # that have yet to be fed
-    dry_at: float = 0.0
-    is_whole: bool = False
+    sent: int  # the offset of the first sample in `pending`
+    pending: bytearray = field(default_factory=bytearray)
+    piece_ends: list[int] = field(default_factory=list)  # not yet sent
+    buffered_until: float = 0.0
+    is_complete: bool = False
 
     @property
     def played(self) -> int:
-        unplayed_s = max(self.dry_at + _LATENCY_S - time.monotonic(), 0)
-        return max(self.fed - round(unplayed_s * VOICE_RATE), 0)
+        unplayed_s = max(self.buffered_until + _LATENCY_S - time.monotonic(), 0)
+        return max(self.sent - round(unplayed_s * VOICE_RATE), 0)
 
     def rewind(self, offset: int) -> None:
-        """A piece that a crash tore starts again."""
-        del self.waiting[max(offset - self.fed, 0) * SAMPLE_BYTES :]
-        self.fed, self.is_whole = min(self.fed, offset), False
+        """Drops audio from `offset` on, so that a piece cut off by a crash can start again."""
+        del self.pending[max(offset - self.sent, 0) * SAMPLE_BYTES :]
+        self.sent, self.is_complete = min(self.sent, offset), False
         self.piece_ends = [end for end in self.piece_ends if end <= offset]
 
 
-class Player:
-    def __init__(self, wire: Wire, client: Client, on_piece: Callable[[int, int], None]) -> None:
-        """`on_piece` is given the turn and the offset, as each piece is handed over whole."""
-        self._wire = wire
+class SatellitePlayer:
+    """Paces audio by the clock, since a satellite reports no progress and cannot be stopped."""
+
+    def __init__(
+        self, connection: WyomingConnection, client: Client, on_piece: Callable[[int, int], None]
+    ) -> None:
+        """`on_piece` gets the turn and the offset each time a whole piece has been sent."""
+        self._connection = connection
         self._client = client
         self._on_piece = on_piece
-        self._reply: _Reply | None = None
-        self._stopped: int | None = None
-        self._is_sounding = False  # between `audio-start` and `audio-stop`
-        self._has_news = asyncio.Event()
+        self._reply: _Playback | None = None
+        self._stopped_turn: int | None = None
+        self._is_streaming = False  # between `audio-start` and `audio-stop`
+        self._changed = asyncio.Event()
 
     async def on_frame(self, frame: protocol.ServerFrame | protocol.ReplyAudio) -> None:
         reply, turn = self._reply, getattr(frame, "turn", None)
-        if turn is None or turn == self._stopped:
+        if turn is None or turn == self._stopped_turn:
             return
         if not reply and isinstance(frame, protocol.Piece | protocol.End):
             start = frame.offset if isinstance(frame, protocol.Piece) else frame.samples
-            reply = self._reply = _Reply(turn, start)
+            reply = self._reply = _Playback(turn, start)
         if not reply or reply.turn != turn:
             return
         match frame:
             case protocol.Piece():
                 reply.rewind(frame.offset)
             case protocol.ReplyAudio():
-                reply.waiting += frame.pcm
+                reply.pending += frame.pcm
             case protocol.PieceEnd():
                 reply.piece_ends.append(frame.offset)
             case protocol.End(outcome="cancelled") | protocol.End(samples=0):
                 await self.stop()
             case protocol.End():
-                reply.is_whole = True
-        self._has_news.set()
+                reply.is_complete = True
+        self._changed.set()
 
     async def play(self) -> None:
         while True:
-            self._has_news.clear()
+            self._changed.clear()
             if reply := self._reply:
                 await self._advance(reply)
             with suppress(TimeoutError):
                 async with asyncio.timeout(_STEP_S if self._reply else None):
-                    await self._has_news.wait()
+                    await self._changed.wait()
 
     async def stop(self) -> None:
         if reply := self._reply:
-            self._reply, self._stopped = None, reply.turn
-            await self._fall_silent()
-            await self._client.send(protocol.Played(turn=reply.turn, samples=reply.fed, final=True))
+            self._reply, self._stopped_turn = None, reply.turn
+            await self._end_audio()
+            await self._client.send(
+                protocol.Played(turn=reply.turn, samples=reply.sent, final=True)
+            )
 
     async def chime(self) -> None:
         if not self._reply:
-            await self._sound(_chime())
-            await self._fall_silent()
+            await self._send_audio(_chime())
+            await self._end_audio()
 
-    async def _advance(self, reply: _Reply) -> None:
-        while reply is self._reply and reply.waiting and reply.dry_at < time.monotonic() + _AHEAD_S:
-            pcm = bytes(reply.waiting[:_CHUNK])
-            del reply.waiting[:_CHUNK]
-            reply.fed += len(pcm) // SAMPLE_BYTES
-            reply.dry_at = max(reply.dry_at, time.monotonic()) + seconds_of(pcm)
-            await self._sound(pcm)
+    async def _advance(self, reply: _Playback) -> None:
+        while (
+            reply is self._reply
+            and reply.pending
+            and reply.buffered_until < time.monotonic() + _AHEAD_S
+        ):
+            pcm = bytes(reply.pending[:_CHUNK])
+            del reply.pending[:_CHUNK]
+            reply.sent += len(pcm) // SAMPLE_BYTES
+            reply.buffered_until = max(reply.buffered_until, time.monotonic()) + seconds_of(pcm)
+            await self._send_audio(pcm)
         if reply is not self._reply:
             return
-        while reply.piece_ends and reply.piece_ends[0] <= reply.fed:
+        while reply.piece_ends and reply.piece_ends[0] <= reply.sent:
             self._on_piece(reply.turn, reply.piece_ends.pop(0))
-        if reply.is_whole and not reply.waiting:
-            await self._fall_silent()  # which has it play all that it holds
-            if reply.played >= reply.fed:
+        if reply.is_complete and not reply.pending:
+            await self._end_audio()  # makes it play all that it has buffered
+            if reply.played >= reply.sent:
                 await self.stop()
                 return
         await self._client.send(protocol.Played(turn=reply.turn, samples=reply.played))
 
-    async def _sound(self, pcm: bytes) -> None:
-        opening, self._is_sounding = [] if self._is_sounding else [AudioStart(*VOICE_FORMAT)], True
-        await self._wire.write(*opening, AudioChunk(*VOICE_FORMAT, pcm))
+    async def _send_audio(self, pcm: bytes) -> None:
+        opening, self._is_streaming = (
+            [] if self._is_streaming else [AudioStart(*VOICE_FORMAT)],
+            True,
+        )
+        await self._connection.write(*opening, AudioChunk(*VOICE_FORMAT, pcm))
 
-    async def _fall_silent(self) -> None:
-        if self._is_sounding:
-            self._is_sounding = False
-            await self._wire.write(AudioStop())
+    async def _end_audio(self) -> None:
+        if self._is_streaming:
+            self._is_streaming = False
+            await self._connection.write(AudioStop())
 
 
 def _chime() -> bytes:
-    """Two short notes, which leave room to be heard saying "stop"."""
+    """Returns two short notes, which leave a gap in which "stop" can be heard."""
     seconds = np.arange(VOICE_RATE // 4) / VOICE_RATE
     swell = np.minimum(seconds * 200, 1) * np.exp(-seconds * 16)
-    notes = [0.4 * swell * np.sin(2 * np.pi * hertz * seconds) for hertz in (880, 1175)]
-    return to_pcm(np.concatenate(notes).astype(np.float32))
+    store = [0.4 * swell * np.sin(2 * np.pi * hertz * seconds) for hertz in (880, 1175)]
+    return to_pcm(np.concatenate(store).astype(np.float32))

@@ -1,4 +1,4 @@
-"""The board's timers, as the events by which a satellite shows its own."""
+"""Mirrors the household's timers on a satellite, as Wyoming timer events."""
 
 import math
 
@@ -9,7 +9,9 @@ from common.household.board import ScheduledItem
 from common.protocol import Sync
 
 
-class Timers:
+class TimerTracker:
+    """Compares each `Sync` frame with the last, to find the events to send."""
+
     def __init__(self) -> None:
         self.is_ringing = False  # for an alarm or a reminder too
         self._known: dict[int, ScheduledItem] = {}
@@ -17,8 +19,8 @@ class Timers:
     def changes(self, sync: Sync) -> list[Eventable]:
         if sync.timers is None:
             return []
-        deadlines = [*sync.timers, *(sync.alarms or []), *(sync.reminders or [])]
-        self.is_ringing = any(one.ringing for one in deadlines)
+        scheduled = [*sync.timers, *(sync.alarms or []), *(sync.reminders or [])]
+        self.is_ringing = any(one.ringing for one in scheduled)
         before, self._known = self._known, {one.id: one for one in sync.timers if one.here}
         gone = [one for one in before.values() if one.id not in self._known and not one.ringing]
         return [

@@ -1,1 +1,1 @@
-"""Speech to text, the voices and the brain, as services that Home Assistant can use."""
+"""Offers speech-to-text, the voices and the brain to Home Assistant, over Wyoming."""

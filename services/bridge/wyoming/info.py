@@ -1,4 +1,4 @@
-"""The answer to `describe`. It asks no other service, since Home Assistant allows it a second."""
+"""Answers Wyoming's `describe`, without calling other services: Home Assistant waits only 1 s."""
 
 from importlib.metadata import version
 from typing import Any
@@ -15,20 +15,20 @@ from wyoming.info import (
 )
 
 from common.storage.home import APP
-from services.bridge.house import House
-from services.bridge.speaking import voices
+from services.bridge.context import BridgeContext
+from services.bridge.tts import available_voices
 
 _NAME = "Inglenook"
 _VERSION = version(APP)
 
 
-def describe(house: House) -> Info:
+def describe(bridge: BridgeContext) -> Info:
     english = ["en"]
-    speakers = [TtsVoice(**_about(name), languages=english) for name in voices(house)]
-    hearing = AsrModel(**_about("whisper"), languages=english)
+    speakers = [TtsVoice(**_about(name), languages=english) for name in available_voices(bridge)]
+    asr = AsrModel(**_about("whisper"), languages=english)
     brain = HandleModel(**_about("brain"), languages=english)
     return Info(
-        asr=[AsrProgram(**_about(_NAME), models=[hearing])],
+        asr=[AsrProgram(**_about(_NAME), models=[asr])],
         tts=[TtsProgram(**_about(_NAME), voices=speakers, supports_synthesize_streaming=True)],
         handle=[HandleProgram(**_about(_NAME), models=[brain])],
     )

@@ -1,4 +1,4 @@
-"""The place from which the next bridge would go on with a satellite's conversation."""
+"""The position from which a restarted bridge resumes a satellite's conversation."""
 
 import asyncio
 from types import SimpleNamespace
@@ -7,7 +7,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from common.protocol import Resume, Sync
-from services.bridge.satellite.device import Device
+from services.bridge.satellite.adapter import SatelliteAdapter
 from tests.support.waiting import until
 
 MID_REPLY = Resume(session="old", turn=3, received=48_000)
@@ -26,9 +26,9 @@ async def test_only_a_new_session_replaces_it_on_connecting(resumed, session, wa
     frames, kept = asyncio.Queue(), [resumed]
     frames.put_nowait(Sync(settings={}))
     client = SimpleNamespace(session=session, receive=frames.get)
-    device = Device(AsyncMock(), client, resumed, kept.append)
+    device = SatelliteAdapter(AsyncMock(), client, resumed, kept.append)
     async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(work) for work in device.work()]
+        tasks = [group.create_task(work) for work in device.tasks()]
         await until(frames.empty)
         for task in tasks:
             task.cancel()

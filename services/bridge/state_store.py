@@ -1,4 +1,4 @@
-"""What the bridge keeps of its conversations. It is in the runtime folder, to outlast a crash."""
+"""Stores the bridge's conversation state in the runtime folder, so that it survives a crash."""
 
 import asyncio
 import hashlib
@@ -15,41 +15,43 @@ from common.storage.home import Home
 
 M = TypeVar("M", bound=BaseModel)
 
-MOST_NOTES = 256
-_TIDY_S = 60
+MAX_ENTRIES = 256
+_PRUNE_S = 60
 
 
-class Notes:
+class StateStore:
+    """A small key-value store of pydantic models, one file each, which expire."""
+
     def __init__(self, home: Home) -> None:
         self._folder = home.notes
 
-    def read(self, name: str, kind: type[M], within_s: float = FORGET_AFTER_S) -> M | None:
+    def read(self, name: str, kind: type[M], max_age_s: float = FORGET_AFTER_S) -> M | None:
         with suppress(OSError, ValueError):
-            if time.time() - (file := self._file(name)).stat().st_mtime < within_s:
+            if time.time() - (file := self._file(name)).stat().st_mtime < max_age_s:
                 return kind.model_validate_json(file.read_bytes())
         return None
 
-    def write(self, name: str, note: BaseModel) -> None:
+    def write(self, name: str, value: BaseModel) -> None:
         is_new = not (file := self._file(name)).exists()
-        with suppress(OSError):  # a full disk costs only the note
+        with suppress(OSError):  # with a full disk, the value is just not saved
             self._folder.mkdir(exist_ok=True)
-            write_atomically(file, note.model_dump_json())
+            write_atomically(file, value.model_dump_json())
         if is_new:
-            self.tidy()
+            self.prune()
 
     def delete(self, name: str) -> None:
         self._file(name).unlink(missing_ok=True)
 
-    def tidy(self) -> None:
+    def prune(self) -> None:
         ages = [(time.time() - file.stat().st_mtime, file) for file in self._folder.glob("*.note")]
         for number, (age_s, file) in enumerate(sorted(ages)):
-            if age_s >= FORGET_AFTER_S or number >= MOST_NOTES:
+            if age_s >= FORGET_AFTER_S or number >= MAX_ENTRIES:
                 file.unlink()
 
-    async def keep_tidy(self) -> None:
+    async def prune_forever(self) -> None:
         while True:
-            await asyncio.sleep(_TIDY_S)
-            self.tidy()
+            await asyncio.sleep(_PRUNE_S)
+            self.prune()
 
     def _file(self, name: str) -> Path:
         digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""Streams and errors, in OpenAI's shapes."""
+"""Builds errors and event streams in the forms that OpenAI clients expect."""
 
 import json
 from collections.abc import AsyncGenerator
@@ -6,9 +6,9 @@ from contextlib import aclosing
 from typing import TypeVar
 
 from pydantic import ValidationError
+from sse_starlette import EventSourceResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
-from starlette.responses import StreamingResponse
 
 from common.bus.requester import RequestFailed
 from common.network.openai_errors import ApiError
@@ -40,8 +40,8 @@ def as_api_error(error: Exception) -> ApiError:
     return ApiError(500, "The bridge failed. See `inglenook logs bridge`.")
 
 
-async def begun(items: AsyncGenerator[T]) -> AsyncGenerator[T]:
-    """The same items, once the first is there, so that an early fault still gets its status."""
+async def prefetch_first(items: AsyncGenerator[T]) -> AsyncGenerator[T]:
+    """Waits for the first item, so that an early error can still set the HTTP status."""
     ready = []
     async for item in items:
         ready.append(item)
@@ -57,16 +57,17 @@ async def begun(items: AsyncGenerator[T]) -> AsyncGenerator[T]:
     return whole()
 
 
-async def event_stream(events: AsyncGenerator[dict[str, object]]) -> StreamingResponse:
-    started = await begun(events)
+async def event_stream(events: AsyncGenerator[dict[str, object]]) -> EventSourceResponse:
+    started = await prefetch_first(events)
 
-    async def lines() -> AsyncGenerator[str]:
+    async def payloads() -> AsyncGenerator[str]:
         try:
             async with aclosing(started):
                 async for event in started:
-                    yield f"data: {json.dumps(event)}\n\n"
-            yield "data: [DONE]\n\n"
+                    yield json.dumps(event)
+            yield "[DONE]"
         except UserError as error:
-            yield f"data: {json.dumps(as_api_error(error).body)}\n\n"
+            yield json.dumps(as_api_error(error).body)
 
-    return StreamingResponse(lines(), media_type="text/event-stream")
+    # As OpenAI sends them: lines end in LF, and there are no keep-alive comments.
+    return EventSourceResponse(payloads(), sep="\n", ping=0)

@@ -1,4 +1,4 @@
-"""Wyoming's events over one connection, with the limits that the protocol lacks."""
+"""Reads and writes Wyoming events, with the size and time limits that the protocol lacks."""
 
 import asyncio
 from collections.abc import Iterator
@@ -22,18 +22,22 @@ _WRITE_S = 30.0
 
 
 class BadEvent(UserError):
+    """Raised for an event that breaks the protocol or a limit."""
+
     pass
 
 
-class Wire:
+class WyomingConnection:
+    """One TCP connection that carries Wyoming events."""
+
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
         self._writer = writer
 
-    async def read(self, within_s: float) -> Event | None:
-        """None once the other end has closed, or has been silent for that long."""
+    async def read(self, timeout_s: float) -> Event | None:
+        """Returns None once the peer has closed, or has been silent for `timeout_s`."""
         try:
-            async with asyncio.timeout(within_s):
+            async with asyncio.timeout(timeout_s):
                 if not (first := await self._reader.read(1)):
                     return None
         except TimeoutError:
@@ -41,8 +45,8 @@ class Wire:
         try:
             async with asyncio.timeout(_REST_OF_EVENT_S):
                 with _malformed():
-                    capped = cast(asyncio.StreamReader, _Capped(first, self._reader))
-                    event = await async_read_event(capped)
+                    limited = cast(asyncio.StreamReader, _LimitedReader(first, self._reader))
+                    event = await async_read_event(limited)
         except (TimeoutError, asyncio.IncompleteReadError):
             raise BadEvent("An event was cut short.") from None
         if not (event and isinstance(event.type, str) and isinstance(event.data, dict)):
@@ -59,8 +63,8 @@ class Wire:
         transport.abort() if transport.get_write_buffer_size() else transport.close()
 
 
-class _Capped:
-    """The library reads whatever length an event claims to have."""
+class _LimitedReader:
+    """Limits reads, because the library reads whatever length an event claims to have."""
 
     def __init__(self, first: bytes, reader: asyncio.StreamReader) -> None:
         self._first = first
@@ -75,8 +79,8 @@ class _Capped:
         return await self._reader.readexactly(size)
 
 
-def field(event: Event, kind: TypeAdapter[T], *path: str) -> T:
-    """The library checks no types. A field that is left out is None."""
+def read_field(event: Event, kind: TypeAdapter[T], *path: str) -> T:
+    """Returns a validated field, since the library checks no types. A missing field is None."""
     value: object = event.data
     with _malformed():
         for name in path:
@@ -87,8 +91,8 @@ def field(event: Event, kind: TypeAdapter[T], *path: str) -> T:
         raise BadEvent(f"{event.type}: {'.'.join(path)}: {error.errors()[0]['msg']}.") from None
 
 
-class Microphone:
-    """Brings audio chunks to PCM16 mono at `MIC_RATE`."""
+class MicConverter:
+    """Converts Wyoming audio chunks to PCM16 mono at `MIC_RATE`."""
 
     def __init__(self) -> None:
         self._rate = 0

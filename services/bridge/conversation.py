@@ -1,4 +1,4 @@
-"""A typed conversation with the brain, for a caller that has no session."""
+"""Holds a text conversation with the brain, for a client that has no gateway session."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -13,20 +13,22 @@ from common.messages import Priority, Reply
 from common.messages.brain import Answer, AnswerText, Context, Exchange, Think
 from common.protocol import MAX_QUESTION
 from common.runtime.errors import UserError
-from services.bridge.house import House
+from services.bridge.context import BridgeContext
 
 _NO_PLAYER = "I can play music only on a tablet."
 
 
-class Thread(BaseModel):
+class TextConversation(BaseModel):
+    """The history and dialogue state that the brain needs for follow-up questions."""
+
     history: list[Exchange] = []
     dialogue: dict[str, Any] = {}
     steps: Steps | None = None
 
     async def ask(
-        self, house: House, question: str, device: str, key: str, priority: Priority
+        self, bridge: BridgeContext, question: str, device: str, key: str, priority: Priority
     ) -> AsyncGenerator[str]:
-        """The answer as it is written. Afterwards, the thread has it too."""
+        """Yields the answer as it is written, and then adds it to the history."""
         if not 0 < len(question := question.strip()) <= MAX_QUESTION:
             raise UserError(
                 f"A question needs some words, and at most {MAX_QUESTION:,} characters."
@@ -35,11 +37,11 @@ class Thread(BaseModel):
             device=device, dialogue=self.dialogue, ongoing=ScreenActivity(steps=self.steps)
         )
         said: list[str] = []
-        before = 0  # how much of that came from earlier tries
+        said_before = 0  # how many of those pieces came from earlier tries
 
         def make() -> Think:
-            nonlocal before
-            before = len(said)
+            nonlocal said_before
+            said_before = len(said)
             return Think(
                 text=question,
                 history=self.history,
@@ -51,18 +53,18 @@ class Thread(BaseModel):
                 priority=priority,
             )
 
-        def is_settled(chunk: Reply) -> bool:
-            """An action's sentence is not: a retry would give it again."""
+        def is_finished_piece(chunk: Reply) -> bool:
+            """An action's sentence is held back, because a retry would repeat it."""
             if is_piece := isinstance(chunk, AnswerText) and chunk.ends_piece:
                 said.append(chunk.text.strip())
             return is_piece
 
         gap = ""
-        async with aclosing(house.stream(make, Answer, is_settled)) as replies:
+        async with aclosing(bridge.stream(make, Answer, is_finished_piece)) as replies:
             async for reply in replies:
                 text = reply.text.strip() if isinstance(reply, AnswerText) else ""
                 if isinstance(reply, Answer):
-                    text = _unsaid(reply, said[before:])
+                    text = _remaining_text(reply, said[said_before:])
                     self._remember(question, " ".join([*said, text]).strip(), reply)
                 if text:
                     yield gap + text
@@ -79,7 +81,7 @@ class Thread(BaseModel):
                 self.history, self.dialogue = [], {}
 
 
-def _unsaid(answer: Answer, pieces: list[str]) -> str:
+def _remaining_text(answer: Answer, pieces: list[str]) -> str:
     if answer.problem:
         raise RequestFailed("failed", answer.problem)
     if any(effect.kind == "media" for effect in answer.effects):
