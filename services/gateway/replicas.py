@@ -74,9 +74,8 @@ class Replicas:
         return await ask(last)
 
     def _ranked(self, request: Request) -> list[Place]:
-        hosts = [
-            one for one in self._host_pool.serving(self.service) if self._can_serve(one, request)
-        ]
+        serving = self._host_pool.serving(self.service)
+        hosts = [one for one in serving if self._can_serve(one, request)]
         return self._load.rank([*hosts, None] if self._local.is_connected or not hosts else hosts)
 
     def _can_serve(self, host: Host, request: Request) -> bool:

@@ -33,16 +33,14 @@ class AlertDispatcher:
 
     async def serve(self) -> None:
         # Dispatching has its own loop, so that alarms ring while the brain is down.
-        await asyncio.gather(
-            self._dispatch_forever(), self._watch_revisions(), self._sync_with_brain()
-        )
+        await asyncio.gather(self._dispatch_loop(), self._watch_revisions(), self._sync_loop())
 
     async def _watch_revisions(self) -> None:
         async for revised in subscribe(self._home.event_address("brain"), BoardChanged):
             self._revision = revised.revision
             self._needs_sync.set()
 
-    async def _sync_with_brain(self) -> None:
+    async def _sync_loop(self) -> None:
         while True:
             self._needs_sync.clear()
             if request := self._request():
@@ -58,7 +56,7 @@ class AlertDispatcher:
         told = [key for key in undelivered if any(one.has_delivered(key) for one in self._sessions)]
         return MarkAnnounced(keys=told, deadline_s=_BRAIN_DEADLINE_S) if told else None
 
-    async def _dispatch_forever(self) -> None:
+    async def _dispatch_loop(self) -> None:
         while True:
             self._changed.clear()
             self._dispatch(now := time.time())

@@ -76,9 +76,8 @@ class AccessControl:
         return response
 
     def device(self, request: HTTPConnection, token: str | None = None) -> Device | None:
-        return self._devices.identify(
-            token or bearer_token(request) or self.cookie(request, "device")
-        )
+        token = token or bearer_token(request) or self.cookie(request, "device")
+        return self._devices.identify(token)
 
     def require_device(self, request: Request) -> Device:
         if device := self.device(request):

@@ -21,9 +21,8 @@ def build_app(deps: RouteDeps) -> SecurityMiddleware:
     access = AccessControl(deps.home, deps.devices, deps.owner)
 
     async def websocket(socket: WebSocket) -> None:
-        await serve_websocket(
-            socket, ClientConnection(deps.sessions, lambda token: access.device(socket, token))
-        )
+        connection = ClientConnection(deps.sessions, lambda token: access.device(socket, token))
+        await serve_websocket(socket, connection)
 
     async def no_such_socket(socket: WebSocket) -> None:
         await socket.send_denial_response(PlainTextResponse("The socket is at /ws.", 404))
@@ -39,6 +38,5 @@ def build_app(deps: RouteDeps) -> SecurityMiddleware:
         Mount("/", StaticFiles(directory=WEB / "static")),
     ]
     app = Starlette(routes=routes, exception_handlers=errors.HANDLERS)
-    return SecurityMiddleware(
-        app, deps.live_config.at_start.gateway, lambda: deps.owner.has_password
-    )
+    section = deps.live_config.at_start.gateway
+    return SecurityMiddleware(app, section, lambda: deps.owner.has_password)

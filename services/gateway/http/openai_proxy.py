@@ -68,9 +68,7 @@ class OpenAiProxy:
         if request.method == "POST" and self._in_progress >= MAX_AT_ONCE:
             message = f"{MAX_AT_ONCE} requests are in hand. Try again in a moment."
             raise ApiError(429, message, "rate_limit_exceeded")
-        passed = {
-            name: request.headers[name] for name in _REQUEST_HEADERS if name in request.headers
-        }
+        passed = {key: request.headers[key] for key in _REQUEST_HEADERS if key in request.headers}
         return passed | {DEVICE_HEADER: str(device.id)}
 
     async def _relay(

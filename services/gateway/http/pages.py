@@ -29,11 +29,8 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
     async def set_up(request: Request) -> Response:
         if not (info := listeners.access_info).https_url:
             return PlainTextResponse(_NO_HTTPS, status_code=503)
-        url = (
-            info.https_url
-            if is_from_this_machine(request)
-            else listeners.secure_url(host_of(request))
-        )
+        is_local = is_from_this_machine(request)
+        url = info.https_url if is_local else listeners.secure_url(host_of(request))
         steps = "" if info.fingerprint else "hidden"
         return _page("setup", url=url, fingerprint=info.fingerprint or "", steps=steps)
 

@@ -34,10 +34,8 @@ class Listeners:
         self._may_open = may_open
         last_port = ProcessRecord.read(home, "gateway").port
         host = section.host if section.host in LOOPBACK_HOSTS else LOOPBACK_HOSTS[0]
-        self._loopback_socket = listen(
-            host, section.http_port, "gateway.http_port", last_port=last_port
-        )
-        self._loopback, port = self._loopback_socket.getsockname()[:2]
+        self._socket = listen(host, section.http_port, "gateway.http_port", last_port=last_port)
+        self._loopback, port = self._socket.getsockname()[:2]
         self.url = url_of("http", self._loopback, port)
         self._ports = {"http": port, "https": section.https_port}
         self._port_file = home.runtime / "https.port"
@@ -67,7 +65,7 @@ class Listeners:
     async def serve(self, app: ASGIApp) -> None:
         self._app = app
         async with asyncio.TaskGroup() as self._servers:
-            self._servers.create_task(HttpServer(app).serve([self._loopback_socket]))
+            self._servers.create_task(HttpServer(app).serve([self._socket]))
             self._serving.set()
             while True:
                 await self.refresh()
@@ -83,12 +81,7 @@ class Listeners:
                 self._open.pop(endpoint).closing.set()
             for endpoint in wanted:
                 try:  # put back in the order of `wanted`, which has the likeliest first
-                    server = (
-                        self._open.pop(endpoint)
-                        if endpoint in self._open
-                        else self._start(*endpoint)
-                    )
-                    self._open[endpoint] = server
+                    self._open[endpoint] = self._open.pop(endpoint, None) or self._start(*endpoint)
                 except UserError as error:
                     problems.append(str(error))
             for problem in set(problems) - set(self.problems):

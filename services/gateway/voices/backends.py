@@ -92,10 +92,8 @@ class RvcBackend(VoiceBackend):
                     pcm = await self._convert(bytes(waiting[:cut]), request, voice)
                     del waiting[:cut]
                     on_part(PhraseAudio(self.name, pcm, continues=bool(sent)))
-                    sent, underrun_at = (
-                        sent + pcm,
-                        max(underrun_at, time.monotonic()) + seconds_of(pcm),
-                    )
+                    sent += pcm
+                    underrun_at = max(underrun_at, time.monotonic()) + seconds_of(pcm)
         finally:
             if not making.cancel():
                 making.exception()  # so that it is not logged as unnoticed
@@ -118,11 +116,8 @@ class RvcBackend(VoiceBackend):
 def _last_pause(pcm: bytes) -> int | None:
     """Returns the byte offset of the middle of the last pause, where a cut is inaudible."""
     samples = from_pcm(pcm)
-    powers = (
-        np.square(samples[: len(samples) // _PAUSE_SAMPLES * _PAUSE_SAMPLES])
-        .reshape(-1, _PAUSE_SAMPLES)
-        .mean(axis=1)
-    )
+    whole = samples[: len(samples) // _PAUSE_SAMPLES * _PAUSE_SAMPLES]
+    powers = np.square(whole).reshape(-1, _PAUSE_SAMPLES).mean(axis=1)
     first = int(_MIN_PART_S * VOICE_RATE) // _PAUSE_SAMPLES
     if len(powers) <= first:
         return None

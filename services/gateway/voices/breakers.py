@@ -59,9 +59,9 @@ class CircuitBreakers:
     def allows(self, backend: VoiceBackend, voice: FamilyVoice) -> bool:
         """Whether a turn may use it. A custom backend must first have passed a test."""
         breaker = self.of(backend, voice)
-        return not breaker.fault and (
-            not backend.is_custom or breaker.passed_pid == self._pid(backend)
-        )
+        if breaker.fault:
+            return False
+        return not backend.is_custom or breaker.passed_pid == self._pid(backend)
 
     def is_due(self, backend: VoiceBackend, voice: FamilyVoice) -> bool:
         breaker = self.of(backend, voice)
@@ -97,10 +97,8 @@ class CircuitBreakers:
         breaker.pace, breaker.late_pieces = pace, 0
         if pace <= self.slowest_pace:
             breaker.fault, breaker.slow_tests, breaker.rest_until = None, 0, 0
-            breaker.passed_pid, breaker.trusted_until = (
-                self._pid(backend),
-                self._clock() + _TRUSTED_S,
-            )
+            breaker.passed_pid = self._pid(backend)
+            breaker.trusted_until = self._clock() + _TRUSTED_S
             self._save()
             return
         fault = (
@@ -108,9 +106,8 @@ class CircuitBreakers:
             "It needs a faster processor, or a card: see `inglenook gpu`."
         )
         # A machine seldom gets faster, and each test keeps it busy.
-        rest_s = self._rests_s.get(backend.name, _BUILT_IN_REST_S) * 2 ** min(
-            breaker.slow_tests, 10
-        )
+        rest_s = self._rests_s.get(backend.name, _BUILT_IN_REST_S)
+        rest_s *= 2 ** min(breaker.slow_tests, 10)
         breaker.slow_tests += 1
         self._rest(backend, voice, fault, min(rest_s, _LONGEST_SLOW_REST_S))
 

@@ -84,9 +84,7 @@ class VoiceChain:
         raise RequestFailed("unavailable" if away else "failed", message, lost)
 
     def _allowed(self, voice: FamilyVoice) -> list[VoiceBackend]:
-        return [
-            backend for backend in self.supporting(voice) if self.breakers.allows(backend, voice)
-        ]
+        return [one for one in self.supporting(voice) if self.breakers.allows(one, voice)]
 
     def _order(self, voice: FamilyVoice, not_above: str) -> list[VoiceBackend]:
         """Backends above `not_above`, and slow built-in ones, come last: they beat silence."""
@@ -122,9 +120,8 @@ class VoiceChain:
             async with asyncio.timeout(limit_s):
                 rest = await backend.speak(request, voice, count)
         except TimeoutError:
-            late = (
-                f"The {backend.service.service} service took more than {limit_s:.0f} s on a piece."
-            )
+            name = backend.service.service
+            late = f"The {name} service took more than {limit_s:.0f} s on a piece."
             raise RequestFailed("expired", late) from None
         if not piece.overlapped:
             allowed_s = request.lead_s + made_s + seconds_of(rest.pcm)

@@ -54,11 +54,8 @@ class Fillers:
                 sounds[text] = await backend.speak(Synthesise(text=text), voice, lambda _: None)
 
     def keep_only(self, voices: Iterable[FamilyVoice]) -> None:
-        wanted = {
-            _key(backend, voice)
-            for voice in (FamilyVoice(), *voices)
-            for backend in self._chain.backends
-        }
+        kept = (FamilyVoice(), *voices)
+        wanted = {_key(backend, voice) for voice in kept for backend in self._chain.backends}
         self._sounds = {key: sounds for key, sounds in self._sounds.items() if key in wanted}
 
 

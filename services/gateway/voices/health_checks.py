@@ -41,9 +41,7 @@ class VoiceHealthChecks:
     def warnings(self) -> list[str]:
         found = [*self._faults]
         for voice in self.voices:
-            resting = (
-                self._breakers.warning(backend, voice) for backend in self._chain.supporting(voice)
-            )
+            resting = (self._breakers.warning(one, voice) for one in self._chain.supporting(voice))
             found += filter(None, resting)
             if len(missing := self._missing(voice)) == len(voice.own_links) > 0:
                 found.append(missing[0].problem or "")
@@ -151,9 +149,7 @@ class VoiceHealthChecks:
         try:
             await _measure_pace(backend, voice, _WARM_UP_TEXT)  # which loads the voice
             if slowest < (pace := await _measure_pace(backend, voice)) < _NO_RETRY_PACE:
-                pace = min(
-                    pace, await _measure_pace(backend, voice)
-                )  # the machine may have been busy
+                pace = min(pace, await _measure_pace(backend, voice))  # the CPU may have been busy
             if pace <= slowest and backend.is_custom:
                 await self._fillers.make(backend, voice)
         except RequestFailed as error:

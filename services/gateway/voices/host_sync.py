@@ -21,14 +21,10 @@ class VoiceSync:
     """A background loop that keeps the hosts' voices the same as this machine's."""
 
     def __init__(
-        self,
-        host_pool: HostPool,
-        library: VoiceLibrary,
-        assignments: VoiceAssignments,
-        config: Config,
+        self, pool: HostPool, library: VoiceLibrary, assignments: VoiceAssignments, config: Config
     ) -> None:
         self.warnings: list[str] = []
-        self._host_pool = host_pool
+        self._host_pool = pool
         self._library = library
         self._assignments = assignments
         self._default_base = config.tts_kokoro.voice

@@ -21,17 +21,12 @@ class VoiceManager:
     """The entry point through which the rest of the gateway uses voices."""
 
     def __init__(
-        self,
-        home: Home,
-        live_config: LiveConfig,
-        devices: Devices,
-        services: Mapping[str, Provider],
+        self, home: Home, live: LiveConfig, devices: Devices, services: Mapping[str, Provider]
     ) -> None:
-        config = live_config.at_start
-        self.chain = VoiceChain(
-            build_backends(config.chain, services), CircuitBreakers(home, config)
-        )
-        self.assignments = VoiceAssignments(live_config, devices, VoiceLibrary(home))
+        config = live.at_start
+        backends = build_backends(config.chain, services)
+        self.chain = VoiceChain(backends, CircuitBreakers(home, config))
+        self.assignments = VoiceAssignments(live, devices, VoiceLibrary(home))
         self.fillers = Fillers(self.chain)
         self._home = home
         self._config = config

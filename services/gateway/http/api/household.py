@@ -61,10 +61,8 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
 
     @access.route("PATCH /admin/api/household", Allow.OWNER)
     async def change(request: Request) -> object:
-        given, before = (
-            (await read_json(request, _HouseholdSettings)).model_dump(exclude_unset=True),
-            current(),
-        )
+        given = (await read_json(request, _HouseholdSettings)).model_dump(exclude_unset=True)
+        before = current()
         changes = {key: value for key, value in given.items() if value != before[key]}
         name = changes.pop("name", None)
         persona = None if name is None else renamed(read_persona(home.persona_file), name)

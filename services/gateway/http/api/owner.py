@@ -28,9 +28,8 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
 
     @access.route("POST /admin/api/session", Allow.ANYONE)
     async def sign_in(request: Request) -> Response:
-        token = await owner.sign_in(
-            (await read_json(request, _Password)).password, source_of(request)
-        )
+        given = await read_json(request, _Password)
+        token = await owner.sign_in(given.password, source_of(request))
         return access.with_cookie(None, request, "owner", token)
 
     @access.route("DELETE /admin/api/session", Allow.OWNER)

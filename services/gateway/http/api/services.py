@@ -35,9 +35,8 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
 
     @access.route("POST /admin/api/services/{name}/restart", Allow.OWNER)
     async def restart(request: Request) -> object:
-        return await ask_watchdog(
-            Restart(service=request.path_params["name"], deadline_s=_WITHIN_S)
-        )
+        name = request.path_params["name"]
+        return await ask_watchdog(Restart(service=name, deadline_s=_WITHIN_S))
 
     @access.route("GET /admin/api/times", Allow.OWNER)
     async def times(_: Request) -> object:
