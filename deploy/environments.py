@@ -93,7 +93,7 @@ def build(home: Home, extra: str) -> Path:
 
 
 def can_run_services(python: Path) -> bool:
-    command = [str(python), "-P", "-c", "import common.extras"]
+    command = [str(python), "-P", "-c", "import common.runtime.extras"]
     try:
         subprocess.run(command, capture_output=True, timeout=_IMPORT_TIMEOUT_S, check=True)
     except (OSError, subprocess.SubprocessError):
