@@ -10,6 +10,7 @@ import time
 import jiwer
 import numpy as np
 
+from bench.digits import words_and_digits
 from bench.support import report
 from common.audio import MIC_RATE, VOICE_RATE, resample
 from common.bus.jobs import Job
@@ -20,7 +21,6 @@ from common.models import store
 from common.speech.voices import StreamingVoice
 from common.storage.home import Home
 from harness.spectra import distance_db, join_steps
-from inglenook.eval.words import words_and_digits
 from services.stt import loader as stt
 from services.stt.engine import Whisper
 from services.tts_kokoro import loader as kokoro

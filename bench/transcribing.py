@@ -15,12 +15,12 @@ from pathlib import Path
 import jiwer
 import numpy as np
 
+from bench.digits import words_and_digits
 from bench.support import read_clips, report, running
 from common.audio import MIC_RATE, Samples, level_db, to_pcm
 from common.bus.requester import Requester
 from common.messages.stt import Transcribe, Transcript
 from common.storage.home import Home
-from inglenook.eval.words import words_and_digits
 
 _SPEECH_ABOVE_NOISE_DB = 10
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 import jiwer
 import numpy as np
 
+from bench.digits import words_and_digits
 from bench.simulated.corpus import TALKER_DB, Clip, Corpus, speech_starts_s
 from bench.support import report
 from common.audio import MIC_RATE, Samples, from_pcm
@@ -19,7 +20,6 @@ from harness.room.acoustics import Echo, RoomAudio, at_level, with_gain
 from harness.room.tablet import Tablet, tablet_in
 from harness.speech import speak
 from inglenook.clients import local_client
-from inglenook.eval.words import words_and_digits
 
 T = TypeVar("T")
 

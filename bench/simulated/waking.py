@@ -13,6 +13,7 @@ import jiwer
 import numpy as np
 import psutil
 
+from bench.digits import words_and_digits
 from bench.simulated.corpus import TALKER_DB, Corpus, speech_of
 from bench.support import percent_of_a_core, processes_of, report
 from common.audio import MIC_RATE, Samples, from_pcm, level_db, resample, to_pcm
@@ -23,7 +24,6 @@ from harness.room.tablet import Tablet, tablet_in
 from harness.speech import speak
 from inglenook import Client
 from inglenook.clients import local_client
-from inglenook.eval.words import words_and_digits
 
 _WAKE = Mic(mode="wake", follow_up=False)
 _NOISES_A_CLIP = 3

@@ -5,10 +5,10 @@ from unittest.mock import AsyncMock
 
 import pytest
 
+from bench.digits import words_and_digits
 from bench.race.inglenook_system import InglenookTransport
 from common.lang.en.phrases import PHRASES
 from common.protocol import End, Piece, ReplyAudio
-from inglenook.eval.words import words_and_digits
 
 
 @pytest.mark.parametrize(
