@@ -81,7 +81,8 @@ class Listeners:
                 self._open.pop(endpoint).closing.set()
             for endpoint in wanted:
                 try:  # put back in the order of `wanted`, which has the likeliest first
-                    self._open[endpoint] = self._open.pop(endpoint, None) or self._start(*endpoint)
+                    running = self._open.pop(endpoint, None)
+                    self._open[endpoint] = running or self._start(*endpoint)
                 except UserError as error:
                     problems.append(str(error))
             for problem in set(problems) - set(self.problems):
