@@ -8,15 +8,7 @@ from common.bus.watchdog_check import guard_watchdog
 from common.bus.worker import Worker
 from common.config.live import LiveConfig
 from common.hosts.pool import HostPool
-from common.messages.board import (
-    Board,
-    Lists,
-    MarkAnnounced,
-    Memories,
-    ReadBoard,
-    ReadLists,
-    ReadMemories,
-)
+from common.messages import board
 from common.messages.brain import Answer, CheckLlm, LlmState, Perform, Prime, Primed, Think, WarmLlm
 from common.network.llm_client import open_llm
 from common.runtime.process_record import ProcessRecord
@@ -105,19 +97,19 @@ async def serve(service: Service) -> None:
 
 
 def serve_store(worker: Worker, publisher: BoardPublisher) -> None:
-    async def read_board(*_: object) -> Board:
+    async def read_board(*_: object) -> board.Board:
         return publisher.board()
 
-    async def read_lists(request: ReadLists, _: Job) -> Lists:
+    async def read_lists(request: board.ReadLists, _: Job) -> board.Lists:
         return publisher.lists(request.name)
 
-    async def read_memories(request: ReadMemories, _: Job) -> Memories:
+    async def read_memories(request: board.ReadMemories, _: Job) -> board.Memories:
         return publisher.memories(request.search)
 
-    worker.on(ReadBoard, read_board)
-    worker.on(ReadLists, read_lists)
-    worker.on(ReadMemories, read_memories)
-    worker.on(MarkAnnounced, lambda request, _: publisher.mark_announced(request.keys))
+    worker.on(board.ReadBoard, read_board)
+    worker.on(board.ReadLists, read_lists)
+    worker.on(board.ReadMemories, read_memories)
+    worker.on(board.MarkAnnounced, lambda request, _: publisher.mark_announced(request.keys))
 
 
 def local_backend(service: Service, chat: Chat) -> LlmBackend:

@@ -24,7 +24,7 @@ _NO_ANSWER = sentences(HUSH, NEVER_MIND, PARDON)
 
 
 class Decline(Action):
-    """What follows a no."""
+    """Acknowledges a "no" to a question, and does nothing."""
 
     verb = "decline"
     repeatable = True

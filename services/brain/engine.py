@@ -36,14 +36,14 @@ class Brain:
         web: WebClient | None = None,
         intents: Callable[[], Awaitable[IntentClassifier | None]] = lambda: asyncio.sleep(0),
     ) -> None:
-        """`intents` may still be loading, and gives None if the sentence encoder is missing."""
+        """`intents` waits for the classifier, and gives None if the encoder is missing."""
         self._deps = ExecutorDeps(skills, ledger, web or WebClient(), clock, live_config.home)
         self._llms = llms
         self._live_config = live_config
         self._intents = intents
 
     async def warm_up(self) -> None:
-        """Raises `LlmFailed` if this machine's model cannot be reached."""
+        """Loads the classifier and the local model. Raises `LlmFailed` if that is unreachable."""
         await self._intents()
         is_local = self._live_config.at_start.llm.is_on_this_machine
         await self._llms.local.warm_up(self._live_config.persona(), is_local=is_local)
@@ -97,6 +97,7 @@ class Brain:
         emit: Callable[[Chunk], None],
         released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
     ) -> Answer:
+        """Answers from the ledger if this is a retry, else from a skill, else from the model."""
         config, persona = self._live_config.config(), self._live_config.persona()
         executor = Executor(self._deps, config, request, lambda: emit(Checking()), released)
         answer = await self._deps.ledger.replay(request.context.device, request.key)

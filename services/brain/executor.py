@@ -29,6 +29,7 @@ from services.brain.understanding.dialogue import Dialogue, Proposal, confirmati
 
 _DEADLINE_S = 10.0
 _NOT_SAVED = "Sorry, I couldn't save that, so I haven't done it. Please tell a grown-up."
+_TOO_SLOW = "Sorry, that took too long, so I stopped."
 _ONE_AT_A_TIME = "I can only check one thing at a time, so ask me for the rest afterwards."
 
 
@@ -124,10 +125,8 @@ class Executor:
             local.extend(
                 [(call, await self._run_one(call)) for call in calls if not _external_action(call)]
             )
-            provisional = [
-                (call, Result(action.no_result_text, ok=False)) for call, action in external
-            ]
-            return self._answer([*provisional, *local], route)
+            unsure = [(call, Result(action.no_result_text, ok=False)) for call, action in external]
+            return self._answer([*unsure, *local], route)
 
         async def call_out() -> Answer:
             runs = [action.run(self.situation(call.skill)) for call, action in external]
@@ -172,10 +171,8 @@ class Executor:
         except (Cannot, TimeoutError) as reason:
             if writes:
                 db.execute("ROLLBACK TO action")
-            said = str(reason) or "Sorry, that took too long, so I stopped."
-            return Result(
-                said, ok=False, note=reason.note if isinstance(reason, NeedsAnswer) else None
-            )
+            note = reason.note if isinstance(reason, NeedsAnswer) else None
+            return Result(str(reason) or _TOO_SLOW, ok=False, note=note)
 
     def situation(self, skill: Skill) -> Situation:
         request = self._request
@@ -214,7 +211,7 @@ class Executor:
             service, url, params, await self._start_web_request(service)
         )
 
-    async def _is_on_air(self, url: str, *, trusted: bool) -> bool:
+    async def _is_on_air(self, url: str, trusted: bool) -> bool:
         return await self._deps.web.is_on_air(
             url, trusted, await self._start_web_request("the station")
         )

@@ -2,7 +2,7 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, Literal, Protocol
@@ -38,13 +38,6 @@ class Fetch(Protocol):
         """Returns the JSON at `url`. A failure or a dry run raises `Cannot`."""
 
 
-class CheckStation(Protocol):
-    """The type of `Situation.is_on_air`."""
-
-    async def __call__(self, url: str, *, trusted: bool) -> bool:
-        """Tells whether a radio station sends audio. A dry run raises `Cannot`."""
-
-
 @dataclass(frozen=True)
 class Situation:
     """The inputs of a running action: the time, device, database, config and conversation."""
@@ -64,7 +57,7 @@ class Situation:
     subject: str  # the skill that gave the latest answer, if it left a note
     context: Context
     home: Home
-    is_on_air: CheckStation
+    is_on_air: Callable[[str, bool], Awaitable[bool]]  # checks a station's (url, is_trusted)
 
 
 @dataclass(frozen=True)
@@ -161,7 +154,7 @@ class Skill:
     hear: Callable[[SpokenRequest], Action | None] | None = None  # tried where `match` would be
     # Tried after every `follow_up`.
     last_resort: Callable[[SpokenRequest], Action | None] | None = None
-    touches: Sequence[type[Action]] = ()  # the actions that a page or a script may ask for by name
+    touches: Sequence[type[Action]] = ()  # card actions, which a page or script asks for by name
     owner_actions: Sequence[type[Action]] = ()  # those that only the owner may ask for
     joins: bool = False  # its requests may be combined with others in one sentence
 

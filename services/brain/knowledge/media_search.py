@@ -122,7 +122,7 @@ async def _first_on_air(
     stations: Sequence[Station], kind: MediaKind, query: str, situation: Situation
 ) -> Media:
     for station in stations[:_MAX_TRIED]:
-        if await situation.is_on_air(station.url, trusted=kind == "station"):
+        if await situation.is_on_air(station.url, kind == "station"):
             return _media(kind, station.name, station.url, query)
     raise Cannot(f"Sorry, I can't get {stations[0].name} just now.")
 

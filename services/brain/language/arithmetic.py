@@ -85,7 +85,7 @@ class Sum:
 
 
 def read_sum(text: str) -> Sum:
-    """Raises `NotASum`, or `Cannot` for a sum that is past the limits."""
+    """Parses a sum. Raises `NotASum`, or `Cannot` if it is too long or too deep."""
     tokens = _tokens(text)
     if len(tokens) > MAX_TOKENS and all(re.fullmatch(rf"{NUMBER}|\W", one) for one in tokens):
         raise Cannot("That sum is too long for me.")

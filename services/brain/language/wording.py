@@ -64,7 +64,7 @@ def listed(items: Sequence[str]) -> str:
 
 
 def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it keeps any later capitals."""
+    """Capitalises the first letter and, unlike `str.capitalize`, keeps later capitals."""
     return text[:1].upper() + text[1:]
 
 

@@ -212,7 +212,7 @@ def hear(heard: SpokenRequest) -> Action | None:
 
 
 def last_resort(heard: SpokenRequest) -> Action | None:
-    """With music off, "play Baby Shark" is told so, if no other skill wants it."""
+    """Takes "play Baby Shark" while music is off, in order to say that it is off."""
     found = _PLAY.fullmatch(heard.words)
     is_a_game = _A_GAME.search(heard.request) or _JOINS_IN.search(heard.situation.question)
     return Play(query=found[1]) if found and found[1] and not is_a_game else None
