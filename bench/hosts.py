@@ -127,8 +127,8 @@ async def _try_keys(home: Home) -> bool:
     entry = load_config(home.config_file).hosts["far"]
     at, stranger = Endpoint.parse(entry.address), KeyPair(secrets.token_bytes(32))
     doors = {
-        "right key": KeyPair.of(home).door_to(at, entry.key),
-        "wrong key": stranger.door_to(at, entry.key),
+        "right key": KeyPair.of(home).client_address(at, entry.key),
+        "wrong key": stranger.client_address(at, entry.key),
         "no key": SocketAddress(f"tcp://{at}"),
     }
     answered = {}

@@ -20,7 +20,7 @@ from common.storage.home import Home
 from harness.browser import as_microphone, launch
 from harness.speech import speak
 from inglenook.clients import gateway_url
-from services.gateway.auth.codes import Codes
+from services.gateway.auth.codes import SignInCodes
 
 _TYPED = ("Spell giraffe", "John 3:16", "Why is snow cold?", "Two feet in inches")
 _SAMPLE_EVERY = 10
@@ -89,7 +89,7 @@ async def _measure(home: Home, turns: int) -> bool:
     flags = as_microphone(home.runtime / "question.wav", question, MIC_RATE)
     async with async_playwright() as playwright, await launch(playwright, flags) as browser:
         page = await browser.new_page(viewport={"width": 1180, "height": 820})
-        with closing(Codes(home)) as codes:
+        with closing(SignInCodes(home)) as codes:
             await page.goto(f"{gateway_url(home)}/signin/{codes.new('device')}")
         is_level = await _is_level(browser, page, turns)
         return await _idle_percent(browser, page) < _MOST_IDLE_PERCENT and is_level

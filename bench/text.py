@@ -15,7 +15,7 @@ import yaml
 
 from bench.support import report
 from common.lang.en.bible_books import BOOKS
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.messages.brain import Think
 from common.protocol import MAX_QUESTION
 from common.speech.pieces import PieceSplitter
@@ -130,9 +130,9 @@ def normalisation(folder: Path) -> None:
         kind = file.stem.removeprefix("test_cases_")
         for written, spoken in (line.split("~") for line in file.read_text().splitlines()):
             asked[kind] += 1
-            right[kind] += (same := plain(for_the_ear(written)) == plain(spoken))
+            right[kind] += (same := plain(to_spoken(written)) == plain(spoken))
             if not same:
-                report(kind=kind, written=written, wanted=spoken, got=for_the_ear(written))
+                report(kind=kind, written=written, wanted=spoken, got=to_spoken(written))
     report(right=right.total(), of=asked.total(), misses=asked - right)
 
 

@@ -51,7 +51,7 @@ Question = Annotated[
 # Flat, and with no number too large for the bus.
 _Value = StrictBool | Annotated[StrictInt, Field(gt=-(2**63), lt=2**63)] | FiniteFloat | str | None
 Arguments = dict[Name, _Value | list[_Value]]
-TurnState = Literal["listening", "thinking", "checking", "speaking", "idle"]
+StateName = Literal["listening", "thinking", "checking", "speaking", "idle"]
 Outcome = Literal["answered", "unheard", "cancelled", "failed"]
 PieceKind = Literal["answer", "filler"]
 MicMode = Literal["tap", "wake", "open"]
@@ -222,7 +222,7 @@ class State(Frame):
 
     type: Literal["state"] = "state"
     turn: int
-    state: TurnState
+    state: StateName
 
 
 class Heard(Frame):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
-from common.config.reader import load_config
+from common.config.live import load_at_start
 from common.config.settings import Config
 from common.runtime import cuda
 from common.runtime.errors import UserError
@@ -57,7 +57,7 @@ def run_service(name: str, main: Callable[[Service], None]) -> None:
     home.runtime.mkdir(exist_ok=True)
     ProcessRecord.begin(home, name)
     try:
-        config = load_config(home.config_file)
+        config = load_at_start(home)
         on_gpu = getattr(config, name).on_gpu and not cuda.fall_back_if_failed(home, name)
         main(Service(name, home, config, on_gpu))
     except UserError as error:

@@ -4,12 +4,12 @@ import importlib.metadata
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.requirements import Requirement
 
 from common.config.types import ServiceSection
+from common.registry import ENVIRONMENTS
 from common.runtime.errors import UserError
 from common.storage.home import APP, Home
 
@@ -22,34 +22,6 @@ _WORKER_PACKAGES = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
-class TorchEnvironment:
-    """Describes one environment that `inglenook voice install` can build."""
-
-    services: tuple[str, ...]
-    engines: tuple[str, ...]  # the modules whose import shows that it works
-    extra_packages: tuple[str, ...] = ()  # from the default install
-    caveat: str = ""
-
-
-ENVIRONMENTS = {
-    "omni": TorchEnvironment(
-        ("tts_omni",),
-        ("services.tts_omni.engine",),
-        caveat="OmniVoice's weights are for non-commercial use only (CC-BY-NC).",
-    ),
-    "rvc": TorchEnvironment(("tts_rvc",), ("services.tts_rvc.engine",)),
-    "kokoro": TorchEnvironment(
-        ("tts_kokoro", "vad"),
-        ("services.tts_kokoro.torch_engine", "services.vad.torch_engine", "services.vad.open_mics"),
-        extra_packages=(
-            *("faster-whisper", "onnx", "onnxruntime", "piper-tts"),  # to fall back on
-            *("pymicro-wakeword", "pywebrtc-audio"),
-        ),
-    ),
-}
-
-
 def folder_of(home: Home, extra: str) -> Path:
     return home.data / "environments" / extra
 
@@ -60,7 +32,7 @@ def python_of(home: Home, section: ServiceSection) -> Path:
 
 def requirements(extra: str) -> list[str]:
     """Reads the requirements from package metadata, so that `pyproject.toml` is the only list."""
-    shared, found = (*_WORKER_PACKAGES, *ENVIRONMENTS[extra].extra_packages), []
+    shared, found = (*_WORKER_PACKAGES, *ENVIRONMENTS[extra].packages), []
     for one in map(Requirement, importlib.metadata.requires(APP) or []):
         if one.marker.evaluate({"extra": extra}) if one.marker else one.name in shared:
             found.append(f"{one.name}{one.specifier}")
@@ -88,7 +60,7 @@ def build(home: Home, extra: str) -> Path:
     for package in ("common", "services"):
         (link := site / package).unlink(missing_ok=True)
         link.symlink_to(Path(__file__).resolve().parents[1] / package)
-    _run([python, "-P", "-c", f"import {', '.join(ENVIRONMENTS[extra].engines)}"], log)
+    _run([python, "-P", "-c", f"import {', '.join(ENVIRONMENTS[extra].imports)}"], log)
     return python
 
 

@@ -6,7 +6,7 @@ Released compose files run `python -m deploy.healthcheck`, so this module must k
 import asyncio
 import sys
 
-from common.config.settings import OPTIONAL_SERVICES
+from common.registry import OPTIONAL_SERVICES
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.supervisor.status import read_status

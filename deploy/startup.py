@@ -7,13 +7,14 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from common.bus.requester import Requester, RequestFailed
-from common.config.settings import OPTIONAL_SERVICES, Config
+from common.config.settings import Config
 from common.messages.brain import LlmState, WarmLlm
 from common.messages.gateway import TryVoice, VoiceTried
 from common.messages.watchdog import ServiceStatus
 from common.models.catalogue import OPTIONAL_ROLES, roles
 from common.models.fetch import Fetcher
 from common.network.llm_client import check_processor
+from common.registry import OPTIONAL_SERVICES
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.gpu.plan import GpuPlan

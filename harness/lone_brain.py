@@ -15,7 +15,7 @@ from common.storage.home import Home
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
 from services.brain.llm.backend import LlmBackend, LlmPool
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 from services.brain.skill import Skill
 from services.brain.skills import SKILLS
 
@@ -26,7 +26,7 @@ def lone_brain(skills: tuple[Skill, ...] = SKILLS, name: str = "Inglenook") -> B
     atexit.register(shutil.rmtree, root)
     home = Home.at(root, root)
     home.persona_file.write_text(f"Name: {name}")
-    backend = LlmBackend(Chat(httpx.AsyncClient(), config.llm), lambda: None)
+    backend = LlmBackend(ChatClient(httpx.AsyncClient(), config.llm), lambda: None)
     live_config = LiveConfig(home, config)
     return Brain(
         skills, LlmPool(backend, HostPool(live_config), config.llm), Ledger(home), live_config

@@ -8,9 +8,9 @@ from common import protocol
 from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE, Samples, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
 from common.config.reader import load_config
-from common.config.settings import OPTIONAL_SERVICES
 from common.messages.stt import Transcribe, Transcript
 from common.messages.tts import Speech, Synthesise
+from common.registry import OPTIONAL_SERVICES
 from common.storage.home import Home
 from inglenook import Client
 

@@ -9,12 +9,12 @@ from common.audio import MIC_RATE, VOICE_RATE, from_pcm, resample, to_pcm
 from common.bus.requester import Requester
 from common.client import Client
 from common.config.settings import Config
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.messages import Reply, Request
 from common.messages.tts import Speech, Synthesise
 from common.runtime.errors import UserError
 from common.runtime.process_record import ProcessRecord
-from common.speech.pieces import cut
+from common.speech.pieces import split_pieces
 from common.storage.home import Home
 from services.gateway.auth.devices import Devices
 
@@ -76,5 +76,5 @@ def to_mic_rate(pcm: bytes) -> bytes:
 
 
 def split_for_speech(text: str, config: Config) -> list[str]:
-    pieces = cut(text, first_at_clause=False)
-    return list(filter(None, (for_the_ear(piece, config.home.pronounce) for piece in pieces)))
+    pieces = split_pieces(text, first_at_clause=False)
+    return list(filter(None, (to_spoken(piece, config.home.pronounce) for piece in pieces)))

@@ -11,10 +11,10 @@ from typing import Self
 
 from common.bus.codec import BadMessage, decode
 from common.bus.requester import Requester, RequestFailed
-from common.bus.router import Arrival, Router
+from common.bus.router import ReceivedMessage, Router
 from common.config.integrations import Endpoint
 from common.hosts.keys import KEY_BYTES, KeyPair
-from common.messages.host import Join, Joined
+from common.messages.host import Join, Taken
 from common.messages.worker import Failure
 from common.runtime.errors import UserError
 from common.storage.home import Home
@@ -61,16 +61,16 @@ class Invitation:
     ) -> None:
         """Runs on the box. Calls `admit` with the join request and the address it came from."""
         with (
-            KeyPair.of(home).door_at(at, lambda: [self._one_time_keys.public]) as door,
+            KeyPair.of(home).server_address(at, lambda: [self._one_time_keys.public]) as door,
             closing(Router(door)) as router,
         ):
             on_open()
-            async with aclosing(router.traffic()) as traffic:
+            async with aclosing(router.events()) as traffic:
                 async for event in traffic:
-                    if isinstance(event, Arrival) and (join := _as_join(event.payload)):
+                    if isinstance(event, ReceivedMessage) and (join := _as_join(event.payload)):
                         try:
                             admit(join, event.source)
-                            router.send(event.peer, Joined(id=join.id))
+                            router.send(event.peer, Taken(id=join.id))
                             return
                         except UserError as error:
                             refusal = Failure(id=join.id, code="failed", message=str(error))
@@ -82,12 +82,10 @@ class Invitation:
     async def accept(self, home: Home, box: Endpoint, join: Join) -> None:
         """Runs on the second machine, and sends its join request to the box."""
         async with Requester(
-            home, "box", self._one_time_keys.door_to(box, self.box_key)
+            home, "box", self._one_time_keys.client_address(box, self.box_key)
         ) as requester:
             try:
-                await requester.call(
-                    join.model_copy(update={"deadline_s": _JOIN_TIMEOUT_S}), Joined
-                )
+                await requester.call(join.model_copy(update={"deadline_s": _JOIN_TIMEOUT_S}), Taken)
             except RequestFailed as error:
                 if error.code == "failed":
                     raise UserError(f"The box refused. {error}") from None

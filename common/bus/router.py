@@ -23,7 +23,7 @@ class Peer:
 
 
 @dataclass(frozen=True)
-class Arrival:
+class ReceivedMessage:
     """A message that a requester has sent, not yet decoded."""
 
     peer: Peer
@@ -63,7 +63,7 @@ class Router:
                     "Stop the program that has it, or choose another address or port."
                 ) from None
 
-    async def traffic(self) -> AsyncGenerator[Arrival | Departure]:
+    async def events(self) -> AsyncGenerator[ReceivedMessage | Departure]:
         poller = zmq.asyncio.Poller()
         poller.register(self._socket, zmq.POLLIN)
         poller.register(self._monitor, zmq.POLLIN)
@@ -77,7 +77,7 @@ class Router:
             if frames:
                 *route, payload = frames
                 peer = Peer(tuple(frame.bytes for frame in route), int(payload.get(zmq.SRCFD)))
-                yield Arrival(peer, payload)
+                yield ReceivedMessage(peer, payload)
             await asyncio.sleep(0)  # with a backlog, recv alone never yields to other tasks
 
     def send(self, peer: Peer, reply: Reply) -> None:

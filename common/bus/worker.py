@@ -115,7 +115,7 @@ class Worker:
             self.events.close()
 
     async def _receive(self) -> None:
-        async for event in self._router.traffic():
+        async for event in self._router.events():
             if isinstance(event, Departure):
                 for (peer, _), (_, task) in self._jobs.items():
                     if peer.connection == event.connection and not self._finishes_orphans:

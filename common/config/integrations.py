@@ -4,12 +4,13 @@ import re
 import shlex
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import Annotated, Literal, NamedTuple, Self, get_args
+from typing import Annotated, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from common.config.types import (
+    HostedName,
     Networks,
     OwnAddress,
     Port,
@@ -20,8 +21,6 @@ from common.config.types import (
     list_from_text,
 )
 
-HostedService = Literal["stt", "tts_omni", "tts_rvc", "tts_kokoro", "tts_piper", "llm"]
-HOSTED_SERVICES: tuple[str, ...] = get_args(HostedService)
 HOST_PORT = 8444
 _SATELLITE_PORT = 10700
 
@@ -70,7 +69,7 @@ def _flags(command: tuple[str, ...]) -> tuple[str, ...]:
 Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_flags)]
 Label = Annotated[str, AfterValidator(_label)]
 PublicKey = Annotated[str, AfterValidator(_public_key)]
-Hosted = Annotated[tuple[HostedService, ...], BeforeValidator(list_from_text)]
+Hosted = Annotated[tuple[HostedName, ...], BeforeValidator(list_from_text)]
 
 
 class BridgeSection(ServiceSection):
@@ -153,3 +152,7 @@ class HostSection(ServiceSection):
     allow: Annotated[tuple[PublicKey, ...], BeforeValidator(list_from_text)] = ()
     listen: OwnAddress = "0.0.0.0"
     port: Annotated[int, Field(ge=1, le=65535)] = HOST_PORT
+
+    @property
+    def is_on(self) -> bool:
+        return bool(self.services)

@@ -3,13 +3,14 @@
 import re
 from contextlib import suppress
 from datetime import time
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, create_model, field_validator
 
 from common.config.integrations import BridgeSection, HostEntry, HostSection, Label, McpServer
 from common.config.types import (
+    BackendName,
     Networks,
     OwnAddress,
     PathText,
@@ -21,18 +22,14 @@ from common.config.types import (
     list_from_text,
 )
 from common.household.time_zones import find_zone, zone_countries, zone_names
+from common.registry import BASE_VOICE_SERVICE, OPTIONAL_SERVICES, SERVICES, VOICES
 from common.runtime.errors import did_you_mean
 
 LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 
 EndOfSpeech = Annotated[int, Field(ge=300, le=900)]
 Words = Annotated[str, Field(min_length=1, max_length=100)]
-VoiceName = Literal["omni", "rvc", "kokoro", "piper"]
 Engine = Literal["auto", "onnx", "torch"]
-
-# These optional backends speak in the family's own voice. Each has its own Python environment.
-OWN_VOICES = ("omni", "rvc")
-OPTIONAL_SERVICES = tuple(f"tts_{voice}" for voice in OWN_VOICES)
 
 
 def _time_of_day(value: object) -> str:
@@ -90,6 +87,10 @@ class LlmSection(ModelSection):
     context: Annotated[int, Field(ge=1024)] = 4096
     tools: bool = True
     profile: Literal["auto", "tiny", "light", "strong", "large"] = "auto"
+
+    @property
+    def is_on(self) -> bool:
+        return not self.url
 
     @property
     def is_on_this_machine(self) -> bool:
@@ -152,14 +153,16 @@ class VoiceSection(Section):
 
     name: str = ""
     chain: Annotated[
-        tuple[VoiceName, ...], Field(min_length=1), BeforeValidator(list_from_text)
-    ] = get_args(VoiceName)
+        tuple[BackendName, ...],
+        Field(min_length=1),
+        BeforeValidator(list_from_text),
+    ] = tuple(VOICES)
     slowest_pace: Annotated[float, Field(ge=1, le=100)] = 1
 
     @field_validator("chain")
     @classmethod
-    def _can_always_speak(cls, chain: tuple[VoiceName, ...]) -> tuple[VoiceName, ...]:
-        if set(chain) <= set(OWN_VOICES):
+    def _can_always_speak(cls, chain: tuple[str, ...]) -> tuple[str, ...]:
+        if all(VOICES[backend].is_custom for backend in chain):
             raise ValueError('add "kokoro" or "piper", to speak while the others load or rest')
         return chain
 
@@ -268,8 +271,25 @@ class LogsSection(Section):
     transcripts: bool = False
 
 
-class Config(Section):
-    """All of the settings, one field for each section of `config.toml`."""
+def _default_sections() -> dict[str, Any]:
+    kinds = {
+        name: ModelSection if one.has_model else ServiceSection for name, one in SERVICES.items()
+    }
+    return {name: (kind, kind()) for name, kind in kinds.items()}
+
+
+if TYPE_CHECKING:
+    _ServiceSections = Section
+else:
+    _ServiceSections = create_model("_ServiceSections", __base__=Section, **_default_sections())
+
+
+class Config(_ServiceSections):
+    """All of the settings, one field for each section of `config.toml`.
+
+    Every service in the registry has a section. It is listed here only if it has keys of its own,
+    or if code refers to it by name.
+    """
 
     home: HomeSection = HomeSection()
     online: OnlineSection = OnlineSection()
@@ -279,14 +299,12 @@ class Config(Section):
     gateway: GatewaySection = GatewaySection()
     vad: VadSection = VadSection()
     stt: ModelSection = ModelSection()
-    brain: ServiceSection = ServiceSection()
     encoder: WeightsSection = WeightsSection()
     llm: LlmSection = LlmSection()
     tts_omni: OmniSection = OmniSection()
     tts_rvc: RvcSection = RvcSection()
     tts_kokoro: KokoroSection = KokoroSection()
     kokoro_torch: WeightsSection = WeightsSection()
-    tts_piper: ModelSection = ModelSection()
     watchdog: WatchdogSection = WatchdogSection()
     bridge: BridgeSection = BridgeSection()
     mcp: dict[Label, McpServer] = Field(default={})
@@ -305,13 +323,20 @@ class Config(Section):
         return [
             voice
             for voice in dict.fromkeys(self.voice.chain)
-            if is_written or voice not in OWN_VOICES or self._is_installed(f"tts_{voice}")
+            if is_written or not VOICES[voice].is_custom or self._is_installed(f"tts_{voice}")
         ]
 
     @property
     def voice_services(self) -> list[str]:
-        voices = [*self.chain, "kokoro"] if "rvc" in self.chain else self.chain
-        return [f"tts_{voice}" for voice in dict.fromkeys(voices)]
+        names = [f"tts_{voice}" for voice in self.chain]
+        if any(VOICES[voice].converts for voice in self.chain):
+            names.append(BASE_VOICE_SERVICE)
+        return list(dict.fromkeys(names))
+
+    @property
+    def base_voice(self) -> str:
+        """The built-in speaker that is used when a voice names none."""
+        return self.tts_kokoro.voice
 
     @property
     def services(self) -> dict[str, ServiceSection]:
@@ -319,12 +344,11 @@ class Config(Section):
         if self.is_a_host:
             return {name: getattr(self, name) for name in ("host", *self.host.services, "watchdog")}
         voices = [name for name in self.voice_services if not self._is_only_hosted(name)]
-        names = ["gateway", "vad", "stt", "brain", *voices, "watchdog"]
-        if self.bridge.is_on:
-            names.append("bridge")
-        if not self.llm.url:
-            names.append("llm")
-        return {name: getattr(self, name) for name in names}
+        return {
+            name: section
+            for name, spec in SERVICES.items()
+            if (section := getattr(self, name)).is_on and (not spec.voice or name in voices)
+        }
 
     def _is_installed(self, service: str) -> bool:
         return bool(getattr(self, service).python) or self._is_only_hosted(service)

@@ -4,9 +4,16 @@ import re
 from contextlib import suppress
 from ipaddress import ip_address, ip_network
 from pathlib import PureWindowsPath
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from common.registry import HOSTED_SERVICES, VOICES
+
+if TYPE_CHECKING:
+    BackendName = HostedName = str
+else:
+    BackendName, HostedName = Literal[tuple(VOICES)], Literal[HOSTED_SERVICES]
 
 
 def list_from_text(value: object) -> object:
@@ -64,6 +71,11 @@ class ServiceSection(Section):
 
     python: PathText = ""
     gpu: str = "auto"
+
+    @property
+    def is_on(self) -> bool:
+        """Whether these settings call for the service to run."""
+        return True
 
     @property
     def on_gpu(self) -> bool:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
-from common.runtime.errors import UserError, first_mistake
+from common.runtime.errors import UserError, first_error
 from common.storage.home import Home
 
 BUNDLED = ("alexa", "hey jarvis", "hey mycroft", "okay nabu")
@@ -68,7 +68,7 @@ def _read(file: Path) -> WakeWord:
     except UnicodeDecodeError:
         raise UserError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
     except ValidationError as error:
-        cause = " ".join(first_mistake(error)).strip()
+        cause = " ".join(first_error(error)).strip()
         raise UserError(f"{file} is not a microWakeWord manifest ({cause}).") from None
     if not (model := file.parent / manifest.model).is_file():
         raise UserError(f"{file} names {manifest.model}, which is not there. Put it beside it.")

@@ -56,7 +56,7 @@ class KeyPair:
         """A secret that stays the same for as long as the key does."""
         return hashlib.blake2b(purpose.encode(), key=self.secret, digest_size=16).hexdigest()
 
-    def door_to(self, endpoint: Endpoint, their_key: str) -> SocketAddress:
+    def client_address(self, endpoint: Endpoint, their_key: str) -> SocketAddress:
         """Returns the address for an encrypted connection to another machine."""
 
         def configure(socket: zmq.asyncio.Socket) -> None:
@@ -67,7 +67,7 @@ class KeyPair:
         return SocketAddress(f"tcp://{endpoint}", configure)
 
     @contextmanager
-    def door_at(
+    def server_address(
         self, endpoint: Endpoint, allowed: Callable[[], Collection[str]]
     ) -> Iterator[SocketAddress]:
         """Yields an encrypted address to listen on, where only `allowed` keys may connect."""

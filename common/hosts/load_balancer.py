@@ -7,25 +7,25 @@ from contextlib import contextmanager
 from common.hosts.pool import Host
 from common.messages import Priority
 
-Place = Host | None  # None is this machine
+Replica = Host | None  # None is this machine
 
 
 class LoadBalancer:
     """Counts each machine's active requests, and ranks the machines by expected wait."""
 
     def __init__(self) -> None:
-        self._active: Counter[Place] = Counter()
+        self._active: Counter[Replica] = Counter()
 
-    def rank(self, places: Iterable[Place]) -> list[Place]:
+    def rank(self, places: Iterable[Replica]) -> list[Replica]:
         """Sorts by expected wait. A host wins a tie, since this machine has more to do."""
 
-        def wait(place: Place) -> tuple[float, bool]:
+        def wait(place: Replica) -> tuple[float, bool]:
             return (self._active[place] + 1) / (place.entry.speed if place else 1), place is None
 
         return sorted(places, key=wait)
 
     @contextmanager
-    def working(self, place: Place, priority: Priority) -> Iterator[None]:
+    def working(self, place: Replica, priority: Priority) -> Iterator[None]:
         """Counts a request while it runs. Background ones delay nothing, so do not count."""
         share = Counter({place: int(priority != Priority.BACKGROUND)})
         self._active += share

@@ -24,8 +24,8 @@ class Host:
     def __init__(self, home: Home, name: str, entry: HostEntry) -> None:
         self.name = name
         self.entry = entry
-        remote = KeyPair.of(home).door_to(Endpoint.parse(entry.address), entry.key)
-        self.link = Requester(home, f"host {name}", remote)
+        remote = KeyPair.of(home).client_address(Endpoint.parse(entry.address), entry.key)
+        self.requester = Requester(home, f"host {name}", remote)
         self.sent_ahead = UploadedWindows(TRUSTED_S)
         self.voices: set[str] = set()  # the names of those that it is ready to speak in
         self._state: HostState | None = None
@@ -33,7 +33,7 @@ class Host:
 
     @property
     def state(self) -> HostState | None:
-        return self._state if self.link.is_connected else None
+        return self._state if self.requester.is_connected else None
 
     def beat(self, service: str) -> Heartbeat | None:
         listed = self.state and service in self.entry.services
@@ -44,7 +44,7 @@ class Host:
         return beat is not None and not beat.refusing
 
     def send_ahead(self, pcm: bytes) -> None:
-        if self.link.tell(AudioAhead(pcm=pcm, priority=Priority.BACKGROUND)):
+        if self.requester.tell(AudioAhead(pcm=pcm, priority=Priority.BACKGROUND)):
             self.sent_ahead.add(pcm)
 
     def warnings(self) -> list[str]:
@@ -60,21 +60,21 @@ class Host:
             if not self.serves(service)
         ]
 
-    async def look(self) -> None:
+    async def poll(self) -> None:
         """Asks the host for its state. If it has restarted, forgets what it was sent."""
         state = None
         with suppress(RequestFailed):
             check = CheckHost(deadline_s=_ANSWER_S, priority=Priority.BACKGROUND)
-            state = await self.link.call(check, HostState)
+            state = await self.requester.call(check, HostState)
         if not (state and self._state and state.pid == self._state.pid):
             self.sent_ahead, self.voices = UploadedWindows(TRUSTED_S), set()
         self.sent_ahead.expire()
         self._state, self._has_polled = state, True
 
     async def follow(self) -> None:
-        async with self.link:
+        async with self.requester:
             while True:
-                await self.look()
+                await self.poll()
                 await asyncio.sleep(_POLL_S)
 
 

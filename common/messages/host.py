@@ -19,7 +19,7 @@ class Join(Request):
     services: Hosted
 
 
-class Joined(Reply):
+class Taken(Reply):
     """An empty acknowledgement of `Join`, which a host also sends when it has nothing to return."""
 
 

@@ -39,14 +39,14 @@ class Design(Request):
 
 
 class PrepareVoice(Request):
-    """The gateway's request that tts_kokoro make a voice ready to stream, slow at first."""
+    """The gateway's request to make a built-in voice ready to stream, slow at first."""
 
     voice: str
     deadline_s: float = 180.0
 
 
 class VoicePrepared(Reply):
-    """The reply from tts_kokoro to `PrepareVoice`."""
+    """The reply to `PrepareVoice`."""
 
 
 class SpeechPart(Chunk):

@@ -5,16 +5,18 @@ import tomllib
 from functools import cache
 from importlib import resources
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from common.config.settings import OPTIONAL_SERVICES, Config
+from common.config.settings import Config
+from common.registry import OPTIONAL_SERVICES, SERVICES
 from common.runtime import hardware
 from common.runtime.errors import UserError
 from common.storage.home import Home
 
-OPTIONAL_ROLES = (*OPTIONAL_SERVICES, "kokoro_torch", "encoder")  # the house answers without them
+_TORCH_ROLES = [spec.torch_model for spec in SERVICES.values() if spec.torch_model]
+OPTIONAL_ROLES = (*OPTIONAL_SERVICES, *_TORCH_ROLES, "encoder")  # the house answers without them
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(:[\w./-]+)?")
 
@@ -41,22 +43,42 @@ class Candidate(BaseModel):
         return self.name.partition(":")[0]
 
 
+class Layout(BaseModel):
+    """How to find a role's files in a model that is not in the catalogue."""
+
+    weights: str  # the ending of the main file's name
+    needs: tuple[str, ...] = ()
+    may_have: tuple[str, ...] = ()  # glob patterns
+
+
+@cache
+def _read() -> dict[str, Any]:
+    text = resources.files("common.models").joinpath("catalogue.toml").read_text(encoding="utf-8")
+    return tomllib.loads(text)
+
+
 @cache
 def catalogue() -> dict[str, list[Candidate]]:
-    text = resources.files("common.models").joinpath("catalogue.toml").read_text(encoding="utf-8")
     return {
         role: [Candidate(role=role, **entry) for entry in entries]
-        for role, entries in tomllib.loads(text).items()
+        for role, entries in _read().items()
+        if role != "layouts"
     }
 
 
+def layout_of(role: str) -> Layout | None:
+    """None if every model for the role has the same files as the catalogue's first."""
+    entry = _read()["layouts"].get(role)
+    return Layout(**entry) if entry else None
+
+
 def roles(config: Config) -> list[str]:
-    """The services of this home that need a model fetched. The LLM, the largest, is last."""
-    found = [service for service in config.services if service in catalogue()]
-    if "tts_kokoro" in found and config.tts_kokoro.wants_torch:
-        found.insert(found.index("tts_kokoro") + 1, "kokoro_torch")
-    if "brain" in config.services:
-        found.insert(0, "encoder")
+    """The models that this home needs fetched. The LLM, the largest, is last."""
+    found = ["encoder"] if "brain" in config.services else []
+    for name, section in config.services.items():
+        spec = SERVICES[name]
+        found += [name] if spec.has_model else []
+        found += [spec.torch_model] if getattr(section, "wants_torch", False) else []
     return found
 
 

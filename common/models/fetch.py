@@ -22,7 +22,7 @@ from common.models.sources import (
     require_npm,
     take_from_npm,
 )
-from common.models.store import Damaged, Model, ModelManifest
+from common.models.store import Model, ModelDamaged, ModelManifest
 from common.runtime.errors import UserError
 from common.storage.files import write_atomically
 from common.storage.home import Home
@@ -114,7 +114,7 @@ class Fetcher:
     def _find(self, candidate: Candidate, repair: bool) -> Model | None:
         try:
             return store.find(self._home, candidate, thorough=repair)
-        except Damaged:
+        except ModelDamaged:
             if not repair:
                 raise
             self._reporter.note(f"{candidate.role}: {candidate.name} is damaged.")

@@ -1,32 +1,26 @@
 """Finds a role's model among the files of a folder or repository outside the catalogue."""
 
+import fnmatch
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from common.models.catalogue import Candidate, catalogue
+from common.models.catalogue import Candidate, Layout, catalogue, layout_of
 from common.runtime.errors import UserError
 
-_WEIGHT_SUFFIXES = {
-    "stt": ".bin",
-    "llm": ".gguf",
-    "tts_kokoro": ".onnx",
-    "kokoro_torch": ".pth",
-    "tts_piper": ".onnx",
-}
 _OPTIONAL_FILES = ("rmvpe.pt",)  # only one of the pitch methods needs it
 _USUAL_WEIGHTS = ("model.bin", "q4_k_m.gguf", "model.onnx")
 
 
 def with_files(candidate: Candidate, listing: Collection[str], hint: str = "") -> Candidate:
     """Says which of `listing` the candidate needs. `hint` chooses among several models."""
-    if candidate.role not in _WEIGHT_SUFFIXES:
+    if not (layout := layout_of(candidate.role)):
         found = _with_catalogue_files(candidate, listing)
-    elif ready := _weights_in(listing, candidate.role, hint):
+    elif ready := _weights_in(listing, candidate.role, layout, hint):
         weights = _choose(candidate, ready)
-        files = (weights, *_companions(candidate.role, weights, listing))
+        files = (weights, *_companions(layout, weights, listing))
         found = candidate.model_copy(update={"files": files})
     else:
-        found = _convertible(candidate, listing)
+        found = _convertible(candidate, layout, listing)
     if missing := [file for file in found.files if file not in listing]:
         raise UserError(
             f"{candidate.name} has no {missing[0]}. "
@@ -35,11 +29,11 @@ def with_files(candidate: Candidate, listing: Collection[str], hint: str = "") -
     return found
 
 
-def _weights_in(listing: Collection[str], role: str, hint: str) -> list[str]:
+def _weights_in(listing: Collection[str], role: str, layout: Layout, hint: str) -> list[str]:
     return [
         file
         for file in sorted(listing)
-        if file.endswith(_WEIGHT_SUFFIXES[role])
+        if file.endswith(layout.weights)
         and (role != "stt" or PurePosixPath(file).name == "model.bin")
         and hint.lower() in file.lower()
     ]
@@ -66,24 +60,17 @@ def _choose(candidate: Candidate, ready: list[str]) -> str:
     return choices[0]
 
 
-def _companions(role: str, weights: str, listing: Collection[str]) -> list[str]:
-    if role == "stt":
-        # Without its own tokenizer.json, faster-whisper would go to the hub for one.
-        extras = ("vocabulary.txt", "vocabulary.json", "preprocessor_config.json")
-        return ["config.json", "tokenizer.json", *(file for file in extras if file in listing)]
-    if role == "tts_kokoro":
-        return ["tokenizer.json", *sorted(file for file in listing if file.startswith("voices/"))]
-    if role == "tts_piper":
-        return [f"{weights}.json"]
-    return ["config.json"] if role == "kokoro_torch" else []
+def _companions(layout: Layout, weights: str, listing: Collection[str]) -> list[str]:
+    extras = (file for one in layout.may_have for file in sorted(fnmatch.filter(listing, one)))
+    return [*(file.format(weights=weights) for file in layout.needs), *extras]
 
 
-def _convertible(candidate: Candidate, listing: Collection[str]) -> Candidate:
+def _convertible(candidate: Candidate, layout: Layout, listing: Collection[str]) -> Candidate:
     for known in catalogue()[candidate.role]:
         if known.convert and known.files[0] in listing:
             return candidate.model_copy(update={"files": known.files, "convert": known.convert})
     raise UserError(
-        f"{candidate.name} holds no {_WEIGHT_SUFFIXES[candidate.role]} model for {candidate.role}. "
+        f"{candidate.name} holds no {layout.weights} model for {candidate.role}. "
         f"Set {candidate.role}.model to one that does, "
         f"such as {catalogue()[candidate.role][0].name}."
     )

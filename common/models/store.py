@@ -59,7 +59,7 @@ class Model:
             raise UserError(f"Could not load {self.weights} ({cause}). {fix}") from error
 
 
-class Damaged(UserError):
+class ModelDamaged(UserError):
     """Raised when a model's files do not match its manifest."""
 
 
@@ -102,10 +102,10 @@ def find(home: Home, candidate: Candidate, *, thorough: bool = False) -> Model |
     except FileNotFoundError:
         return None
     except ValidationError:
-        raise Damaged(f"The model file {folder / MANIFEST} is damaged. {_REPAIR}") from None
+        raise ModelDamaged(f"The model file {folder / MANIFEST} is damaged. {_REPAIR}") from None
     for name, stored in manifest.files.items():
         if fault := _fault(folder / name, stored, thorough):
-            raise Damaged(f"The model file {folder / name} is {fault}. {_REPAIR}")
+            raise ModelDamaged(f"The model file {folder / name} is {fault}. {_REPAIR}")
     return Model(candidate, folder, folder / manifest.weights)
 
 

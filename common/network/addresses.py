@@ -38,7 +38,7 @@ def is_private(host: str) -> bool:
     return any(f".{host}".endswith(f".{domain}") for domain in LOCAL_DOMAINS)
 
 
-def house_addresses(host: str) -> list[str]:
+def lan_addresses(host: str) -> list[str]:
     """The addresses that `gateway.host` stands for, less loopback, likeliest first."""
     if host in LOOPBACK_HOSTS:
         return []

@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 T = TypeVar("T")
 
 
-async def unless_left(
+async def cancel_on_disconnect(
     request: Request, work: Awaitable[T], body_read: asyncio.Event | None = None
 ) -> T:
     """Awaits `work`, or raises `ClientDisconnect` if the client leaves first.

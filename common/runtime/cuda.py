@@ -29,11 +29,11 @@ def describe_fatal_error(error: Exception) -> str | None:
 def record_warm_up_failure(home: Home, service: str, cause: str) -> None:
     """Tells the service's next process to keep off the GPU."""
     with suppress(OSError):
-        home.card_trial_file(service).write_text(cause, encoding="utf-8")
+        home.gpu_trial_file(service).write_text(cause, encoding="utf-8")
 
 
 def clear_warm_up_failure(home: Home, service: str) -> None:
-    home.card_trial_file(service).unlink(missing_ok=True)
+    home.gpu_trial_file(service).unlink(missing_ok=True)
 
 
 @contextmanager
@@ -53,7 +53,7 @@ def guard_warm_up(home: Home, service: str) -> Iterator[None]:
 def fall_back_if_failed(home: Home, service: str) -> bool:
     """Hides the GPU from this process if the last warm-up failed. The next one tries again."""
     try:
-        cause = home.card_trial_file(service).read_text(encoding="utf-8")
+        cause = home.gpu_trial_file(service).read_text(encoding="utf-8")
     except FileNotFoundError:
         return False
     clear_warm_up_failure(home, service)

@@ -27,7 +27,7 @@ def one_line(error: BaseException | str) -> str:
     return line.rstrip(".") or type(error).__name__
 
 
-def first_mistake(error: "ValidationError") -> tuple[str, str]:
+def first_error(error: "ValidationError") -> tuple[str, str]:
     """Returns the first error's field and reason, but not its input, which may be secret."""
     mistake = error.errors()[0]
     return ".".join(map(str, mistake["loc"])), mistake["msg"].removeprefix("Value error, ")

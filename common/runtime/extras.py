@@ -22,7 +22,7 @@ def is_installed(module: str) -> bool:
     return importlib.util.find_spec(module) is not None
 
 
-def advice(extra: str) -> str:
+def install_advice(extra: str) -> str:
     return f"Run `inglenook voice install {extra}`, then `inglenook down` and `inglenook up`."
 
 
@@ -37,12 +37,12 @@ def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], 
         if not is_installed(module):
             python = getattr(service.config, name).python
             where = f": {python}, which {name}.python names, cannot run it" if python else ""
-            raise UserError(f"{name} is not installed{where}. {advice(extra)}")
+            raise UserError(f"{name} is not installed{where}. {install_advice(extra)}")
         try:
             _import_at_low_priority(module)
         except Exception as error:
             cause = one_line(error)
-            raise UserError(f"{name} is broken ({cause}). {advice(extra)}") from error
+            raise UserError(f"{name} is broken ({cause}). {install_advice(extra)}") from error
         try:
             return load(service)
         except UserError as error:

@@ -123,7 +123,7 @@ class PieceSplitter:
         return last_clause or (last_space if last_space > 0 else self._max_piece)
 
 
-def cut(text: str, *, first_at_clause: bool = True) -> list[str]:
+def split_pieces(text: str, *, first_at_clause: bool = True) -> list[str]:
     splitter = PieceSplitter(first_at_clause=first_at_clause)
     return splitter.feed(text) + splitter.flush()
 

@@ -53,11 +53,11 @@ class FamilyVoice(BaseModel):
     agreed_at: str = ""  # when the owner confirmed that the speaker agreed
 
     @property
-    def own_links(self) -> list[str]:
+    def custom_backends(self) -> list[str]:
         return [link for link, part in (("omni", self.words), ("rvc", self.rvc)) if part]
 
 
-def plain_name(typed: str) -> str:
+def normalise_name(typed: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", typed).replace("’", "'").split()).lower()
     if not _NAME.fullmatch(name):
         raise UserError(
@@ -88,7 +88,7 @@ class VoiceLibrary:
         return self._root / voice.stamp
 
     def get(self, typed: str) -> FamilyVoice:
-        name = plain_name(typed or DEFAULT)
+        name = normalise_name(typed or DEFAULT)
         if is_built_in(name):
             return FamilyVoice(name=name, base="" if name == DEFAULT else name)
         file = self._file(name)

@@ -93,7 +93,7 @@ class Home:
         return self.runtime / "journal"
 
     @property
-    def notes(self) -> Path:
+    def bridge_state(self) -> Path:
         """The bridge's conversations, which last as long as the gateway's."""
         return self.runtime / "notes"
 
@@ -101,7 +101,7 @@ class Home:
         """The file that delays a service's restart while it is being touched, to spare the CPU."""
         return self.runtime / f"{service}.hold"
 
-    def card_trial_file(self, service: str) -> Path:
+    def gpu_trial_file(self, service: str) -> Path:
         """The file that exists during a service's GPU warm-up, and stays if that fails."""
         return self.runtime / f"{service}.card"
 

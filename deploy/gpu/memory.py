@@ -1,16 +1,14 @@
-"""Estimates how much GPU memory each service needs, in megabytes."""
+"""Estimates how much GPU memory the language model needs, in megabytes."""
 
 from common.config.settings import Config
 from common.models import store
 from common.models.catalogue import candidates
+from common.registry import SERVICES
 from common.runtime.hardware import Profile
 from common.storage.home import Home
 
-# Each includes about 400 for its own CUDA context.
-FIXED_MB = {"tts_omni": 5500, "stt": 1000, "tts_kokoro": 1300, "tts_rvc": 1800, "vad": 500}
 HEADROOM_MB = 500  # for a desktop, or a long sentence
 
-_LLM_CONTEXT_MB = 1500
 _UNKNOWN_LLM_MB = 5000
 
 
@@ -20,4 +18,4 @@ def llm_mb(home: Home, config: Config, profile: Profile) -> int:
     size_mb = best.size_mb
     if size_mb is None and (model := store.find(home, best)):
         size_mb = model.weights.stat().st_size // 1_000_000
-    return (size_mb or _UNKNOWN_LLM_MB) + _LLM_CONTEXT_MB
+    return (size_mb or _UNKNOWN_LLM_MB) + SERVICES["llm"].gpu_mb

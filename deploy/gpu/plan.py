@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from common.config.settings import Config
+from common.registry import SERVICES
 from common.runtime import hardware
 from common.runtime.hardware import Profile
 from common.storage.home import Home
@@ -14,8 +15,6 @@ from deploy.gpu.devices import Gpu, find_gpus, llm_has_cuda
 
 _PROFILES = ("no GPU", "one GPU", "two GPUs")
 _LLM_PROFILES: tuple[Profile, ...] = ("large", "strong", "light")
-# The LLM is last, because it can shrink to fit what is left.
-_PLACEMENT_ORDER = ("tts_omni", "stt", "tts_kokoro", "tts_rvc", "llm")
 _NO_CUDA = (
     "llm runs on the CPU, because its server was built without CUDA. "
     'Put a CUDA build of llama-server on PATH, or set llm.gpu = "cpu".'
@@ -85,9 +84,14 @@ class _Planner:
     def plan(self) -> GpuPlan:
         plan, services = self._plan, self._config.services
         pinned = [name for name, section in services.items() if section.on_gpu]
-        automatic = [
-            name for name in _PLACEMENT_ORDER if name in services and services[name].gpu == "auto"
-        ]
+        automatic = sorted(
+            (
+                name
+                for name, one in services.items()
+                if one.gpu == "auto" and SERVICES[name].gpu_order
+            ),
+            key=lambda name: SERVICES[name].gpu_order,
+        )
         for name in sorted([*pinned, *automatic], key=lambda name: name == "llm"):
             if name in pinned:
                 self._pin(name, services[name].gpu)
@@ -124,15 +128,15 @@ class _Planner:
             plan.placements[name] = Placement(setting, True, gpu, self._estimate_mb(name, gpu))
 
     def _choose(self, name: str) -> None:
-        plan, kokoro = self._plan, self._config.tts_kokoro
-        if name == "tts_kokoro" and not (kokoro.python or kokoro.engine == "torch"):
-            return
+        plan, section = self._plan, self._config.services[name]
+        if getattr(section, "engine", "") == "auto" and not section.python:
+            return  # only its torch engine can use a GPU, and that is not installed
         if not self._can_use_gpu(name):
             return
-        # Services share the largest GPU (the last, in a tie). OmniVoice prefers another.
+        # Services share the largest GPU (the last, in a tie).
         shared, *others = sorted(plan.gpus, key=lambda one: (-_whole_gb(one), -one.index))
         others.sort(key=lambda one: (-_whole_gb(one), one.index))
-        for gpu in [*others, shared] if name == "tts_omni" else [shared, *others]:
+        for gpu in [*others, shared] if SERVICES[name].prefers_own_gpu else [shared, *others]:
             if (need_mb := self._estimate_mb(name, gpu)) <= plan.free_mb(gpu):
                 plan.placements[name] = Placement(str(gpu.index), True, gpu, need_mb)
                 return
@@ -148,12 +152,12 @@ class _Planner:
             self._plan.warnings.append(_NO_CUDA)
             return False
         engine = getattr(getattr(self._config, name), "engine", "")
-        return name in (*memory.FIXED_MB, "llm") and engine != "onnx"
+        return SERVICES[name].gpu_mb > 0 and engine != "onnx"
 
     def _estimate_mb(self, name: str, gpu: Gpu | None) -> int:
         """Returns the memory needed. For the LLM, it also picks the largest profile that fits."""
         if name != "llm":
-            return memory.FIXED_MB[name]
+            return SERVICES[name].gpu_mb
         chosen = self._config.llm.profile
         for profile in _LLM_PROFILES if chosen == "auto" else (chosen,):
             need_mb = memory.llm_mb(self._home, self._config, profile)

@@ -6,11 +6,12 @@ import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from common.config.settings import OPTIONAL_SERVICES, Config
+from common.config.settings import Config
 from common.config.types import ServiceSection
+from common.registry import SERVICES
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.environments import ENVIRONMENTS, can_run_services
+from deploy.environments import can_run_services
 from deploy.gpu.plan import GpuPlan
 
 # Paths go through %(here)s and a link to the logs, so no character in a home's path can break them.
@@ -84,7 +85,7 @@ def write_config(home: Home, config: Config, plan: GpuPlan, held_back: Collectio
     programs = [
         _PROGRAM.format(
             name=name,
-            package="deploy" if name == "watchdog" else "services",
+            package=SERVICES[name].package,
             launcher=f"{_quoted(sys.executable)} -m deploy.supervisor.launch",
             crash_count=crash_count_file(home, name).name,
             hold=home.hold_file(name).name,
@@ -116,7 +117,7 @@ def _python(home: Home, name: str, section: ServiceSection) -> str:
     if not section.python:
         return sys.executable
     python = home.resolve(section.python)
-    if name in (*OPTIONAL_SERVICES, *ENVIRONMENTS["kokoro"].services):
+    if SERVICES[name].environment:
         # If its environment is broken, our own Python keeps the service up to report that.
         return str(python) if can_run_services(python) else sys.executable
     if not (python.is_file() and os.access(python, os.X_OK)):

@@ -31,7 +31,7 @@ async def read_status(home: Home) -> SystemStatus:
 
     async def state_of(name: str) -> ServiceState:
         if name == "llm":
-            passed_trial = not home.card_trial_file(name).exists()
+            passed_trial = not home.gpu_trial_file(name).exists()
             return "ready" if passed_trial and await bundled_llm_is_ready(home) else "starting"
         async with Requester(home, name) as service:
             heartbeat = await service.heartbeat(_HEALTH_S)

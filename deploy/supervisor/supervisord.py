@@ -69,7 +69,7 @@ class Supervisord:
             self._kill_services()
             # Keep the port and the conversations, so that open pages can reconnect.
             url = ProcessRecord.read(self._home, "gateway").url
-            kept = {self._home.journal, self._home.notes}
+            kept = {self._home.journal, self._home.bridge_state}
             for leftover in set(self._home.runtime.iterdir()) - kept:
                 leftover.unlink()
             ProcessRecord.describe(self._home, "gateway", None, None, url)

@@ -49,7 +49,9 @@ def _assign_voice(home: Home, token: str, fault: Fault | None) -> None:
     """RVC would be idle behind a clone, so its faults get a voice with none, if there is one."""
     library, name = VoiceLibrary(home), ""
     if fault and any(injection.target == "tts_rvc" for injection in fault.injections):
-        name = next((one for one in library.names() if library.get(one).own_links == ["rvc"]), "")
+        name = next(
+            (one for one in library.names() if library.get(one).custom_backends == ["rvc"]), ""
+        )
     with closing(Devices(home)) as devices:
         if device := devices.identify(token):
             devices.set_voice(device.id, name)

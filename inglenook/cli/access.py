@@ -14,9 +14,9 @@ from common.storage.home import Home
 from inglenook.cli import output
 from inglenook.cli.inputs import running_home
 from inglenook.clients import call_service, gateway_url
-from services.gateway.auth.codes import Codes
+from services.gateway.auth.codes import SignInCodes
 from services.gateway.auth.devices import Devices
-from services.gateway.auth.owner import MAX_PASSWORD, Owner
+from services.gateway.auth.owner import MAX_PASSWORD, OwnerAccount
 
 _ONLY_HERE = "It is not listening on the house's network. Check gateway.host, and the network."
 
@@ -41,7 +41,7 @@ def password(_: output.Json = False) -> None:
         typed = typer.prompt("New password", hide_input=True, confirmation_prompt=True, err=True)
     else:
         typed = sys.stdin.readline(2 * MAX_PASSWORD).rstrip("\r\n").removeprefix("\ufeff")
-    with closing(Owner(home)) as owner:
+    with closing(OwnerAccount(home)) as owner:
         asyncio.run(owner.set_password(typed))
     access = reload_access(home)
     next_step = describe_access(access) if access else "`inglenook up` shows how to add a tablet."
@@ -49,7 +49,7 @@ def password(_: output.Json = False) -> None:
 
 
 def show_sign_in(home: Home, url: str) -> None:
-    with closing(Codes(home)) as codes, closing(Owner(home)) as owner:
+    with closing(SignInCodes(home)) as codes, closing(OwnerAccount(home)) as owner:
         address = f"{url}/signin/{codes.new('device')}"
         set_up = None if owner.has_password else f"{url}/admin#{codes.new('owner')}"
     access = reload_access(home)

@@ -5,20 +5,26 @@ from typing import Annotated
 
 import typer
 
-from common.config.integrations import HOST_PORT, HOSTED_SERVICES, Endpoint, HostEntry, HostSection
+from common.config.integrations import HOST_PORT, Endpoint, HostEntry, HostSection
 from common.config.reader import check_values, load_config
-from common.config.settings import OPTIONAL_SERVICES
 from common.config.writer import remove_key, set_keys
 from common.hosts.keys import KeyPair
 from common.hosts.pool import Host
 from common.messages.host import Join
-from common.network.addresses import house_addresses
+from common.network.addresses import lan_addresses
+from common.registry import (
+    BASE_VOICE_SERVICE,
+    HOSTED_SERVICES,
+    OPTIONAL_SERVICES,
+)
 from common.runtime.errors import UserError, did_you_mean
 from common.speech.voice_library import VoiceLibrary
 from common.storage.home import Home
 from deploy.supervisor.supervisord import Supervisord
 from inglenook.cli import output
 from inglenook.invitation import VALID_S, Invitation
+
+_USUAL_SERVICES = f"stt,{BASE_VOICE_SERVICE}"
 
 app = typer.Typer(
     help="Run model services on a second computer.", no_args_is_help=True, rich_markup_mode=None
@@ -40,10 +46,12 @@ def invite(
         raise UserError("This machine is a host. Run `inglenook host invite` on the box.")
     invitation, listen = Invitation.new(home), before.gateway.host.replace("localhost", "127.0.0.1")
     check_values({"hosts": {name: {"address": "box", "key": invitation.box_key, "services": []}}})
-    addresses = [str(Endpoint(one, port)) for one in house_addresses(listen) or [listen]]
+    addresses = [str(Endpoint(one, port)) for one in lan_addresses(listen) or [listen]]
 
     def show() -> None:
-        command = f"inglenook host join {addresses[0]} {invitation.code} --services stt,tts_kokoro"
+        command = (
+            f"inglenook host join {addresses[0]} {invitation.code} --services {_USUAL_SERVICES}"
+        )
         others = f" This box is also at {', '.join(addresses[1:])}." if addresses[1:] else ""
         text = f"On the other computer, run this within {VALID_S // 60} minutes.{others}"
         fields = {"address": addresses[0], "code": invitation.code}
@@ -77,7 +85,7 @@ def join(
     code: Annotated[str, typer.Argument(help="The code that it printed.")],
     services: Annotated[
         str, typer.Option(help=f"Any of {', '.join(HOSTED_SERVICES)}, with commas between.")
-    ] = "stt,tts_kokoro",
+    ] = _USUAL_SERVICES,
     port: Port = HOST_PORT,
     _: output.Json = False,
 ) -> None:
@@ -145,8 +153,8 @@ def leave(_: output.Json = False) -> None:
 
 async def _describe(home: Home, name: str, entry: HostEntry) -> list[dict[str, object]]:
     host = Host(home, name, entry)
-    async with host.link:
-        await host.look()
+    async with host.requester:
+        await host.poll()
         return [
             {
                 "host": name,

@@ -11,14 +11,13 @@ from common.config.settings import Config
 from common.models import store
 from common.models.catalogue import OPTIONAL_ROLES, Candidate, candidates, roles
 from common.models.fetch import Fetcher
+from common.registry import BASE_VOICE_SERVICE, SERVICES
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.capacity import measure_capacity
 from deploy.gpu.plan import plan_this_machine
 from inglenook.cli import output
-from inglenook.voices.usage import kokoro_voices_in_use
-
-_DERIVING_ROLES = ("stt", "tts_kokoro")
+from inglenook.voices.usage import base_voices_in_use
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -91,13 +90,13 @@ def new_fetcher(home: Home, config: Config) -> Fetcher:
     reporter = output.FetchReporter()
 
     def prepare(model: store.Model, anew: bool) -> None:
-        if model.candidate.role in _DERIVING_ROLES:
+        if (spec := SERVICES.get(model.candidate.role)) and spec.prepares_model:
             # Imported only here, so that no other command waits for an engine's libraries.
-            loader = importlib.import_module(f"services.{model.candidate.role}.loader")
+            loader = importlib.import_module(f"services.{spec.name}.loader")
             if problem := loader.prepare(home, config, model, reporter.note, anew=anew):
                 reporter.note(problem)
-            elif model.candidate.role == "tts_kokoro":
-                for voice in kokoro_voices_in_use(home, config):
+            elif spec.name == BASE_VOICE_SERVICE:
+                for voice in base_voices_in_use(home, config):
                     with suppress(UserError):  # the usual voice stands in for it
                         loader.prepare(home, config, model, reporter.note, anew=False, voice=voice)
 
@@ -108,6 +107,6 @@ def _state(home: Home, candidate: Candidate) -> str:
     try:
         if store.find(home, candidate):
             return "installed"
-    except store.Damaged:
+    except store.ModelDamaged:
         return "damaged"
     return "refused" if store.refusal_file(home, candidate).exists() else "not fetched"

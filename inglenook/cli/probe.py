@@ -12,7 +12,7 @@ from common import protocol
 from common.audio import VOICE_RATE
 from common.bus.requester import Requester
 from common.config.reader import load_config
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.messages import Reply, Request
 from common.messages.brain import Answer, Think
 from common.messages.stt import Transcribe, Transcript
@@ -21,6 +21,7 @@ from common.messages.vad import FindSpeech, SpeechFound
 from common.messages.worker import CheckHealth, Heartbeat
 from common.network.llm_client import open_llm
 from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
+from common.registry import OPTIONAL_SERVICES, SERVICES
 from common.runtime.errors import UserError
 from common.speech.lengths import seconds_of
 from common.speech.voice_library import FamilyVoice, VoiceLibrary
@@ -28,7 +29,7 @@ from common.storage.home import Home
 from inglenook.cli import inputs, output
 from inglenook.clients import gateway_url, local_client
 from inglenook.wav import read_speech, write_speech
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 
 R = TypeVar("R", bound=Reply)
 
@@ -106,7 +107,7 @@ def _voice_probe(service: str) -> Callable[..., None]:
     ) -> None:
         """Speak text in this voice alone."""
         pronunciations = load_config(Home.from_env().config_file).home.pronounce
-        words = for_the_ear(inputs.checked_text(text, MAX_QUESTION), pronunciations)
+        words = to_spoken(inputs.checked_text(text, MAX_QUESTION), pronunciations)
         spoken = inputs.checked_text(words, 2 * MAX_QUESTION)
         inputs.check_out(out)
         parts: list[tuple[bytes, int]] = []
@@ -117,7 +118,7 @@ def _voice_probe(service: str) -> Callable[..., None]:
 
         chosen = _voice_named(voice)
         clone = chosen.name if chosen.words or voice else ""
-        name = clone if service == "tts_omni" else chosen.base
+        name = clone if service in OPTIONAL_SERVICES else chosen.base
         request = Synthesise(text=spoken, exact=exact, stream=True, voice=name)
         keep(*_call(service, request, Speech, keep))
         pcm, first_ms, ms = b"".join(part for part, _ in parts), parts[0][1], parts[-1][1]
@@ -126,8 +127,9 @@ def _voice_probe(service: str) -> Callable[..., None]:
     return speak
 
 
-for _service in ("tts_omni", "tts_kokoro", "tts_piper"):
-    app.command(_service)(_voice_probe(_service))
+for _spec in SERVICES.values():
+    if _spec.voice and not _spec.voice.converts:
+        app.command(_spec.name)(_voice_probe(_spec.name))
 
 
 @app.command("tts_rvc")
@@ -196,7 +198,7 @@ async def _complete(text: str) -> None:
     reply, first_token_ms = "", None
     async with open_llm(home, section) as http:
         began = time.monotonic()
-        async for delta in Chat(http, section).stream([{"role": "user", "content": text}]):
+        async for delta in ChatClient(http, section).stream([{"role": "user", "content": text}]):
             if delta.text and not reply:
                 first_token_ms = _ms_since(began)
             reply += delta.text

@@ -14,7 +14,7 @@ from common.runtime.errors import UserError
 from common.storage.home import Home
 from inglenook.doctor.finding import Finding
 from services.brain.llm import prompt
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 
 _QUESTION = "Why do puddles dry up?"
 _TOOL_QUESTION = "Six boxes hold seven pencils each, so work out the total."
@@ -98,5 +98,5 @@ async def _ask_server(home: Home, config: Config, on_text: Callable[[str], None]
     """Asks the LLM server directly, with the usual system prompt, since a host has no brain."""
     async with open_llm(home, config.llm) as http:
         messages = [prompt.system(Persona()), prompt.question(_QUESTION, "")]
-        async for delta in Chat(http, config.llm).stream(messages, 60):
+        async for delta in ChatClient(http, config.llm).stream(messages, 60):
             on_text(delta.text)

@@ -11,10 +11,11 @@ from pathlib import Path
 import psutil
 from packaging.requirements import Requirement
 
-from common.config.settings import OPTIONAL_SERVICES, Config
+from common.config.settings import Config
 from common.network.server import listen
+from common.registry import SERVICES
 from common.runtime.errors import UserError
-from common.runtime.extras import advice
+from common.runtime.extras import install_advice
 from common.runtime.process_record import ProcessRecord
 from common.storage.home import APP, Home
 from deploy.environments import can_run_services, python_of
@@ -43,9 +44,11 @@ def check_python(home: Home, config: Config) -> Iterator[Finding]:
         yield Finding.ok("python", f"{platform.python_version()}, with every library.")
     for name, section in config.services.items():
         if section.python and not can_run_services(home.resolve(section.python)):
-            is_extra = name in OPTIONAL_SERVICES
+            environment = SERVICES[name].environment
             fix = (
-                advice(name.removeprefix("tts_")) if is_extra else "Correct that key, or remove it."
+                install_advice(environment.name)
+                if environment
+                else "Correct that key, or remove it."
             )
             yield Finding.failed("python", f"{name}.python cannot run Inglenook. {fix}")
 
@@ -130,8 +133,12 @@ def _try_gpu(home: Home, config: Config, name: str, gpu: str) -> Finding:
         cause = failure_cause(done, is_python=True)
     except (OSError, subprocess.TimeoutExpired) as error:
         cause = type(error).__name__
-    extra = name.removeprefix("tts_").replace("vad", "kokoro")
-    fix = 'Run `pip install ".[cuda]"` in the clone.' if name == "stt" else advice(extra)
+    environment = SERVICES[name].environment
+    fix = (
+        install_advice(environment.name)
+        if environment
+        else 'Run `pip install ".[cuda]"` in the clone.'
+    )
     other = f'Or upgrade the driver, or set {name}.gpu = "cpu".'
     return Finding.failed("gpu", f"{name} cannot use card {gpu} ({cause}). {fix} {other}")
 

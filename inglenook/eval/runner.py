@@ -9,7 +9,7 @@ from common.audio import MIC_RATE, SAMPLE_BYTES, VOICE_RATE
 from common.bus.requester import Requester, RequestFailed
 from common.client import Client, ClientError, SpokenReply
 from common.config.settings import Config
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.messages.stt import Transcribe, Transcript
 from common.storage.home import Home
 from inglenook.clients import local_client, split_for_speech, synthesise_pieces, to_mic_rate
@@ -69,7 +69,7 @@ class CaseRunner:
             changed=temp_home.dump_store(self._home) != before,
             text=reply.text,
             spoken=" ".join(
-                for_the_ear(piece.text, self._config.home.pronounce)
+                to_spoken(piece.text, self._config.home.pronounce)
                 for piece in reply.pieces
                 if piece.kind == "answer"
             ),

@@ -2,7 +2,7 @@
 
 import re
 
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 
 
 def plain_words(text: str) -> str:
@@ -13,4 +13,4 @@ def plain_words(text: str) -> str:
 def spoken_words(text: str) -> str:
     """As it is said, so that "5 min." and "five minutes" are the same."""
     # In lower case first, or a prompt in capitals would be read as letters and Roman numerals.
-    return plain_words(for_the_ear(text.lower()))
+    return plain_words(to_spoken(text.lower()))

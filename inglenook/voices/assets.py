@@ -8,7 +8,7 @@ from common.bus.requester import RequestFailed
 from common.config.settings import Config
 from common.messages.tts import Design, Speech
 from common.runtime.errors import UserError
-from common.runtime.extras import advice
+from common.runtime.extras import install_advice
 from common.speech.lengths import length_fault
 from common.speech.voice_library import CHECKPOINT, CLIP, RVC_INDEX, RVC_MODEL
 from common.storage.home import Home
@@ -69,10 +69,12 @@ def generate_sample(home: Home, config: Config, folder: Path, description: str) 
     """Has OmniVoice say `SAMPLE_WORDS`, with the voice's own checkpoint if it has one."""
     is_here = "tts_omni" in config.services
     if "omni" not in config.chain:
-        raise UserError(f"OmniVoice is not installed. {advice('omni')}")
+        raise UserError(f"OmniVoice is not installed. {install_advice('omni')}")
     checkpoint = str(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else ""
     if checkpoint and not is_here:
-        raise UserError(f"A checkpoint with no recording needs OmniVoice here. {advice('omni')}")
+        raise UserError(
+            f"A checkpoint with no recording needs OmniVoice here. {install_advice('omni')}"
+        )
     request = Design(
         text=SAMPLE_WORDS, description=description, checkpoint=checkpoint, deadline_s=_DESIGN_S
     )

@@ -4,7 +4,7 @@ from common.audio import MIC_RATE, VOICE_RATE, Samples, resample, to_pcm
 from common.bus.jobs import Job
 from common.bus.requester import RequestFailed
 from common.config.settings import Config
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.messages import Request
 from common.messages.stt import Transcribe, Transcript
 from common.models.fetch import Fetcher
@@ -36,7 +36,7 @@ def transcribe_clip(home: Home, config: Config, fetcher: Fetcher, clip: Samples)
 
 def checked_transcript(heard: str, typed: str, clip: Samples, name: str) -> str:
     """Returns `typed`, or else `heard`, in spoken form, after checking that it fits the clip."""
-    words, said = for_the_ear(typed or heard), for_the_ear(heard)
+    words, said = to_spoken(typed or heard), to_spoken(heard)
     if not words:
         raise UserError(f"No words could be made out in {name}. Record it again, in a quiet room.")
     if said and abs(_letters(words) / _letters(said) - 1) > _TYPED_LEEWAY:

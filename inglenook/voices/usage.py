@@ -22,7 +22,7 @@ def users_by_voice(home: Home, config: Config) -> dict[str, list[str]]:
     return dict(found)
 
 
-def kokoro_voices_in_use(home: Home, config: Config) -> list[str]:
+def base_voices_in_use(home: Home, config: Config) -> list[str]:
     bases = set()
     with suppress(UserError):  # the gateway reports a fault in its database
         for name in users_by_voice(home, config):

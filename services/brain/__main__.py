@@ -7,6 +7,7 @@ from common.bus.jobs import Job
 from common.bus.watchdog_check import guard_watchdog
 from common.bus.worker import Worker
 from common.config.live import LiveConfig
+from common.config.watcher import watch_config
 from common.hosts.pool import HostPool
 from common.messages import board
 from common.messages.brain import Answer, CheckLlm, LlmState, Perform, Prime, Primed, Think, WarmLlm
@@ -17,7 +18,7 @@ from services.brain.engine import Brain
 from services.brain.guards.reasoning import ReasoningRecord
 from services.brain.ledger import Ledger
 from services.brain.llm.backend import LlmBackend, LlmPool, sentence_limit
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 from services.brain.llm.errors import LlmFailed
 from services.brain.llm.slots import SlotCache
 from services.brain.mcp.client import McpClient
@@ -36,7 +37,7 @@ _KEEP_LOADED_S = 60.0
 async def serve(service: Service) -> None:
     home, config = service.home, service.config
     async with open_llm(home, config.llm) as http:
-        chat = Chat(http, config.llm)
+        chat = ChatClient(http, config.llm)
         backend = local_backend(service, chat)
         ledger, live_config = Ledger(home), LiveConfig(home, config)
         host_pool = HostPool(live_config)
@@ -89,6 +90,7 @@ async def serve(service: Service) -> None:
         serve_store(worker, publisher)
         await worker.serve(
             guard_watchdog(home),
+            watch_config(live_config),
             host_pool.follow(),
             *(server.stay_connected() for server in servers),
             publisher.publish_changes(worker.events.publish),
@@ -112,7 +114,7 @@ def serve_store(worker: Worker, publisher: BoardPublisher) -> None:
     worker.on(board.MarkAnnounced, lambda request, _: publisher.mark_announced(request.keys))
 
 
-def local_backend(service: Service, chat: Chat) -> LlmBackend:
+def local_backend(service: Service, chat: ChatClient) -> LlmBackend:
     home = service.home
     if service.config.llm.url:
         return LlmBackend(

@@ -6,7 +6,8 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from services.brain.language.common_phrases import HUSH, NEVER_MIND, PARDON
+from common.lang.en.words import STOP_WORDS
+from services.brain.language.common_phrases import NEVER_MIND, PARDON
 from services.brain.language.grammar import sentences
 from services.brain.skill import Action, NeedsAnswer, Result, Situation, SpokenRequest
 
@@ -20,7 +21,7 @@ YES = sentences(
     r"(?:(?:yes|yeah|yep|yup|sure|ok|okay|please|do it|go ahead|i am sure|clear it) ?)+"
 )
 NO = sentences(r"(?:no|nope|nah)\b(?: no| do not| keep it| leave it| wait)*|do not|keep it")
-_NO_ANSWER = sentences(HUSH, NEVER_MIND, PARDON)
+_NO_ANSWER = sentences(STOP_WORDS, NEVER_MIND, PARDON)
 
 
 class Decline(Action):

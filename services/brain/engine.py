@@ -72,6 +72,7 @@ class Brain:
         )
 
     async def perform(self, request: Perform) -> Answer:
+        self._live_config.reload()
         call = self._named_call(request)
         turn = Think(text="", context=request.context, key=request.key, commit=True)
         executor = Executor(self._deps, self._live_config.config(), turn)
@@ -98,6 +99,7 @@ class Brain:
         released: Callable[[], Awaitable[object]] = lambda: asyncio.sleep(0),
     ) -> Answer:
         """Answers from the ledger if this is a retry, else from a skill, else from the model."""
+        self._live_config.reload()  # a question may come sooner after an edit than the watcher
         config, persona = self._live_config.config(), self._live_config.persona()
         executor = Executor(self._deps, config, request, lambda: emit(Checking()), released)
         answer = await self._deps.ledger.replay(request.context.device, request.key)

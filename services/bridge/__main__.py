@@ -7,6 +7,7 @@ from typing import Any
 from common.bus.requester import Requester
 from common.bus.worker import Worker
 from common.config.live import LiveConfig
+from common.config.watcher import watch_config
 from common.service import Service, run_service
 from services.bridge.context import BridgeContext
 from services.bridge.openai.app import serve_routes
@@ -34,7 +35,7 @@ async def serve(service: Service) -> None:
         worker.list_warnings = lambda: list(
             filter(None, [wyoming.problem, *(one.problem for one in satellites)])
         )
-        await worker.serve(bridge.store.prune_forever(), *tasks)
+        await worker.serve(bridge.store.prune_forever(), watch_config(bridge.live_config), *tasks)
 
 
 run_service("bridge", lambda service: asyncio.run(serve(service)))

@@ -23,7 +23,7 @@ class StateStore:
     """A small key-value store of pydantic models, one file each, which expire."""
 
     def __init__(self, home: Home) -> None:
-        self._folder = home.notes
+        self._folder = home.bridge_state
 
     def read(self, name: str, kind: type[M], max_age_s: float = FORGET_AFTER_S) -> M | None:
         with suppress(OSError, ValueError):

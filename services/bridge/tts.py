@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from functools import partial
 
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.messages import Priority
 from common.messages.tts import PrepareVoice, Speech, SpeechPart, Synthesise, VoicePrepared
 from common.runtime.errors import UserError
@@ -47,7 +47,7 @@ class SpeechStream:
         if self._characters > MAX_CHARACTERS:
             raise UserError(f"A text holds at most {MAX_CHARACTERS:,} characters. Split it.")
         for piece in [*self._splitter.feed(text), *(self._splitter.flush() if is_last else [])]:
-            if not (spoken := for_the_ear(piece, self._pronunciations)):
+            if not (spoken := to_spoken(piece, self._pronunciations)):
                 continue
             if self._voice and not self._backend:
                 prepare = partial(PrepareVoice, voice=self._voice, priority=self._priority)

@@ -9,17 +9,19 @@ from common.bus.requester import Provider, Requester
 from common.bus.watchdog_check import guard_watchdog
 from common.bus.worker import Worker
 from common.config.live import LiveConfig
+from common.config.watcher import watch_config
 from common.hosts.pool import HostPool
 from common.messages.bridge import Enrol, Enrolled
 from common.messages.gateway import AccessInfo, Announce, ReloadAccess, TryVoice
 from common.messages.tts import Design, Speech
 from common.messages.vad import RoomScores, SpeechScores
+from common.registry import BASE_VOICE_SERVICE
 from common.service import Service, run_service
 from common.speech.voice_library import VoiceLibrary
 from services.gateway.alerts.actions import ActionRunner
 from services.gateway.alerts.dispatcher import AlertDispatcher
-from services.gateway.auth.codes import Codes
-from services.gateway.auth.owner import Owner
+from services.gateway.auth.codes import SignInCodes
+from services.gateway.auth.owner import OwnerAccount
 from services.gateway.auth.pairing import Pairings
 from services.gateway.bridge_requests import BridgeRequests
 from services.gateway.http.app import build_app
@@ -38,7 +40,7 @@ from services.gateway.voices.manager import VoiceManager
 
 async def serve(service: Service) -> None:
     home, config = service.home, service.config
-    devices, codes, owner = Pairings(home), Codes(home), Owner(home)
+    devices, codes, owner = Pairings(home), SignInCodes(home), OwnerAccount(home)
     listeners = Listeners(home, config.gateway, lambda: owner.has_password)
     service.report(model=None, url=listeners.url)
     async with AsyncExitStack() as stack:
@@ -47,9 +49,11 @@ async def serve(service: Service) -> None:
             for name in ("vad", "stt", "brain", *config.voice_services)
         }
         worker, live_config = Worker(home, service.name), LiveConfig(home, config)
-        host_pool, default_voices = HostPool(live_config), {"tts_kokoro": config.tts_kokoro.voice}
+        host_pool = HostPool(live_config)
         replicas = {
-            name: Replicas(local[name], host_pool, default_voices.get(name, ""))
+            name: Replicas(
+                local[name], host_pool, config.base_voice if name == BASE_VOICE_SERVICE else ""
+            )
             for name in ("stt", *config.voice_services)
         }
         services: dict[str, Provider] = {**local, **replicas}
@@ -61,6 +65,7 @@ async def serve(service: Service) -> None:
         health_checks = VoiceHealthChecks(voices, lambda: any(one.in_turn for one in sessions))
 
         async def reload_access(_request: ReloadAccess, _: Job) -> AccessInfo:
+            live_config.reload()
             sessions.refresh()
             await listeners.refresh()
             return listeners.access_info
@@ -70,6 +75,7 @@ async def serve(service: Service) -> None:
             return Enrolled(url=listeners.url)
 
         worker.list_warnings = lambda: [
+            *live_config.warnings(),
             *health_checks.warnings(),
             *listeners.problems,
             *host_pool.warnings(),
@@ -98,6 +104,7 @@ async def serve(service: Service) -> None:
             AlertDispatcher(home, services["brain"], sessions).serve(),
             host_pool.follow(),
             voice_sync.run(),
+            watch_config(live_config, sessions.refresh),
             sessions.sweep(),
             sessions.keep_refreshing(),
             health_checks.run_checks(),

@@ -6,14 +6,17 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from common.bus.requester import Requester, RequestFailed
-from common.hosts.load_balancer import LoadBalancer, Place
+from common.hosts.load_balancer import LoadBalancer, Replica
 from common.hosts.pool import Host, HostPool
 from common.messages import Reply, Request
 from common.messages.stt import Transcribe
 from common.messages.tts import Convert, PrepareVoice, Synthesise
 from common.messages.worker import Heartbeat
+from common.registry import BASE_VOICE_SERVICE, OPTIONAL_SERVICES
 
 log = logging.getLogger(__name__)
+
+_HAVE_VOICES = (BASE_VOICE_SERVICE, *OPTIONAL_SERVICES)  # a host may lack the one that is wanted
 
 R = TypeVar("R", bound=Reply)
 
@@ -57,8 +60,8 @@ class Replicas:
             if on_chunk:
                 on_chunk(chunk)
 
-        async def ask(place: Place) -> R:
-            requester = place.link if place else self._local
+        async def ask(place: Replica) -> R:
+            requester = place.requester if place else self._local
             asked = self._adapt(place, request) if place else request
             with self._load.working(place, request.priority):
                 return await requester.call(asked, expect, forward, release)
@@ -73,13 +76,13 @@ class Replicas:
                 log.info("replica passed over", extra={"reason": str(fault)})
         return await ask(last)
 
-    def _ranked(self, request: Request) -> list[Place]:
+    def _ranked(self, request: Request) -> list[Replica]:
         serving = self._host_pool.serving(self.service)
         hosts = [one for one in serving if self._can_serve(one, request)]
         return self._load.rank([*hosts, None] if self._local.is_connected or not hosts else hosts)
 
     def _can_serve(self, host: Host, request: Request) -> bool:
-        if isinstance(request, Synthesise | Convert) and self.service != "tts_piper":
+        if isinstance(request, Synthesise | Convert) and self.service in _HAVE_VOICES:
             voice = request.voice or self._default_voice
             return not voice or voice in host.voices
         return not isinstance(request, PrepareVoice)  # VoiceSync prepares the hosts' voices

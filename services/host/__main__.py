@@ -9,6 +9,7 @@ from common.bus.worker import Worker
 from common.config.integrations import Endpoint
 from common.config.live import LiveConfig
 from common.config.settings import LlmSection
+from common.config.watcher import watch_config
 from common.hosts.keys import KeyPair
 from common.messages.host import (
     AudioAhead,
@@ -31,7 +32,7 @@ async def serve(service: Service) -> None:
     service.report(model=None)
     async with AsyncExitStack() as stack:
         services = {
-            str(name): await stack.enter_async_context(Requester(home, name))
+            name: await stack.enter_async_context(Requester(home, name))
             for name in section.services
             if name != "llm"
         }
@@ -40,7 +41,7 @@ async def serve(service: Service) -> None:
         proxy = HostProxy(home, services, llm if "llm" in section.services else None, mirror)
         at = Endpoint(section.listen.replace("localhost", "127.0.0.1"), section.port)
         remote = stack.enter_context(
-            KeyPair.of(home).door_at(at, lambda: live_config.config().host.allow)
+            KeyPair.of(home).server_address(at, lambda: live_config.config().host.allow)
         )
         worker = Worker(home, service.name, remote=remote)
         worker.on(CheckHost, proxy.report_state)
@@ -52,7 +53,8 @@ async def serve(service: Service) -> None:
             worker.on(kind, proxy.forward)
         worker.on(PutVoiceFile, lambda request, _: asyncio.to_thread(mirror.write_file, request))
         worker.on(KeepVoices, lambda request, _: asyncio.to_thread(mirror.keep_only, request))
-        await worker.serve(proxy.expire_audio(), guard_watchdog(home))
+        worker.list_warnings = live_config.warnings
+        await worker.serve(proxy.expire_audio(), watch_config(live_config), guard_watchdog(home))
 
 
 run_service("host", lambda service: asyncio.run(serve(service)))

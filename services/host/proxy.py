@@ -15,8 +15,8 @@ from common.messages.host import (
     CallLlm,
     CheckHost,
     HostState,
-    Joined,
     LlmBytes,
+    Taken,
     TranscribeAhead,
 )
 from common.messages.tts import Speech, SpeechPart, Synthesise
@@ -55,9 +55,9 @@ class HostProxy:
         models = {name: ProcessRecord.read(self._home, name).model or "" for name in beats}
         return HostState(pid=os.getpid(), beats=beats, models=models, voices=self._mirror.stamps())
 
-    async def store_audio(self, request: AudioAhead, _: Job) -> Joined:
+    async def store_audio(self, request: AudioAhead, _: Job) -> Taken:
         self._uploaded.add(request.pcm)
-        return Joined()
+        return Taken()
 
     async def expire_audio(self) -> None:
         while True:
@@ -86,7 +86,7 @@ class HostProxy:
         rest = await self._service(request).call(request, Speech, forward_part)
         return Speech(pcm=all_but_the_last_part(rest.pcm))
 
-    async def call_llm(self, request: CallLlm, job: Job) -> Joined:
+    async def call_llm(self, request: CallLlm, job: Job) -> Taken:
         if not self._llm:
             raise RequestFailed("unavailable", "This host runs no llm.")
         url = self._llm.base_url.copy_with(path=request.path)
@@ -101,7 +101,7 @@ class HostProxy:
         except httpx.HTTPError as error:
             lost = None if isinstance(error, httpx.ConnectError) else "llm"
             raise RequestFailed("unavailable", "The host's llm has stopped.", lost) from None
-        return Joined()
+        return Taken()
 
     def _service(self, request: Request) -> Requester:
         if request.to not in self._services:

@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from common.messages.host import Joined, KeepVoices, PutVoiceFile
+from common.messages.host import KeepVoices, PutVoiceFile, Taken
 from common.runtime.errors import UserError
-from common.speech.voice_library import FamilyVoice, VoiceLibrary, plain_name
+from common.speech.voice_library import FamilyVoice, VoiceLibrary, normalise_name
 from common.storage.home import Home
 
 
@@ -23,7 +23,7 @@ class VoiceMirror:
                 found.append(self._library.get(name).stamp)
         return found
 
-    def write_file(self, request: PutVoiceFile) -> Joined:
+    def write_file(self, request: PutVoiceFile) -> Taken:
         path = PurePosixPath(request.path)
         is_inside = bool(path.parts) and not path.is_absolute() and ".." not in path.parts
         if not (is_inside and re.fullmatch(r"[0-9a-f]{16}", request.stamp)):
@@ -36,9 +36,11 @@ class VoiceMirror:
                 stream.write(request.data)
         except OSError as error:
             raise UserError(f"It could not be saved ({error.strerror}).") from None
-        return Joined()
+        return Taken()
 
-    def keep_only(self, request: KeepVoices) -> Joined:
-        voices = [one.model_copy(update={"name": plain_name(one.name)}) for one in request.voices]
+    def keep_only(self, request: KeepVoices) -> Taken:
+        voices = [
+            one.model_copy(update={"name": normalise_name(one.name)}) for one in request.voices
+        ]
         self._library.replace_all(voices)
-        return Joined()
+        return Taken()

@@ -27,7 +27,7 @@ async def main(server: int) -> None:
         if os.getppid() != server:
             return
         await asyncio.sleep(_POLL_S)
-    if not home.card_trial_file("llm").exists():  # it has already started again on the CPU
+    if not home.gpu_trial_file("llm").exists():  # it has already started again on the CPU
         return
     async with open_llm(home, LlmSection()) as http:
         try:

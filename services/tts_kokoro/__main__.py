@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 def load_on_torch(service: Service, onnx: store.Model) -> Voice:
     """Loads the torch engine, with the ONNX model's voices so that both sound alike."""
     if not extras.is_installed("kokoro"):
-        raise UserError(f"Its torch engine is not installed. {extras.advice('kokoro')}")
+        raise UserError(f"Its torch engine is not installed. {extras.install_advice('kokoro')}")
     model = store.require("kokoro_torch", service.home, service.config)
     phonemiser = Phonemiser(onnx.folder, service.config.tts_kokoro.voice)
     with model.loading(), service.warming_up():

@@ -21,7 +21,7 @@ from common.models import torch_models
 from common.runtime.cuda import describe_fatal_error
 from common.runtime.errors import UserError, one_line
 from common.speech.loaded_voices import LoadedVoices
-from common.speech.pieces import MAX_PIECE, cut
+from common.speech.pieces import MAX_PIECE, split_pieces
 from common.speech.voice_library import CHECKPOINT, CLIP, FamilyVoice, VoiceLibrary
 from services.tts_omni.checkpoints import CODEC, load_model
 
@@ -44,7 +44,7 @@ class Clone:
     def synthesise(self, text: str, job: Job, speed: float = 1.0, instruct: str = "") -> Samples:
         text = _COMMANDS.sub(" ", text).strip()
         # A piece may have grown as its numbers were spelled out.
-        pieces = [text] if len(text) <= MAX_PIECE else cut(text, first_at_clause=False)
+        pieces = [text] if len(text) <= MAX_PIECE else split_pieces(text, first_at_clause=False)
         # The package's own trim goes by a fixed level, and its fade would soften a first sound.
         settings = OmniVoiceGenerationConfig(
             num_step=self.steps, postprocess_output=False, pad_duration=0, fade_duration=0.01

@@ -55,7 +55,7 @@ def main(service: Service) -> None:
         (vad := Vad()).find_speech(bytes(MIC_RATE))
         service.report(model=silero.MODEL)
         if is_wanted and not has_torch:
-            service.warn(f"vad runs on ONNX Runtime, on the CPU. {extras.advice('kokoro')}")
+            service.warn(f"vad runs on ONNX Runtime, on the CPU. {extras.install_advice('kokoro')}")
     asyncio.run(serve(service, vad))
 
 

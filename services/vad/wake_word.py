@@ -51,6 +51,7 @@ class WakeWordSetting:
     def word(self) -> WakeWord:
         if time.monotonic() - self._polled_at >= _POLL_S:
             self._polled_at = time.monotonic()
+            self._live_config.reload()  # polled with the model's file, which may be anywhere
             setting = self._live_config.config().home.wake_word
             word, problem = usable_wake_word(self._live_config.home, setting)
             if (found := (word, problem, _version(word.model))) != self._tried:

@@ -129,9 +129,9 @@ async def test_a_question_that_the_hosts_model_freezes_on_is_answered_here(house
 async def test_a_stranger_gets_nothing_and_harms_no_turn(house, host, link):
     at, door = Endpoint.parse(host.entry.address), host.process("host")
     doors = [
-        KeyPair.of(house.home).door_to(at, host.entry.key),
-        KeyPair(secrets.token_bytes(32)).door_to(at, host.entry.key),
-        KeyPair.of(house.home).door_to(at, KeyPair(bytes(32)).public),
+        KeyPair.of(house.home).client_address(at, host.entry.key),
+        KeyPair(secrets.token_bytes(32)).client_address(at, host.entry.key),
+        KeyPair.of(house.home).client_address(at, KeyPair(bytes(32)).public),
         SocketAddress(f"tcp://{at}"),
     ]
 

@@ -163,7 +163,7 @@ async def test_the_sdks_retry_after_a_crash_has_the_same_key(sdk, bridged, victi
         await person.send(Listen(turn=person.new_turn()))
         await frame_of(person, State)
         asking = asyncio.create_task(said(sdk.with_options(max_retries=6), "Timer for 9 minutes"))
-        notes = lambda: [one.read_text() for one in bridged.home.notes.glob("*.note")]  # noqa: E731
+        notes = lambda: [one.read_text() for one in bridged.home.bridge_state.glob("*.note")]  # noqa: E731
         (first_try,) = await until(lambda: [one for one in notes() if one.startswith('{"key"')])
         bridged.process(victim).kill()
     assert "9 minutes" in await asking

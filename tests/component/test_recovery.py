@@ -154,6 +154,17 @@ async def test_when_supervisord_dies_all_exit_and_the_next_up_goes_on(house):
         assert client.session == session
 
 
+async def test_services_that_restart_while_the_config_has_a_typo_go_on_as_they_were(house):
+    house.llm.tokens = STORY_TOKENS
+    house.home.config_file.write_text(f"home.zoen = 'UTC'\n{house.home.config_file.read_text()}")
+    async with house.client() as client:
+        for service in ("brain", "tts_piper", "gateway"):
+            house.process(service).kill()
+        assert_whole(await client.ask("Story"))
+    (status,) = await asyncio.to_thread(house.json, "status")
+    assert any("home.zoen is not a setting" in warning for warning in status["warnings"])
+
+
 async def test_a_reset_wipes_the_journal_even_if_its_link_was_down(house):
     def journalled():
         return any("zebra" in file.read_text() for file in house.home.journal.glob("*.json"))

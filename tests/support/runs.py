@@ -2,7 +2,7 @@
 
 import json
 
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.runtime.errors import UserError
 from inglenook.eval.cases import Step
 from inglenook.eval.saved_run import FILE, Observation, SavedRun, SavedTurn
@@ -13,7 +13,7 @@ from tests.support.loopback import Server
 def seen(text, **fields):
     usual = {"outcome": "answered", "route": "llm", "first_sound_ms": 500}
     return Observation(
-        **usual | {"text": text, "spoken": for_the_ear(text), "heard_back": text} | fields
+        **usual | {"text": text, "spoken": to_spoken(text), "heard_back": text} | fields
     )
 
 

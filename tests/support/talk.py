@@ -12,7 +12,7 @@ from services.brain.guards.reasoning import ReasoningRecord
 from services.brain.knowledge.web import WebClient
 from services.brain.ledger import Ledger
 from services.brain.llm.backend import LlmBackend, LlmPool
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 from services.brain.scheduling.board_publisher import BoardPublisher
 from services.brain.skills import SKILLS
 from services.gateway.turn.device import DeviceState
@@ -25,7 +25,7 @@ class Talk:
         self.skills = list(SKILLS)
         self.history, self.dialogue, self.delivery = [], {}, Delivery()
         self.device, self.rooms, self.interrupted = "1", [], False
-        self.backdrop, self.web = DeviceState(), WebClient()
+        self.device_state, self.web = DeviceState(), WebClient()
         self.chunks = []
         self._home = home
         self._keys = itertools.count()
@@ -33,7 +33,9 @@ class Talk:
         self.reasoning_record = ReasoningRecord(home.runtime / "llm.plain")
         self.reasoning_record.record("scripted", is_plain=True)  # as its warm-up would have shown
         self._backend = LlmBackend(
-            Chat(http, section), lambda: self.max_sentences, reasoning_record=self.reasoning_record
+            ChatClient(http, section),
+            lambda: self.max_sentences,
+            reasoning_record=self.reasoning_record,
         )
         self.restart()
         self.configure()
@@ -41,6 +43,7 @@ class Talk:
     def restart(self):
         """A new brain, which knows only what is on disk."""
         self.ledger, live_config = Ledger(self._home), LiveConfig(self._home, Config())
+        self._live_config = live_config
         clock = lambda zone: self.now.astimezone(zone)  # noqa: E731
         models = LlmPool(self._backend, HostPool(live_config), live_config.at_start.llm)
         self.brain = Brain(
@@ -65,7 +68,7 @@ class Talk:
         now = self.now.timestamp()
         due = [one for one in self.deadlines if one.due and one.due <= now]
         here = [one.id for one in due if one.device == self.device]
-        context = self.backdrop.context(self.dialogue)
+        context = self.device_state.context(self.dialogue)
         place = {"device": self.device, "zone": zone, "rooms": self.rooms, "ringing": here}
         return context.model_copy(update=place | {"interrupted": self.interrupted})
 
@@ -73,12 +76,13 @@ class Talk:
         touch = Perform(action=action, args=args, context=self.context(), key=key)
         answer = await self.brain.perform(touch)
         for effect in answer.effects:
-            self.backdrop.apply(effect)
+            self.device_state.apply(effect)
         return answer
 
     def configure(self, zone="UTC", *, online=(), **home):
         lines = [f"home.{key} = {value!r}" for key, value in {"zone": zone, **home}.items()]
         self._home.config_file.write_text("\n".join([*lines, *online]))
+        self._live_config.reload()
 
     def go_online(self, outside, zone="UTC", **home):
         urls = [
@@ -102,7 +106,7 @@ class Talk:
         self.history.append(Exchange(question=text, answer=answer.text, asked_at=answer.asked_at))
         self.dialogue = answer.dialogue or self.dialogue
         for effect in answer.effects:
-            self.backdrop.apply(effect)
+            self.device_state.apply(effect)
             self.delivery = effect.delivery if effect.kind == "deliver" else self.delivery
         return answer
 

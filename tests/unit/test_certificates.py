@@ -11,7 +11,7 @@ from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from common.config.settings import GatewaySection
-from common.network.addresses import house_addresses
+from common.network.addresses import lan_addresses
 from common.runtime.errors import UserError
 from services.gateway.network.authority import CertificateAuthority
 from services.gateway.network.tls import Tls
@@ -98,5 +98,5 @@ def test_only_private_addresses_are_served_and_the_likeliest_is_first(monkeypatc
         for card, address in cards.items()
     }
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: listed)
-    assert house_addresses("0.0.0.0") == ["192.168.1.20", "172.17.0.1"]
-    assert house_addresses("127.0.0.1") == []
+    assert lan_addresses("0.0.0.0") == ["192.168.1.20", "172.17.0.1"]
+    assert lan_addresses("127.0.0.1") == []

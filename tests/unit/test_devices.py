@@ -8,7 +8,7 @@ import pytest
 from common.runtime.errors import UserError
 from common.storage.database import open_database
 from services.gateway.auth import store
-from services.gateway.auth.codes import CODE_LIFETIME_S, Codes
+from services.gateway.auth.codes import CODE_LIFETIME_S, SignInCodes
 from services.gateway.auth.devices import Devices
 from services.gateway.auth.settings import DeviceSettings
 
@@ -35,7 +35,7 @@ def test_a_bad_name_is_refused(home, name):
 
 def test_a_code_works_once_for_its_own_purpose_and_expires(home):
     now = 0
-    codes = Codes(home, lambda: now)
+    codes = SignInCodes(home, lambda: now)
     used, late = codes.new("device"), codes.new("device")
     tries = [codes.redeem(purpose, used) for purpose in ("owner", "device", "device")]
     assert tries == [False, True, False]

@@ -1,4 +1,4 @@
-"""The modules that `deploy.environments` names in strings, which no import check follows."""
+"""The modules that are named in strings, which no import check follows."""
 
 import sys
 from importlib.util import find_spec
@@ -13,5 +13,5 @@ def test_a_python_with_inglenook_can_run_services(tmp_path):
 
 
 def test_each_engine_module_exists():
-    engines = [engine for one in ENVIRONMENTS.values() for engine in one.engines]
+    engines = [engine for one in ENVIRONMENTS.values() for engine in one.imports]
     assert [engine for engine in engines if not find_spec(engine)] == []

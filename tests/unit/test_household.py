@@ -15,6 +15,7 @@ def test_a_new_zone_applies_at_once_and_a_mistake_keeps_the_last(home):
     household = LiveConfig(home, Config())
     for zone in ("Europe/Oslo", "Nowhere"):
         home.config_file.write_text(f'[home]\nzone = "{zone}"')
+        household.reload()
         assert household.config().home.zone == "Europe/Oslo"
 
 
@@ -56,10 +57,11 @@ def test_a_persona_as_notepad_saves_it_is_the_same_and_a_blank_one_is_none(home)
 def test_a_bad_persona_is_named_and_the_last_good_one_stays(home, content, cause):
     household = LiveConfig(home, Config())
     home.persona_file.write_text(PIP)
-    household.persona()
+    household.reload()
     home.persona_file.write_bytes(content)
     with pytest.raises(UserError, match=cause):
         load_persona(home.persona_file)
+    household.reload()
     assert household.persona().name == "Pip"
 
 
@@ -109,5 +111,6 @@ def test_a_file_that_cannot_be_read_is_logged_once(home, caplog):
     for file in (home.config_file, home.persona_file):
         file.mkdir()
     for _ in range(3):
+        household.reload()
         assert (household.config(), household.persona()) == (Config(), Persona())
     assert caplog.messages == ["keeping the last good settings", "keeping the last good persona"]

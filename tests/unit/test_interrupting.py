@@ -122,6 +122,7 @@ def test_an_open_microphone_takes_any_words_once_the_echo_is_over():
     [
         ("Stop!", True),
         ("Snooze.", True),
+        ("Shut up!", True),
         ("Stop hitting your sister.", False),
         ("Is it done?", False),
     ],

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from common.runtime.errors import UserError
-from services.gateway.auth.owner import SESSION_S, Owner
-from services.gateway.auth.refusals import NotSignedIn, TryLater
+from services.gateway.auth.errors import NotSignedIn, TryLater
+from services.gateway.auth.owner import SESSION_S, OwnerAccount
 from tests.support.stack import PASSWORD
 
 
@@ -20,8 +20,8 @@ def clock():
 @pytest.fixture
 async def restart(home, clock):
     """Each call opens the file afresh."""
-    await Owner(home).set_password(PASSWORD)
-    return lambda: Owner(home, lambda: clock.now)
+    await OwnerAccount(home).set_password(PASSWORD)
+    return lambda: OwnerAccount(home, lambda: clock.now)
 
 
 async def fail(owner, times):
@@ -86,5 +86,5 @@ async def test_only_hashes_are_stored_and_an_accent_may_be_typed_either_way(rest
 @pytest.mark.parametrize("password", ["", "1234567", "x" * 257, "bad bytes \udcff"])
 async def test_a_bad_password_is_refused_and_opens_nothing(home, password):
     with pytest.raises(UserError, match="8 to 256"):
-        await Owner(home).set_password(password)
-    assert not Owner(home).has_password
+        await OwnerAccount(home).set_password(password)
+    assert not OwnerAccount(home).has_password

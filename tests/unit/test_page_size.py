@@ -1,4 +1,4 @@
-from services.gateway.build import WEB
+from services.gateway.web_files import WEB
 
 
 def test_all_of_the_pages_are_under_300_kb():

@@ -3,8 +3,8 @@
 import pytest
 
 from common.runtime.errors import UserError
+from services.gateway.auth.errors import TryLater
 from services.gateway.auth.pairing import MAX_PER_SOURCE, PAIRING_S, Pairings
-from services.gateway.auth.refusals import TryLater
 
 
 @pytest.mark.parametrize("gap", ["", " ", "-", "\N{NO-BREAK SPACE}"])

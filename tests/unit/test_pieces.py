@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from common.speech.pieces import MAX_PIECE, PieceSplitter, cut
+from common.speech.pieces import MAX_PIECE, PieceSplitter, split_pieces
 
 FUJI = "Mt. Fuji is 3,776 m high, about 2.3 miles. It last erupted in 1707. Wow"
 
@@ -16,7 +16,7 @@ def cut_in_chunks(chunks):
 
 def test_one_character_at_a_time_with_the_tail_flushed():
     pieces = ["Mt. Fuji is 3,776 m high,", "about 2.3 miles.", "It last erupted in 1707.", "Wow"]
-    assert cut_in_chunks(FUJI) == cut(FUJI) == pieces
+    assert cut_in_chunks(FUJI) == split_pieces(FUJI) == pieces
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_one_character_at_a_time_with_the_tail_flushed():
     ],
 )
 def test_sentences_end_where_a_reader_would_end_them(sentences):
-    assert cut(" ".join(sentences), first_at_clause=False) == sentences
+    assert split_pieces(" ".join(sentences), first_at_clause=False) == sentences
 
 
 FRAGMENTS = [
@@ -61,7 +61,7 @@ FRAGMENTS = [
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=60))
 def test_any_chunking_gives_the_same_pieces_and_loses_nothing(chunks):
     text = "".join(chunks)
-    pieces = cut(text)
+    pieces = split_pieces(text)
     assert cut_in_chunks(chunks) == cut_in_chunks(text) == pieces
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(0 < len(piece) <= MAX_PIECE for piece in pieces)

@@ -41,7 +41,7 @@ def test_a_pause_is_silent_and_the_rest_lines_up_afresh(track):
     track.pause(2000)
     track.report(1, 3600, 2400)
     assert track.during(3200, VAD_WINDOW) == b""
-    track.go_on()
+    track.resume()
     track.report(1, 4800, 20_800)
     assert not window(track, 19_400).any()
     assert window(track, 20_800) == pytest.approx(sweep(MIC_RATE)[3200:3712], abs=0.01)
@@ -61,7 +61,7 @@ def test_it_goes_silent_when_the_reports_stop(track):
 
 def test_audio_that_is_gathered_comes_whole_and_in_order():
     microphone, frames = MicrophoneInput(MIC_RATE), [bytes([n, 0]) * 320 for n in range(20)]
-    given = [microphone.feed(one).pcm for one in frames if not microphone.gather(one)]
+    given = [microphone.feed(one).pcm for one in frames if not microphone.buffer(one)]
     assert len(given) == 2
     assert b"".join([*given, microphone.feed().pcm, microphone.flush().pcm]) == b"".join(frames)
 
@@ -71,9 +71,9 @@ def test_a_report_is_placed_to_the_sample_at_any_rate(rate):
     microphone = MicrophoneInput(rate)
     microphone.skip(bytes(2 * rate))
     given = sum(len(microphone.feed(bytes(2 * rate // 50)).pcm) // 2 for _ in range(50))
-    placed = microphone.place(Played(turn=1, samples=1, mic_offset=rate + rate * 9 // 10))
+    placed = microphone.locate(Played(turn=1, samples=1, mic_offset=rate + rate * 9 // 10))
     assert given + placed.ahead == 0.9 * MIC_RATE
     for offset in (None, 10**12):
         assert (
-            given + microphone.place(Played(turn=1, samples=1, mic_offset=offset)).ahead == 16_000
+            given + microphone.locate(Played(turn=1, samples=1, mic_offset=offset)).ahead == 16_000
         )

@@ -7,7 +7,7 @@ from common.messages.brain import Think
 from common.messages.stt import Transcribe
 from common.messages.tts import Synthesise
 from common.protocol import Done, End, Error, Piece
-from common.speech.pieces import cut
+from common.speech.pieces import split_pieces
 from services.gateway.turn.commands import StartJob
 from services.gateway.turn.speaking.text import ReplyText
 from tests.support.scene import Scene
@@ -42,7 +42,7 @@ def test_work_that_died_with_its_worker_is_sent_again_once_it_is_back(scene, sta
     scene.wait(2)
     scene.away = set()
     assert (scene.finish().outcome, scene.end.text, scene.heard) == ("answered", ANSWER, ["Why?"])
-    assert said(scene) == [("answer", piece) for piece in cut(ANSWER)]
+    assert said(scene) == [("answer", piece) for piece in split_pieces(ANSWER)]
 
 
 @pytest.mark.parametrize("begins_again", [False, True])

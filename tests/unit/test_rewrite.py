@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from common.lang.en.rewrite import for_the_ear, for_the_eye
+from common.lang.en.rewrite import to_caption, to_spoken
 from tests.support.talk import table
 
 SPOKEN = """
@@ -51,7 +51,7 @@ Cat is spelled: C, A, T. => Cat is spelled: C, A, T.
 
 
 def test_written_forms_become_words():
-    assert [(written, for_the_ear(written)) for written, _ in table(SPOKEN)] == table(SPOKEN)
+    assert [(written, to_spoken(written)) for written, _ in table(SPOKEN)] == table(SPOKEN)
 
 
 @pytest.mark.parametrize(
@@ -68,12 +68,12 @@ def test_written_forms_become_words():
     ],
 )
 def test_markup_is_gone_and_captions_keep_their_digits(written, shown, spoken):
-    assert (for_the_eye(written), for_the_ear(written)) == (shown, spoken)
+    assert (to_caption(written), to_spoken(written)) == (shown, spoken)
 
 
 def test_the_households_names_are_said_its_way():
     names = {"Siobhán": "shiv-awn", "O'Neil": "oh-kneel", "R2": r"artoo \1"}
-    said = for_the_ear("SIOBHÁN’s R2 met O’Neil, not R22 or Siobháns.", names)
+    said = to_spoken("SIOBHÁN’s R2 met O’Neil, not R22 or Siobháns.", names)
     assert said == "shiv-awn’s artoo one met oh-kneel, not R twenty-two or Siobháns."
 
 
@@ -83,11 +83,11 @@ FRAGMENTS = [*"0123456789.,:/-$%°' x^²½٣①", "am", "km", "th", "May ", "Joh
 @settings(deadline=None, derandomize=True, max_examples=500)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=14).map("".join) | st.text(max_size=30))
 def test_no_digit_reaches_a_voice(text):
-    assert not any(map(str.isdigit, for_the_ear(text)))
+    assert not any(map(str.isdigit, to_spoken(text)))
 
 
 @pytest.mark.parametrize("unit", ["1", "1,", "1-", "1 ", "1.", "_", "*a ", "[", "$1", "1/"])
 def test_a_long_piece_is_quick(unit):
     began = time.process_time()
-    for_the_ear(unit * (1500 // len(unit)))
+    to_spoken(unit * (1500 // len(unit)))
     assert time.process_time() - began < 0.5

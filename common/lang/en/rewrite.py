@@ -45,7 +45,7 @@ _SPEECH_RULES = (
 _SPACE_BEFORE_A_MARK = re.compile(r" (?=[,.;:!?)])")
 
 
-def for_the_eye(piece: str) -> str:
+def to_caption(piece: str) -> str:
     """Returns the caption: the text as written, without its markup."""
     text = " ".join(piece.split())
     for strip in _MARKUP:
@@ -53,9 +53,9 @@ def for_the_eye(piece: str) -> str:
     return " ".join(text.split())
 
 
-def for_the_ear(piece: str, pronunciations: Mapping[str, str] | None = None) -> str:
+def to_spoken(piece: str, pronunciations: Mapping[str, str] | None = None) -> str:
     """Returns what a voice is given: words with no digits, or "" if there is nothing to say."""
-    text = _pronounce(unicodedata.normalize("NFC", for_the_eye(piece)), pronunciations or {})
+    text = _pronounce(unicodedata.normalize("NFC", to_caption(piece)), pronunciations or {})
     for protect in _SPECIAL_DIGITS:
         text = protect(text)
     text = "".join(map(_plain_digit, unicodedata.normalize("NFKC", text)))

@@ -152,7 +152,7 @@ def _settings(home: Home, config: Config) -> dict[str, str]:
     models = {name: f"{one.model}, on {one.device}" for name, one in records.items() if one.model}
     if config.llm.url:
         models["llm"] = f"{config.llm.model or 'the first model'}, at llm.url"
-    voice = f"{config.voice.name or config.tts_kokoro.voice}, by {', '.join(config.chain)}"
+    voice = f"{config.voice.name or config.base_voice}, by {', '.join(config.chain)}"
     return {"inglenook": version("inglenook"), **models, "voice": voice}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from common.config.reader import load_config
 from common.config.settings import LOOPBACK_HOSTS
-from common.network.addresses import house_addresses, url_of
+from common.network.addresses import lan_addresses, url_of
 from common.network.server import HttpServer, listen
 from common.protocol import MAX_QUESTION
 from common.runtime.errors import UserError
@@ -46,7 +46,7 @@ def _lan_endpoint() -> tuple[str, str, ssl.SSLContext]:
     """Returns the address to listen on, the name in its certificate, and the TLS context."""
     home = Home.from_env()
     section = load_config(home.config_file).gateway
-    if not (house := house_addresses(section.host)):
+    if not (house := lan_addresses(section.host)):
         raise UserError("This machine has no address in the house. Check gateway.host.")
     (tls := Tls(home, section)).renew([LOOPBACK_HOSTS[0], *house])
     name = section.names[0] if section.certificate and section.names else house[0]

@@ -8,6 +8,7 @@ import typer
 from common.config.reader import load_config
 from common.config.writer import set_keys
 from common.models.catalogue import roles
+from common.registry import ENVIRONMENTS, SERVICES
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy import environments
@@ -18,12 +19,7 @@ from inglenook.cli.voice import create, manage
 app = typer.Typer(help="The family's voices.", no_args_is_help=True, rich_markup_mode=None)
 
 
-class Extra(StrEnum):
-    """The torch environments that can be installed."""
-
-    OMNI = "omni"
-    RVC = "rvc"
-    KOKORO = "kokoro"
+Extra = StrEnum("Extra", sorted(ENVIRONMENTS))  # type: ignore[misc]
 
 
 @app.command()
@@ -33,16 +29,18 @@ def install(
     _: output.Json = False,
 ) -> None:
     """Build the environment of OmniVoice, of RVC, or of Kokoro and the VAD on torch."""
-    home, environment = Home.from_env(), environments.ENVIRONMENTS[extra]
+    home, environment = Home.from_env(), ENVIRONMENTS[extra]
     load_config(home.config_file)  # a mistake in it is named before the long wait
     folder = environments.folder_of(home, extra)
     notice = f"Installing {extra} in {folder}. It is about 7 GB, and takes a few minutes."
     output.note(f"{notice} {environment.caveat}".strip())
     python = str(environments.build(home, extra))
-    set_keys(home.config_file, {f"{name}.python": python for name in environment.services})
-    config, role = planned_config(home), "kokoro_torch" if extra == "kokoro" else f"tts_{extra}"
+    specs = [spec for spec in SERVICES.values() if spec.environment is environment]
+    set_keys(home.config_file, {f"{spec.name}.python": python for spec in specs})
+    (voice,) = (spec for spec in specs if spec.voice)
+    config, role = planned_config(home), voice.torch_model or voice.name
     model = None
-    if f"tts_{extra}" not in config.services:
+    if voice.name not in config.services:
         output.note(f'voice.chain leaves it out. Add "{extra}" to use it.')
     elif role not in roles(config):
         output.note("Kokoro has no card, so it stays on ONNX Runtime, which is quicker there.")

@@ -19,7 +19,7 @@ from common.speech.voice_library import (
     RvcSettings,
     VoiceLibrary,
     is_built_in,
-    plain_name,
+    normalise_name,
 )
 from common.storage.home import Home
 from inglenook.cli import inputs, output
@@ -114,7 +114,7 @@ def design(
 
 
 def _existing_or_new(library: VoiceLibrary, typed: str) -> FamilyVoice:
-    if is_built_in(name := plain_name(typed)):
+    if is_built_in(name := normalise_name(typed)):
         raise UserError(f"Names such as {name} belong to the built-in voices. Choose another.")
     return library.get(name) if name in library.names() else FamilyVoice(name=name)
 

@@ -1,6 +1,7 @@
 """The `voice list`, `use`, `test` and `remove` commands."""
 
 import asyncio
+import importlib
 from contextlib import closing, suppress
 from typing import Annotated, Any
 
@@ -14,16 +15,17 @@ from common.lang.en.phrases import SAMPLE
 from common.messages.gateway import BackendReport, TryVoice, VoiceTried
 from common.models import store
 from common.protocol import MAX_QUESTION
+from common.registry import BASE_VOICE_SERVICE
 from common.runtime.errors import UserError
-from common.runtime.extras import advice
-from common.speech.built_in_voices import kokoro_voices
+from common.runtime.extras import install_advice
+from common.speech.built_in_voices import base_voices
 from common.speech.voice_library import (
     CHECKPOINT,
     DEFAULT,
     FamilyVoice,
     VoiceLibrary,
     is_built_in,
-    plain_name,
+    normalise_name,
 )
 from common.storage.home import Home
 from inglenook.cli import inputs, output
@@ -41,7 +43,7 @@ def list_voices(_: output.Json = False) -> None:
     home = Home.from_env()
     config, library, rows = load_config(home.config_file), VoiceLibrary(home), []
     used_by = users_by_voice(home, config)
-    for name in [*library.names(), DEFAULT, *kokoro_voices(home, config)]:
+    for name in [*library.names(), DEFAULT, *base_voices(home, config)]:
         try:
             rows.append(describe(home, library.get(name)) | {"used_by": used_by.get(name, [])})
         except UserError as error:
@@ -64,7 +66,7 @@ def use(
 ) -> None:
     """Choose the household's voice, or one device's. For a device, "default" undoes that."""
     home = Home.from_env()
-    config, voice = load_config(home.config_file), VoiceLibrary(home).get(plain_name(name))
+    config, voice = load_config(home.config_file), VoiceLibrary(home).get(normalise_name(name))
     stored, whom = "" if voice.name == DEFAULT else voice.name, "The household"
     with closing(Devices(home)) as devices:
         chosen = devices.find(device) if device else None
@@ -104,13 +106,13 @@ def test(
     where = f"is in {out}" if out else "can be saved with --out"
     lines.append(f"The sample was said by {backend}, and {where}.")
     output.result({"name": voice.name, "voice": backend, "links": rows}, "\n".join(lines))
-    if voice.own_links and backend not in voice.own_links:
+    if voice.custom_backends and backend not in voice.custom_backends:
         raise UserError(f"{voice.name} could not speak, so {backend} stood in.")
 
 
 def remove(name: str, _: output.Json = False) -> None:
     """Delete a voice, with its recording and its models. Whoever had it gets the usual one."""
-    home, name = Home.from_env(), plain_name(name)
+    home, name = Home.from_env(), normalise_name(name)
     config, library = load_config(home.config_file), VoiceLibrary(home)
     if is_built_in(name):
         raise UserError(f"{name} is built in, and cannot be removed.")
@@ -138,27 +140,26 @@ def prepare_base(home: Home, config: Config, typed: str) -> str:
     """Makes one of Kokoro's voices ready to speak, and returns its name."""
     if not (base := typed.strip().lower()):
         return ""
-    if "tts_kokoro" not in config.services:
+    if BASE_VOICE_SERVICE not in config.services:
         raise UserError(f'{base} is a Kokoro voice. Add "kokoro" to voice.chain.')
-    model = store.best_installed("tts_kokoro", home, config)
-    model = model or new_fetcher(home, config).ensure("tts_kokoro")
-    if base not in (known := kokoro_voices(home, config)):
+    model = store.best_installed(BASE_VOICE_SERVICE, home, config)
+    model = model or new_fetcher(home, config).ensure(BASE_VOICE_SERVICE)
+    if base not in (known := base_voices(home, config)):
         raise UserError(f"Kokoro has no voice {base}. Give one of: {', '.join(known)}.")
     # Imported only here, so that no other command waits for Kokoro's libraries.
-    from services.tts_kokoro.loader import prepare
-
-    prepare(home, config, model, output.note, anew=False, voice=base)
+    loader = importlib.import_module(f"services.{BASE_VOICE_SERVICE}.loader")
+    loader.prepare(home, config, model, output.note, anew=False, voice=base)
     return base
 
 
 def load_and_check(home: Home, config: Config, voice: FamilyVoice, *, is_used: bool) -> None:
     """Loads the voice if it is in use, and reports anything that stops it from speaking."""
-    missing = [backend for backend in voice.own_links if backend not in config.chain]
+    missing = [backend for backend in voice.custom_backends if backend not in config.chain]
     for backend in missing:
         fix = (
             f'Add "{backend}" to voice.chain.'
             if getattr(config, f"tts_{backend}").python
-            else advice(backend)
+            else install_advice(backend)
         )
         output.note(f"tts_{backend} is not set up to speak it. {fix}")
     if is_used:

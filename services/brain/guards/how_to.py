@@ -3,7 +3,7 @@
 import re
 
 from common.household.activity import Steps
-from common.lang.en.rewrite import for_the_eye
+from common.lang.en.rewrite import to_caption
 from services.brain.language.grammar import sentences
 from services.brain.language.normalise import normalise
 from services.brain.skills.steps import LONGEST_STEP, MAX_STEPS
@@ -71,7 +71,7 @@ class StepsFilter:
         # A remark after the list is no part of its last step.
         texts[-1] = texts[-1].strip().partition("\n\n")[0]
         whole = [*texts[:-1], _MORE] if cut_short else texts
-        plain = (" ".join(map(for_the_eye, text.splitlines())).strip() for text in whole)
+        plain = (" ".join(map(to_caption, text.splitlines())).strip() for text in whole)
         return Steps(title=title, steps=[text[:LONGEST_STEP] for text in plain if text])
 
     def _starts(self) -> list[re.Match[str]]:

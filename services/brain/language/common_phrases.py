@@ -1,9 +1,8 @@
-"""Patterns that several skills share: "hush", "never mind", "pardon" and corrections."""
+"""Patterns that several skills share: "never mind", "pardon" and corrections."""
 
 import re
 
 CORRECTION_PREFIX = r"(?:(?:no|oh|oops|wait|sorry|actually|never ?mind) )*"
-HUSH = r"(?:be )?quiet|shut up|shush|hush|s+hh+"
 NEVER_MIND = rf"{CORRECTION_PREFIX}(?:never ?mind|forget (?:about )?it)"
 PARDON = r"what|huh|pardon"
 

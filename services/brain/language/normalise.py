@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from common.lang.en.bible_books import BOOKS
+from common.lang.en.words import HESITATION
 from services.brain.language.numerals import to_digits
 
 _CONTRACTIONS = {
@@ -53,7 +54,7 @@ _GROUPED = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?!\d)")
 _MONEY = re.compile(r"([$£€]) ?(\d+(?:\.\d+)?(?: (?:thousand|[mb]illion))?)")
 _WORD = r"[^\W\d_]+(?:'[^\W\d_]+)*"
 _TOKEN = re.compile(rf"[0-9]+(?:(?:st|nd|rd|th)\b|(?:[.:/][0-9]+)*)|{_WORD}|[-+*/^()=,]")
-_HESITATION = re.compile(r"u+[hm]+|e+r+m*|hm+|mmm+")
+_HESITATION = re.compile(rf"{HESITATION}|hm+|mmm+")
 _IDLE_MARKS = re.compile(r", |(?<![\d)] )- (?![\d(])|(?<=[a-z] )- (?=[a-z])")
 _OPENING = (
     "hey|hi|hello|ok|okay|so|and|well|oh|now|then|sorry|excuse me|please|kindly|just"

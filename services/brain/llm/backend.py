@@ -10,14 +10,14 @@ import httpx
 from common.bus.requester import RequestFailed
 from common.config.persona import Persona
 from common.config.settings import LlmSection
-from common.hosts.load_balancer import LoadBalancer, Place
+from common.hosts.load_balancer import LoadBalancer, Replica
 from common.hosts.pool import Host, HostPool
 from common.messages import Priority
 from common.messages.brain import Answer, Exchange
 from common.models.catalogue import catalogue
 from services.brain.guards.reasoning import ReasoningFilter, ReasoningRecord
 from services.brain.llm import prompt
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 from services.brain.llm.errors import LlmFailed, LlmInterrupted, LlmUnavailable
 from services.brain.llm.prompt_sender import PromptSender, ServerState
 from services.brain.llm.reply_writer import ReplyWriter
@@ -34,7 +34,7 @@ class LlmBackend:
 
     def __init__(
         self,
-        chat: Chat,
+        chat: ChatClient,
         max_sentences: Callable[[], int | None],
         *,
         will_return: Callable[[], bool] = lambda: True,
@@ -163,7 +163,7 @@ class LlmPool:
         self._section = LlmSection(tools=section.tools)  # a host's server is always the bundled one
         self._hosted: dict[Host, tuple[str, LlmBackend]] = {}
         self._load = LoadBalancer()
-        self._failed: set[Place] = set()
+        self._failed: set[Replica] = set()
 
     @property
     def has_host(self) -> bool:
@@ -185,7 +185,7 @@ class LlmPool:
             raise
         self._failed = set()
 
-    def _next_place(self) -> Place:
+    def _next_place(self) -> Replica:
         """Returns the least busy server, skipping one that failed the last request."""
         places = self._load.rank([*self._host_pool.serving("llm"), None])
         return next((one for one in places if one not in self._failed), places[0])
@@ -197,8 +197,8 @@ class LlmPool:
         }
         if host not in self._hosted or self._hosted[host][0] != model:
             http = httpx.AsyncClient(
-                base_url="http://localhost/v1", transport=BusTransport(host.link)
+                base_url="http://localhost/v1", transport=BusTransport(host.requester)
             )
-            chat = Chat(http, self._section)
+            chat = ChatClient(http, self._section)
             self._hosted[host] = model, LlmBackend(chat, lambda: sentence_limit(model))
         return self._hosted[host][1]

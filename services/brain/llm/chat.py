@@ -100,7 +100,7 @@ class _Props(BaseModel):
     total_slots: int = 1
 
 
-class Chat:
+class ChatClient:
     """An HTTP client for one language model server."""
 
     def __init__(self, http: httpx.AsyncClient, section: LlmSection) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from common.messages.brain import Exchange
 from services.brain.guards.reasoning import ReasoningFilter, ReasoningRecord
 from services.brain.llm import prompt
-from services.brain.llm.chat import MAX_TOKENS, Chat, Delta, ServerInfo
+from services.brain.llm.chat import MAX_TOKENS, ChatClient, Delta, ServerInfo
 from services.brain.llm.errors import PromptTooLong
 from services.brain.llm.prompt import ChatMessage
 from services.brain.llm.slots import Slot
@@ -38,7 +38,7 @@ class ContextPool:
 class ServerState:
     """The state that all the turns on one server share."""
 
-    chat: Chat
+    chat: ChatClient
     reasoning_record: ReasoningRecord | None  # None if bundled: it strips reasoning itself
     pool: ContextPool = field(default_factory=ContextPool)
 

@@ -10,7 +10,7 @@ from common.config.persona import Persona
 from common.household.activity import Steps
 from common.messages import Chunk
 from common.messages.brain import Answer, AnswerText, Effect, Think
-from common.speech.pieces import cut, ends_sentence
+from common.speech.pieces import ends_sentence, split_pieces
 from services.brain.executor import Executor
 from services.brain.guards import unsafe_text
 from services.brain.guards.claims import NOT_DONE, is_an_order, needs_a_tool
@@ -100,7 +100,7 @@ class ReplyWriter:
             self.say(acted.text, is_whole=False)  # held until its effects apply
 
     async def write(self, sender: PromptSender, max_sentences: int | None) -> None:
-        said = sum(map(ends_sentence, cut(self.request.said)))
+        said = sum(map(ends_sentence, split_pieces(self.request.said)))
         self._sentences = (max_sentences or MAX_TOKENS) - said
         if self._sentences <= 0 and not self._is_how_to:
             return

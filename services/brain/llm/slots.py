@@ -17,7 +17,7 @@ from common.runtime.process_record import ProcessRecord
 from common.storage.files import write_atomically
 from common.storage.home import Home
 from services.brain.llm import prompt
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 from services.brain.llm.errors import LlmUnavailable
 from services.brain.llm.prompt import ChatMessage
 
@@ -70,7 +70,7 @@ class _Table(BaseModel):
 class SlotCache:
     """Assigns slots to sessions. Its table is a file, since the server's cache outlives a brain."""
 
-    def __init__(self, home: Home, chat: Chat) -> None:
+    def __init__(self, home: Home, chat: ChatClient) -> None:
         self._home = home
         self._chat = chat
         self._file = home.runtime / "llm.slots"

@@ -7,7 +7,7 @@ import httpx
 
 from common.bus.requester import Requester, RequestFailed
 from common.messages import Reply
-from common.messages.host import CallLlm, Joined, LlmBytes
+from common.messages.host import CallLlm, LlmBytes, Taken
 
 _LONGEST_ANSWER_S = 180.0
 
@@ -51,6 +51,6 @@ class _Stream(httpx.AsyncByteStream):
 
     async def _call(self, requester: Requester, call: CallLlm) -> None:
         try:
-            self._inbox.put_nowait(await requester.call(call, Joined, self._inbox.put_nowait))
+            self._inbox.put_nowait(await requester.call(call, Taken, self._inbox.put_nowait))
         except RequestFailed as error:
             self._inbox.put_nowait(error)

@@ -7,8 +7,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from common.household.board import ScheduledKind
 from common.lang.en.durations import duration_words
+from common.lang.en.words import STOP_VERBS, STOP_WORDS
 from services.brain.asking import Ids
-from services.brain.language.common_phrases import HUSH
 from services.brain.language.durations import extract_durations
 from services.brain.language.grammar import sentences
 from services.brain.skill import Action, BoundedInt, Cannot, Result, Situation, SpokenRequest
@@ -69,12 +69,12 @@ def due_entries(situation: Situation) -> list[ScheduledRow]:
 _IT = r"(?: (?:it|that))?"
 _HUSH = sentences(
     rf"(?:(?:yes|all right|alright) )?stop(?: stop)*{_IT}(?: ringing| beeping)?(?: now)?",
-    rf"(?:cancel|dismiss|silence){_IT}|(?:(?:turn|switch|shut){_IT} )?off|{HUSH}",
+    rf"(?:cancel|dismiss|silence){_IT}|(?:(?:turn|switch|shut){_IT} )?off|{STOP_WORDS}",
     r"(?:that is )?enough|ok|okay|thanks|thank you|got it|done|i am (?:up|awake)",
 )
 _SOUND = r"(?:(?:the|that|this|my) )?(?:alarm|timer|reminder|ringing|beeping|noise)"
 _HUSH_BY_NAME = sentences(
-    rf"(?:stop|cancel|dismiss|silence|(?:turn|switch|shut) off) {_SOUND}",
+    rf"(?:{STOP_VERBS}|(?:turn|switch|shut) off) {_SOUND}",
     rf"(?:(?:turn|switch|shut) )?{_SOUND} off",
 )
 _SNOOZE = sentences(

@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from common.lang.en.words import STOP_WORDS
 from common.messages.brain import Delivery, Effect
-from services.brain.language.common_phrases import HUSH, NEVER_MIND, PARDON
+from services.brain.language.common_phrases import NEVER_MIND, PARDON
 from services.brain.language.grammar import first_said, sentences
 from services.brain.language.wording import listed
 from services.brain.skill import Action, Cannot, Result, Situation, Skill
@@ -94,7 +95,12 @@ _PHRASES: dict[Action, list[str]] = {
         r"(?:start a )?new (?:conversation|chat)",
         r"(?:forget|reset|clear) (?:the|this|our) (?:conversation|chat)",
     ],
-    StopTalking(): [r"stop(?: stop)*(?: it| that| talking)?(?: now)?", HUSH, NEVER_MIND, r"cancel"],
+    StopTalking(): [
+        r"stop(?: stop)*(?: it| that| talking)?(?: now)?",
+        STOP_WORDS,
+        NEVER_MIND,
+        r"cancel",
+    ],
     RepeatAnswer(): [rf"(?:{_AGAIN})(?: {_MISSED})?", PARDON],
     ChangeSpeech(way="slower"): [
         rf"{_SPEAK}(?:slower|(?:more )?slowly)",

@@ -8,10 +8,10 @@ from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from common.household.activity import MAX_VOLUME, Media
+from common.lang.en.words import STOP_WORDS
 from common.messages.brain import Effect
 from common.protocol import MAX_QUESTION
 from services.brain.knowledge.media_search import adjacent_media, find_media
-from services.brain.language.common_phrases import HUSH
 from services.brain.language.grammar import ASKING, first_said, is_made_of, sentences, words
 from services.brain.skill import Action, BoundedInt, Cannot, Result, Situation, Skill, SpokenRequest
 
@@ -176,7 +176,7 @@ _UNNAMED: dict[Action, re.Pattern[str]] = {
     ),
 }
 _LEVEL = re.compile(r"(?:\w+ )?(?:the )?(?:music )?volume (?:\w+ ){0,3}(\d{1,3})( percent)?")
-_STOP = sentences(r"stop(?: stop)*(?: it| that)?(?: now)?|turn it off", HUSH)
+_STOP = sentences(r"stop(?: stop)*(?: it| that)?(?: now)?|turn it off", STOP_WORDS)
 _ABOUT_IT = ASKING | words("""
     1 after ahead another artist called change current currently different listen listening move
     next of on play playing playlist put radio right sang sings skip song start station title track

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from common.network.disconnects import unless_left
+from common.network.disconnects import cancel_on_disconnect
 from common.network.openai_errors import ApiError
 from common.network.server import HttpServer
 from common.runtime.errors import UserError
@@ -32,7 +32,7 @@ def _build(bridge: BridgeContext) -> Starlette:
     def post(path: str, answer: Callable[[BridgeContext, Request], Awaitable[Response]]) -> Route:
         async def endpoint(request: Request) -> Response:
             await request.body()
-            return await unless_left(request, answer(bridge, request))
+            return await cancel_on_disconnect(request, answer(bridge, request))
 
         return Route(path, endpoint, methods=["POST"])
 

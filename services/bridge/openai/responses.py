@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 
 from common.bus.requester import RequestFailed
 from common.network.openai_errors import ApiError
-from common.runtime.errors import UserError, first_mistake
+from common.runtime.errors import UserError, first_error
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ def as_api_error(error: Exception) -> ApiError:
         case ApiError():
             return error
         case ValidationError():
-            place, message = first_mistake(error)
+            place, message = first_error(error)
             return ApiError(400, f"{place or 'The body'}: {message}.", param=place or None)
         case HTTPException():
             return ApiError(error.status_code, f"The routes are {_ROUTES}.", "unknown_url")

@@ -9,7 +9,7 @@ from wyoming.error import Error
 
 from common.config.integrations import BridgeSection, Endpoint
 from common.config.settings import LOOPBACK_HOSTS
-from common.network.addresses import house_addresses
+from common.network.addresses import lan_addresses
 from common.network.server import listen
 from common.runtime.errors import UserError
 from common.runtime.process_record import ProcessRecord
@@ -58,7 +58,7 @@ class WyomingServer:
         from services.bridge.wyoming.discovery import advertise  # few homes need its library
 
         name = f"inglenook-{self._bridge.live_config.home.id}"
-        await advertise(name, lambda: house_addresses(self._host), self._port)
+        await advertise(name, lambda: lan_addresses(self._host), self._port)
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         connection, peer = WyomingConnection(reader, writer), writer.get_extra_info("peername")

@@ -10,7 +10,7 @@ CODE_LIFETIME_S = 24 * 60 * 60
 Role = Literal["device", "owner"]
 
 
-class Codes(Store):
+class SignInCodes(Store):
     """The stored sign-in codes, each valid once, for a device or for the owner."""
 
     def new(self, role: Role) -> str:

@@ -9,7 +9,7 @@ from argon2.exceptions import VerifyMismatchError
 
 from common.runtime.errors import UserError
 from common.storage.database import transaction
-from services.gateway.auth.refusals import NotSignedIn, TryLater
+from services.gateway.auth.errors import NotSignedIn, TryLater
 from services.gateway.auth.store import Store, hashed, new_secret
 
 MIN_PASSWORD, MAX_PASSWORD = 8, 256
@@ -26,7 +26,7 @@ def check_password(password: str) -> None:
         raise UserError(f"Choose a password of {MIN_PASSWORD} to {MAX_PASSWORD} characters.")
 
 
-class Owner(Store):
+class OwnerAccount(Store):
     """The owner's password hash, sign-in sessions and failed tries."""
 
     @property

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from common.runtime.errors import UserError
 from common.storage.database import transaction
 from services.gateway.auth.devices import Device, Devices
-from services.gateway.auth.refusals import TryLater
+from services.gateway.auth.errors import TryLater
 from services.gateway.auth.store import hashed, new_secret
 
 PAIRING_S = 10 * 60

@@ -13,8 +13,8 @@ from starlette.routing import Route
 from common.storage.home import Home
 from services.gateway.auth.codes import Role
 from services.gateway.auth.devices import Device, Devices
-from services.gateway.auth.owner import SESSION_S, Owner
-from services.gateway.auth.refusals import PAIR_IT, NotSignedIn
+from services.gateway.auth.errors import NOT_PAIRED, NotSignedIn
+from services.gateway.auth.owner import SESSION_S, OwnerAccount
 from services.gateway.http.guard import is_from_this_machine, is_secure
 
 MAX_BODY = 32 * 1024
@@ -39,7 +39,7 @@ class Allow(Enum):
 class AccessControl:
     """Collects the routes, checks each request's caller, and sets the sign-in cookies."""
 
-    def __init__(self, home: Home, devices: Devices, owner: Owner) -> None:
+    def __init__(self, home: Home, devices: Devices, owner: OwnerAccount) -> None:
         self.routes: list[Route] = []
         self._home_id = home.id
         self._devices = devices
@@ -82,7 +82,7 @@ class AccessControl:
     def require_device(self, request: Request) -> Device:
         if device := self.device(request):
             return device
-        raise NotSignedIn(PAIR_IT)
+        raise NotSignedIn(NOT_PAIRED)
 
     def is_owner(self, request: Request) -> bool:
         return self._owner.is_signed_in(self.cookie(request, "owner"))

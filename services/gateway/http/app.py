@@ -6,7 +6,6 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
-from services.gateway.build import WEB
 from services.gateway.http import errors, pages
 from services.gateway.http.access import AccessControl
 from services.gateway.http.api import board, devices, household, media, owner, services, voices
@@ -15,6 +14,7 @@ from services.gateway.http.guard import SecurityMiddleware
 from services.gateway.http.openai_proxy import OpenAiProxy
 from services.gateway.http.websocket import serve_websocket
 from services.gateway.session.connection import ClientConnection
+from services.gateway.web_files import WEB
 
 
 def build_app(deps: RouteDeps) -> SecurityMiddleware:

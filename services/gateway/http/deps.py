@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from common.bus.requester import Provider
 from common.config.live import LiveConfig
 from common.storage.home import Home
-from services.gateway.auth.codes import Codes
-from services.gateway.auth.owner import Owner
+from services.gateway.auth.codes import SignInCodes
+from services.gateway.auth.owner import OwnerAccount
 from services.gateway.auth.pairing import Pairings
 from services.gateway.http.metrics import Metrics
 from services.gateway.network.listeners import Listeners
@@ -22,8 +22,8 @@ class RouteDeps:
     home: Home
     live_config: LiveConfig
     devices: Pairings
-    codes: Codes
-    owner: Owner
+    codes: SignInCodes
+    owner: OwnerAccount
     listeners: Listeners
     sessions: Sessions
     voices: VoiceManager

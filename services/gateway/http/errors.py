@@ -5,9 +5,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
 from common.bus.requester import RequestFailed
-from common.runtime.errors import UserError, first_mistake
+from common.runtime.errors import UserError, first_error
 from common.storage.database import CannotStore
-from services.gateway.auth.refusals import NotSaved, NotSignedIn, TryLater
+from services.gateway.auth.errors import NotSaved, NotSignedIn, TryLater
 
 _STATUSES = {
     NotSignedIn: 401,
@@ -32,7 +32,7 @@ async def _error_response(_: Request, error: Exception) -> Response:
 
 def _message(error: Exception) -> str:
     if isinstance(error, ValidationError):
-        place, message = first_mistake(error)
+        place, message = first_error(error)
         return f"{place or 'The request'}: {message}."
     if isinstance(error, OSError):
         return f"Nothing was saved ({error.strerror}). Check the disk, and the file's permissions."

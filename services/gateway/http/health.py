@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from common.bus.requester import Provider, RequestFailed
 from common.messages import Priority
 from common.messages.brain import CheckLlm, LlmState
+from common.registry import VOICES
 from common.storage.home import Home
 
 _WITHIN_S = 1.0
@@ -27,7 +28,7 @@ async def check_health(home: Home, services: Mapping[str, Provider]) -> Health:
     llm = await _llm_is_ready(services["brain"])
     states = (bool(beat and not beat.refusing) for beat in await beats)
     serving = dict(zip(services, states, strict=True)) | {"llm": llm}
-    can_speak = any(serving.get(name) for name in ("tts_kokoro", "tts_piper"))
+    can_speak = any(serving.get(f"tts_{name}") for name, one in VOICES.items() if not one.is_custom)
     return Health(
         ok=serving["stt"] and serving["brain"] and llm and can_speak,
         serving=serving,

@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import Receive, Scope, Send
 
 from common.messages.bridge import DEVICE_HEADER
-from common.network.disconnects import unless_left
+from common.network.disconnects import cancel_on_disconnect
 from common.network.openai_errors import ApiError
 from services.gateway.http.access import bearer_token
 from services.gateway.http.deps import RouteDeps
@@ -50,7 +50,7 @@ class OpenAiProxy:
             try:
                 with suppress(ClientDisconnect):
                     relaying = self._relay(request, headers, body_read, send)
-                    await unless_left(request, relaying, body_read)
+                    await cancel_on_disconnect(request, relaying, body_read)
             finally:
                 self._in_progress -= 1
         except ApiError as error:

@@ -6,10 +6,10 @@ from string import Template
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from services.gateway.build import WEB, build_mark
 from services.gateway.http.access import AccessControl, Allow
 from services.gateway.http.deps import RouteDeps
 from services.gateway.http.guard import SETUP_PATH, host_of, is_from_this_machine
+from services.gateway.web_files import WEB, build_hash
 
 _NO_HTTPS = "HTTPS is not being served. Run `inglenook link` on the box to see why."
 
@@ -19,7 +19,7 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
 
     @access.route("GET /", Allow.ANYONE)
     async def kiosk(_: Request) -> Response:
-        return _page("kiosk", build=build_mark())
+        return _page("kiosk", build=build_hash())
 
     @access.route("GET /admin", Allow.ANYONE)
     async def admin(_: Request) -> Response:

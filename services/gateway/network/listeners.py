@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 
 from common.config.settings import LOOPBACK_HOSTS, GatewaySection
 from common.messages.gateway import AccessInfo
-from common.network.addresses import house_addresses, is_private, own_names, url_of
+from common.network.addresses import is_private, lan_addresses, own_names, url_of
 from common.network.server import HttpServer, listen
 from common.runtime.errors import UserError
 from common.runtime.process_record import ProcessRecord
@@ -90,7 +90,7 @@ class Listeners:
             self.problems = list(dict.fromkeys(problems))
 
     async def _wanted(self, problems: list[str]) -> list[_Endpoint]:
-        house = house_addresses(self._section.host)
+        house = lan_addresses(self._section.host)
         try:
             await asyncio.to_thread(self.tls.renew, [self._loopback, *house])
         except UserError as error:

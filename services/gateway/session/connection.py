@@ -19,7 +19,7 @@ from common.protocol import (
     Pong,
 )
 from services.gateway.auth.devices import Device
-from services.gateway.auth.refusals import PAIR_IT
+from services.gateway.auth.errors import NOT_PAIRED
 from services.gateway.session.microphone import MicrophoneInput
 from services.gateway.session.outbox import Outbox
 from services.gateway.session.rate_limiter import RateLimiter
@@ -100,7 +100,7 @@ class ClientConnection:
             raise BadFrame("out_of_order", "The first frame must be hello.")
         device = self._identify(hello.token)
         if device is None:
-            raise BadFrame("unauthorized", PAIR_IT)
+            raise BadFrame("unauthorized", NOT_PAIRED)
         self._mic = MicrophoneInput(hello.rate)
         self._session = self._sessions.open(device, hello)
         self._session.attach(self.outbox, hello)

@@ -59,6 +59,7 @@ class Sessions:
                 self._make_room()
             known = self._add(secrets.token_urlsafe(12), device)
         known.zone = hello.zone
+        self._deps.live_config.reload()
         self._configure(known)
         known.sync_board()
         return known

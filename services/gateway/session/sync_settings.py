@@ -7,7 +7,7 @@ from common.config.live import LiveConfig
 from common.config.wake_word import usable_wake_word
 from common.household.local_time import zone_in_use
 from services.gateway.auth.settings import DeviceSettings
-from services.gateway.build import build_mark
+from services.gateway.web_files import build_hash
 
 
 def synced_settings(
@@ -23,5 +23,5 @@ def synced_settings(
         "wake_word": usable_wake_word(live_config.home, home.wake_word)[0].phrase,
         "wake_resting": is_night and not own.wake_at_night,
         "assistant": live_config.persona().name,
-        "build": build_mark(),
+        "build": build_hash(),
     }

@@ -1,6 +1,5 @@
 """One turn: a question, its answer, and the playback of that answer."""
 
-from common import protocol
 from common.messages import Priority
 from common.messages.brain import Answer, Prime, Think
 from common.protocol import (
@@ -15,6 +14,7 @@ from common.protocol import (
     Played,
     Show,
     State,
+    StateName,
 )
 from services.gateway.turn.commands import DropUnsentAudio
 from services.gateway.turn.device import DeviceState
@@ -46,7 +46,7 @@ _QUIET_MICROPHONE_S = 1.5
 _QUIET_SPEAKER_S = 6.0  # longer than the time between two pings
 
 # What the `state` frame calls each phase.
-_STATE_NAMES: dict[Phase, protocol.TurnState] = {
+_STATE_NAMES: dict[Phase, StateName] = {
     Phase.NEW: "idle",
     Phase.LISTENING: "listening",
     Phase.TRANSCRIBING: "thinking",

@@ -8,10 +8,10 @@ import numpy as np
 
 from common.audio import SAMPLE_BYTES, VOICE_RATE, from_pcm
 from common.bus.requester import Provider, RequestFailed
-from common.config.settings import OWN_VOICES
 from common.lang.en.phrases import PhraseAudio
 from common.messages import Reply
 from common.messages.tts import Convert, Speech, SpeechPart, Synthesise
+from common.registry import OPTIONAL_SERVICES
 from common.speech.lengths import length_fault, seconds_of
 from common.speech.voice_library import FamilyVoice
 
@@ -30,7 +30,7 @@ class VoiceBackend:
     def __init__(self, service: Provider) -> None:
         self.service = service
         self.name = service.service.removeprefix("tts_")
-        self.is_custom = self.name in OWN_VOICES
+        self.is_custom = service.service in OPTIONAL_SERVICES
 
     @property
     def services(self) -> list[Provider]:
@@ -41,7 +41,7 @@ class VoiceBackend:
         return all(service.is_connected for service in self.services)
 
     def supports(self, voice: FamilyVoice) -> bool:
-        return not self.is_custom or self.name in voice.own_links
+        return not self.is_custom or self.name in voice.custom_backends
 
     async def speak(self, request: Synthesise, voice: FamilyVoice, on_part: OnPart) -> PhraseAudio:
         """Passes any streamed audio to `on_part`, and returns the remainder."""

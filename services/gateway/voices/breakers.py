@@ -9,6 +9,7 @@ from contextlib import suppress
 from pydantic import BaseModel, TypeAdapter
 
 from common.config.settings import Config
+from common.registry import SERVICES
 from common.runtime.process_record import ProcessRecord
 from common.speech.voice_library import FamilyVoice
 from common.storage.files import write_atomically
@@ -46,7 +47,11 @@ class CircuitBreakers:
     ) -> None:
         self.slowest_pace = config.voice.slowest_pace
         self._home = home
-        self._rests_s = {"omni": config.tts_omni.rest_s, "rvc": config.tts_rvc.rest_s}
+        self._rests_s = {
+            SERVICES[name].backend: section.rest_s
+            for name, section in config
+            if hasattr(section, "rest_s")
+        }
         self._clock = clock
         self._all: dict[str, CircuitBreaker] = {}
         with suppress(OSError, ValueError):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from common.bus.requester import Provider, RequestFailed
 from common.lang.en.phrases import PhraseAudio
 from common.messages.tts import Synthesise
+from common.registry import BASE_VOICE_SERVICE, VOICES
 from common.speech.lengths import seconds_of, usual_s
 from common.speech.voice_library import FamilyVoice
 from services.gateway.voices.backends import OnPart, RvcBackend, SourceFailed, VoiceBackend
@@ -23,8 +24,8 @@ _MAX_PIECE_S = 12.0  # so that after two timeouts, the turn still has time for K
 
 def build_backends(chain: Sequence[str], services: Mapping[str, Provider]) -> list[VoiceBackend]:
     return [
-        RvcBackend(services["tts_rvc"], VoiceBackend(services["tts_kokoro"]))
-        if name == "rvc"
+        RvcBackend(services[f"tts_{name}"], VoiceBackend(services[BASE_VOICE_SERVICE]))
+        if VOICES[name].converts
         else VoiceBackend(services[f"tts_{name}"])
         for name in chain
     ]

@@ -9,7 +9,7 @@ from common.bus.requester import RequestFailed
 from common.lang.en.phrases import PhraseAudio
 from common.messages.gateway import BackendReport, TryVoice, VoiceTried
 from common.messages.tts import Synthesise
-from common.runtime.extras import advice
+from common.runtime.extras import install_advice
 from common.speech.lengths import seconds_of
 from common.speech.voice_library import FamilyVoice
 from services.gateway.preemption import Preempted, run_preemptibly
@@ -34,6 +34,7 @@ class VoiceHealthChecks:
         self._chain = manager.chain
         self._breakers = manager.chain.breakers
         self._assignments = manager.assignments
+        self._live_config = manager.live_config
         self._fillers = manager.fillers
         self._in_turn = in_turn
         self._testing = asyncio.Lock()  # two tests at once would slow each other
@@ -43,7 +44,7 @@ class VoiceHealthChecks:
         for voice in self.voices:
             resting = (self._breakers.warning(one, voice) for one in self._chain.supporting(voice))
             found += filter(None, resting)
-            if len(missing := self._missing(voice)) == len(voice.own_links) > 0:
+            if len(missing := self._missing(voice)) == len(voice.custom_backends) > 0:
                 found.append(missing[0].problem or "")
         return list(dict.fromkeys(found))
 
@@ -74,6 +75,7 @@ class VoiceHealthChecks:
             is_out = not self._breakers.allows(backend, voice)
             return request.every or is_out or self._needs_test(backend, voice)
 
+        self._live_config.reload()  # `voice use` asks as soon as it has written the file
         self.voices, self._faults = self._assignments.in_use()
         reports = []
         for voice in [self._assignments.named(request.voice)] if request.voice else self.voices:
@@ -105,9 +107,9 @@ class VoiceHealthChecks:
                 link=name,
                 ok=False,
                 problem=f"The voice {voice.name} needs tts_{name}, which is not running. "
-                f'{advice(name)} If it is installed, add "{name}" to voice.chain.',
+                f'{install_advice(name)} If it is installed, add "{name}" to voice.chain.',
             )
-            for name in voice.own_links
+            for name in voice.custom_backends
             if name not in running
         ]
 

@@ -4,10 +4,11 @@ import asyncio
 from pathlib import Path
 
 from common.bus.requester import RequestFailed
-from common.config.settings import OPTIONAL_SERVICES, Config
+from common.config.settings import Config
 from common.hosts.pool import Host, HostPool
-from common.messages.host import Joined, KeepVoices, PutVoiceFile
+from common.messages.host import KeepVoices, PutVoiceFile, Taken
 from common.messages.tts import PrepareVoice, VoicePrepared
+from common.registry import BASE_VOICE_SERVICE, OPTIONAL_SERVICES
 from common.runtime.errors import UserError, one_line
 from common.speech.voice_library import FamilyVoice, VoiceLibrary
 from services.gateway.voices.assignments import VoiceAssignments
@@ -27,7 +28,7 @@ class VoiceSync:
         self._host_pool = pool
         self._library = library
         self._assignments = assignments
-        self._default_base = config.tts_kokoro.voice
+        self._default_base = config.base_voice
 
     async def run(self) -> None:
         while True:
@@ -37,7 +38,7 @@ class VoiceSync:
 
     async def _sync(self, host: Host) -> str | None:
         try:
-            if host.serves("tts_kokoro"):
+            if host.serves(BASE_VOICE_SERVICE):
                 await self._prepare_bases(host)
             if set(host.entry.services) & set(OPTIONAL_SERVICES):
                 await self._copy_voices(host)
@@ -49,8 +50,8 @@ class VoiceSync:
     async def _prepare_bases(self, host: Host) -> None:
         bases = {voice.base or self._default_base for voice in self._assignments.in_use()[0]}
         for base in bases - host.voices:
-            request = PrepareVoice(voice=base, to="tts_kokoro")
-            await host.link.call(request, VoicePrepared)
+            request = PrepareVoice(voice=base, to=BASE_VOICE_SERVICE)
+            await host.requester.call(request, VoicePrepared)
             host.voices.add(base)
 
     async def _copy_voices(self, host: Host) -> None:
@@ -63,8 +64,8 @@ class VoiceSync:
                 for file in sorted(self._library.folder(voice).rglob("*")):
                     if file.is_file():
                         await self._copy_file(host, voice, file)
-            await host.link.call(KeepVoices(voices=voices), Joined)
-            await host.look()
+            await host.requester.call(KeepVoices(voices=voices), Taken)
+            await host.poll()
         host.voices |= {voice.name for voice in voices}
 
     async def _copy_file(self, host: Host, voice: FamilyVoice, file: Path) -> None:
@@ -72,5 +73,5 @@ class VoiceSync:
         with await asyncio.to_thread(file.open, "rb") as stream:
             while data := await asyncio.to_thread(stream.read, _BLOCK_BYTES):
                 block = PutVoiceFile(stamp=voice.stamp, path=path, offset=offset, data=data)
-                await host.link.call(block, Joined)
+                await host.requester.call(block, Taken)
                 offset += len(data)

@@ -6,6 +6,7 @@ from common.bus.requester import Provider
 from common.config.live import LiveConfig
 from common.lang.en.phrases import PhraseAudio
 from common.messages.tts import PrepareVoice, VoicePrepared
+from common.registry import BASE_VOICE_SERVICE
 from common.runtime.errors import UserError
 from common.speech.built_in_voices import voice_names
 from common.speech.voice_library import FamilyVoice, VoiceLibrary
@@ -23,14 +24,14 @@ class VoiceManager:
     def __init__(
         self, home: Home, live: LiveConfig, devices: Devices, services: Mapping[str, Provider]
     ) -> None:
-        config = live.at_start
+        self.live_config, config = live, live.at_start
         backends = build_backends(config.chain, services)
         self.chain = VoiceChain(backends, CircuitBreakers(home, config))
         self.assignments = VoiceAssignments(live, devices, VoiceLibrary(home))
         self.fillers = Fillers(self.chain)
         self._home = home
         self._config = config
-        self._kokoro = services.get("tts_kokoro")
+        self._base_service = services.get(BASE_VOICE_SERVICE)
 
     def fillers_for(self, device: int | None) -> Mapping[str, PhraseAudio]:
         return self.fillers.best(self.assignments.of_device(device))
@@ -43,6 +44,6 @@ class VoiceManager:
         voice = VoiceLibrary(self._home).get(name)
         if voice.name not in self.names():
             raise UserError(f"There is no voice called {voice.name}. Choose one from the list.")
-        if voice.base and self._kokoro:
-            await self._kokoro.call(PrepareVoice(voice=voice.base), VoicePrepared)
+        if voice.base and self._base_service:
+            await self._base_service.call(PrepareVoice(voice=voice.base), VoicePrepared)
         return voice

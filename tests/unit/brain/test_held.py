@@ -13,7 +13,7 @@ from common.network.llm_client import open_llm
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
 from services.brain.llm.backend import LlmBackend, LlmPool
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 from services.brain.skills import SKILLS
 from tests.support import tally
 from tests.support.loopback import tool_call
@@ -39,7 +39,7 @@ async def brain(home, llm, outside, ledger, intents):
 
         def brain(url=llm.url, host_pool=None):
             live_config = LiveConfig(home, Config(llm=LlmSection(url=url), online=online))
-            backend = LlmBackend(Chat(http, section), lambda: None)
+            backend = LlmBackend(ChatClient(http, section), lambda: None)
             models = LlmPool(backend, host_pool or HostPool(live_config), live_config.at_start.llm)
             return Brain([tally.SKILL, *SKILLS], models, ledger, live_config, intents=load)
 
@@ -107,7 +107,7 @@ async def test_a_server_outside_is_not_primed_while_a_host_is_busy(brain, llm):
         asked.set()
         await asyncio.Event().wait()
 
-    host = Mock(entry=Mock(speed=1), state=None, link=Mock(call=never_answer))
+    host = Mock(entry=Mock(speed=1), state=None, requester=Mock(call=never_answer))
     shared = brain(host_pool=Mock(hosts=[host], serving=lambda _: [host]))
     on_the_host = asyncio.create_task(shared.prime(Prime(session="kitchen")))
     await asked.wait()

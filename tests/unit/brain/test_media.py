@@ -23,7 +23,7 @@ def radio(talk, home):
 
 
 def playing(talk):
-    return talk.backdrop.ongoing.media
+    return talk.device_state.ongoing.media
 
 
 @pytest.mark.parametrize("words", ["Play some music", "Play some jazz.", "Play Baby Shark."])

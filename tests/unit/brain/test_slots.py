@@ -14,7 +14,7 @@ from common.runtime.process_record import ProcessRecord
 from services.brain.engine import Brain
 from services.brain.ledger import Ledger
 from services.brain.llm.backend import LlmBackend, LlmPool
-from services.brain.llm.chat import Chat
+from services.brain.llm.chat import ChatClient
 from services.brain.llm.slots import SlotCache
 
 HISTORY = [Exchange(question=f"Why {n}?", answer="Because it is so. " * 4) for n in range(6)]
@@ -30,7 +30,7 @@ class Bundled:
 
     def brain(self):
         http = httpx.AsyncClient(base_url="http://llm/v1", transport=httpx.MockTransport(self))
-        chat, live_config = Chat(http, LlmSection()), LiveConfig(self.home, Config())
+        chat, live_config = ChatClient(http, LlmSection()), LiveConfig(self.home, Config())
         backend = LlmBackend(chat, lambda: None, slots=SlotCache(self.home, chat))
         models = LlmPool(backend, HostPool(live_config), LlmSection())
         return Brain([], models, Ledger(self.home), live_config)

@@ -14,7 +14,7 @@ FIRST = f'Step 1. {STEPS[0]} There are 3 steps. Say "next" when you\'re ready.'
 
 
 def card(talk):
-    return talk.backdrop.ongoing.steps
+    return talk.device_state.ongoing.steps
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -199,6 +199,7 @@ async def test_late_pieces_get_kokoro_tested_and_it_still_speaks_if_piper_cannot
     house, monkeypatch, health_checks
 ):
     house.home.config_file.write_text("")
+    house.voices.live_config.reload()
     slowed(house, monkeypatch, "kokoro", 5)
     assert [await house.backend_for() for _ in range(3)] == ["kokoro"] * 3
     await until(house.health_checks.warnings)

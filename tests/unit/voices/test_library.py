@@ -4,7 +4,7 @@ import pytest
 
 from common.config.settings import Config
 from common.runtime.errors import UserError
-from common.speech.voice_library import FamilyVoice, VoiceLibrary, plain_name
+from common.speech.voice_library import FamilyVoice, VoiceLibrary, normalise_name
 from deploy.environments import requirements
 from inglenook.voices.description import as_instruction
 from inglenook.voices.sources import CHECKPOINT_FILES, classify_sources
@@ -50,11 +50,11 @@ def test_a_damaged_voice_is_named_and_its_recording_is_kept(home):
 @pytest.mark.parametrize("typed", ["../x", "a/b", ".hidden", "", "-x", "a" * 41, "a\0"])
 def test_a_name_cannot_leave_the_library(typed):
     with pytest.raises(UserError, match="cannot be a voice's name"):
-        plain_name(typed)
+        normalise_name(typed)
 
 
 def test_a_name_is_the_same_however_it_is_typed():
-    assert plain_name("  Zoe\u0308’s   GRAN ") == plain_name("zoë's gran")
+    assert normalise_name("  Zoe\u0308’s   GRAN ") == normalise_name("zoë's gran")
 
 
 @pytest.mark.parametrize(

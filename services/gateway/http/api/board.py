@@ -13,7 +13,7 @@ from common.messages.gateway import Announce
 from common.protocol import MAX_QUESTION, Arguments, Name
 from common.runtime.errors import UserError
 from services.gateway.alerts.actions import ActionRunner
-from services.gateway.auth.refusals import NotSaved
+from services.gateway.auth.errors import NotSaved
 from services.gateway.http.access import AccessControl, Allow, read_json
 from services.gateway.http.deps import RouteDeps
 

@@ -4,7 +4,6 @@ from pydantic import BaseModel, ConfigDict
 from starlette.requests import Request
 
 from common.config.persona import read_persona, renamed, save_persona
-from common.config.reader import load_config
 from common.config.wake_word import find_wake_word
 from common.config.writer import set_keys
 from common.household.time_zones import zone_countries
@@ -45,7 +44,8 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
     home, live_config = deps.home, deps.live_config
 
     def current() -> dict[str, object]:
-        config = load_config(home.config_file)
+        live_config.reload()
+        config = live_config.config()
         known = config.home.model_dump() | config.online.model_dump()
         known |= {"media": config.media.enabled, "music_folder": config.media.folder}
         known["name"] = live_config.persona().name
@@ -72,6 +72,7 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
         set_keys(home.config_file, keys)
         if persona:
             save_persona(home.persona_file, persona)
+        live_config.reload()
         deps.sessions.refresh()
         return await show(request)
 
@@ -82,5 +83,6 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
     @access.route("PUT /admin/api/persona", Allow.OWNER)
     async def change_persona(request: Request) -> _Persona:
         save_persona(home.persona_file, (await read_json(request, _Persona)).text)
+        live_config.reload()
         deps.sessions.refresh()
         return await show_persona(request)

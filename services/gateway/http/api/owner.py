@@ -4,8 +4,8 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 
+from services.gateway.auth.errors import NotSignedIn
 from services.gateway.auth.owner import check_password
-from services.gateway.auth.refusals import NotSignedIn
 from services.gateway.http.access import AccessControl, Allow, read_json
 from services.gateway.http.deps import RouteDeps
 from services.gateway.http.guard import source_of

@@ -53,4 +53,5 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
     async def choose(request: Request) -> object:
         name = (await voices.prepare((await read_json(request, _Choice)).voice)).name
         set_keys(deps.home.config_file, {"voice.name": "" if name == DEFAULT else name})
+        deps.live_config.reload()
         return await listing(request)

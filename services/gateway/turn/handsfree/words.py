@@ -5,6 +5,8 @@ import unicodedata
 
 from rapidfuzz import fuzz
 
+from common.lang.en.words import HESITATION, STOP_VERBS, STOP_WORDS
+
 # How alike two spellings must be, out of 100.
 ROUGHLY = 70  # "Alexis" for Alexa, once the wake word model is sure
 CLOSELY = 80  # "Robyn" for Robin
@@ -15,7 +17,7 @@ _LEADS_IN = re.compile(r"(?:^|[.!?,] )\W*(?:(?:hey|hi|hello|ok|okay|oh|so|um|uh)
 _NAME_WITHIN = 8  # words, which is more than the audio before it can hold
 
 _MURMUR = (
-    r"m+|h+m+|m+h+m*|u+[hm]+|h+u+h|a+h+a*|o+h+|o{2,}|o+w+|e+r+m*|(?:ha|he)+h?"
+    rf"{HESITATION}|m+|h+m+|m+h+m*|h+u+h|a+h+a*|o+h+|oo+|o+w+|(?:ha|he)+h?"
     r"|ouch|ugh|achoo|ahem|coughs?|laughs?"
 )
 _BACKCHANNEL = r"yeah|yep|okay|right|sure|i see|wow|cool|nice|all right|alright|got it"
@@ -35,7 +37,7 @@ _FAREWELL_AFTER_STATEMENT = re.compile(
 )
 _STOP_REQUEST = re.compile(
     r"(?:(?:okay|oh|yes|please|all right|alright) )*"
-    r"(?:(?:stop|cancel|dismiss|silence|be quiet|thats enough|turn (?:it )?off) )+"
+    rf"(?:(?:{STOP_VERBS}|{STOP_WORDS}|thats enough|turn (?:it )?off) )+"
     r"(?:(?:it|that|the|my|timer|alarm|ringing|now|please) )*"
     r"|snooze (?:\w+ ){0,5}"
 )

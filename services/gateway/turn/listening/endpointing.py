@@ -2,6 +2,8 @@
 
 import re
 
+from common.lang.en.words import HESITATION
+
 USUAL_WAIT_MS = 450
 MORE_MAY_FOLLOW_MS = 900
 UNFINISHED_MS = 1500
@@ -12,7 +14,7 @@ _REPLY_WORDS = 3  # this few can be a whole reply, as in "the red one"
 
 _UNFINISHED = re.compile(
     r"(?:,|\.\.\.|…|-)$"
-    r"|\b(?:u+[hm]+|e+r+m*|and|but|or|because|if|the|an|my|your|(?-i:a))\W*$"
+    rf"|\b(?:{HESITATION}|and|but|or|because|if|the|an|my|your|(?-i:a))\W*$"
     # A question may end on one of these, as in "What are clouds made of?"
     r"|\b(?:to|of|for|with|about|from|than|is|are)\.?$"
     r"|\b(?:plus|minus|divided by|multiplied by|\d times)\W*$"

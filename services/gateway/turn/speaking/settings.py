@@ -7,7 +7,7 @@ import numpy as np
 
 from common.audio import from_pcm, to_pcm
 from common.lang.en.phrases import PhraseAudio
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.messages.brain import Delivery
 
 _VOLUME_STEP_DB = 4.0
@@ -23,7 +23,7 @@ class SpeechSettings:
     delivery: Delivery = field(default_factory=Delivery)
 
     def spoken_form(self, piece: str) -> str:
-        return for_the_ear(piece, self.pronunciations) or for_the_ear(piece)
+        return to_spoken(piece, self.pronunciations) or to_spoken(piece)
 
     def at_volume(self, sound: PhraseAudio) -> PhraseAudio:
         if not self.delivery.volume:

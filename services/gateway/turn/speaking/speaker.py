@@ -2,10 +2,11 @@
 
 from common.audio import VOICE_RATE
 from common.lang.en.phrases import PHRASES, Phrase, PhraseAudio
-from common.lang.en.rewrite import for_the_eye
+from common.lang.en.rewrite import to_caption
 from common.messages import Priority
 from common.messages.tts import Synthesise
 from common.protocol import PieceKind
+from common.registry import VOICES
 from services.gateway.turn.events import SpeechChunk, SpeechDone
 from services.gateway.turn.io import TurnIO
 from services.gateway.turn.speaking.playback import Playback
@@ -38,8 +39,10 @@ class ReplySpeaker:
         self._speech = speech
         self._sender = PieceSender(turn, io.commands, playback)
         # Just after a restart no voice is connected yet, so the reply's own backend comes first.
-        whole_sentences = needs_whole_sentences(reply.backend or speech.backend)
-        self._text = ReplyText(reply.pieces, whole_sentences=whole_sentences)
+        traits = VOICES.get(reply.backend or speech.backend)
+        self._text = ReplyText(
+            reply.pieces, whole_sentences=bool(traits and traits.whole_sentences)
+        )
         self._job: int | None = None
         self._audio = SynthesisBuffer()  # of the first queued piece
         self._progress_at = io.clock.now
@@ -122,7 +125,7 @@ class ReplySpeaker:
 
     def send_due_audio(self) -> None:
         while self.synthesise_next() and self._may_send():
-            self._send(for_the_eye(self.reply.queue[0]), "answer", self._audio.drain())
+            self._send(to_caption(self.reply.queue[0]), "answer", self._audio.drain())
             if self._audio.is_whole:
                 self._sender.close()
                 del self.reply.queue[0]
@@ -175,7 +178,3 @@ class ReplySpeaker:
         if not self._playback.has_open_piece:
             self._sender.open(text, kind, sound.voice)
         self._sender.extend(self._speech.at_volume(sound).pcm)
-
-
-def needs_whole_sentences(backend: str) -> bool:
-    return backend == "omni"

@@ -2,7 +2,7 @@
 
 import re
 
-from common.lang.en.rewrite import for_the_ear
+from common.lang.en.rewrite import to_spoken
 from common.speech.pieces import PieceSplitter, ends_sentence
 
 _WORD = re.compile(r"\w+")
@@ -34,7 +34,7 @@ class ReplyText:
         return self._keep(self._splitter.flush())
 
     def _keep(self, pieces: list[str]) -> list[str]:
-        fresh = list(filter(for_the_ear, map(self._without_repeats, pieces)))
+        fresh = list(filter(to_spoken, map(self._without_repeats, pieces)))
         self.pieces += fresh
         return fresh
 

@@ -8,6 +8,6 @@ WEB = Path(__file__).parent / "web"
 
 
 @cache
-def build_mark() -> str:
+def build_hash() -> str:
     files = sorted(file for file in WEB.rglob("*") if file.is_file())
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]

@@ -4,7 +4,7 @@ import math
 
 from common.runtime.errors import UserError
 
-PAIR_IT = "This device is not signed in. Pair it, or send a token from `inglenook token NAME`."
+NOT_PAIRED = "This device is not signed in. Pair it, or send a token from `inglenook token NAME`."
 
 
 class NotSignedIn(UserError):
