@@ -11,7 +11,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from common.registry import HOSTED_SERVICES, VOICES
 
 if TYPE_CHECKING:
-    BackendName = HostedName = str
+    BackendName = str
+    HostedName = str
 else:
     BackendName, HostedName = Literal[tuple(VOICES)], Literal[HOSTED_SERVICES]
 
