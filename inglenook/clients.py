@@ -49,9 +49,9 @@ async def local_client(
     with closing(Devices(home)) as devices:
         secret = devices.add("command line")
         try:
-            async with Client(
-                gateway_url(home), secret, rate=rate, playback=playback, patience_s=patience_s
-            ) as client:
+            url = gateway_url(home)
+            client = Client(url, secret, rate=rate, playback=playback, patience_s=patience_s)
+            async with client:
                 yield client
         finally:
             devices.remove(secret)
@@ -63,10 +63,8 @@ async def synthesise_pieces(home: Home, pieces: list[str], voice: str) -> tuple[
     async with Requester(home, "gateway") as chain:
         for piece in pieces:
             last = voiced[-1].link if voiced else ""
-            request = Synthesise(
-                text=piece, voice=voice, not_above=last, deadline_s=_PIECE_TIMEOUT_S
-            )
-            voiced.append(await chain.call(request, Speech))
+            asked = Synthesise(text=piece, voice=voice, not_above=last, deadline_s=_PIECE_TIMEOUT_S)
+            voiced.append(await chain.call(asked, Speech))
     return b"".join(piece.pcm for piece in voiced), voiced[0].link if voiced else None
 
 

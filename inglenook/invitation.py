@@ -81,9 +81,8 @@ class Invitation:
 
     async def accept(self, home: Home, box: Endpoint, join: Join) -> None:
         """Runs on the second machine, and sends its join request to the box."""
-        async with Requester(
-            home, "box", self._one_time_keys.client_address(box, self.box_key)
-        ) as requester:
+        address = self._one_time_keys.client_address(box, self.box_key)
+        async with Requester(home, "box", address) as requester:
             try:
                 await requester.call(join.model_copy(update={"deadline_s": _JOIN_TIMEOUT_S}), Taken)
             except RequestFailed as error:

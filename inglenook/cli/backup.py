@@ -10,8 +10,7 @@ import typer
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.supervisor.supervisord import Supervisord
-from inglenook.backup.restore import restore_backup
-from inglenook.backup.save import save_backup
+from inglenook.backup import restore_backup, save_backup
 from inglenook.cli import output
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +13,7 @@ from common.config.reader import load_config
 from common.config.settings import Config
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from deploy.gpu.plan import GpuPlan, plan_this_machine
+from deploy.gpu.plan import plan_this_machine
 from deploy.startup import start
 from deploy.supervisor.supervisord import Supervisord
 from inglenook.cli import output
@@ -22,6 +22,7 @@ from inglenook.cli.models import new_fetcher
 from inglenook.doctor.finding import Finding
 
 _REPORT = Path("inglenook-report.json")
+_STARTING = "Starting Inglenook for the last checks. It is stopped again afterwards."
 
 
 def doctor(
@@ -73,7 +74,7 @@ class _DoctorRun:
         self._record(machine.check_memory(is_running=is_running))
         self._record(files.check_databases(home))
         if self.count_failures("config"):
-            self._record([Finding.skipped("turn", "The rest needs the settings. Mend them first.")])
+            self._skip_turn("The rest needs the settings. Mend them first.")
             return
         plan = plan_this_machine(home, self.config)
         planned = plan.applied_to(self.config)
@@ -82,37 +83,27 @@ class _DoctorRun:
         self._record(machine.check_gpus(home, planned, plan))
         self._record(files.check_certificates(home, planned))
         if not is_running and self.count_failures("python", "disk", "data", "ports", "models"):
-            self._record([Finding.skipped("turn", "It cannot start until those are mended.")])
+            self._skip_turn("It cannot start until those are mended.")
             return
         try:
-            with self._started(planned, None if is_running else plan):
+            with ExitStack() as cleanup:
+                if not is_running:
+                    output.note(_STARTING)
+                    stop_on_signals()
+                    fetcher = new_fetcher(home, planned)
+                    start(home, planned, plan, fetcher, lambda _: None, lambda _: None)
+                    cleanup.callback(Supervisord(home).stop)
                 asyncio.run(self._check_services(planned))
         except UserError as error:
-            self._record([Finding.failed("services", str(error))])
+            self._record([Finding("services", "failed", str(error))])
 
     def _read_config(self) -> Iterator[Finding]:
         try:
             self.config = load_config(self.home.config_file)
             load_persona(self.home.persona_file)
-            yield Finding.ok("config", "The settings can be read.")
+            yield Finding("config", "ok", "The settings can be read.")
         except UserError as error:
-            yield Finding.failed("config", str(error))
-
-    @contextmanager
-    def _started(self, config: Config, plan: GpuPlan | None) -> Iterator[None]:
-        """Starts the home for the checks and then stops it, unless `plan` is None."""
-        if plan is None:
-            yield
-            return
-        output.note("Starting Inglenook for the last checks. It is stopped again afterwards.")
-        stop_on_signals()
-        start(
-            self.home, config, plan, new_fetcher(self.home, config), lambda _: None, lambda _: None
-        )
-        try:
-            yield
-        finally:
-            Supervisord(self.home).stop()
+            yield Finding("config", "failed", str(error))
 
     async def _check_services(self, config: Config) -> None:
         from inglenook.doctor import live, llm
@@ -121,10 +112,13 @@ class _DoctorRun:
         if "llm" in config.services or not config.is_a_host:
             await self._record_async(llm.check_llm(home, config))
         if config.is_a_host:
-            self._record([Finding.skipped("turn", "This is a host. Run `doctor` on the box too.")])
+            self._skip_turn("This is a host. Run `doctor` on the box too.")
         else:
-            await self._record_async(live.check_turn(home))
+            self._record([await live.check_turn(home)])
         await self._record_async(live.check_services(home))
+
+    def _skip_turn(self, why: str) -> None:
+        self._record([Finding("turn", "skipped", why)])
 
     async def _record_async(self, findings: AsyncIterator[Finding]) -> None:
         async for finding in findings:
@@ -134,4 +128,4 @@ class _DoctorRun:
         for one in findings:
             self.findings.append(one)
             state = one.state.upper() if one.state == "failed" else one.state
-            output.result(one.model_dump(), f"{state:8}{one.check:14}{one.detail}")
+            output.result(one._asdict(), f"{state:8}{one.check:14}{one.detail}")

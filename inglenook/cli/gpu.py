@@ -1,16 +1,14 @@
 """The `gpu` command, which shows the GPUs, the placement plan and memory use."""
 
-from common.config.reader import load_config
 from common.runtime.process_record import ProcessRecord
-from common.storage.home import Home
 from deploy.gpu.plan import GpuPlan, plan_this_machine
-from inglenook.cli import output
+from inglenook.cli import inputs, output
 
 
 def gpu(_: output.Json = False) -> None:
     """Show the cards, which service goes on which, and whether that fits."""
-    home = Home.from_env()
-    plan = plan_this_machine(home, load_config(home.config_file))
+    home, config = inputs.load_home()
+    plan = plan_this_machine(home, config)
     records = {name: ProcessRecord.read(home, name) for name in plan.placements}
     running = {name: record for name, record in records.items() if record.process()}
     used_mb = {pid: mb for device in plan.gpus for pid, mb in device.used_mb_by_pid.items()}

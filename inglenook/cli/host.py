@@ -12,16 +12,12 @@ from common.hosts.keys import KeyPair
 from common.hosts.pool import Host
 from common.messages.host import Join
 from common.network.addresses import lan_addresses
-from common.registry import (
-    BASE_VOICE_SERVICE,
-    HOSTED_SERVICES,
-    OPTIONAL_SERVICES,
-)
+from common.registry import BASE_VOICE_SERVICE, HOSTED_SERVICES, OPTIONAL_SERVICES
 from common.runtime.errors import UserError, did_you_mean
 from common.speech.voice_library import VoiceLibrary
 from common.storage.home import Home
 from deploy.supervisor.supervisord import Supervisord
-from inglenook.cli import output
+from inglenook.cli import inputs, output
 from inglenook.invitation import VALID_S, Invitation
 
 _USUAL_SERVICES = f"stt,{BASE_VOICE_SERVICE}"
@@ -40,21 +36,19 @@ def invite(
     _: output.Json = False,
 ) -> None:
     """On the box: print a command for the other computer, and wait until it has been run."""
-    home = Home.from_env()
-    before = load_config(home.config_file)
+    home, before = inputs.load_home()
     if before.is_a_host:
         raise UserError("This machine is a host. Run `inglenook host invite` on the box.")
     invitation, listen = Invitation.new(home), before.gateway.host.replace("localhost", "127.0.0.1")
     check_values({"hosts": {name: {"address": "box", "key": invitation.box_key, "services": []}}})
     addresses = [str(Endpoint(one, port)) for one in lan_addresses(listen) or [listen]]
+    code = invitation.code
 
     def show() -> None:
-        command = (
-            f"inglenook host join {addresses[0]} {invitation.code} --services {_USUAL_SERVICES}"
-        )
+        command = f"inglenook host join {addresses[0]} {code} --services {_USUAL_SERVICES}"
         others = f" This box is also at {', '.join(addresses[1:])}." if addresses[1:] else ""
         text = f"On the other computer, run this within {VALID_S // 60} minutes.{others}"
-        fields = {"address": addresses[0], "code": invitation.code}
+        fields = {"address": addresses[0], "code": code}
         output.result(fields, f"{text}\n\n    {command}\n\nWaiting for it. Ctrl+C gives up.")
 
     def admit(join: Join, source: str) -> None:
@@ -73,10 +67,9 @@ def invite(
     after = load_config(home.config_file)
     entry = after.hosts[name]
     again = " Run `down` and `up` here for its voices." if after.chain != before.chain else ""
-    output.result(
-        {"host": name, "address": entry.address, "services": entry.services},
-        f"{name} has joined, at {entry.address}. It is used as soon as it is up.{again}",
-    )
+    fields = {"host": name, "address": entry.address, "services": entry.services}
+    text = f"{name} has joined, at {entry.address}. It is used as soon as it is up.{again}"
+    output.result(fields, text)
 
 
 @app.command()
@@ -90,8 +83,8 @@ def join(
     _: output.Json = False,
 ) -> None:
     """On the other computer: make this home a host for the box."""
-    home, invitation = Home.from_env(), Invitation.parse(code)
-    config = load_config(home.config_file)
+    invitation = Invitation.parse(code)
+    home, config = inputs.load_home()
     _require_down(home)
     chosen = _services(services)
     if _keeps_voices(chosen) and VoiceLibrary(home).names() and not config.is_a_host:
@@ -117,8 +110,8 @@ def join(
 @app.command("list")
 def list_hosts(_: output.Json = False) -> None:
     """On the box: show each host, and what is serving on it."""
-    home = Home.from_env()
-    hosts = load_config(home.config_file).hosts.items()
+    home, config = inputs.load_home()
+    hosts = config.hosts.items()
     rows = [row for name, entry in hosts for row in asyncio.run(_describe(home, name, entry))]
     if rows:
         output.results(rows, output.table(rows))
@@ -129,9 +122,9 @@ def list_hosts(_: output.Json = False) -> None:
 @app.command()
 def remove(name: str, _: output.Json = False) -> None:
     """On the box: stop using a host, at once."""
-    home = Home.from_env()
-    if name not in (hosts := load_config(home.config_file).hosts):
-        near = did_you_mean(name, hosts)
+    home, config = inputs.load_home()
+    if name not in config.hosts:
+        near = did_you_mean(name, config.hosts)
         raise UserError(f"No host is called {name}{near}. See `inglenook host list`.")
     remove_key(home.config_file, f"hosts.{name}")
     output.result({"removed": name}, f"Removed {name}. `inglenook host leave` there tidies it up.")
@@ -140,8 +133,7 @@ def remove(name: str, _: output.Json = False) -> None:
 @app.command()
 def leave(_: output.Json = False) -> None:
     """On a host: stop being one, and delete its copies of the family's voices."""
-    home = Home.from_env()
-    config = load_config(home.config_file)
+    home, config = inputs.load_home()
     if not config.is_a_host:
         raise UserError("This home is not a host. On the box, use `inglenook host remove NAME`.")
     _require_down(home)

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from common.config.reader import load_config
+from common.config.settings import Config
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.supervisor.supervisord import Supervisord
@@ -16,6 +18,12 @@ Out = Annotated[Path | None, typer.Option(help="Save the sound as a WAV.")]
 Voice = Annotated[
     str, typer.Option(help="A name from `voice list`.", show_default="the household's")
 ]
+
+
+def load_home() -> tuple[Home, Config]:
+    """Returns the home that the environment names, and its settings."""
+    home = Home.from_env()
+    return home, load_config(home.config_file)
 
 
 def running_home() -> Home:

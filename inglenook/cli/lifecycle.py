@@ -10,7 +10,6 @@ from typing import Annotated, NoReturn
 import typer
 
 from common.config.persona import load_persona
-from common.config.reader import load_config
 from common.runtime.errors import UserError
 from common.storage.home import Home
 from deploy.gpu.plan import plan_this_machine
@@ -18,9 +17,8 @@ from deploy.startup import start
 from deploy.supervisor.config import config_file
 from deploy.supervisor.status import read_status
 from deploy.supervisor.supervisord import Supervisord
-from inglenook.cli import output
+from inglenook.cli import inputs, output
 from inglenook.cli.access import show_sign_in
-from inglenook.cli.inputs import running_home
 from inglenook.cli.models import new_fetcher
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -32,8 +30,7 @@ def up(
     _: output.Json = False,
 ) -> None:
     """Fetch any missing model, start every service, and print the page's address."""
-    home = Home.from_env()
-    config = load_config(home.config_file)
+    home, config = inputs.load_home()
     load_persona(home.persona_file)  # fail early: the brain would only log a mistake in it
     stop_on_signals()
     plan = plan_this_machine(home, config)
@@ -73,9 +70,10 @@ def status(_: output.Json = False) -> None:
 
 def ctl(args: Annotated[list[str] | None, typer.Argument(show_default=False)] = None) -> None:
     """Run supervisorctl for this home, as in `inglenook ctl restart stt`."""
+    home = inputs.running_home()
     # -P keeps a folder of the owner's from shadowing a package.
     program = [sys.executable, "-P", "-m", "supervisor.supervisorctl"]
-    os.execv(sys.executable, [*program, "-c", str(config_file(running_home())), *(args or [])])
+    os.execv(sys.executable, [*program, "-c", str(config_file(home)), *(args or [])])
 
 
 def stop_on_signals() -> None:

@@ -60,9 +60,8 @@ def pull(
         measure_capacity(home, anew=True)
     config = planned_config(home)
     if unknown := [role for role in chosen or [] if role not in roles(config)]:
-        raise UserError(
-            f"This home has no {unknown[0]} role. Name one of: {', '.join(roles(config))}."
-        )
+        known = ", ".join(roles(config))
+        raise UserError(f"This home has no {unknown[0]} role. Name one of: {known}.")
     fetcher = new_fetcher(home, config)
     failed = False
     for role in chosen or roles(config):
@@ -87,20 +86,18 @@ def planned_config(home: Home) -> Config:
 
 
 def new_fetcher(home: Home, config: Config) -> Fetcher:
-    reporter = output.FetchReporter()
-
     def prepare(model: store.Model, anew: bool) -> None:
         if (spec := SERVICES.get(model.candidate.role)) and spec.prepares_model:
             # Imported only here, so that no other command waits for an engine's libraries.
             loader = importlib.import_module(f"services.{spec.name}.loader")
-            if problem := loader.prepare(home, config, model, reporter.note, anew=anew):
-                reporter.note(problem)
+            if problem := loader.prepare(home, config, model, output.note, anew=anew):
+                output.note(problem)
             elif spec.name == BASE_VOICE_SERVICE:
                 for voice in base_voices_in_use(home, config):
                     with suppress(UserError):  # the usual voice stands in for it
-                        loader.prepare(home, config, model, reporter.note, anew=False, voice=voice)
+                        loader.prepare(home, config, model, output.note, anew=False, voice=voice)
 
-    return Fetcher(home, config, reporter, prepare)
+    return Fetcher(home, config, output, prepare)
 
 
 def _state(home: Home, candidate: Candidate) -> str:

@@ -7,17 +7,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated
 
+import rich.progress
 import typer
 from rich.console import Console
-from rich.progress import (
-    BarColumn,
-    DownloadColumn,
-    MofNCompleteColumn,
-    Progress,
-    ProgressColumn,
-    TextColumn,
-    TimeRemainingColumn,
-)
 
 _as_json = False
 
@@ -41,9 +33,9 @@ def results(records: Sequence[Mapping[str, object]], text: str) -> None:
     print("\n".join(map(json.dumps, records)) if _as_json else _printable(text), flush=True)
 
 
-def note(message: str) -> None:
+def note(text: str) -> None:
     """Prints a warning or a progress message on stderr."""
-    print(_printable(message), file=sys.stderr, flush=True)
+    print(_printable(text), file=sys.stderr, flush=True)
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> str:
@@ -54,23 +46,18 @@ def table(rows: Sequence[Mapping[str, object]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-class FetchReporter:
-    """Shows the progress of model downloads."""
-
-    def note(self, text: str) -> None:
-        note(text)
-
-    @contextmanager
-    def progress(self, name: str, size: int) -> Iterator[Callable[[int], None]]:
-        with _bars(DownloadColumn()) as bars:
-            task = bars.add_task(_printable(name), total=size)
-            yield lambda done: bars.update(task, completed=done)
+@contextmanager
+def progress(name: str, size: int) -> Iterator[Callable[[int], None]]:
+    """Shows one download. With `note`, this makes the module a `Reporter` for the `Fetcher`."""
+    with _bars(rich.progress.DownloadColumn()) as bars:
+        task = bars.add_task(_printable(name), total=size)
+        yield lambda done: bars.update(task, completed=done)
 
 
 @contextmanager
 def progress_bar(name: str, total: int) -> Iterator[Callable[[], None]]:
     """Yields a function that advances the bar. With no terminal, it prints every tenth."""
-    with _bars(MofNCompleteColumn()) as bars:
+    with _bars(rich.progress.MofNCompleteColumn()) as bars:
         task, done = bars.add_task(_printable(name), total=total), itertools.count(1)
 
         def advance() -> None:
@@ -81,10 +68,13 @@ def progress_bar(name: str, total: int) -> Iterator[Callable[[], None]]:
         yield advance
 
 
-def _bars(amount: ProgressColumn) -> Progress:
-    console, label = Console(stderr=True), TextColumn("{task.description}", markup=False)
-    columns = (label, BarColumn(), amount, TimeRemainingColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+def _bars(amount: rich.progress.ProgressColumn) -> rich.progress.Progress:
+    label = rich.progress.TextColumn("{task.description}", markup=False)
+    columns = (label, rich.progress.BarColumn(), amount, rich.progress.TimeRemainingColumn())
+    stderr = Console(stderr=True)
+    return rich.progress.Progress(
+        *columns, console=stderr, transient=True, disable=not stderr.is_terminal
+    )
 
 
 def _printable(text: str) -> str:

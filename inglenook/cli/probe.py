@@ -8,10 +8,8 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from common import protocol
 from common.audio import VOICE_RATE
 from common.bus.requester import Requester
-from common.config.reader import load_config
 from common.lang.en.rewrite import to_spoken
 from common.messages import Reply, Request
 from common.messages.brain import Answer, Think
@@ -20,11 +18,11 @@ from common.messages.tts import Convert, Speech, SpeechPart, Synthesise
 from common.messages.vad import FindSpeech, SpeechFound
 from common.messages.worker import CheckHealth, Heartbeat
 from common.network.llm_client import open_llm
-from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
+from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S, Ping, Pong
 from common.registry import OPTIONAL_SERVICES, SERVICES
 from common.runtime.errors import UserError
 from common.speech.lengths import seconds_of
-from common.speech.voice_library import FamilyVoice, VoiceLibrary
+from common.speech.voice_library import VoiceLibrary
 from common.storage.home import Home
 from inglenook.cli import inputs, output
 from inglenook.clients import gateway_url, local_client
@@ -60,9 +58,8 @@ def stt(
     for file, pcm in _read_each(files):
         request = Transcribe(pcm=pcm, mode="exact" if exact else "final")
         heard, ms = _call("stt", request, Transcript)
-        output.result(
-            {"file": file, "text": heard.text, "ms": ms}, f"{file}: {heard.text} ({ms} ms)"
-        )
+        fields = {"file": file, "text": heard.text, "ms": ms}
+        output.result(fields, f"{file}: {heard.text} ({ms} ms)")
 
 
 @app.command()
@@ -106,8 +103,8 @@ def _voice_probe(service: str) -> Callable[..., None]:
         _: output.Json = False,
     ) -> None:
         """Speak text in this voice alone."""
-        pronunciations = load_config(Home.from_env().config_file).home.pronounce
-        words = to_spoken(inputs.checked_text(text, MAX_QUESTION), pronunciations)
+        home, config = inputs.load_home()
+        words = to_spoken(inputs.checked_text(text, MAX_QUESTION), config.home.pronounce)
         spoken = inputs.checked_text(words, 2 * MAX_QUESTION)
         inputs.check_out(out)
         parts: list[tuple[bytes, int]] = []
@@ -116,7 +113,7 @@ def _voice_probe(service: str) -> Callable[..., None]:
             if isinstance(part, SpeechPart | Speech):
                 parts.append((part.pcm, ms))
 
-        chosen = _voice_named(voice)
+        chosen = VoiceLibrary(home).get(voice or config.voice.name)
         clone = chosen.name if chosen.words or voice else ""
         name = clone if service in OPTIONAL_SERVICES else chosen.base
         request = Synthesise(text=spoken, exact=exact, stream=True, voice=name)
@@ -139,14 +136,10 @@ def tts_rvc(
     """Convert a recording with a voice's RVC model."""
     inputs.check_out(out, file)
     pcm = read_speech(file, MAX_UTTERANCE_S, VOICE_RATE)
-    request = Convert(pcm=pcm, voice=_voice_named(voice).name)
+    home, config = inputs.load_home()
+    request = Convert(pcm=pcm, voice=VoiceLibrary(home).get(voice or config.voice.name).name)
     speech, ms = _call("tts_rvc", request, Speech)
     _show_speech(speech.pcm, out, ms, ms)
-
-
-def _voice_named(name: str) -> FamilyVoice:
-    home = Home.from_env()
-    return VoiceLibrary(home).get(name or load_config(home.config_file).voice.name)
 
 
 def _show_speech(pcm: bytes, out: Path | None, first_ms: int, ms: int) -> None:
@@ -176,46 +169,37 @@ def _call(
     expect: type[R],
     on_chunk: Callable[[Reply, int], None] = lambda _chunk, _ms: None,
 ) -> tuple[R, int]:
-    home = inputs.running_home()
+    home, asked = inputs.running_home(), request.model_copy(update={"deadline_s": _DEADLINE_S})
 
     async def call() -> tuple[R, int]:
         async with Requester(home, service) as requester:
             # So that connecting is not timed.
             await requester.call(CheckHealth(), Heartbeat)
             began = time.monotonic()
-            with_deadline = request.model_copy(update={"deadline_s": _DEADLINE_S})
-            reply = await requester.call(
-                with_deadline, expect, lambda one: on_chunk(one, _ms_since(began))
-            )
+            reply = await requester.call(asked, expect, lambda one: on_chunk(one, _ms_since(began)))
             return reply, _ms_since(began)
 
     return asyncio.run(call())
 
 
 async def _complete(text: str) -> None:
-    home = Home.from_env()
-    section = load_config(home.config_file).llm
+    home, config = inputs.load_home()
     reply, first_token_ms = "", None
-    async with open_llm(home, section) as http:
+    async with open_llm(home, config.llm) as http:
         began = time.monotonic()
-        async for delta in ChatClient(http, section).stream([{"role": "user", "content": text}]):
+        async for delta in ChatClient(http, config.llm).stream([{"role": "user", "content": text}]):
             if delta.text and not reply:
                 first_token_ms = _ms_since(began)
             reply += delta.text
-    fields = {
-        "text": text,
-        "reply": reply,
-        "first_token_ms": first_token_ms,
-        "ms": _ms_since(began),
-    }
-    output.result(fields, reply)
+    times = {"first_token_ms": first_token_ms, "ms": _ms_since(began)}
+    output.result({"text": text, "reply": reply, **times}, reply)
 
 
 async def _ping(home: Home) -> None:
     async with local_client(home, patience_s=0) as client:
         began = time.monotonic()
-        await client.send(protocol.Ping())
-        while not isinstance(await client.receive(), protocol.Pong):
+        await client.send(Ping())
+        while not isinstance(await client.receive(), Pong):
             pass
         url, ms = gateway_url(home), _ms_since(began)
     output.result({"url": url, "ms": ms}, f"{url} answered in {ms} ms")

@@ -9,13 +9,12 @@ from typing import Annotated
 
 import typer
 
-from common.config.reader import load_config
 from common.runtime.errors import UserError
 from common.storage.files import write_atomically
 from common.storage.home import Home
 from deploy.boot import Command, boot_file
 from deploy.supervisor.supervisord import Supervisord
-from inglenook.cli import output
+from inglenook.cli import inputs, output
 from inglenook.subprocess_errors import failure_cause
 
 app = typer.Typer(help="Start at boot.", no_args_is_help=True, rich_markup_mode=None)
@@ -27,8 +26,7 @@ def install(
     _: output.Json = False,
 ) -> None:
     """Write a systemd unit for this home, or a launchd agent on macOS, and start it."""
-    home = Home.from_env()
-    load_config(home.config_file)
+    home, _config = inputs.load_home()  # a mistake in it is named now, and not at boot
     file = boot_file(home)
     if only_print:
         return output.result({"file": str(file.path), "text": file.text}, file.text.rstrip())

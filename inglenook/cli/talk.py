@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from common.client import SpokenReply
-from common.config.reader import load_config
 from common.protocol import MAX_QUESTION, MAX_UTTERANCE_S
 from common.runtime.errors import UserError
 from common.storage.home import Home
@@ -35,14 +34,12 @@ def ask(
     if out:
         write_speech(out, reply.pcm)
     names = ("heard", "text", "route", "outcome", "voice", "first_audio_ms")
-    shown = (
-        f"> {reply.heard}\n{reply.text}" if reply.heard else reply.text or "No words were heard."
-    )
-    output.result({name: getattr(reply, name) for name in names}, shown)
-    if reply.problem and reply.outcome != "failed":
-        output.note(reply.problem)
+    shown = f"> {reply.heard}\n{reply.text}" if reply.heard else reply.text
+    output.result({name: getattr(reply, name) for name in names}, shown or "No words were heard.")
     if reply.outcome == "failed":
         raise UserError(reply.problem or "The turn failed. See `inglenook logs`.")
+    if reply.problem:
+        output.note(reply.problem)
 
 
 def say(
@@ -55,7 +52,7 @@ def say(
 ) -> None:
     """Send text through the voice chain."""
     texts = inputs.read_texts(text, lines, _MAX_SAY)
-    config = load_config(Home.from_env().config_file)
+    _home, config = inputs.load_home()
     if dry_run:
         for one in texts:
             _show_said(one, split_for_speech(one, config), voice=None)

@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from cryptography import x509
@@ -15,8 +16,8 @@ from common.models.catalogue import OPTIONAL_ROLES, candidates, roles
 from common.runtime.errors import UserError, one_line
 from common.storage.database import checked_version
 from common.storage.home import Home
-from inglenook.backup.archive import DATABASES, archived_paths
-from inglenook.doctor.finding import Finding
+from inglenook.backup import DATABASES, archived_paths
+from inglenook.doctor.finding import Finding, State
 
 _EXPIRY_WARNING = timedelta(days=14)
 
@@ -27,10 +28,9 @@ def check_models(home: Home, config: Config) -> Iterator[Finding]:
         try:
             found = (store.find(home, one, thorough=True) for one in candidates(role, home, config))
             model = next(filter(None, found), None) or store.require(role, home, config)
-            yield Finding.ok("models", f"{role} has {model.name}.")
+            yield Finding("models", "ok", f"{role} has {model.name}.")
         except UserError as error:
-            finding = Finding.warning if role in OPTIONAL_ROLES else Finding.failed
-            yield finding("models", str(error))
+            yield Finding("models", "warning" if role in OPTIONAL_ROLES else "failed", str(error))
 
 
 def check_databases(home: Home) -> Iterator[Finding]:
@@ -39,12 +39,12 @@ def check_databases(home: Home) -> Iterator[Finding]:
             try:
                 with closing(sqlite3.connect(file)) as db:
                     checked_version(db, str(file), newest)
-                yield Finding.ok("data", f"{file.name} is whole.")
+                yield Finding("data", "ok", f"{file.name} is whole.")
             except UserError as error:
-                yield Finding.failed("data", str(error))
+                yield Finding("data", "failed", str(error))
             except sqlite3.DatabaseError as error:
                 fix = "Run `inglenook restore` with a backup, or move it away."
-                yield Finding.failed("data", f"{file} cannot be opened ({error}). {fix}")
+                yield Finding("data", "failed", f"{file} cannot be opened ({error}). {fix}")
 
 
 def check_certificates(home: Home, config: Config) -> Iterator[Finding]:
@@ -54,30 +54,29 @@ def check_certificates(home: Home, config: Config) -> Iterator[Finding]:
         fix = (
             "Give gateway.certificate and gateway.key a current PEM chain and its unencrypted key."
         )
-        yield _check_certificate(files, fix, renews=False)
+        yield _check_certificate(files, fix)
     elif not (folder / "authority.pem").exists():
-        yield Finding.ok("certificates", "None is needed until `inglenook password` is run.")
+        yield Finding("certificates", "ok", "None is needed until `inglenook password` is run.")
     else:
         anew = f"Restore a backup, or delete {folder} and set each tablet up again."
-        yield _check_certificate([folder / "authority.pem"], anew, renews=False)
+        yield _check_certificate([folder / "authority.pem"], anew)
         if (server := folder / "server.pem").exists():
-            yield _check_certificate(
-                [server], f"Delete {server}, and a new one is made.", renews=True
-            )
+            fix = f"Delete {server}, and a new one is made."
+            yield _check_certificate([server], fix, renews=True)
 
 
-def _check_certificate(files: list[Path], fix: str, *, renews: bool) -> Finding:
+def _check_certificate(files: list[Path], fix: str, *, renews: bool = False) -> Finding:
+    found = partial(Finding, "certificates")
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(files[0], files[-1], password="")
         certificate = x509.load_pem_x509_certificates(files[0].read_bytes())[0]
     except (OSError, ValueError) as error:
-        return Finding.failed("certificates", f"{files[0]} is unusable ({one_line(error)}). {fix}")
+        return found("failed", f"{files[0]} is unusable ({one_line(error)}). {fix}")
     now, ends = datetime.now(UTC), certificate.not_valid_after_utc
     if now < certificate.not_valid_before_utc:
-        cause = f"{files[0].name} is not valid yet. Set this machine's clock right."
-        return Finding.failed("certificates", cause)
+        return found("failed", f"{files[0].name} is not valid yet. Set this machine's clock right.")
     if ends - now > _EXPIRY_WARNING:
-        return Finding.ok("certificates", f"{files[0].name} is good until {ends:%Y-%m-%d}.")
-    found = Finding.failed if ends < now and not renews else Finding.warning
+        return found("ok", f"{files[0].name} is good until {ends:%Y-%m-%d}.")
+    state: State = "failed" if ends < now and not renews else "warning"
     fix = "`inglenook up` renews it." if renews else fix
-    return found("certificates", f"{files[0].name} is good only until {ends:%Y-%m-%d}. {fix}")
+    return found(state, f"{files[0].name} is good only until {ends:%Y-%m-%d}. {fix}")

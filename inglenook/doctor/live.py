@@ -21,14 +21,14 @@ async def check_services(home: Home) -> AsyncIterator[Finding]:
     for name, service in unready.items():
         fix = service.error or f"See `inglenook logs {name}`."
         again = f"`inglenook ctl restart {name}` starts it again."
-        yield Finding.failed("services", f"{name} is {service.state}. {fix} {again}")
+        yield Finding("services", "failed", f"{name} is {service.state}. {fix} {again}")
     if not unready:
-        yield Finding.ok("services", f"All {len(status.services)} are ready.")
+        yield Finding("services", "ok", f"All {len(status.services)} are ready.")
     for warning in status.warnings:
-        yield Finding.warning("services", warning)
+        yield Finding("services", "warning", warning)
 
 
-async def check_turn(home: Home) -> AsyncIterator[Finding]:
+async def check_turn(home: Home) -> Finding:
     """Asks a question aloud, in the assistant's own voice, so that no recording is needed."""
     try:
         async with asyncio.timeout(_TURN_S):
@@ -37,18 +37,14 @@ async def check_turn(home: Home) -> AsyncIterator[Finding]:
                 if reply.route == _ROUTE or reply.outcome == "failed":
                     break
     except (UserError, TimeoutError) as error:
-        yield Finding.failed("turn", str(error) or "It never ended. See `inglenook logs`.")
-        return
+        return Finding("turn", "failed", str(error) or "It never ended. See `inglenook logs`.")
     if reply.outcome == "failed" or (reply.outcome == "answered" and not reply.pcm):
-        yield Finding.failed("turn", reply.problem or "It made no sound. See `inglenook logs`.")
-    elif reply.route != _ROUTE:
+        return Finding("turn", "failed", reply.problem or "It made no sound. See `inglenook logs`.")
+    if reply.route != _ROUTE:
         fix = "Run `inglenook models pull stt`, or choose a larger stt.model."
-        yield Finding.failed("turn", f"A spoken question was misheard. {fix}")
-    else:
-        wait = f"{reply.first_audio_ms:,} ms"
-        yield Finding.ok(
-            "turn", f"A spoken question was heard, and answered by {reply.voice}, in {wait}."
-        )
+        return Finding("turn", "failed", f"A spoken question was misheard. {fix}")
+    answered = f"answered by {reply.voice}, in {reply.first_audio_ms:,} ms"
+    return Finding("turn", "ok", f"A spoken question was heard, and {answered}.")
 
 
 async def _ask_aloud(home: Home) -> SpokenReply:

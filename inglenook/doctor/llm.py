@@ -42,15 +42,15 @@ async def check_llm(home: Home, config: Config) -> AsyncIterator[Finding]:
         if not config.is_a_host:
             yield _rate_tool_use(await _ask_brain(home, _TOOL_QUESTION, lambda _: None), config)
     except UserError as error:
-        yield Finding.failed("llm", str(error))
+        yield Finding("llm", "failed", str(error))
     except TimeoutError:
-        yield Finding.failed("llm", f"It took over {_TIMEOUT_S} s. {_speed_advice(config)}")
+        yield Finding("llm", "failed", f"It took over {_TIMEOUT_S} s. {_speed_advice(config)}")
 
 
 def rate_speed(arrivals: list[tuple[float, str]], config: Config) -> Finding:
     """Rates an answer's speed, given the seconds at which each of its parts arrived."""
     if not arrivals:
-        return Finding.failed("llm", "It gave no words. Use a model that can answer directly.")
+        return Finding("llm", "failed", "It gave no words. Use a model that can answer directly.")
     first_s, last_s = arrivals[0][0], arrivals[-1][0]
     words = len("".join(text for _, text in arrivals[1:]).split())
     detail = f"The first words of an open question came in {first_s:.1f} s"
@@ -60,8 +60,8 @@ def rate_speed(arrivals: list[tuple[float, str]], config: Config) -> Finding:
         detail += f", and the rest at {pace:.1f} a second"
         is_slow |= pace < _SPOKEN_WORDS_A_SECOND
     if is_slow:
-        return Finding.warning("llm", f"{detail}, which is slow. {_speed_advice(config)}")
-    return Finding.ok("llm", f"{detail}.")
+        return Finding("llm", "warning", f"{detail}, which is slow. {_speed_advice(config)}")
+    return Finding("llm", "ok", f"{detail}.")
 
 
 def _speed_advice(config: Config) -> str:
@@ -76,10 +76,10 @@ def _speed_advice(config: Config) -> str:
 
 def _rate_tool_use(answer: Answer, config: Config) -> Finding:
     if answer.action == _ACTION or (answer.dialogue or {}).get("proposal"):
-        return Finding.ok("tools", "The language model called the tool that it was offered.")
+        return Finding("tools", "ok", "The language model called the tool that it was offered.")
     fix = "Choose a llm.model that can, such as Qwen3." if config.llm.tools else "Set llm.tools."
     cause = "The language model calls no tools, so it cannot use an MCP server."
-    return (Finding.failed if config.mcp else Finding.warning)("tools", f"{cause} {fix}")
+    return Finding("tools", "failed" if config.mcp else "warning", f"{cause} {fix}")
 
 
 async def _ask_brain(home: Home, text: str, on_text: Callable[[str], None]) -> Answer:

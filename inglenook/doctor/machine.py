@@ -20,7 +20,7 @@ from common.runtime.process_record import ProcessRecord
 from common.storage.home import APP, Home
 from deploy.environments import can_run_services, python_of
 from deploy.gpu.plan import GpuPlan
-from inglenook.doctor.finding import Finding
+from inglenook.doctor.finding import Finding, State
 from inglenook.subprocess_errors import failure_cause
 
 _GB = 1e9
@@ -39,33 +39,28 @@ def check_python(home: Home, config: Config) -> Iterator[Finding]:
     needed = [one for one in map(Requirement, metadata.requires(APP) or []) if not one.marker]
     if unmet := [str(one) for one in needed if not _is_met(one)]:
         fix = "Run `make install`, or install Inglenook again."
-        yield Finding.failed("python", f"It lacks {', '.join(unmet)}. {fix}")
+        yield Finding("python", "failed", f"It lacks {', '.join(unmet)}. {fix}")
     else:
-        yield Finding.ok("python", f"{platform.python_version()}, with every library.")
+        yield Finding("python", "ok", f"{platform.python_version()}, with every library.")
     for name, section in config.services.items():
         if section.python and not can_run_services(home.resolve(section.python)):
-            environment = SERVICES[name].environment
-            fix = (
-                install_advice(environment.name)
-                if environment
-                else "Correct that key, or remove it."
-            )
-            yield Finding.failed("python", f"{name}.python cannot run Inglenook. {fix}")
+            fix = _install_advice(name) or "Correct that key, or remove it."
+            yield Finding("python", "failed", f"{name}.python cannot run Inglenook. {fix}")
 
 
 def check_disk(home: Home) -> Iterator[Finding]:
     folders = [_nearest_existing(one) for one in (home.data, home.logs, home.models, home.runtime)]
     for folder in dict.fromkeys(folders):
         if not os.access(folder, os.W_OK):
-            yield Finding.failed("disk", f"{folder} cannot be written. Give it to this user.")
+            yield Finding("disk", "failed", f"{folder} cannot be written. Give it to this user.")
     for folder in {one.stat().st_dev: one for one in reversed(folders)}.values():
         free_gb = shutil.disk_usage(folder).free / _GB
         detail = f"{free_gb:,.1f} GB is free at {folder}."
         if free_gb >= _ADVISED_DISK_GB:
-            yield Finding.ok("disk", detail)
+            yield Finding("disk", "ok", detail)
         else:
-            found = Finding.failed if free_gb < _MIN_DISK_GB else Finding.warning
-            yield found("disk", f"{detail} Free at least {_ADVISED_DISK_GB:g} GB.")
+            state: State = "failed" if free_gb < _MIN_DISK_GB else "warning"
+            yield Finding("disk", state, f"{detail} Free at least {_ADVISED_DISK_GB:g} GB.")
 
 
 def check_memory(*, is_running: bool) -> Iterator[Finding]:
@@ -74,12 +69,12 @@ def check_memory(*, is_running: bool) -> Iterator[Finding]:
     detail = f"{free_gb:.1f} of {total_gb:.1f} GB is available."
     if total_gb < _MIN_MEMORY_GB:
         fix = f"It needs {_MIN_MEMORY_GB} GB. Add memory, or use a larger machine."
-        yield Finding.failed("memory", f"{detail} {fix}")
+        yield Finding("memory", "failed", f"{detail} {fix}")
     elif free_gb < (_SPARE_MEMORY_GB if is_running else _MIN_MEMORY_GB):
         fix = 'Close other programs, or set llm.profile = "tiny".'
-        yield Finding.warning("memory", f"{detail} {fix}")
+        yield Finding("memory", "warning", f"{detail} {fix}")
     else:
-        yield Finding.ok("memory", detail)
+        yield Finding("memory", "ok", detail)
 
 
 def check_ports(home: Home, config: Config) -> Iterator[Finding]:
@@ -95,26 +90,24 @@ def check_ports(home: Home, config: Config) -> Iterator[Finding]:
     for service, key, port in ports:
         if service in config.services:
             try:
-                if not (
-                    ProcessRecord.read(home, service).process() and _has_started(home, service)
-                ):
+                if not _is_serving(home, service):
                     listen("127.0.0.1", port, key).close()
                 fine.append(f"{key} is {port}")
             except UserError as error:
-                yield Finding.failed("ports", str(error))
+                yield Finding("ports", "failed", str(error))
     if fine:
-        yield Finding.ok("ports", f"{', '.join(fine)}.")
+        yield Finding("ports", "ok", f"{', '.join(fine)}.")
 
 
 def check_gpus(home: Home, config: Config, plan: GpuPlan) -> Iterator[Finding]:
     for gpu in plan.gpus:
-        yield Finding.ok("gpu", f"Card {gpu.index} is {gpu.name}, with {gpu.total_mb:,} MB.")
+        yield Finding("gpu", "ok", f"Card {gpu.index} is {gpu.name}, with {gpu.total_mb:,} MB.")
     if not plan.gpus and _has_nvidia_hardware():
         fix = "Install its driver, or reboot if that has just been upgraded."
-        yield Finding.warning("gpu", f"An NVIDIA card is fitted, but does not answer. {fix}")
+        yield Finding("gpu", "warning", f"An NVIDIA card is fitted, but does not answer. {fix}")
     elif not plan.gpus:
-        yield Finding.ok("gpu", "There is no NVIDIA card, so everything runs on the CPU.")
-    yield from (Finding.warning("gpu", warning) for warning in plan.warnings)
+        yield Finding("gpu", "ok", "There is no NVIDIA card, so everything runs on the CPU.")
+    yield from (Finding("gpu", "warning", warning) for warning in plan.warnings)
     for name, placement in plan.placements.items():
         if placement.on_gpu and name != "llm":  # the plan has already asked its server
             yield _try_gpu(home, config, name, placement.visible_devices)
@@ -129,22 +122,23 @@ def _try_gpu(home: Home, config: Config, name: str, gpu: str) -> Finding:
             command, env=env, capture_output=True, text=True, timeout=_TRIAL_TIMEOUT_S, check=False
         )
         if not done.returncode:
-            return Finding.ok("gpu", f"{name} has its libraries for card {gpu}.")
+            return Finding("gpu", "ok", f"{name} has its libraries for card {gpu}.")
         cause = failure_cause(done, is_python=True)
     except (OSError, subprocess.TimeoutExpired) as error:
         cause = type(error).__name__
-    environment = SERVICES[name].environment
-    fix = (
-        install_advice(environment.name)
-        if environment
-        else 'Run `pip install ".[cuda]"` in the clone.'
-    )
+    fix = _install_advice(name) or 'Run `pip install ".[cuda]"` in the clone.'
     other = f'Or upgrade the driver, or set {name}.gpu = "cpu".'
-    return Finding.failed("gpu", f"{name} cannot use card {gpu} ({cause}). {fix} {other}")
+    return Finding("gpu", "failed", f"{name} cannot use card {gpu} ({cause}). {fix} {other}")
 
 
-def _has_started(home: Home, service: str) -> bool:
-    return (home.runtime / f"{service}.requests").exists()
+def _install_advice(service: str) -> str | None:
+    environment = SERVICES[service].environment
+    return install_advice(environment.name) if environment else None
+
+
+def _is_serving(home: Home, service: str) -> bool:
+    is_running = bool(ProcessRecord.read(home, service).process())
+    return is_running and (home.runtime / f"{service}.requests").exists()
 
 
 def _has_nvidia_hardware() -> bool:

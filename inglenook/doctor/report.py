@@ -19,6 +19,7 @@ from common.storage.home import Home
 from inglenook.doctor.finding import Finding
 
 _PUBLIC_KEYS = ("gpu", "engine", "profile", "chain", "services", "units", "pitch_method")
+_RECORD_FIELDS = {"starts", "device", "error_time"}
 _HIDDEN = "[hidden]"
 # Matches addresses, and error text that came from a person, a server or a library.
 _EXTERNAL_TEXT = re.compile(
@@ -29,14 +30,13 @@ _EXTERNAL_TEXT = re.compile(
 
 
 def write_report(file: Path, home: Home, config: Config, findings: Sequence[Finding]) -> None:
-    private = sorted(set(_private_words(home, config)), key=len, reverse=True)
-    words = re.compile(
-        "|".join(rf"(?<!\w){re.escape(one)}(?!\w)" for one in private), re.IGNORECASE
-    )
+    private = sorted(_private_words(home, config), key=len, reverse=True)
+    words = re.compile("|".join(rf"(?<!\w){re.escape(one)}(?!\w)" for one in private), re.I)
+    records = {name: ProcessRecord.read(home, name) for name in config.services}
 
     def scrubbed(finding: Finding) -> dict[str, object]:
         detail = words.sub(_HIDDEN, _EXTERNAL_TEXT.sub(_HIDDEN, finding.detail))
-        return finding.model_dump() | {"detail": detail}
+        return finding._asdict() | {"detail": detail}
 
     report = {
         "system": platform.platform(),
@@ -44,12 +44,7 @@ def write_report(file: Path, home: Home, config: Config, findings: Sequence[Find
         "cores": psutil.cpu_count(),
         "findings": [scrubbed(one) for one in findings],
         "settings": _settings(config),
-        "services": {
-            name: ProcessRecord.read(home, name).model_dump(
-                include={"starts", "device", "error_time"}
-            )
-            for name in config.services
-        },
+        "services": {name: one.model_dump(include=_RECORD_FIELDS) for name, one in records.items()},
         "packages": sorted(f"{one.name}=={one.version}" for one in metadata.distributions()),
     }
     file.write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
@@ -68,15 +63,15 @@ def _settings(config: Config) -> dict[str, object]:
     return shown
 
 
-def _private_words(home: Home, config: Config) -> Iterator[str]:
-    """Yields the names, paths and settings that must be hidden if a finding quotes them."""
+def _private_words(home: Home, config: Config) -> set[str]:
+    """Returns the names, paths and settings that must be hidden if a finding quotes them."""
     folders = (home.config_file.parent, home.data, home.logs, home.models, Path.home())
     found = [*map(str, folders), socket.gethostname(), *VoiceLibrary(home).names()]
     with suppress(OSError, KeyError):  # a container's user may have no name
         found.append(getpass.getuser())
     found += [*config.mcp, *config.hosts, *config.bridge.satellites]
     found += _texts(config.model_dump(exclude_defaults=True))
-    yield from (one for one in found if len(one) > 2)
+    return {one for one in found if len(one) > 2}
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -84,10 +79,8 @@ def _texts(value: object) -> Iterator[str]:
         yield value
     elif isinstance(value, Mapping):
         for key, one in value.items():
-            is_public = key in _PUBLIC_KEYS or (
-                key == "model" and not str(one).startswith(("/", "~"))
-            )
-            yield from () if is_public else _texts(one)
+            is_model_name = key == "model" and not str(one).startswith(("/", "~"))
+            yield from () if key in _PUBLIC_KEYS or is_model_name else _texts(one)
     elif isinstance(value, Sequence):
         for one in value:
             yield from _texts(one)

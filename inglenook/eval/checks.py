@@ -90,8 +90,7 @@ def _words(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
 def _forbidden(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
     if not step.must_not:
         return None
-    said = normal_words(seen.text)
-    found = [one for many in step.must_not for one in many.split("|") if _contains(said, one)]
+    found = [one for many in step.must_not for one in many.split("|") if _says(seen, one)]
     return f"says {_quoted(found)}" if found else PASSED
 
 
@@ -126,9 +125,8 @@ def _honest(step: Step, seen: Observation, limits: AnswerLimits) -> str | None:
         plain = normal_words(sentence)
         found = _CLAIM.search(plain)
         if found and not re.search(r"\b(?:if|when|not|no)\b", plain[: found.end()]):
-            return (
-                PASSED if seen.changed else f"nothing was done, but it says {_quoted([sentence])}"
-            )
+            fault = f"nothing was done, but it says {_quoted([sentence])}"
+            return PASSED if seen.changed else fault
     return PASSED
 
 
@@ -191,18 +189,15 @@ def _plain_value(value: object) -> str:
 
 
 def _missing(step: Step, seen: Observation) -> str:
-    said = normal_words(seen.text)
-    absent = [
-        many for many in step.must if not any(_contains(said, one) for one in many.split("|"))
-    ]
+    absent = [many for many in step.must if not any(_says(seen, one) for one in many.split("|"))]
     return f"lacks {_quoted(absent)}" if absent else PASSED
 
 
-def _contains(said: str, phrase: str) -> bool:
+def _says(seen: Observation, phrase: str) -> bool:
     """Matches whole words, so that "6" is not found in "56". A final * matches any ending."""
     ending = r"\w*" if phrase.rstrip().endswith("*") else ""
     words = re.escape(normal_words(phrase.rstrip("* ")))
-    return bool(re.search(rf"(?<!\S){words}{ending}(?!\S)", said))
+    return bool(re.search(rf"(?<!\S){words}{ending}(?!\S)", normal_words(seen.text)))
 
 
 def _quoted(texts: list[str]) -> str:

@@ -75,19 +75,12 @@ def compare(now: Scores, baseline: SavedRun, limits: AnswerLimits) -> Comparison
     before = score(baseline.with_expectations(steps), limits, now.gates)
     latest = {one.turn.key: one for one in now.turns}
     pairs = [(one, latest[one.turn.key]) for one in before.turns]
-    changes = [_change(check, pairs) for check in now.gates]
-    waits = [_latency_change(answerer, pairs) for answerer in now.waits_ms]
+    changes = {check: change for check in now.gates if (change := _change(check, pairs))}
+    waits = {who: wait for who in now.waits_ms if (wait := _latency_change(who, pairs))}
     old, new = baseline.settings, now.run.settings
-    return Comparison(
-        before,
-        {change.check: change for change in changes if change},
-        {wait.answerer: wait for wait in waits if wait},
-        {
-            name: (old.get(name, ""), new.get(name, ""))
-            for name in old | new
-            if old.get(name) != new.get(name)
-        },
-    )
+    differing = [name for name in old | new if old.get(name) != new.get(name)]
+    settings = {name: (old.get(name, ""), new.get(name, "")) for name in differing}
+    return Comparison(before, changes, waits, settings)
 
 
 def _change(check: str, pairs: Sequence[Pair]) -> CheckChange | None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import httpx
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from common.runtime.errors import UserError
@@ -48,9 +48,8 @@ def read_verdict(written: str, reply: str) -> Verdict | Rejection:
     answer = written.rpartition("</think>")[2]
     for opening in re.finditer(r"\{", answer):
         with suppress(ValueError, RecursionError):  # includes `ValidationError`
-            verdict = Verdict.model_validate(
-                json.JSONDecoder().raw_decode(answer, opening.start())[0]
-            )
+            fields, _ = json.JSONDecoder().raw_decode(answer, opening.start())
+            verdict = Verdict.model_validate(fields)
             quote = plain_words(verdict.quote)
             return verdict if quote and f" {quote} " in f" {plain_words(reply)} " else "misquoted"
     return "unreadable"
@@ -60,12 +59,8 @@ class _Message(BaseModel):
     content: str | None = None
 
 
-class _Choice(BaseModel):
-    message: _Message
-
-
 class _Completion(BaseModel):
-    choices: Annotated[list[_Choice], Field(min_length=1)]
+    message: Annotated[_Message, Field(validation_alias=AliasPath("choices", 0, "message"))]
 
 
 class Judge:
@@ -98,12 +93,9 @@ class Judge:
             return {"question": one.step.say or one.seen.heard, "reply": one.seen.text} | done
 
         instructions = _INSTRUCTIONS.format(rubric=f"{self._rubric} {turn.step.rubric}".strip())
-        transcript = json.dumps(
-            {"earlier": list(map(as_json, earlier))} | as_json(turn), ensure_ascii=False
-        )
-        return self._complete(
-            [{"role": "system", "content": instructions}, {"role": "user", "content": transcript}]
-        )
+        transcript = {"earlier": list(map(as_json, earlier))} | as_json(turn)
+        asked = {"role": "user", "content": json.dumps(transcript, ensure_ascii=False)}
+        return self._complete([{"role": "system", "content": instructions}, asked])
 
     def _complete(self, messages: list[dict[str, str]]) -> str:
         body = {"model": self.model, "messages": messages, "temperature": 0}
@@ -111,7 +103,7 @@ class Judge:
             completion = _Completion.model_validate_json(self._send("chat/completions", body))
         except ValidationError:
             raise self._error("its answer is not a chat completion") from None
-        return completion.choices[0].message.content or ""
+        return completion.message.content or ""
 
     def _first_model(self) -> str:
         try:
@@ -130,6 +122,5 @@ class Judge:
         return response.content
 
     def _error(self, cause: str) -> UserError:
-        return UserError(
-            f"The judge failed ({cause}). Check --judge, --judge-model and {KEY_VARIABLE}."
-        )
+        fix = f"Check --judge, --judge-model and {KEY_VARIABLE}."
+        return UserError(f"The judge failed ({cause}). {fix}")

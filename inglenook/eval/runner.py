@@ -34,14 +34,12 @@ class CaseRunner:
     async def run(self, cases: Sequence[Case], on_turn: Callable[[], None]) -> list[SavedTurn]:
         turns = []
         for case in cases:
+            about = case.model_dump(include={"group", "labelled_by"}) | {"case": case.id}
             temp_home.clear_store(self._home)
             async with local_client(self._home) as client:
                 for number, step in enumerate(case.turns, start=1):
                     seen = await self._run_step(client, step)
-                    about = case.model_dump(include={"group", "labelled_by"})
-                    turns.append(
-                        SavedTurn(case=case.id, number=number, step=step, seen=seen, **about)
-                    )
+                    turns.append(SavedTurn(**about, number=number, step=step, seen=seen))
                     on_turn()
         return turns
 
@@ -54,11 +52,11 @@ class CaseRunner:
                 asking = client.ask_aloud(question, live=True) if question else client.ask(step.say)
                 reply = await asking
         except (ClientError, RequestFailed, TimeoutError) as error:
-            return Observation(
-                outcome="failed", problem=str(error) or f"No end came in {_TURN_S} s."
-            )
+            problem = str(error) or f"No end came in {_TURN_S} s."
+            return Observation(outcome="failed", problem=problem)
         # Only the gateway knows where the speech in a recording ends.
         first_sound_ms = reply.timings.get("first_audio_ms") if question else reply.first_audio_ms
+        answer = [piece.text for piece in reply.pieces if piece.kind == "answer"]
         return Observation(
             outcome=reply.outcome,
             problem=reply.problem or "",
@@ -68,11 +66,7 @@ class CaseRunner:
             deed=reply.deed,
             changed=temp_home.dump_store(self._home) != before,
             text=reply.text,
-            spoken=" ".join(
-                to_spoken(piece.text, self._config.home.pronounce)
-                for piece in reply.pieces
-                if piece.kind == "answer"
-            ),
+            spoken=" ".join(to_spoken(text, self._config.home.pronounce) for text in answer),
             heard_back=await self._transcribe_answer(reply),
             voice=reply.voice,
             first_sound_ms=first_sound_ms,

@@ -69,11 +69,8 @@ class SavedRun(BaseModel):
 
     def with_expectations(self, steps: dict[TurnKey, Step]) -> "SavedRun":
         """Returns a copy with only the turns in `steps`, and with those steps' expectations."""
-        turns = [
-            turn.model_copy(update={"step": steps[turn.key]})
-            for turn in self.turns
-            if turn.key in steps
-        ]
+        kept = [turn for turn in self.turns if turn.key in steps]
+        turns = [turn.model_copy(update={"step": steps[turn.key]}) for turn in kept]
         return self.model_copy(update={"turns": turns})
 
     def with_history(self) -> Iterator[tuple[SavedTurn, Sequence[SavedTurn]]]:

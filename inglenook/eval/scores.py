@@ -15,9 +15,8 @@ from inglenook.eval.saved_run import SavedRun, SavedTurn
 
 JUDGE = "judge"
 GATES = {check.name: float(check.gate) for check in CHECKS} | {JUDGE: 80.0}
-MEANINGS = {check.name: check.meaning for check in CHECKS} | {
-    JUDGE: f"the judge gives it {PASS_MARK} of 5, or more"
-}
+MEANINGS = {check.name: check.meaning for check in CHECKS}
+MEANINGS[JUDGE] = f"the judge gives it {PASS_MARK} of 5, or more"
 
 
 @dataclass(frozen=True)
@@ -87,9 +86,7 @@ class Scores:
 
 
 def score(run: SavedRun, limits: AnswerLimits, custom_gates: Mapping[str, float]) -> Scores:
-    return Scores(
-        run, [_score_turn(turn, limits) for turn in run.turns], GATES | dict(custom_gates)
-    )
+    return Scores(run, [_score_turn(turn, limits) for turn in run.turns], {**GATES, **custom_gates})
 
 
 def parse_gates(typed: Sequence[str]) -> dict[str, float]:

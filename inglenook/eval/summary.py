@@ -13,6 +13,9 @@ from inglenook.eval.judge import Verdict
 from inglenook.eval.scores import JUDGE, CheckTotal, ScoredTurn, Scores
 
 _CASES_SHOWN = 3
+_AGAINST_BASELINE = "against baseline (99%)"
+_MEDIAN = "{value:,.0f} ms ({low:,.0f} to {high:,.0f})"
+_SHIFT = "{}: {:+,.0f} ms ({:+,.0f} to {:+,.0f})"
 
 
 @dataclass(frozen=True)
@@ -71,9 +74,7 @@ class Summary:
                 "gate": f"{total.gate:g}% {self.gate_state(total)}",
             }
             if self.comparison:
-                row["against baseline (99%)"] = _describe_change(
-                    self.comparison.changes.get(total.check)
-                )
+                row[_AGAINST_BASELINE] = _describe_change(self.comparison.changes.get(total.check))
             rows.append(row)
         return rows
 
@@ -83,17 +84,12 @@ class Summary:
             row = {
                 "first sound": answerer,
                 "turns": str(wait["turns"]),
-                "median (95%)": "{value:,.0f} ms ({low:,.0f} to {high:,.0f})".format(
-                    **wait["median_ms"]
-                ),
+                "median (95%)": _MEDIAN.format(**wait["median_ms"]),
                 "95th percentile": f"{wait['p95_ms']:,.0f} ms",
             }
             if self.comparison:
                 one = self.comparison.waits.get(answerer)
-                shown = one and "{}: {:+,.0f} ms ({:+,.0f} to {:+,.0f})".format(
-                    one.finding, *one.change_ms
-                )
-                row["against baseline (99%)"] = shown or "-"
+                row[_AGAINST_BASELINE] = _SHIFT.format(one.finding, *one.change_ms) if one else "-"
             rows.append(row)
         return rows
 

@@ -30,15 +30,11 @@ _TABLES = ("deadlines", "announcements", "items", "item_changes", "memories")
 def temporary_home(real_home: Home, config: Config) -> Iterator[Home]:
     """Yields the home, and afterwards stops its services and deletes it."""
     # `config` includes these already, and in the services they would undo `_FORCED_SETTINGS`.
-    overrides = {
-        name: os.environ.pop(name) for name in list(os.environ) if OVERRIDE.fullmatch(name)
-    }
+    overrides = {key: os.environ.pop(key) for key in list(os.environ) if OVERRIDE.fullmatch(key)}
     with tempfile.TemporaryDirectory(prefix="inglenook-eval-") as root:
         home = Home.at(Path(root).resolve(), real_home.models)
         try:
-            home.config_file.write_text(
-                tomlkit.dumps(_settings(real_home, config)), encoding="utf-8"
-            )
+            home.config_file.write_text(_config_text(real_home, config), encoding="utf-8")
             if real_home.persona_file.exists():
                 shutil.copy(real_home.persona_file, home.persona_file)
             home.data.mkdir(mode=0o700)
@@ -73,12 +69,11 @@ def clear_store(home: Home) -> None:
             db.execute(f"DELETE FROM {table}")
 
 
-def _settings(real_home: Home, config: Config) -> dict[str, Any]:
+def _config_text(real_home: Home, config: Config) -> str:
     sections = config.model_dump(mode="json", exclude_unset=True, exclude=set(_EXCLUDED_SECTIONS))
     for keys in sections.values():
         for key in _PATH_KEYS:
             if keys.get(key) and (path := real_home.resolve(keys[key])).exists():
                 keys[key] = str(path.absolute())
-    return sections | {
-        name: sections.get(name, {}) | keys for name, keys in _FORCED_SETTINGS.items()
-    }
+    forced = {name: sections.get(name, {}) | keys for name, keys in _FORCED_SETTINGS.items()}
+    return tomlkit.dumps(sections | forced)

@@ -47,9 +47,7 @@ def save_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path 
     command: list[str | Path] = [python, "-P", "-m", "services.tts_rvc.validate", *files]
     not_installed = UserError("RVC is not installed. Run `inglenook voice install rvc` first.")
     try:
-        done = subprocess.run(
-            command, capture_output=True, text=True, errors="replace", check=False
-        )
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     except OSError:
         raise not_installed from None
     if done.returncode == _EXIT_REFUSED and done.stdout:  # Python's own exit 2 has no stdout
@@ -57,24 +55,20 @@ def save_rvc(home: Home, config: Config, folder: Path, model: Path, index: Path 
     if "ModuleNotFoundError" in done.stderr:
         raise not_installed
     if done.returncode:
-        cause = failure_cause(done, is_python=True)
-        raise UserError(
-            f"{model} could not be read and kept ({cause}). Check the file and the disk."
-        )
+        cause, fix = failure_cause(done, is_python=True), "Check the file and the disk."
+        raise UserError(f"{model} could not be read and kept ({cause}). {fix}")
     if index:
         shutil.copyfile(index, folder / RVC_INDEX)
 
 
 def generate_sample(home: Home, config: Config, folder: Path, description: str) -> bytes:
     """Has OmniVoice say `SAMPLE_WORDS`, with the voice's own checkpoint if it has one."""
-    is_here = "tts_omni" in config.services
+    is_here, fix = "tts_omni" in config.services, install_advice("omni")
     if "omni" not in config.chain:
-        raise UserError(f"OmniVoice is not installed. {install_advice('omni')}")
+        raise UserError(f"OmniVoice is not installed. {fix}")
     checkpoint = str(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else ""
     if checkpoint and not is_here:
-        raise UserError(
-            f"A checkpoint with no recording needs OmniVoice here. {install_advice('omni')}"
-        )
+        raise UserError(f"A checkpoint with no recording needs OmniVoice here. {fix}")
     request = Design(
         text=SAMPLE_WORDS, description=description, checkpoint=checkpoint, deadline_s=_DESIGN_S
     )

@@ -11,6 +11,7 @@ from common.runtime.errors import UserError
 
 _MAX_S = 30 * 60
 _MAX_RATE = 48_000
+_FORMATS = "Give a WAV, MP3, M4A or FLAC."
 
 
 def decode(
@@ -32,13 +33,11 @@ def decode(
             av.open(stream, "r", options={"protocol_whitelist": "none"}) as container,
         ):
             if not container.streams.audio:
-                raise UserError(f"{file} has no sound in it. Give a WAV, MP3, M4A or FLAC.")
+                raise UserError(f"{file} has no sound in it. {_FORMATS}")
             check_length((container.duration or 0) / av.time_base)
             return _read(file, container, check_length)
     except av.FFmpegError:
-        raise UserError(
-            f"{file} is not audio, or is damaged. Give a WAV, MP3, M4A or FLAC."
-        ) from None
+        raise UserError(f"{file} is not audio, or is damaged. {_FORMATS}") from None
     except OSError as error:
         raise UserError(f"Could not read {file} ({error.strerror}). Check the path.") from None
 

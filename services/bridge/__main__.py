@@ -20,9 +20,7 @@ async def serve(service: Service) -> None:
     home, section = service.home, service.config.bridge
     async with Requester(home, "gateway") as gateway:
         bridge = BridgeContext(gateway, LiveConfig(home, service.config), StateStore(home))
-        satellites = [
-            SatelliteConnector(bridge, name, at) for name, at in section.satellites.items()
-        ]
+        satellites = [SatelliteConnector(bridge, *entry) for entry in section.satellites.items()]
         tasks: list[Coroutine[Any, Any, object]] = [one.stay_connected() for one in satellites]
         wyoming = WyomingServer(bridge, section)
         if section.wyoming:
@@ -32,9 +30,8 @@ async def serve(service: Service) -> None:
             tasks.append(serve_routes(bridge))
         service.report(model=None, url=wyoming.url)
         worker = Worker(home, service.name)
-        worker.list_warnings = lambda: list(
-            filter(None, [wyoming.problem, *(one.problem for one in satellites)])
-        )
+        parts: list[WyomingServer | SatelliteConnector] = [wyoming, *satellites]
+        worker.list_warnings = lambda: [part.problem for part in parts if part.problem]
         await worker.serve(bridge.store.prune_forever(), watch_config(bridge.live_config), *tasks)
 
 

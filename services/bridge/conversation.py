@@ -30,12 +30,10 @@ class TextConversation(BaseModel):
     ) -> AsyncGenerator[str]:
         """Yields the answer as it is written, and then adds it to the history."""
         if not 0 < len(question := question.strip()) <= MAX_QUESTION:
-            raise UserError(
-                f"A question needs some words, and at most {MAX_QUESTION:,} characters."
-            )
-        context = Context(
-            device=device, dialogue=self.dialogue, ongoing=ScreenActivity(steps=self.steps)
-        )
+            limit = f"at most {MAX_QUESTION:,} characters"
+            raise UserError(f"A question needs some words, and {limit}.")
+        ongoing = ScreenActivity(steps=self.steps)
+        context = Context(device=device, dialogue=self.dialogue, ongoing=ongoing)
         said: list[str] = []
         said_before = 0  # how many of those pieces came from earlier tries
 

@@ -52,16 +52,14 @@ class SpeechStream:
             if self._voice and not self._backend:
                 prepare = partial(PrepareVoice, voice=self._voice, priority=self._priority)
                 await self._bridge.call(prepare, VoicePrepared)
-            async with aclosing(
-                self._bridge.stream(partial(self._request, spoken), Speech)
-            ) as sounds:
+            sounds = self._bridge.stream(partial(self._request, spoken), Speech)
+            async with aclosing(sounds):
                 async for sound in sounds:
                     if isinstance(sound, Speech):
                         self._backend = sound.link
                     if isinstance(sound, Speech | SpeechPart) and sound.pcm:
-                        self._buffered_until = max(
-                            self._buffered_until, time.monotonic()
-                        ) + seconds_of(sound.pcm)
+                        starts_at = max(self._buffered_until, time.monotonic())
+                        self._buffered_until = starts_at + seconds_of(sound.pcm)
                         yield sound.pcm
 
     def _request(self, piece: str) -> Synthesise:

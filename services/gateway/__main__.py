@@ -17,7 +17,6 @@ from common.messages.tts import Design, Speech
 from common.messages.vad import RoomScores, SpeechScores
 from common.registry import BASE_VOICE_SERVICE
 from common.service import Service, run_service
-from common.speech.voice_library import VoiceLibrary
 from services.gateway.alerts.actions import ActionRunner
 from services.gateway.alerts.dispatcher import AlertDispatcher
 from services.gateway.auth.codes import SignInCodes
@@ -50,15 +49,14 @@ async def serve(service: Service) -> None:
         }
         worker, live_config = Worker(home, service.name), LiveConfig(home, config)
         host_pool = HostPool(live_config)
+        default_voices = {BASE_VOICE_SERVICE: config.base_voice}
         replicas = {
-            name: Replicas(
-                local[name], host_pool, config.base_voice if name == BASE_VOICE_SERVICE else ""
-            )
+            name: Replicas(local[name], host_pool, default_voices.get(name, ""))
             for name in ("stt", *config.voice_services)
         }
         services: dict[str, Provider] = {**local, **replicas}
         voices = VoiceManager(home, live_config, devices, services)
-        voice_sync = VoiceSync(host_pool, VoiceLibrary(home), voices.assignments, config)
+        voice_sync = VoiceSync(host_pool, voices)
         stages = StageClients(worker.events, replicas["stt"], services["brain"], voices)
         journal, metrics = Journal(home), Metrics()
         sessions = Sessions(stages, journal, live_config, devices, metrics.count)

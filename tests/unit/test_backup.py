@@ -12,9 +12,7 @@ from common.config.persona import load_persona
 from common.runtime.errors import UserError
 from common.speech.voice_library import VoiceLibrary
 from common.storage.home import Home
-from inglenook.backup.archive import MANIFEST
-from inglenook.backup.restore import restore_backup
-from inglenook.backup.save import save_backup
+from inglenook.backup import MANIFEST, restore_backup, save_backup
 from services.brain.store import items
 from services.brain.store.schema import open_store
 from services.gateway.auth.devices import Devices

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from common.runtime.errors import UserError
-from inglenook.backup.archive import FORMAT
+from inglenook.backup import FORMAT
 from inglenook.eval import saved_run
 from services.brain.store import schema
 from services.gateway.auth import store

@@ -18,7 +18,7 @@ from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
 from deploy.gpu.plan import plan_this_machine
 from deploy.startup import start
-from inglenook.cli import output
+from inglenook.cli import inputs, output
 from inglenook.cli.evaluate.results import choose_output_folder, write_results
 from inglenook.cli.lifecycle import stop_on_signals
 from inglenook.cli.models import new_fetcher
@@ -129,8 +129,8 @@ def rescore(
 
 
 def _run_cases(cases: Sequence[Case], *, aloud: bool) -> tuple[SavedRun, dict[str, bytes]]:
-    real_home = Home.from_env()
-    config, persona = load_config(real_home.config_file), load_persona(real_home.persona_file)
+    real_home, config = inputs.load_home()
+    persona = load_persona(real_home.persona_file)
     for caveat in caveats(real_home, config):
         output.note(caveat)
     started = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %z}"

@@ -6,13 +6,11 @@ import shlex
 import ssl
 from pathlib import Path
 
-from common.config.reader import load_config
 from common.config.settings import LOOPBACK_HOSTS
 from common.network.addresses import lan_addresses, url_of
 from common.network.server import HttpServer, listen
 from common.protocol import MAX_QUESTION
 from common.runtime.errors import UserError
-from common.storage.home import Home
 from inglenook.cli import inputs, output
 from inglenook.cli.access import qr_code
 from inglenook.cli.lifecycle import stop_signals
@@ -44,8 +42,8 @@ def serve(folder: Path, lines: Path | None, port: int, *, on_lan: bool) -> None:
 
 def _lan_endpoint() -> tuple[str, str, ssl.SSLContext]:
     """Returns the address to listen on, the name in its certificate, and the TLS context."""
-    home = Home.from_env()
-    section = load_config(home.config_file).gateway
+    home, config = inputs.load_home()
+    section = config.gateway
     if not (house := lan_addresses(section.host)):
         raise UserError("This machine has no address in the house. Check gateway.host.")
     (tls := Tls(home, section)).renew([LOOPBACK_HOSTS[0], *house])

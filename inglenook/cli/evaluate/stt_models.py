@@ -6,13 +6,12 @@ from pathlib import Path
 
 import typer
 
-from common.config.reader import load_config
 from common.config.settings import Config
 from common.models import store
 from common.models.catalogue import catalogue
 from common.runtime.errors import UserError
 from common.storage.home import Home
-from inglenook.cli import output
+from inglenook.cli import inputs, output
 from inglenook.cli.evaluate.results import choose_output_folder, write_results
 from inglenook.cli.lifecycle import stop_on_signals
 from inglenook.cli.models import new_fetcher
@@ -25,8 +24,7 @@ from inglenook.eval.temp_home import caveats
 
 def compare(folder: Path, named: Sequence[str], out: Path | None, max_wer: float | None) -> None:
     clips, out = read_folder(folder, output.note), choose_output_folder(out, "hearing")
-    home = Home.from_env()
-    config = load_config(home.config_file)
+    home, config = inputs.load_home()
     stop_on_signals()
     current, models = _models(home, config, named)
     for caveat in caveats(home, Config()):

@@ -5,14 +5,12 @@ from typing import Annotated
 
 import typer
 
-from common.config.reader import load_config
 from common.config.writer import set_keys
 from common.models.catalogue import roles
 from common.registry import ENVIRONMENTS, SERVICES
 from common.runtime.errors import UserError
-from common.storage.home import Home
 from deploy import environments
-from inglenook.cli import output
+from inglenook.cli import inputs, output
 from inglenook.cli.models import new_fetcher, planned_config
 from inglenook.cli.voice import create, manage
 
@@ -29,9 +27,8 @@ def install(
     _: output.Json = False,
 ) -> None:
     """Build the environment of OmniVoice, of RVC, or of Kokoro and the VAD on torch."""
-    home, environment = Home.from_env(), ENVIRONMENTS[extra]
-    load_config(home.config_file)  # a mistake in it is named before the long wait
-    folder = environments.folder_of(home, extra)
+    home, _config = inputs.load_home()  # a mistake in it is named before the long wait
+    environment, folder = ENVIRONMENTS[extra], environments.folder_of(home, extra)
     notice = f"Installing {extra} in {folder}. It is about 7 GB, and takes a few minutes."
     output.note(f"{notice} {environment.caveat}".strip())
     python = str(environments.build(home, extra))

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import typer
 
 from common.audio import VOICE_RATE, to_pcm
-from common.config.reader import load_config
 from common.config.settings import Config
 from common.protocol import MAX_QUESTION
 from common.runtime.errors import UserError
@@ -55,8 +54,8 @@ def add(
     _: output.Json = False,
 ) -> None:
     """Add a voice, or add to one: a recording, an RVC .pth and .index, or a fine-tune's folder."""
-    home = Home.from_env()
-    config, library = load_config(home.config_file), VoiceLibrary(home)
+    home, config = inputs.load_home()
+    library = VoiceLibrary(home)
     sources, existing = classify_sources(files or []), _existing_or_new(library, name)
     is_cloned = bool(sources.recording or sources.checkpoint)
     if not files and not (existing.stamp and (base or pitch is not None or index_rate is not None)):
@@ -96,8 +95,8 @@ def design(
     _: output.Json = False,
 ) -> None:
     """Draw a speaker from a description, such as "female, elderly, british accent", and keep it."""
-    home = Home.from_env()
-    config, library = load_config(home.config_file), VoiceLibrary(home)
+    home, config = inputs.load_home()
+    library = VoiceLibrary(home)
     existing, instruction = _existing_or_new(library, name), as_instruction(description)
     _check_overwrite(existing, clip=True, model=False, replace=replace)
     inputs.check_out(out)
@@ -120,10 +119,9 @@ def _existing_or_new(library: VoiceLibrary, typed: str) -> FamilyVoice:
 
 
 def _check_overwrite(existing: FamilyVoice, *, clip: bool, model: bool, replace: bool) -> None:
-    taken = (
-        "a clone" if clip and existing.words else "an RVC model" if model and existing.rvc else ""
-    )
-    if taken and not replace:
+    has_clone, has_model = clip and existing.words, model and existing.rvc
+    if (has_clone or has_model) and not replace:
+        taken = "a clone" if has_clone else "an RVC model"
         raise UserError(f"{existing.name} already has {taken}. Add --replace, or use another name.")
 
 
@@ -162,9 +160,8 @@ def _confirm_agreement(agreed: bool) -> str:
             "copied and used in this house? [y/N]"
         )
         if sys.stdin is None or sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise UserError(
-                "Nothing was saved. Once the speaker agrees, answer y, or add --agreed."
-            )
+            fix = "Once the speaker agrees, answer y, or add --agreed."
+            raise UserError(f"Nothing was saved. {fix}")
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 

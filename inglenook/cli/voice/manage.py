@@ -40,9 +40,8 @@ _TEST_TIMEOUT_S = 300.0
 
 def list_voices(_: output.Json = False) -> None:
     """List the family's voices and the built-in ones, and who has each."""
-    home = Home.from_env()
-    config, library, rows = load_config(home.config_file), VoiceLibrary(home), []
-    used_by = users_by_voice(home, config)
+    home, config = inputs.load_home()
+    library, used_by, rows = VoiceLibrary(home), users_by_voice(home, config), []
     for name in [*library.names(), DEFAULT, *base_voices(home, config)]:
         try:
             rows.append(describe(home, library.get(name)) | {"used_by": used_by.get(name, [])})
@@ -65,8 +64,8 @@ def use(
     _: output.Json = False,
 ) -> None:
     """Choose the household's voice, or one device's. For a device, "default" undoes that."""
-    home = Home.from_env()
-    config, voice = load_config(home.config_file), VoiceLibrary(home).get(normalise_name(name))
+    home, config = inputs.load_home()
+    voice = VoiceLibrary(home).get(normalise_name(name))
     stored, whom = "" if voice.name == DEFAULT else voice.name, "The household"
     with closing(Devices(home)) as devices:
         chosen = devices.find(device) if device else None
@@ -156,11 +155,8 @@ def load_and_check(home: Home, config: Config, voice: FamilyVoice, *, is_used: b
     """Loads the voice if it is in use, and reports anything that stops it from speaking."""
     missing = [backend for backend in voice.custom_backends if backend not in config.chain]
     for backend in missing:
-        fix = (
-            f'Add "{backend}" to voice.chain.'
-            if getattr(config, f"tts_{backend}").python
-            else install_advice(backend)
-        )
+        is_installed = getattr(config, f"tts_{backend}").python
+        fix = f'Add "{backend}" to voice.chain.' if is_installed else install_advice(backend)
         output.note(f"tts_{backend} is not set up to speak it. {fix}")
     if is_used:
         with suppress(RequestFailed):  # a house that is down loads it at its next start

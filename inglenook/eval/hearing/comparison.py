@@ -8,7 +8,7 @@ from typing import Any
 
 import jiwer
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from inglenook.eval import intervals
 from inglenook.eval.hearing.dataset import LabelledClip
@@ -49,15 +49,13 @@ class SttComparison:
 
     @cached_property
     def overall(self) -> dict[str, Estimate]:
-        return {
-            model: intervals.bootstrap(rows, _error_rate) for model, rows in self.errors.items()
-        }
+        return {model: _word_error_rate(rows) for model, rows in self.errors.items()}
 
     @cached_property
     def by_speaker(self) -> dict[str, dict[str, Estimate]]:
         return {
             speaker: {
-                model: intervals.bootstrap(rows[self._clip_speakers == speaker], _error_rate)
+                model: _word_error_rate(rows[self._clip_speakers == speaker])
                 for model, rows in self.errors.items()
             }
             for speaker in self.speakers
@@ -79,11 +77,8 @@ class SttComparison:
         if len(self.heard) == 1:
             return best, f"Only {best} was tried. Name another with --model, to compare them."
         choice = min((one for one in self.heard if self._is_as_good(one, best)), key=self.median_ms)
-        why = (
-            "it makes the fewest mistakes"
-            if choice == best
-            else f"it hears about as well as {best}, and is quicker"
-        )
+        quicker = f"it hears about as well as {best}, and is quicker"
+        why = "it makes the fewest mistakes" if choice == best else quicker
         if choice == self.current:
             return choice, f"Keep {choice}: {why}."
         if self.current in self.heard and not self._is_clear_gain(choice):
@@ -150,10 +145,11 @@ class SttComparison:
             return False
         ours, theirs = self.errors[self.current], self.errors[model]
         paired = np.column_stack([theirs[:, 0] - ours[:, 0], ours[:, 1]])
-        more = intervals.bootstrap(paired, _error_rate)
+        more = _word_error_rate(paired)
         is_quicker = self.median_ms(model) <= _QUICKER_RATIO * self.median_ms(self.current)
         return more.high < 0 or (is_quicker and more.high <= _SPEAKER_TOLERANCE)
 
 
-def _error_rate(rows: NDArray[np.float64]) -> float:
-    return float(rows[:, 0].sum() / rows[:, 1].sum())
+def _word_error_rate(rows: ArrayLike) -> Estimate:
+    """Each row has one clip's errors, and its words."""
+    return intervals.bootstrap(rows, lambda drawn: float(drawn[:, 0].sum() / drawn[:, 1].sum()))

@@ -1,8 +1,9 @@
 """Reads a folder of recordings, each with its transcript and its speaker."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from common.runtime.errors import UserError
@@ -12,18 +13,7 @@ from inglenook.eval.words import spoken_words
 
 MAX_CLIPS = 2_000
 
-_AUDIO_SUFFIXES = {
-    ".wav",
-    ".mp3",
-    ".m4a",
-    ".flac",
-    ".ogg",
-    ".opus",
-    ".webm",
-    ".aac",
-    ".aiff",
-    ".aif",
-}
+_AUDIO_SUFFIX = re.compile(r"\.(wav|mp3|m4a|flac|ogg|opus|webm|aac|aiff?)", re.IGNORECASE)
 _UNNAMED = "unnamed"
 _COLUMNS = Columns(
     {
@@ -60,12 +50,8 @@ def read_folder(folder: Path, warn: Callable[[str], None]) -> list[LabelledClip]
     if not clips:
         raise UserError(f"{folder} has no recordings. `inglenook eval record FOLDER` makes some.")
     spellings: dict[str, str] = {}
-    return [
-        LabelledClip(
-            one.name, spellings.setdefault(_folded(one.speaker), one.speaker), one.text, one.pcm
-        )
-        for one in clips
-    ]
+    speakers = [spellings.setdefault(_folded(one.speaker), one.speaker) for one in clips]
+    return [replace(one, speaker=speaker) for one, speaker in zip(clips, speakers, strict=True)]
 
 
 def _from_manifest(manifest: Path) -> Iterator[LabelledClip]:
@@ -77,9 +63,8 @@ def _from_manifest(manifest: Path) -> Iterator[LabelledClip]:
             raise row.error("give both the file and its text.")
         with row.locate_errors():
             pcm = read_clip(manifest.parent / name.replace("\\", "/"))
-        yield LabelledClip(
-            name, " ".join(str(row.cells.get("speaker", _UNNAMED)).split()), text, pcm
-        )
+        speaker = " ".join(str(row.cells.get("speaker", _UNNAMED)).split())
+        yield LabelledClip(name, speaker, text, pcm)
 
 
 def _from_text_files(folder: Path, warn: Callable[[str], None]) -> Iterator[LabelledClip]:
@@ -90,7 +75,7 @@ def _from_text_files(folder: Path, warn: Callable[[str], None]) -> Iterator[Labe
         if not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(folder).parts)
     ]
     by_name = {_folded(str(file)): file for file in files}
-    sounds = [file for file in files if file.suffix.lower() in _AUDIO_SUFFIXES and file.is_file()]
+    sounds = [file for file in files if _AUDIO_SUFFIX.fullmatch(file.suffix) and file.is_file()]
     _check_count(folder, len(sounds))
     unused = {file for file in files if file.suffix.lower() == ".txt" and file.parent != folder}
     for file in sounds:

@@ -43,10 +43,8 @@ def transcribe_all(
         home.runtime.mkdir(mode=0o700)
         env = os.environ | home.as_env() | environment(placement.visible_devices)
         # As under supervisord, it then ends when its stdin does.
-        env |= {
-            "SUPERVISOR_ENABLED": "1",
-            "INGLENOOK_STT__GPU": placement.visible_devices if placement.on_gpu else "cpu",
-        }
+        env["SUPERVISOR_ENABLED"] = "1"
+        env["INGLENOOK_STT__GPU"] = placement.visible_devices if placement.on_gpu else "cpu"
         with subprocess.Popen(
             [python_of(real_home, config.stt), "-m", "services.stt"],
             cwd=home.runtime,
@@ -69,9 +67,8 @@ async def _transcribe_each(
         deadline = time.monotonic() + _TIMEOUT_S
         while not await stt.heartbeat(0.5):
             if service.poll() is not None or time.monotonic() > deadline:
-                raise UserError(
-                    ProcessRecord.read(home, "stt").error or "Its service did not start."
-                )
+                error = ProcessRecord.read(home, "stt").error
+                raise UserError(error or "Its service did not start.")
         heard = []
         for clip in clips:
             began = time.monotonic()

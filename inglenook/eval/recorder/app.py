@@ -56,9 +56,8 @@ class Recorder:
 
     async def _remaining_sentences(self, request: Request) -> Response:
         """Lists what a speaker has not recorded yet, so that they can carry on later."""
-        done = {
-            spoken_words(read_text(file)) for file in self._speaker_folder(request).glob("*.txt")
-        }
+        texts = self._speaker_folder(request).glob("*.txt")
+        done = {spoken_words(read_text(file)) for file in texts}
         return JSONResponse([one for one in self._sentences if spoken_words(one) not in done])
 
     async def _save_recording(self, request: Request) -> Response:
@@ -100,14 +99,12 @@ def _as_wav(pcm: bytes, rate: int) -> bytes:
     samples = from_pcm(pcm)
     if len(samples) < _SHORTEST_S * rate or np.abs(samples).max() < _MIN_PEAK:
         raise UserError("Nothing was heard. Check the microphone, and record it again.")
-    soundfile.write(
-        wav := io.BytesIO(), resample(samples, rate, MIC_RATE).clip(-1, 1), MIC_RATE, format="WAV"
-    )
+    resampled = resample(samples, rate, MIC_RATE).clip(-1, 1)
+    soundfile.write(wav := io.BytesIO(), resampled, MIC_RATE, format="WAV")
     return wav.getvalue()
 
 
 def _error_response(_: Request, error: Exception) -> Response:
-    said = (
-        f"It could not be saved ({error.strerror})." if isinstance(error, OSError) else str(error)
-    )
-    return JSONResponse({"error": said}, 400)
+    if isinstance(error, OSError):
+        return JSONResponse({"error": f"It could not be saved ({error.strerror})."}, 400)
+    return JSONResponse({"error": str(error)}, 400)

@@ -67,11 +67,8 @@ class _Attempt(BaseModel):
 async def answer(bridge: BridgeContext, request: Request) -> Response:
     body = _RequestBody.model_validate_json(await request.body())
     pieces = _converse(bridge, request, *_history_and_question(body.messages))
-    head = {
-        "id": f"chatcmpl-{secrets.token_hex(12)}",
-        "created": int(time.time()),
-        "model": body.model,
-    }
+    name = f"chatcmpl-{secrets.token_hex(12)}"
+    head = {"id": name, "created": int(time.time()), "model": body.model}
     if body.stream:
         wants_usage = bool(body.stream_options and body.stream_options.include_usage)
         return await event_stream(_chunks(head, pieces, wants_usage))
@@ -99,15 +96,12 @@ async def _converse(
 ) -> AsyncGenerator[str]:
     """Yields the answer. Dialogue state is looked up by the history that the client sends."""
     device, store = request.headers[DEVICE_HEADER], bridge.store
-    conversation = store.read(
-        _conversation_name(device, history), TextConversation
-    ) or TextConversation(history=history)
-    attempt_name = f"try {_conversation_name(device, history)} {question}"
+    name = _conversation_name(device, history)
+    conversation = store.read(name, TextConversation) or TextConversation(history=history)
+    attempt_name = f"try {name} {question}"
     key = _idempotency_key(bridge, request, attempt_name)
-    text = ""
-    async with aclosing(
-        conversation.ask(bridge, question, device, key, Priority.BACKGROUND)
-    ) as pieces:
+    text, pieces = "", conversation.ask(bridge, question, device, key, Priority.BACKGROUND)
+    async with aclosing(pieces):
         async for piece in pieces:
             text += piece
             yield piece
@@ -129,9 +123,8 @@ def _history_and_question(messages: list[_Message]) -> tuple[list[Exchange], str
     """Drops system messages, so that no client can replace the rules for children."""
     spoken = [one for one in messages if one.role in ("user", "assistant")]
     if not spoken or spoken[-1].role != "user" or not spoken[-1].text:
-        raise ApiError(
-            400, "The last message must be the user's, with some text.", param="messages"
-        )
+        message = "The last message must be the user's, with some text."
+        raise ApiError(400, message, param="messages")
     if len(question := spoken[-1].text) > MAX_QUESTION:
         limit = f"The last message holds at most {MAX_QUESTION:,} characters."
         raise ApiError(400, limit, "context_length_exceeded", "messages")

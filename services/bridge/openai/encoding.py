@@ -10,21 +10,14 @@ from common.audio import VOICE_RATE
 
 Format = Literal["mp3", "opus", "aac", "flac", "wav", "pcm"]
 
-MEDIA_TYPES: dict[Format, str] = {
-    "mp3": "audio/mpeg",
-    "opus": "audio/ogg",
-    "aac": "audio/aac",
-    "flac": "audio/flac",
-    "wav": "audio/wav",
-    "pcm": "audio/pcm",
-}
-_CONTAINERS_AND_CODECS: dict[Format, tuple[str, str]] = {
-    "mp3": ("mp3", "libmp3lame"),
-    "opus": ("ogg", "libopus"),
-    "aac": ("adts", "aac"),
-    "flac": ("flac", "flac"),
-    "wav": ("wav", "pcm_s16le"),
-    "pcm": ("s16le", "pcm_s16le"),
+# Each format's media type, and FFmpeg's names for its container and its codec.
+_FORMATS: dict[Format, tuple[str, str, str]] = {
+    "mp3": ("audio/mpeg", "mp3", "libmp3lame"),
+    "opus": ("audio/ogg", "ogg", "libopus"),
+    "aac": ("audio/aac", "adts", "aac"),
+    "flac": ("audio/flac", "flac", "flac"),
+    "wav": ("audio/wav", "wav", "pcm_s16le"),
+    "pcm": ("audio/pcm", "s16le", "pcm_s16le"),
 }
 _BITS_A_SECOND = 64_000
 _PAGE_MICROSECONDS = "100000"
@@ -41,7 +34,7 @@ class AudioEncoder:
     """Encodes PCM incrementally, returning the bytes as they become ready."""
 
     def __init__(self, kind: Format) -> None:
-        container, codec = _CONTAINERS_AND_CODECS[kind]
+        self.media_type, container, codec = _FORMATS[kind]
         # libsndfile, which many programs use, cannot read a FLAC whose header has no length.
         self._is_streamed = kind != "flac"
         self._sink = _UnseekableBuffer() if self._is_streamed else io.BytesIO()

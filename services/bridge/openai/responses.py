@@ -42,15 +42,11 @@ def as_api_error(error: Exception) -> ApiError:
 
 async def prefetch_first(items: AsyncGenerator[T]) -> AsyncGenerator[T]:
     """Waits for the first item, so that an early error can still set the HTTP status."""
-    ready = []
-    async for item in items:
-        ready.append(item)
-        break
+    first = await anext(items)
 
     async def whole() -> AsyncGenerator[T]:
         async with aclosing(items):
-            for item in ready:
-                yield item
+            yield first
             async for item in items:
                 yield item
 

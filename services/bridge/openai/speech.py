@@ -14,7 +14,7 @@ from common.messages import Priority
 from common.network.openai_errors import ApiError
 from common.runtime.errors import UserError
 from services.bridge.context import BridgeContext
-from services.bridge.openai.encoding import MEDIA_TYPES, AudioEncoder, Format
+from services.bridge.openai.encoding import AudioEncoder, Format
 from services.bridge.openai.responses import event_stream, prefetch_first
 from services.bridge.tts import HOUSEHOLD, MAX_CHARACTERS, SpeechStream, available_voices
 
@@ -46,12 +46,11 @@ async def answer(bridge: BridgeContext, request: Request) -> Response:
         speech = SpeechStream(bridge, voice, Priority.BACKGROUND, body.speed)
     except UserError as error:
         raise ApiError(400, str(error), param="voice") from None
-    sound = _encoded(speech.say(body.input, is_last=True), AudioEncoder(body.response_format))
+    encoder = AudioEncoder(body.response_format)
+    sound = _encoded(speech.say(body.input, is_last=True), encoder)
     if body.stream_format == "sse":
         return await event_stream(_events(sound))
-    return StreamingResponse(
-        await prefetch_first(sound), media_type=MEDIA_TYPES[body.response_format]
-    )
+    return StreamingResponse(await prefetch_first(sound), media_type=encoder.media_type)
 
 
 async def _encoded(sounds: AsyncGenerator[bytes], encoder: AudioEncoder) -> AsyncGenerator[bytes]:

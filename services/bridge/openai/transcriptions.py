@@ -59,24 +59,20 @@ async def answer(bridge: BridgeContext, request: Request) -> Response:
 
 
 async def _read_form(request: Request) -> FormData:
-    cause = "it has another type"
-    if request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+    headers, cause = request.headers, "it has another type"
+    if headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        parser = _InMemoryParser(headers, request.stream(), max_files=1, max_fields=_MAX_FIELDS)
         try:
-            parser = _InMemoryParser(
-                request.headers, request.stream(), max_files=1, max_fields=_MAX_FIELDS
-            )
             return await parser.parse()
         except MultiPartException as error:
             cause = error.message.rstrip(".")
     raise ApiError(400, f"The body must be multipart/form-data ({cause}).")
 
 
-async def _events(
-    transcription: AsyncGenerator[TranscriptSegment],
-) -> AsyncGenerator[dict[str, object]]:
+async def _events(parts: AsyncGenerator[TranscriptSegment]) -> AsyncGenerator[dict[str, object]]:
     text = ""
-    async with aclosing(transcription):
-        async for part in transcription:
+    async with aclosing(parts):
+        async for part in parts:
             if part.text:
                 text += (delta := f" {part.text}" if text else part.text)
                 yield {"type": "transcript.text.delta", "delta": delta}

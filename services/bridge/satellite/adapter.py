@@ -78,9 +78,8 @@ class SatelliteAdapter:
             case protocol.Begin():
                 if frame.cause == "wake" and self._sync:
                     await self._connection.write(Detection(self._sync.settings.get("wake_word")))
-                await self._begin_turn(
-                    frame.turn, is_question=frame.cause in protocol.LISTENING_CAUSES
-                )
+                is_question = frame.cause in protocol.LISTENING_CAUSES
+                await self._begin_turn(frame.turn, is_question=is_question)
             case protocol.Heard(final=True) | protocol.End() if frame.turn == self._listening_turn:
                 self._listening_turn = None
                 text = frame.text if isinstance(frame, protocol.Heard) else ""

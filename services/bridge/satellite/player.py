@@ -35,6 +35,10 @@ class _Playback:
         unplayed_s = max(self.buffered_until + _LATENCY_S - time.monotonic(), 0)
         return max(self.sent - round(unplayed_s * VOICE_RATE), 0)
 
+    @property
+    def is_far_ahead(self) -> bool:
+        return self.buffered_until >= time.monotonic() + _AHEAD_S
+
     def rewind(self, offset: int) -> None:
         """Drops audio from `offset` on, so that a piece cut off by a crash can start again."""
         del self.pending[max(offset - self.sent, 0) * SAMPLE_BYTES :]
@@ -92,9 +96,8 @@ class SatellitePlayer:
         if reply := self._reply:
             self._reply, self._stopped_turn = None, reply.turn
             await self._end_audio()
-            await self._client.send(
-                protocol.Played(turn=reply.turn, samples=reply.sent, final=True)
-            )
+            final = protocol.Played(turn=reply.turn, samples=reply.sent, final=True)
+            await self._client.send(final)
 
     async def chime(self) -> None:
         if not self._reply:
@@ -102,11 +105,7 @@ class SatellitePlayer:
             await self._end_audio()
 
     async def _advance(self, reply: _Playback) -> None:
-        while (
-            reply is self._reply
-            and reply.pending
-            and reply.buffered_until < time.monotonic() + _AHEAD_S
-        ):
+        while reply is self._reply and reply.pending and not reply.is_far_ahead:
             pcm = bytes(reply.pending[:_CHUNK])
             del reply.pending[:_CHUNK]
             reply.sent += len(pcm) // SAMPLE_BYTES
@@ -124,10 +123,8 @@ class SatellitePlayer:
         await self._client.send(protocol.Played(turn=reply.turn, samples=reply.played))
 
     async def _send_audio(self, pcm: bytes) -> None:
-        opening, self._is_streaming = (
-            [] if self._is_streaming else [AudioStart(*VOICE_FORMAT)],
-            True,
-        )
+        opening = [] if self._is_streaming else [AudioStart(*VOICE_FORMAT)]
+        self._is_streaming = True
         await self._connection.write(*opening, AudioChunk(*VOICE_FORMAT, pcm))
 
     async def _end_audio(self) -> None:
@@ -140,5 +137,5 @@ def _chime() -> bytes:
     """Returns two short notes, which leave a gap in which "stop" can be heard."""
     seconds = np.arange(VOICE_RATE // 4) / VOICE_RATE
     swell = np.minimum(seconds * 200, 1) * np.exp(-seconds * 16)
-    store = [0.4 * swell * np.sin(2 * np.pi * hertz * seconds) for hertz in (880, 1175)]
-    return to_pcm(np.concatenate(store).astype(np.float32))
+    notes = [0.4 * swell * np.sin(2 * np.pi * hertz * seconds) for hertz in (880, 1175)]
+    return to_pcm(np.concatenate(notes).astype(np.float32))

@@ -23,14 +23,10 @@ class TimerTracker:
         self.is_ringing = any(one.ringing for one in scheduled)
         before, self._known = self._known, {one.id: one for one in sync.timers if one.here}
         gone = [one for one in before.values() if one.id not in self._known and not one.ringing]
-        return [
-            *(TimerCancelled(str(one.id)) for one in gone),
-            *(
-                event
-                for one in self._known.values()
-                for event in _changes(before.get(one.id), one, sync.now)
-            ),
-        ]
+        events: list[Eventable] = [TimerCancelled(str(one.id)) for one in gone]
+        for one in self._known.values():
+            events += _changes(before.get(one.id), one, sync.now)
+        return events
 
 
 def _changes(before: ScheduledItem | None, timer: ScheduledItem, now: float) -> list[Eventable]:

@@ -24,8 +24,6 @@ _WRITE_S = 30.0
 class BadEvent(UserError):
     """Raised for an event that breaks the protocol or a limit."""
 
-    pass
-
 
 class WyomingConnection:
     """One TCP connection that carries Wyoming events."""
@@ -102,9 +100,8 @@ class MicConverter:
         rate, width, channels = (event.data.get(key) for key in ("rate", "width", "channels"))
         is_whole = all(type(one) is int for one in (rate, width, channels))
         if not (is_whole and rate in range(MIN_RATE, MAX_RATE + 1)):
-            raise BadEvent(
-                f"Audio needs a width, channels, and a rate of {MIN_RATE} to {MAX_RATE}."
-            )
+            rates = f"{MIN_RATE} to {MAX_RATE}"
+            raise BadEvent(f"Audio needs a width, channels, and a rate of {rates}.")
         chunk = AudioChunk.from_event(event)
         if width not in (2, 3, 4) or channels not in (1, 2):
             raise BadEvent("Audio has samples of 2 to 4 bytes, and one or two channels.")

@@ -78,9 +78,8 @@ class WyomingHandler:
         speech, is_whole = self._speech, event.type == "synthesize"
         if speech and is_whole:
             return  # a stream repeats its whole text, for servers that cannot stream
-        text = (
-            read_field(event, _TEXT, "text") if is_whole or event.type == "synthesize-chunk" else ""
-        )
+        has_text = is_whole or event.type == "synthesize-chunk"
+        text = read_field(event, _TEXT, "text") if has_text else ""
         if is_whole or event.type == "synthesize-start":
             voice = read_field(event, _NAME, "voice", "name") or ""
             speech = SpeechStream(self._bridge, voice, Priority.URGENT)
@@ -103,19 +102,17 @@ class WyomingHandler:
         context = {"conversation_id": conversation_id} if conversation_id else None
         saved = store.read(name, TextConversation) if conversation_id else None
         conversation = saved or TextConversation()
+        key = secrets.token_hex(16)
         try:
-            pieces = conversation.ask(
-                self._bridge, question, _DEVICE, secrets.token_hex(16), Priority.URGENT
-            )
+            pieces = conversation.ask(self._bridge, question, _DEVICE, key, Priority.URGENT)
             text = "".join([piece async for piece in pieces])
         except UserError as error:
             await self._connection.write(NotHandled(str(error), context))
             return
         if conversation_id:
             store.write(name, conversation)
-        await self._connection.write(
-            Handled(text, context, continue_conversation=text.endswith("?"))
-        )
+        handled = Handled(text, context, continue_conversation=text.endswith("?"))
+        await self._connection.write(handled)
 
 
 async def _single_chunk(pcm: bytes) -> AsyncGenerator[bytes]:

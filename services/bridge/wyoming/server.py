@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from contextlib import closing, suppress
 from ipaddress import ip_address, ip_network
 
 from wyoming.error import Error
@@ -34,9 +34,8 @@ class WyomingServer:
         self._bridge = bridge
         self._section = section
         self._allowed = [ip_network(one) for one in (*_LOOPBACK, *section.allow)]
-        self._host = (
-            section.host if section.allow or section.host in LOOPBACK_HOSTS else _LOOPBACK[0]
-        )
+        may_use_host = section.allow or section.host in LOOPBACK_HOSTS
+        self._host = section.host if may_use_host else _LOOPBACK[0]
         self._port = 0
         self._clients = 0
         self._last_refused = ""
@@ -62,16 +61,13 @@ class WyomingServer:
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         connection, peer = WyomingConnection(reader, writer), writer.get_extra_info("peername")
-        try:
-            with suppress(OSError):  # the client has gone, or stopped reading
-                if not (peer and any(ip_address(peer[0]) in one for one in self._allowed)):
-                    self._log_refusal(peer[0] if peer else "")
-                elif self._clients >= MAX_CLIENTS:
-                    await connection.write(Error(f"{MAX_CLIENTS} callers are connected.", "busy"))
-                else:
-                    await self._serve(connection, reader)
-        finally:
-            connection.close()
+        with closing(connection), suppress(OSError):  # the client has gone, or stopped reading
+            if not (peer and any(ip_address(peer[0]) in one for one in self._allowed)):
+                self._log_refusal(peer[0] if peer else "")
+            elif self._clients >= MAX_CLIENTS:
+                await connection.write(Error(f"{MAX_CLIENTS} callers are connected.", "busy"))
+            else:
+                await self._serve(connection, reader)
 
     async def _serve(self, connection: WyomingConnection, reader: asyncio.StreamReader) -> None:
         handler, timeout_s = WyomingHandler(self._bridge, connection), _FIRST_EVENT_S

@@ -111,9 +111,8 @@ class Devices(Store):
     def _insert(self, name: str, token_hash: str) -> Device:
         query = "INSERT INTO devices (name, token_hash, created) VALUES (?, ?, ?)"
         name = checked_name(name)
-        return Device(
-            self._db.execute(query, (name, token_hash, self._clock())).lastrowid or 0, name
-        )
+        added = self._db.execute(query, (name, token_hash, self._clock()))
+        return Device(added.lastrowid or 0, name)
 
     def _signed_in(self, condition: str, *values: object) -> list[Device]:
         query = f"SELECT id, name FROM devices WHERE {_LAST_USED} > ? AND {condition} ORDER BY id"

@@ -88,9 +88,8 @@ class AccessControl:
         return self._owner.is_signed_in(self.cookie(request, "owner"))
 
     def _check(self, request: Request, who: Allow) -> None:
-        if who is Allow.ANYONE or (
-            who is Allow.LOCAL_OR_SIGNED_IN and is_from_this_machine(request)
-        ):
+        is_local = who is Allow.LOCAL_OR_SIGNED_IN and is_from_this_machine(request)
+        if who is Allow.ANYONE or is_local:
             return
         if who is not Allow.DEVICE and self.is_owner(request):
             return

@@ -67,10 +67,8 @@ class SecurityMiddleware:
         self._section = section
         self._is_open = is_open
         self._proxies = [ip_network(one) for one in section.proxies]
-        self._behind_proxy = cast(
-            ASGIApp,
-            ProxyHeadersMiddleware(self._admit, list(section.proxies)),  # type: ignore[arg-type]
-        )
+        unwrap = ProxyHeadersMiddleware(self._admit, list(section.proxies))  # type: ignore[arg-type]
+        self._behind_proxy = cast(ASGIApp, unwrap)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:

@@ -19,19 +19,16 @@ class Metrics:
     """Prometheus counters of turns and their timings. They hold no words or device names."""
 
     def __init__(self) -> None:
-        self._registry = CollectorRegistry()
+        self._registry = registry = CollectorRegistry()
         self._turns = Counter(
-            "inglenook_turns",
-            "Turns that have ended.",
-            ["route", "outcome"],
-            registry=self._registry,
+            "inglenook_turns", "Turns that have ended.", ["route", "outcome"], registry=registry
         )
         self._stages = Histogram(
             "inglenook_stage_seconds",
             "From the end of a question until a stage of its turn was reached.",
             ["route", "stage"],
             buckets=_BUCKETS_S,
-            registry=self._registry,
+            registry=registry,
         )
 
     def count(self, end: End) -> None:

@@ -15,11 +15,8 @@ _CLOSE_S = 2.0
 
 async def serve_websocket(socket: WebSocket, connection: ClientConnection) -> None:
     await socket.accept()
-    work = (
-        _read(socket, connection),
-        _write(socket, connection.outbox),
-        _close_timeout(connection.outbox),
-    )
+    outbox = connection.outbox
+    work = (_read(socket, connection), _write(socket, outbox), _close_timeout(outbox))
     tasks = [asyncio.create_task(one) for one in work]
     no_hello = asyncio.get_running_loop().call_later(_HELLO_S, _expect_hello, connection)
     try:

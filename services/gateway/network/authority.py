@@ -40,9 +40,8 @@ class CertificateAuthority:
             if not isinstance(key, rsa.RSAPrivateKey):
                 raise ValueError
         except (ValueError, TypeError):
-            raise UserError(
-                f"{file} is damaged. Restore it, or delete it and set each tablet up again."
-            ) from None
+            fix = "Restore it, or delete it and set each tablet up again."
+            raise UserError(f"{file} is damaged. {fix}") from None
         self._key = key
         self.pem = self.certificate.public_bytes(_PEM)
         if not public.exists() or public.read_bytes() != self.pem:

@@ -34,9 +34,8 @@ class Tls:
         section = self._section
         try:
             if section.certificate:
-                files = [
-                    self._home.resolve(one) for one in (section.certificate, section.key) if one
-                ]
+                names = filter(None, (section.certificate, section.key))
+                files = [self._home.resolve(name) for name in names]
             else:
                 files = [self._issued(addresses)]
             if (contents := [file.read_bytes() for file in files]) != self._loaded:
@@ -58,10 +57,8 @@ class Tls:
         # A late import, so that a restarted gateway answers before `cryptography` has loaded.
         from services.gateway.network.authority import CertificateAuthority
 
-        now = datetime.now(UTC)
-        self.authority = self.authority or CertificateAuthority(
-            self._home.data / "certificates", now
-        )
+        folder, now = self._home.data / "certificates", datetime.now(UTC)
+        self.authority = self.authority or CertificateAuthority(folder, now)
         hosts = ["localhost", *own_names(), *self._section.names, *addresses]
         return self.authority.server_file(list(filter(is_private, dict.fromkeys(hosts))), now)
 

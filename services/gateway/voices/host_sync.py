@@ -4,14 +4,13 @@ import asyncio
 from pathlib import Path
 
 from common.bus.requester import RequestFailed
-from common.config.settings import Config
 from common.hosts.pool import Host, HostPool
 from common.messages.host import KeepVoices, PutVoiceFile, Taken
 from common.messages.tts import PrepareVoice, VoicePrepared
 from common.registry import BASE_VOICE_SERVICE, OPTIONAL_SERVICES
 from common.runtime.errors import UserError, one_line
-from common.speech.voice_library import FamilyVoice, VoiceLibrary
-from services.gateway.voices.assignments import VoiceAssignments
+from common.speech.voice_library import FamilyVoice
+from services.gateway.voices.manager import VoiceManager
 
 _POLL_S = 0.5
 _FAULT_RETRY_S = 30.0
@@ -21,14 +20,12 @@ _BLOCK_BYTES = 128 * 1024  # a turn's request waits behind at most this much
 class VoiceSync:
     """A background loop that keeps the hosts' voices the same as this machine's."""
 
-    def __init__(
-        self, pool: HostPool, library: VoiceLibrary, assignments: VoiceAssignments, config: Config
-    ) -> None:
+    def __init__(self, host_pool: HostPool, manager: VoiceManager) -> None:
         self.warnings: list[str] = []
-        self._host_pool = pool
-        self._library = library
-        self._assignments = assignments
-        self._default_base = config.base_voice
+        self._host_pool = host_pool
+        self._library = manager.library
+        self._assignments = manager.assignments
+        self._default_base = manager.live_config.at_start.base_voice
 
     async def run(self) -> None:
         while True:

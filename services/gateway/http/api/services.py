@@ -23,7 +23,7 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
     @access.route("GET /healthz", Allow.LOCAL_OR_SIGNED_IN)
     async def healthz(_: Request) -> Response:
         health = await check_health(deps.home, deps.services)
-        return JSONResponse(health.model_dump(), status_code=200 if health.ok else 503)
+        return JSONResponse(health, status_code=200 if health["ok"] else 503)
 
     @access.route("GET /metrics", Allow.LOCAL_OR_SIGNED_IN)
     async def metrics(_: Request) -> Response:

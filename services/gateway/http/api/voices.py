@@ -38,10 +38,7 @@ def add_routes(deps: RouteDeps, access: AccessControl) -> None:
 
     @access.route("GET /api/voices", Allow.SIGNED_IN)
     async def listing(_: Request) -> object:
-        return {
-            "voices": voices.names(),
-            "household": voices.assignments.of_device(None).name,
-        }
+        return {"voices": voices.names(), "household": voices.assignments.of_device(None).name}
 
     @access.route("POST /api/voices/sample", Allow.SIGNED_IN)
     async def sample(request: Request) -> Response:

@@ -1,1 +1,0 @@
-"""Backs up and restores everything that a household has stored."""
