@@ -65,9 +65,8 @@ def run_service(name: str, main: Callable[[Service], None]) -> None:
         ProcessRecord.fail(home, name, os.getpid(), str(error))
     except Exception as error:
         log.exception("crashed")
-        fault = (
-            cuda.describe_fatal_error(error) or f"crashed: {error!r}. See `inglenook logs {name}`."
-        )
+        crashed = f"crashed: {error!r}. See `inglenook logs {name}`."
+        fault = cuda.describe_fatal_error(error) or crashed
         ProcessRecord.fail(home, name, os.getpid(), f"{name} {fault}")
     os._exit(1)  # an orderly exit would wait for the engine's threads, which may be hung
 

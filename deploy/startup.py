@@ -5,11 +5,13 @@ import subprocess
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
 
 from common.bus.requester import Requester, RequestFailed
 from common.config.settings import Config
-from common.messages.brain import LlmState, WarmLlm
-from common.messages.gateway import TryVoice, VoiceTried
+from common.messages import Reply, Request
+from common.messages.brain import WarmLlm
+from common.messages.gateway import TryVoice
 from common.messages.watchdog import ServiceStatus
 from common.models.catalogue import OPTIONAL_ROLES, roles
 from common.models.fetch import Fetcher
@@ -50,21 +52,21 @@ def start(
                 if role not in (*deferred, *optional, *unsupported):
                     _fetch(role, fetcher)
             process = supervisord.launch(lock)
-            waiter = _ReadinessWaiter(home, config, process)
-            status = waiter.wait_for(config.services.keys() - {*deferred, *optional, *unsupported})
-            asyncio.run(_warm_llm(home, config))  # first, or it would slow the voices' test
+            wait_for = partial(_wait_until_ready, home, config, process)
+            status = wait_for(config.services.keys() - {*deferred, *optional, *unsupported})
+            _warm_up(home, config, "brain", WarmLlm)  # first, or it would slow the voices' test
             if not optional:
-                asyncio.run(_try_voices(home, config))
+                _warm_up(home, config, "gateway", TryVoice)
             if not config.is_a_host:
                 on_serving(status.url or "")
             for role in (one for one in deferred if one not in unsupported):
                 _fetch(role, fetcher)
                 supervisord.start(role)
-                waiter.wait_for([role])
-            asyncio.run(_warm_llm(home, config))
+                wait_for([role])
+            _warm_up(home, config, "brain", WarmLlm)
             if optional:
-                waiter.wait_for(optional)
-                asyncio.run(_try_voices(home, config))
+                wait_for(optional)
+                _warm_up(home, config, "gateway", TryVoice)
             for warning in _warnings(asyncio.run(read_status(home))):
                 warn(warning)
         except BaseException:
@@ -94,11 +96,11 @@ def _can_run_llm(warn: Callable[[str], None]) -> bool:
 
 
 def _fetch(role: str, fetcher: Fetcher) -> None:
-    if role in OPTIONAL_ROLES:
-        with suppress(UserError):  # its service says that it has no model, and what to run
-            fetcher.ensure(role)
-    else:
+    try:
         fetcher.ensure(role)
+    except UserError:
+        if role not in OPTIONAL_ROLES:  # else its service says that it has no model
+            raise
 
 
 def _warnings(status: SystemStatus) -> list[str]:
@@ -110,63 +112,50 @@ def _warnings(status: SystemStatus) -> list[str]:
     return [*status.warnings, *errors]
 
 
-async def _warm_llm(home: Home, config: Config) -> None:
-    """Waits for the brain to warm up the LLM, so that the first answer is not slow."""
+def _warm_up(home: Home, config: Config, service: str, kind: type[Request]) -> None:
+    """Waits for a service to warm up the LLM or test the voices, so the first turn is not slow."""
+
+    async def ask() -> None:
+        async with Requester(home, service) as requester:
+            await requester.call(kind(deadline_s=_READY_TIMEOUT_S), Reply)
+
     if not config.is_a_host:
-        async with Requester(home, "brain") as brain:
-            with suppress(RequestFailed):
-                await brain.call(WarmLlm(deadline_s=_READY_TIMEOUT_S), LlmState)
-
-
-async def _try_voices(home: Home, config: Config) -> None:
-    """Waits for the gateway to test the voices, so that the first turn does not have to."""
-    if config.is_a_host:
-        return
-    async with Requester(home, "gateway") as gateway:
         with suppress(RequestFailed):
-            await gateway.call(TryVoice(deadline_s=_READY_TIMEOUT_S), VoiceTried)
+            asyncio.run(ask())
 
 
-class _ReadinessWaiter:
-    def __init__(self, home: Home, config: Config, process: subprocess.Popen[bytes]) -> None:
-        self._home = home
-        self._config = config
-        self._process = process
+def _wait_until_ready(
+    home: Home, config: Config, process: subprocess.Popen[bytes], names: Collection[str]
+) -> SystemStatus:
+    deadline = time.monotonic() + _READY_TIMEOUT_S
+    while True:
+        if process.poll() is not None:
+            stderr = (home.runtime / "supervisord.err").read_text(errors="replace").strip()
+            raise UserError(f"supervisord stopped while starting. {stderr}")
+        is_late = time.monotonic() > deadline
+        try:
+            status = asyncio.run(read_status(home))
+        except NotRunning:  # it has yet to open its socket
+            if is_late:
+                raise
+        else:
+            settled = [_is_settled(config, name, status.services[name], is_late) for name in names]
+            if all(settled):
+                return status
+        time.sleep(_POLL_S)
 
-    def wait_for(self, names: Collection[str]) -> SystemStatus:
-        deadline = time.monotonic() + _READY_TIMEOUT_S
-        while True:
-            if self._process.poll() is not None:
-                stderr = (
-                    (self._home.runtime / "supervisord.err").read_text(errors="replace").strip()
-                )
-                raise UserError(f"supervisord stopped while starting. {stderr}")
-            is_late = time.monotonic() > deadline
-            try:
-                status = asyncio.run(read_status(self._home))
-            except NotRunning:  # it has yet to open its socket
-                if is_late:
-                    raise
-            else:
-                settled = [self._is_settled(name, status.services[name], is_late) for name in names]
-                if all(settled):
-                    return status
-            time.sleep(_POLL_S)
 
-    def _is_settled(self, name: str, service: ServiceStatus, is_late: bool) -> bool:
-        if service.state in ("ready", "failed"):
-            return True
-        # A service that crashes on a GPU gets a second try on the CPU.
-        tries = 2 if self._config.services[name].on_gpu else 1
-        has_died = service.restarts >= tries or bool(service.error and tries == 1)
-        if name in OPTIONAL_SERVICES:
-            return has_died or is_late
-        if has_died:
-            raise UserError(
-                service.error or f"{name} died while starting. See `inglenook logs {name}`."
-            )
-        if is_late:
-            raise UserError(
-                f"{name} was not ready in {_READY_TIMEOUT_S} s. See `inglenook logs {name}`."
-            )
-        return False
+def _is_settled(config: Config, name: str, service: ServiceStatus, is_late: bool) -> bool:
+    if service.state in ("ready", "failed"):
+        return True
+    # A service that crashes on a GPU gets a second try on the CPU.
+    tries = 2 if config.services[name].on_gpu else 1
+    has_died = service.restarts >= tries or bool(service.error and tries == 1)
+    if name in OPTIONAL_SERVICES:
+        return has_died or is_late
+    see_logs = f"See `inglenook logs {name}`."
+    if has_died:
+        raise UserError(service.error or f"{name} died while starting. {see_logs}")
+    if is_late:
+        raise UserError(f"{name} was not ready in {_READY_TIMEOUT_S} s. {see_logs}")
+    return False

@@ -43,9 +43,7 @@ class Silero(VadModel):
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = False
-        self._session = onnxruntime.InferenceSession(
-            str(file), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = onnxruntime.InferenceSession(str(file), options, ["CPUExecutionProvider"])
 
     def stream(self) -> "SileroStream":
         return SileroStream(self._session)

@@ -71,12 +71,9 @@ class Requester:
         )
         self._address.configure(self._socket)
         self._socket.connect(self._address.address)
-        self._connect_by = asyncio.get_running_loop().time() + (
-            _REMOTE_CONNECT_S if self._is_remote else _CONNECT_S
-        )
-        self._tasks = [
-            asyncio.create_task(work) for work in (self._read(), self._watch_connection())
-        ]
+        connect_s = _REMOTE_CONNECT_S if self._is_remote else _CONNECT_S
+        self._connect_by = asyncio.get_running_loop().time() + connect_s
+        self._tasks = [*map(asyncio.create_task, (self._read(), self._watch_connection()))]
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -159,9 +156,8 @@ class Requester:
 
     def _send_now(self, message: Message) -> bool:
         try:
-            asyncio.ensure_future(
-                self._socket.send_multipart(_frames(message), zmq.DONTWAIT)
-            ).result()
+            sending = self._socket.send_multipart(_frames(message), zmq.DONTWAIT)
+            asyncio.ensure_future(sending).result()
         except (zmq.ZMQError, asyncio.InvalidStateError):  # the latter if a send is pending
             return False
         return True

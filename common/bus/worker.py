@@ -190,18 +190,15 @@ class Worker:
         except UserError as error:
             return Failure(code="failed", message=str(error))
         except Exception as error:
-            log.exception(
-                "request failed", extra={"session": request.session, "turn": request.turn}
-            )
+            about = {"session": request.session, "turn": request.turn}
+            log.exception("request failed", extra=about)
             if fault := describe_fatal_error(error):
                 # The engine may never work again. Exit, so that the request is retried afresh.
                 self._fatal.put_nowait(fault)
                 return None
             # Any other error fails only this request.
-            message = (
-                f"{self.name} raised {type(error).__name__}. See `inglenook logs {self.name}`."
-            )
-            return Failure(code="failed", message=message)
+            cause = f"{self.name} raised {type(error).__name__}."
+            return Failure(code="failed", message=f"{cause} See `inglenook logs {self.name}`.")
 
     def _send(self, peer: Peer, request_id: str, reply: Reply) -> None:
         self._router.send(peer, reply.model_copy(update={"id": request_id}))

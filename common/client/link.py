@@ -139,15 +139,14 @@ class GatewayConnection:
             try:
                 return await self._connect()
             except (OSError, WebSocketException) as error:
-                outage_s = time.monotonic() - began
-                if outage_s >= seconds:
-                    cause = f"Could not connect to {self._address} ({str(error) or 'no answer'})."
-                    raise ClientError("disconnected", f"{cause} See `inglenook status`.") from None
+                cause = f"Could not connect to {self._address} ({str(error) or 'no answer'})."
+                fault = ClientError("disconnected", f"{cause} See `inglenook status`.")
             except ClientError as refusal:
-                # Only "busy" may pass with time, so no other refusal is retried.
-                outage_s = time.monotonic() - began
-                if refusal.code != protocol.BUSY or outage_s >= seconds:
+                if refusal.code != protocol.BUSY:  # no other refusal passes with time
                     raise
+                fault = refusal
+            if (outage_s := time.monotonic() - began) >= seconds:
+                raise fault
             retry_s = max(_RETRY_OF_OUTAGE * outage_s, _FIRST_RETRY_S)
             await asyncio.sleep(min(retry_s, _LAST_RETRY_S))
 
@@ -174,10 +173,8 @@ class GatewayConnection:
             self.next_turn = max(self.next_turn, ready.next_turn)
             # The first ping tells the gateway that silence from this client means it is gone.
             self._pings = deque([*filter(None, self._pings), False])
-            for frame in (
-                *(Ping() for _ in self._pings),
-                *self._resend_buffer.on_ready(ready, resume_point),
-            ):
+            pings = [Ping() for _ in self._pings]
+            for frame in [*pings, *self._resend_buffer.on_ready(ready, resume_point)]:
                 await self._write(frame)
         return ready
 

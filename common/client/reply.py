@@ -82,9 +82,8 @@ class ReplyBuilder:
 
     def _add_audio(self, audio: ReplyAudio) -> None:
         reply = self._reply
-        if reply.first_audio_ms is None and not (
-            reply.pieces and reply.pieces[-1].kind == "filler"
-        ):
+        is_filler = reply.pieces and reply.pieces[-1].kind == "filler"
+        if reply.first_audio_ms is None and not is_filler:
             reply.first_audio_ms = round((time.monotonic() - self._asked_at) * 1000)
         if not self._audio:
             self._start = audio.offset

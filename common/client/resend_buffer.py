@@ -4,24 +4,10 @@ import secrets
 
 from common import protocol
 from common.audio import SAMPLE_BYTES
-from common.protocol import (
-    Act,
-    Ask,
-    Cancel,
-    ClientFrame,
-    Done,
-    Listen,
-    Mic,
-    Played,
-    Ready,
-    ReplyAudio,
-    Reset,
-    Resume,
-    ServerFrame,
-)
+from common.protocol import Ask, Cancel, Done, Listen, Played, Reset, Resume
 
-Outgoing = ClientFrame | bytes
-Incoming = ServerFrame | ReplyAudio
+Outgoing = protocol.ClientFrame | bytes
+Incoming = protocol.ServerFrame | protocol.ReplyAudio
 
 
 class ResendBuffer:
@@ -37,8 +23,8 @@ class ResendBuffer:
         self._most_audio = (protocol.MAX_UTTERANCE_S + 1) * rate * SAMPLE_BYTES
         self._audio_room = 0
         self._played: Played | None = None
-        self._mic: list[Mic] = []  # a new connection starts in tap mode
-        self._acts: dict[str, Act] = {}  # until their `acted`
+        self._mic: list[protocol.Mic] = []  # a new connection starts in tap mode
+        self._acts: dict[str, protocol.Act] = {}  # until their `acted`
         self._reset_after: int | None = None  # the turn before a reset that may not have arrived
 
     @property
@@ -69,9 +55,9 @@ class ResendBuffer:
                 self._withdraw_question()
             case Played():
                 self._played = frame
-            case Act():
+            case protocol.Act():
                 self._acts[frame.key] = frame
-            case Mic():
+            case protocol.Mic():
                 self._mic = [frame]
         return frame
 
@@ -94,7 +80,7 @@ class ResendBuffer:
                 self.turn = None
                 self._replace([])
 
-    def on_ready(self, ready: Ready, asked: Resume | None) -> list[Outgoing]:
+    def on_ready(self, ready: protocol.Ready, asked: Resume | None) -> list[Outgoing]:
         """Returns the frames to resend on a new connection, whose hello had `asked`."""
         lost = ready.resend or asked is None or asked.turn != self.turn
         frames: list[Outgoing] = [*self._mic, *self._acts.values()]

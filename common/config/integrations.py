@@ -9,17 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from common.config.types import (
-    HostedName,
-    Networks,
-    OwnAddress,
-    Port,
-    Section,
-    ServiceSection,
-    Texts,
-    Verbatim,
-    list_from_text,
-)
+from common.config import types
+from common.config.types import Section, ServiceSection, list_from_text
 
 HOST_PORT = 8444
 _SATELLITE_PORT = 10700
@@ -69,7 +60,7 @@ def _flags(command: tuple[str, ...]) -> tuple[str, ...]:
 Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_flags)]
 Label = Annotated[str, AfterValidator(_label)]
 PublicKey = Annotated[str, AfterValidator(_public_key)]
-Hosted = Annotated[tuple[HostedName, ...], BeforeValidator(list_from_text)]
+Hosted = Annotated[tuple[types.HostedName, ...], BeforeValidator(list_from_text)]
 
 
 class BridgeSection(ServiceSection):
@@ -77,9 +68,9 @@ class BridgeSection(ServiceSection):
 
     wyoming: bool = False
     openai: bool = False
-    host: OwnAddress = "0.0.0.0"
-    wyoming_port: Port = 10300
-    allow: Networks = ()
+    host: types.OwnAddress = "0.0.0.0"
+    wyoming_port: types.Port = 10300
+    allow: types.Networks = ()
     discovery: bool = False
     satellites: dict[Annotated[str, Field(min_length=1, max_length=64)], str] = Field(default={})
 
@@ -104,11 +95,11 @@ class McpServer(Section):
     """An `[mcp.NAME]` table: how to reach one MCP server, and which tools may be used."""
 
     url: str = Field(default="", repr=False)
-    token: Verbatim = Field(default="", repr=False)
+    token: types.Verbatim = Field(default="", repr=False)
     command: Command = Field(default=(), repr=False)
     env: dict[str, str] = Field(default={}, repr=False)
-    allow: Texts = ()
-    safe: Texts = ()
+    allow: types.Texts = ()
+    safe: types.Texts = ()
     timeout_s: Annotated[float, Field(gt=0, le=20)] = 10
 
     def allows(self, tool: str) -> bool:
@@ -150,7 +141,7 @@ class HostSection(ServiceSection):
 
     services: Hosted = ()
     allow: Annotated[tuple[PublicKey, ...], BeforeValidator(list_from_text)] = ()
-    listen: OwnAddress = "0.0.0.0"
+    listen: types.OwnAddress = "0.0.0.0"
     port: Annotated[int, Field(ge=1, le=65535)] = HOST_PORT
 
     @property

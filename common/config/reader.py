@@ -5,7 +5,6 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -23,7 +22,11 @@ _BACKSLASH_FIX = "Write a path with forward slashes, and any other backslash twi
 
 
 def load_config(file: Path, env: Mapping[str, str] = os.environ) -> Config:
-    values = _read(file)
+    try:
+        values = tomllib.loads(read_toml_text(file))
+    except tomllib.TOMLDecodeError as error:
+        fix = _BACKSLASH_FIX if re.search(r"\\'|hex value|Escaped", str(error)) else _SYNTAX_FIX
+        raise UserError(f"{file} is not valid TOML: {error}. {fix}") from None
     origins: dict[tuple[str, ...], str] = {}
     for name, value in env.items():
         if override := OVERRIDE.fullmatch(name.lower()):
@@ -46,14 +49,6 @@ def check_values(values: Mapping[str, object]) -> None:
         Config.model_validate(values)
     except ValidationError as error:
         raise UserError(explain(error.errors()[0])) from None
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_toml_text(file))
-    except tomllib.TOMLDecodeError as error:
-        fix = _BACKSLASH_FIX if re.search(r"\\'|hex value|Escaped", str(error)) else _SYNTAX_FIX
-        raise UserError(f"{file} is not valid TOML: {error}. {fix}") from None
 
 
 def explain(mistake: ErrorDetails) -> str:

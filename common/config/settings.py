@@ -8,19 +8,9 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, create_model, field_validator
 
+from common.config import types
 from common.config.integrations import BridgeSection, HostEntry, HostSection, Label, McpServer
-from common.config.types import (
-    BackendName,
-    Networks,
-    OwnAddress,
-    PathText,
-    Port,
-    Section,
-    ServiceSection,
-    Texts,
-    Verbatim,
-    list_from_text,
-)
+from common.config.types import PathText, Section, ServiceSection
 from common.household.time_zones import find_zone, zone_countries, zone_names
 from common.registry import BASE_VOICE_SERVICE, OPTIONAL_SERVICES, SERVICES, VOICES
 from common.runtime.errors import did_you_mean
@@ -30,6 +20,9 @@ LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
 EndOfSpeech = Annotated[int, Field(ge=300, le=900)]
 Words = Annotated[str, Field(min_length=1, max_length=100)]
 Engine = Literal["auto", "onnx", "torch"]
+Chain = Annotated[
+    tuple[types.BackendName, ...], Field(min_length=1), BeforeValidator(types.list_from_text)
+]
 
 
 def _time_of_day(value: object) -> str:
@@ -57,11 +50,11 @@ class ModelSection(ServiceSection):
 class GatewaySection(ServiceSection):
     """The `[gateway]` settings: addresses, certificates and turn limits."""
 
-    host: OwnAddress = "0.0.0.0"
-    http_port: Port = 8440
-    https_port: Port = 8443
-    names: Texts = ()
-    proxies: Networks = ()
+    host: types.OwnAddress = "0.0.0.0"
+    http_port: types.Port = 8440
+    https_port: types.Port = 8443
+    names: types.Texts = ()
+    proxies: types.Networks = ()
     certificate: PathText = ""
     key: PathText = ""
     end_of_speech_ms: EndOfSpeech = 450
@@ -83,7 +76,7 @@ class LlmSection(ModelSection):
     """The `[llm]` settings: the bundled language model, or the owner's own server."""
 
     url: str = ""
-    api_key: Verbatim = Field(default="", repr=False)
+    api_key: types.Verbatim = Field(default="", repr=False)
     context: Annotated[int, Field(ge=1024)] = 4096
     tools: bool = True
     profile: Literal["auto", "tiny", "light", "strong", "large"] = "auto"
@@ -99,9 +92,7 @@ class LlmSection(ModelSection):
     @field_validator("url")
     @classmethod
     def _is_api_root(cls, url: str) -> str:
-        if not url:
-            return url
-        return _api_root(url, "/chat/completions", example="http://127.0.0.1:11434/v1", path="/v1")
+        return url and _api_root(url, "/chat/completions", "http://127.0.0.1:11434/v1", path="/v1")
 
 
 class KokoroSection(ModelSection):
@@ -152,11 +143,7 @@ class VoiceSection(Section):
     """The `[voice]` settings: the household's voice, and the order of its backends."""
 
     name: str = ""
-    chain: Annotated[
-        tuple[BackendName, ...],
-        Field(min_length=1),
-        BeforeValidator(list_from_text),
-    ] = tuple(VOICES)
+    chain: Chain = tuple(VOICES)
     slowest_pace: Annotated[float, Field(ge=1, le=100)] = 1
 
     @field_validator("chain")
@@ -236,17 +223,17 @@ class OnlineSection(Section):
     @field_validator("radio_url")
     @classmethod
     def _is_radio_browser(cls, url: str) -> str:
-        return _api_root(url, "/json(/.*)?", example="http://127.0.0.1:8080")
+        return _api_root(url, "/json(/.*)?", "http://127.0.0.1:8080")
 
     @field_validator("forecast_url", "geocoding_url")
     @classmethod
     def _is_open_meteo(cls, url: str) -> str:
-        return _api_root(url, "/v1(/forecast|/search)?", example="http://127.0.0.1:8080")
+        return _api_root(url, "/v1(/forecast|/search)?", "http://127.0.0.1:8080")
 
     @field_validator("search_url")
     @classmethod
     def _is_searxng(cls, url: str) -> str:
-        return url and _api_root(url, "/search", example="http://127.0.0.1:8888")
+        return url and _api_root(url, "/search", "http://127.0.0.1:8888")
 
 
 class MediaSection(Section):
@@ -358,7 +345,7 @@ class Config(_ServiceSections):
         return is_hosted and service in OPTIONAL_SERVICES and not getattr(self, service).python
 
 
-def _api_root(url: str, endpoint: str, *, example: str, path: str = "") -> str:
+def _api_root(url: str, endpoint: str, example: str, *, path: str = "") -> str:
     """`url` less any `endpoint` that it was copied with, and with `path` if it has none."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:

@@ -72,7 +72,5 @@ def _read(file: Path) -> WakeWord:
         raise UserError(f"{file} is not a microWakeWord manifest ({cause}).") from None
     if not (model := file.parent / manifest.model).is_file():
         raise UserError(f"{file} names {manifest.model}, which is not there. Put it beside it.")
-    tuning = manifest.micro
-    return WakeWord(
-        manifest.wake_word, model, tuning.probability_cutoff, tuning.sliding_window_size
-    )
+    phrase, tuning = manifest.wake_word, manifest.micro
+    return WakeWord(phrase, model, tuning.probability_cutoff, tuning.sliding_window_size)

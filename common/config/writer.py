@@ -1,7 +1,8 @@
 """Changes keys in `config.toml`, and leaves the rest of the file as it is."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import tomlkit
@@ -21,35 +22,26 @@ def set_keys(file: Path, changes: Mapping[str, object]) -> None:
         variable = f"INGLENOOK_{key.replace('.', '__').upper()}"
         if os.environ.get(variable, value) != value:
             raise UserError(f"{variable} is set, and would override {key}. Unset it first.")
-
-    def change(text: str) -> str:
+    with _read_locked(file) as text:
         for key, value in changes.items():
-            text = _with_key(text, key, value)
-        return text
-
-    _rewrite(file, change)
+            document, (section, name) = tomlkit.parse(text), key.split(".")
+            document.setdefault(section, tomlkit.table())[name] = value
+            text = tomlkit.dumps(document)
+        write_edited(file, text)
 
 
 def remove_key(file: Path, key: str) -> None:
     """Removes a `section.name` key, or a whole section."""
-
-    def change(text: str) -> str:
+    with _read_locked(file) as text:
         document, (section, _, name) = tomlkit.parse(text), key.partition(".")
         (document.get(section, {}) if name else document).pop(name or section, None)
-        return tomlkit.dumps(document)
-
-    _rewrite(file, change)
+        write_edited(file, tomlkit.dumps(document))
 
 
-def _rewrite(file: Path, change: Callable[[str], str]) -> None:
+@contextmanager
+def _read_locked(file: Path) -> Iterator[str]:
     target = file.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_name(f".{target.name}.lock")):
         load_config(file)  # names any mistake that it already has
-        write_edited(file, change(read_toml_text(file)))
-
-
-def _with_key(text: str, key: str, value: object) -> str:
-    document, (section, name) = tomlkit.parse(text), key.split(".")
-    document.setdefault(section, tomlkit.table())[name] = value
-    return tomlkit.dumps(document)
+        yield read_toml_text(file)

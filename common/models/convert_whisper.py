@@ -19,12 +19,8 @@ def convert(source: Path, target: Path) -> Path:
     shape = read_json(source / "config.json")
     if shape.get("model_type") != "whisper":
         raise ValueError("it is not a Whisper model")
-    spec = WhisperSpec(
-        shape["encoder_layers"],
-        shape["encoder_attention_heads"],
-        shape["decoder_layers"],
-        shape["decoder_attention_heads"],
-    )
+    sizes = "encoder_layers", "encoder_attention_heads", "decoder_layers", "decoder_attention_heads"
+    spec = WhisperSpec(*(shape[size] for size in sizes))
     builder = _SpecBuilder(dict(read_tensors(source)))
     builder.encoder(spec.encoder)
     builder.decoder(spec.decoder)
@@ -58,9 +54,8 @@ class _SpecBuilder:
 
     def decoder(self, spec: Any) -> None:
         self._stack(spec, "decoder")
-        spec.embeddings.weight = spec.projection.weight = self._tensors[
-            "decoder.embed_tokens.weight"
-        ]
+        embeddings = self._tensors["decoder.embed_tokens.weight"]
+        spec.embeddings.weight = spec.projection.weight = embeddings
         for number, layer in enumerate(spec.layer):
             name = f"decoder.layers.{number}.encoder_attn"
             query, key_value, out = layer.attention.linear

@@ -1,7 +1,6 @@
 """Downloads files from the model hub, and from npm."""
 
 import re
-import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -64,7 +63,7 @@ class Hub:
         return RemoteFile(repo, name, size, re.sub(r"\W", "", etag))
 
     def download(self, file: RemoteFile, folder: Path, report: Callable[[int], None]) -> None:
-        target = folder / file.name
+        target, what = folder / file.name, f"{file.name} of {file.repo}"
         if not target.resolve().is_relative_to(folder.resolve()):
             raise DownloadRefused(f"{file.repo} lists a file outside itself: {file.name}")
         if target.exists() and _is_whole(target, file):
@@ -73,13 +72,11 @@ class Hub:
         part = target.with_name(f"{target.name}.{file.etag[:16]}.part")
         part.touch()
         if part.stat().st_size < file.size:
-            with self._translating_errors(f"{file.name} of {file.repo}"):
+            with self._translating_errors(what):
                 self._append(file, part, report)
         if not _is_whole(part, file):
             part.unlink()
-            raise SourceUnreachable(
-                f"{file.name} of {file.repo} arrived damaged. Run the command again."
-            )
+            raise SourceUnreachable(f"{what} arrived damaged. Run the command again.")
         part.replace(target)
 
     def _append(self, file: RemoteFile, part: Path, report: Callable[[int], None]) -> None:
@@ -107,13 +104,6 @@ class Hub:
                 f"Could not fetch {what} from {self._endpoint} ({cause}). Check the connection "
                 "and run the command again: the download carries on from where it stopped."
             ) from None
-
-
-def require_npm(package: str, refusal: DownloadRefused) -> None:
-    if not shutil.which("npm"):
-        raise DownloadRefused(
-            f"{refusal}, and its other source, {package}, needs npm to be installed"
-        )
 
 
 def take_from_npm(package: str, names: Sequence[str], folder: Path) -> None:

@@ -67,9 +67,7 @@ def cache_folder(home: Home, candidate: Candidate) -> Path:
     name = re.sub(r"[^\w.-]+", "--", candidate.name)
     if candidate.local:
         # A conversion is of the files as they were: changed ones get a folder of their own.
-        stamps = [
-            (file.name, file.stat().st_mtime_ns) for file in sorted(candidate.local.iterdir())
-        ]
+        stamps = [(one.name, one.stat().st_mtime_ns) for one in sorted(candidate.local.iterdir())]
         name = f"local-{hashlib.sha256(repr((name, stamps)).encode()).hexdigest()[:16]}"
     return home.models / candidate.role / name
 

@@ -10,16 +10,12 @@ from common.config.settings import LOOPBACK_HOSTS
 
 # No public site can have a name or an address in these.
 LOCAL_DOMAINS = ("local", "lan", "home", "home.arpa", "internal", "localhost")
-PRIVATE_NETWORKS = tuple(
-    map(
-        ip_network,
-        (
-            *("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12"),  # the likeliest for a home first
-            *("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "198.18.0.0/15"),  # for tests
-            *("100.64.0.0/10", "169.254.0.0/16", "fc00::/7", "127.0.0.0/8", "::1/128"),
-        ),
-    )
+_PRIVATE = (
+    *("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12"),  # the likeliest for a home first
+    *("192.0.2.0/24", "198.51.100.0/24", "203.0.113.0/24", "198.18.0.0/15"),  # for tests
+    *("100.64.0.0/10", "169.254.0.0/16", "fc00::/7", "127.0.0.0/8", "::1/128"),
 )
+PRIVATE_NETWORKS = tuple(map(ip_network, _PRIVATE))
 _VIRTUAL = ("br-", "bridge", "docker", "lxc", "lxd", "podman", "tun", "utun", "veth", "virbr", "wg")
 
 Address = IPv4Address | IPv6Address

@@ -50,23 +50,19 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
+@dataclass
 class RadioStreams:
     """Opens stations, following redirects and playlists, and checks each address."""
 
-    def __init__(
-        self,
-        resolve: Resolver = _system_resolver,
-        transport: httpx.AsyncBaseTransport | None = None,
-    ) -> None:
-        self._resolve = resolve
-        self._given_transport = transport
+    resolve: Resolver = _system_resolver
+    transport: httpx.AsyncBaseTransport | None = None
 
     @cached_property
     def _http(self) -> httpx.AsyncClient:
         # A connection is never used twice, since it is made to an address and not to a name.
         limits = httpx.Limits(max_keepalive_connections=0)
         return httpx.AsyncClient(
-            transport=self._given_transport or httpx.AsyncHTTPTransport(limits=limits),
+            transport=self.transport or httpx.AsyncHTTPTransport(limits=limits),
             headers={"User-Agent": USER_AGENT, "Accept-Encoding": "identity"},
             timeout=_SILENCE_S,
         )
@@ -102,7 +98,7 @@ class RadioStreams:
         if trusted:
             return await self._http.send(self._http.build_request("GET", url), stream=True)
         host = url.raw_host.decode()
-        addresses = await self._resolve(host)
+        addresses = await self.resolve(host)
         if not addresses or not all(map(is_public, addresses)):
             raise DeadStream("The station's address is a private one, so it is refused.")
         # To the very address that was checked, as a second look-up might give another.

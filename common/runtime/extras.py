@@ -5,7 +5,7 @@ import importlib.util
 import logging
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 
 from common.bus.worker import Worker
@@ -14,6 +14,8 @@ from common.runtime.process_record import ProcessRecord
 from common.service import Service, run_service
 
 log = logging.getLogger(__name__)
+
+Serving = Coroutine[None, None, None]
 
 _IDLE_NICENESS = 19
 
@@ -26,14 +28,14 @@ def install_advice(extra: str) -> str:
     return f"Run `inglenook voice install {extra}`, then `inglenook down` and `inglenook up`."
 
 
-def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], None]]) -> None:
+def run_optional(name: str, module: str, load: Callable[[Service], Serving]) -> None:
     """Runs a service. `load` returns what serves; if it fails, the service stays up to say why.
 
     To exit would only have supervisord load it again and again.
     """
     extra = name.removeprefix("tts_")
 
-    def load_checked(service: Service) -> Callable[[], None]:
+    def load_checked(service: Service) -> Serving:
         if not is_installed(module):
             python = getattr(service.config, name).python
             where = f": {python}, which {name}.python names, cannot run it" if python else ""
@@ -51,15 +53,13 @@ def run_optional(name: str, module: str, load: Callable[[Service], Callable[[], 
 
     def main(service: Service) -> None:
         try:
-            serve = load_checked(service)
+            serving = load_checked(service)
         except UserError as error:
             log.error(str(error), exc_info=error.__cause__)
             ProcessRecord.warn(service.home, name, None)  # the GPU was not at fault
             service.report(model=None)
-            problem = str(error)
-        else:
-            return serve()
-        return asyncio.run(_refuse(service, problem))
+            serving = _refuse(service, str(error))
+        asyncio.run(serving)
 
     run_service(name, main)
 

@@ -48,27 +48,25 @@ class _PlaybackBuffer:
         self.has_begun = True
 
 
+@dataclass
 class SynthesisScheduler:
     """Synthesises pieces a window at a time, first for whoever has least audio left.
 
     A listener with plenty buffered gets the piece whole, unless another request preempts it.
     """
 
-    def __init__(
-        self, voice: Voice, queue: JobQueue, phrases: Callable[[Voice], PhraseStore]
-    ) -> None:
-        self._voice = voice
-        self._queue = queue
-        self._phrases = phrases
-        self._preemptible: Job | None = None  # set on the queue's thread, and read on the loop's
-        self._s_per_character: float | None = None
+    voice: Voice
+    queue: JobQueue
+    phrases: Callable[[Voice], PhraseStore]
+    _preemptible: Job | None = None  # set on the queue's thread, and read on the loop's
+    _s_per_character: float | None = None
 
     async def speak(self, request: Synthesise, job: Job) -> tuple[bytes, Speech]:
         """Returns the audio that was streamed, and the reply that holds the rest."""
         asyncio.get_running_loop().call_soon(self._preempt_for, request)  # once it is queued
         playback = _PlaybackBuffer(time.monotonic() + request.lead_s, _SLACK_S[request.priority])
         steps = self._steps(request, job, playback)
-        return await self._queue.run_in_steps(job, steps, lambda: playback.slack_s)
+        return await self.queue.run_in_steps(job, steps, lambda: playback.slack_s)
 
     def _preempt_for(self, request: Synthesise) -> None:
         attempt = self._preemptible  # read once, since the queue's thread may clear it
@@ -78,7 +76,7 @@ class SynthesisScheduler:
     def _steps(
         self, request: Synthesise, job: Job, playback: _PlaybackBuffer
     ) -> Generator[None, None, tuple[bytes, Speech]]:
-        voice = self._voice
+        voice = self.voice
         if request.voice and isinstance(voice, ManyVoices):
             voice = voice.named(request.voice)
         whole_only = not request.stream or request.exact or _is_phrase(request)
@@ -102,7 +100,7 @@ class SynthesisScheduler:
 
     def _whole(self, voice: Voice, request: Synthesise, job: Job) -> Speech:
         make = partial(voice.synthesise, request.text, job, request.speed)
-        sound = self._phrases(voice).sound_of(request.text, make) if _is_phrase(request) else make()
+        sound = self.phrases(voice).sound_of(request.text, make) if _is_phrase(request) else make()
         if isinstance(voice, StreamingVoice):
             padded = np.concatenate([sound, pause_after(request.text)])
             return Speech(pcm=to_pcm(padded) if is_sound(sound) else b"")
@@ -120,7 +118,7 @@ class SynthesisScheduler:
         try:
             job.on_cancel(attempt.cancel)
             # Checked only now, so that a new request is either seen here or sees the attempt.
-            return None if self._queue.has_waiting else self._whole(voice, request, attempt)
+            return None if self.queue.has_waiting else self._whole(voice, request, attempt)
         except JobCancelled:
             job.checkpoint()
             return None

@@ -45,16 +45,9 @@ def _read(index: int) -> Gpu:
     memory, processes = pynvml.nvmlDeviceGetMemoryInfo(handle), []
     with suppress(pynvml.NVMLError):  # WSL2 does not list them
         processes = pynvml.nvmlDeviceGetComputeRunningProcesses(handle)
-    return Gpu(
-        index=index,
-        uuid=pynvml.nvmlDeviceGetUUID(handle),
-        name=pynvml.nvmlDeviceGetName(handle),
-        total_mb=memory.total // _MB,
-        used_mb=memory.used // _MB,
-        used_mb_by_pid={
-            one.pid: one.usedGpuMemory // _MB for one in processes if one.usedGpuMemory
-        },
-    )
+    by_pid = {one.pid: one.usedGpuMemory // _MB for one in processes if one.usedGpuMemory}
+    uuid, name = pynvml.nvmlDeviceGetUUID(handle), pynvml.nvmlDeviceGetName(handle)
+    return Gpu(index, uuid, name, memory.total // _MB, memory.used // _MB, by_pid)
 
 
 def llm_has_cuda(python: Path) -> bool:

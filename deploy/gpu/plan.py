@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from common.config.settings import Config
+from common.models import store
+from common.models.catalogue import candidates
 from common.registry import SERVICES
 from common.runtime import hardware
 from common.runtime.hardware import Profile
 from common.storage.home import Home
 from deploy.capacity import measure_capacity
 from deploy.environments import python_of
-from deploy.gpu import memory
 from deploy.gpu.devices import Gpu, find_gpus, llm_has_cuda
 
 _PROFILES = ("no GPU", "one GPU", "two GPUs")
 _LLM_PROFILES: tuple[Profile, ...] = ("large", "strong", "light")
+_HEADROOM_MB = 500  # for a desktop, or a long sentence
+_UNKNOWN_LLM_MB = 5000
 _NO_CUDA = (
     "llm runs on the CPU, because its server was built without CUDA. "
     'Put a CUDA build of llama-server on PATH, or set llm.gpu = "cpu".'
@@ -61,13 +64,11 @@ class GpuPlan:
         return config
 
     def expected_mb(self, gpu: Gpu) -> int:
-        return sum(
-            placement.expected_mb for placement in self.placements.values() if placement.gpu == gpu
-        )
+        return sum(one.expected_mb for one in self.placements.values() if one.gpu == gpu)
 
     def free_mb(self, gpu: Gpu) -> int:
         # Ignore current use, so that the same models are chosen at every start.
-        return gpu.total_mb - memory.HEADROOM_MB - self.expected_mb(gpu)
+        return gpu.total_mb - _HEADROOM_MB - self.expected_mb(gpu)
 
 
 def plan_this_machine(home: Home, config: Config) -> GpuPlan:
@@ -84,14 +85,9 @@ class _Planner:
     def plan(self) -> GpuPlan:
         plan, services = self._plan, self._config.services
         pinned = [name for name, section in services.items() if section.on_gpu]
-        automatic = sorted(
-            (
-                name
-                for name, one in services.items()
-                if one.gpu == "auto" and SERVICES[name].gpu_order
-            ),
-            key=lambda name: SERVICES[name].gpu_order,
-        )
+        in_order = sorted(services, key=lambda name: SERVICES[name].gpu_order)
+        placeable = [name for name in in_order if SERVICES[name].gpu_order]
+        automatic = [name for name in placeable if services[name].gpu == "auto"]
         for name in sorted([*pinned, *automatic], key=lambda name: name == "llm"):
             if name in pinned:
                 self._pin(name, services[name].gpu)
@@ -112,7 +108,7 @@ class _Planner:
     def _pin(self, name: str, setting: str) -> None:
         plan = self._plan
         found = [
-            one for one in plan.gpus if setting == str(one.index) or one.uuid.startswith(setting)
+            gpu for gpu in plan.gpus if setting == str(gpu.index) or gpu.uuid.startswith(setting)
         ]
         is_slice = setting.startswith("MIG-") and bool(plan.gpus)  # NVML lists only whole GPUs
         plan.placements[name] = Placement(setting)
@@ -160,11 +156,21 @@ class _Planner:
             return SERVICES[name].gpu_mb
         chosen = self._config.llm.profile
         for profile in _LLM_PROFILES if chosen == "auto" else (chosen,):
-            need_mb = memory.llm_mb(self._home, self._config, profile)
+            need_mb = _llm_mb(self._home, self._config, profile)
             self._plan.llm_profile = profile
             if need_mb <= (self._plan.free_mb(gpu) if gpu else 0):
                 break
         return need_mb
+
+
+def _llm_mb(home: Home, config: Config, profile: Profile) -> int:
+    """Estimates how much GPU memory the language model needs."""
+    llm = config.llm.model_copy(update={"profile": profile})
+    best = candidates("llm", home, config.model_copy(update={"llm": llm}))[0]
+    size_mb = best.size_mb
+    if size_mb is None and (model := store.find(home, best)):
+        size_mb = model.weights.stat().st_size // 1_000_000
+    return (size_mb or _UNKNOWN_LLM_MB) + SERVICES["llm"].gpu_mb
 
 
 def _whole_gb(gpu: Gpu) -> int:

@@ -5,6 +5,7 @@ import http.client
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -164,13 +165,10 @@ class Supervisord:
 
 
 def _terminate(processes: list[psutil.Process], grace_s: float = _STOP_S) -> None:
-    for signal_with, wait_s in (
-        (psutil.Process.terminate, grace_s),
-        (psutil.Process.kill, _STOP_S),
-    ):
+    for number, wait_s in ((signal.SIGTERM, grace_s), (signal.SIGKILL, _STOP_S)):
         for process in processes:
             with suppress(psutil.NoSuchProcess):
-                signal_with(process)
+                process.send_signal(number)
         deadline = time.monotonic() + wait_s
         while (processes := list(filter(is_alive, processes))) and time.monotonic() < deadline:
             time.sleep(0.02)

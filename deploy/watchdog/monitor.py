@@ -1,10 +1,11 @@
-"""Monitors one service across restarts, and kills its process when it hangs."""
+"""Monitors one service across restarts: kills its process if it hangs, and records each exit."""
 
 import asyncio
+import logging
 import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import psutil
 
@@ -14,10 +15,10 @@ from common.runtime.process_record import ProcessRecord
 from common.storage.home import Home
 from deploy.supervisor.config import reset_crash_count
 from deploy.supervisor.supervisord import NotRunning, Supervisord
-from deploy.watchdog.exits import record_exit, record_previous_exit
 from deploy.watchdog.liveness import LivenessCheck, WatchdogTimeouts
 
-TICK_S = 0.25
+log = logging.getLogger(__name__)
+
 # Each call wakes supervisord, which would otherwise take a second or two to respawn.
 _FAST_POLLS, _FAST_POLL_S = 25, 0.02
 _SLOW_POLL_S = 0.5
@@ -25,26 +26,22 @@ _LLM_POLL_S = 1.0
 _ANY_PID = 0  # llama-server does not report its pid
 
 
+@dataclass
 class ServiceMonitor:
     """Feeds a `LivenessCheck` with the heartbeats and CPU use of a service's current process."""
 
-    def __init__(
-        self,
-        home: Home,
-        name: str,
-        on_gpu: bool,
-        clock: Callable[[], float],
-        timeouts: WatchdogTimeouts,
-    ) -> None:
-        self.name = name
-        self._home = home
-        self._on_gpu = on_gpu
-        self._clock = clock
-        silent_s = timeouts.llm_silent_s if name == "llm" else timeouts.silent_s
-        self._timeouts = replace(timeouts, silent_s=silent_s)
-        self._supervisord = Supervisord(home)
+    home: Home
+    name: str
+    on_gpu: bool
+    clock: Callable[[], float]
+    timeouts: WatchdogTimeouts
+
+    def __post_init__(self) -> None:
+        if self.name == "llm":
+            self.timeouts = replace(self.timeouts, silent_s=self.timeouts.llm_silent_s)
+        self._supervisord = Supervisord(self.home)
         self._process: psutil.Process | None = None
-        self._liveness = LivenessCheck(clock(), self._timeouts)
+        self._liveness = LivenessCheck(self.clock(), self.timeouts)
         self._baseline_bytes = 0
         self._is_stable = False
         self._exited = asyncio.Event()
@@ -52,9 +49,8 @@ class ServiceMonitor:
     @property
     def idle_s(self) -> float | None:
         """Seconds since its last job, or None if it is not serving."""
-        return (
-            self._liveness.heartbeat.idle_s if self._process and self._liveness.heartbeat else None
-        )
+        heartbeat = self._liveness.heartbeat
+        return heartbeat.idle_s if self._process and heartbeat else None
 
     @property
     def growth_bytes(self) -> int:
@@ -66,27 +62,27 @@ class ServiceMonitor:
         while True:
             pid = await self._next_pid(pid)
             with suppress(psutil.NoSuchProcess):
-                ProcessRecord.begin(self._home, self.name, pid)
+                ProcessRecord.begin(self.home, self.name, pid)
             with suppress(NotRunning):
-                await asyncio.to_thread(record_previous_exit, self._home, self.name)
+                await asyncio.to_thread(record_previous_exit, self.home, self.name)
             with suppress(psutil.NoSuchProcess):
-                self._liveness = LivenessCheck(self._clock(), self._timeouts)
+                self._liveness = LivenessCheck(self.clock(), self.timeouts)
                 self._process, self._baseline_bytes, self._is_stable = psutil.Process(pid), 0, False
                 self._exited.clear()
                 await self._exited.wait()
 
     async def receive_heartbeats(self) -> None:
-        async for heartbeat in heartbeats(self._home, self.name):
+        async for heartbeat in heartbeats(self.home, self.name):
             if self._process and heartbeat.pid in (self._process.pid, _ANY_PID):
                 if self._liveness.heartbeat and heartbeat.loads != self._liveness.heartbeat.loads:
                     self._baseline_bytes = 0
-                self._liveness.on_heartbeat(heartbeat, self._clock())
+                self._liveness.on_heartbeat(heartbeat, self.clock())
                 self._baseline_bytes = self._baseline_bytes or self._resident_bytes()
 
     def check(self) -> None:
         if self._process is None:
             return
-        now, since = self._clock(), self._liveness.serving_since
+        now, since = self.clock(), self._liveness.serving_since
         try:
             self._sample(self._process, now)
         except psutil.NoSuchProcess:
@@ -94,21 +90,21 @@ class ServiceMonitor:
             return
         if fault := self._liveness.fault(now):
             self.kill(fault)
-        elif since is not None and now - since >= self._timeouts.stable_s:
+        elif since is not None and now - since >= self.timeouts.stable_s:
             self.mark_stable()
 
     def mark_stable(self) -> None:
         """Resets the crash count, if the service is serving."""
         if self.idle_s is not None and not self._is_stable:
             self._is_stable = True
-            reset_crash_count(self._home, self.name)
+            reset_crash_count(self.home, self.name)
 
     def kill(self, fault: str) -> None:
         if self._process:
             with suppress(psutil.NoSuchProcess):
                 self._process.kill()
             reason = f"{fault}, and the watchdog restarted it."
-            record_exit(self._home, self.name, self._process.pid, reason)
+            record_exit(self.home, self.name, self._process.pid, reason)
             self._forget_process()
 
     def _sample(self, process: psutil.Process, now: float) -> None:
@@ -116,13 +112,10 @@ class ServiceMonitor:
             status, cpu = process.status(), process.cpu_times()
         if status == psutil.STATUS_ZOMBIE:
             raise psutil.NoSuchProcess(process.pid)
-        self._liveness.on_sample(
-            now,
-            cpu.user + cpu.system,
-            stopped=status == psutil.STATUS_STOPPED,
-            waiting=status == psutil.STATUS_DISK_SLEEP
-            or (self._on_gpu and bool(self._liveness.heartbeat)),
-        )
+        stopped = status == psutil.STATUS_STOPPED
+        on_disk = status == psutil.STATUS_DISK_SLEEP
+        waiting = on_disk or (self.on_gpu and bool(self._liveness.heartbeat))
+        self._liveness.on_sample(now, cpu.user + cpu.system, stopped=stopped, waiting=waiting)
 
     def _forget_process(self) -> None:
         self._process = None
@@ -144,6 +137,27 @@ class ServiceMonitor:
                     await asyncio.to_thread(self._supervisord.start, self.name)
             calls += 1
             await asyncio.sleep(_FAST_POLL_S if calls < _FAST_POLLS else _SLOW_POLL_S)
+
+
+def record_exit(home: Home, service: str, pid: int, reason: str) -> None:
+    if ProcessRecord.fail(home, service, pid, f"{service} {reason}"):
+        log.warning(f"{service} {reason}", extra={"pid": pid})
+
+
+def record_previous_exit(home: Home, service: str) -> None:
+    """Records why the process before the current one exited, unless that is already on record."""
+    record, last_exit = ProcessRecord.read(home, service), Supervisord(home).last_exit(service)
+    pid = record.previous_pid
+    if not pid or not last_exit or record.failed_pid == record.pid:  # a later failure is on record
+        return
+    if last_exit.was_requested:  # the owner may have fixed the cause
+        reset_crash_count(home, service)
+    elif "SIGKILL" in last_exit.cause:
+        reason = "was killed (SIGKILL). If no one did that, memory may have run out."
+        record_exit(home, service, pid, reason)
+    else:
+        reason = f"died ({last_exit.cause}). See `inglenook logs {service}`."
+        record_exit(home, service, pid, reason)
 
 
 def heartbeats(home: Home, service: str) -> AsyncIterator[Heartbeat]:

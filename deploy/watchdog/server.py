@@ -10,8 +10,8 @@ from common.service import Service
 from deploy.supervisor.config import reset_crash_count
 from deploy.supervisor.status import read_status
 from deploy.supervisor.supervisord import Supervisord
-from deploy.watchdog.exits import record_exit, record_previous_exit
 from deploy.watchdog.liveness import WatchdogTimeouts
+from deploy.watchdog.monitor import record_exit, record_previous_exit
 from deploy.watchdog.watchdog import Watchdog
 
 _REPLY_S = 0.3  # lets the reply pass through the watchdog and the gateway before either is killed

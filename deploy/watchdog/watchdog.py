@@ -3,9 +3,8 @@
 import asyncio
 import os
 import time
-from collections.abc import Coroutine, Iterable
+from collections.abc import Coroutine, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 from common.bus.events import subscribe
 from common.config.settings import Config
@@ -14,8 +13,9 @@ from common.storage.home import Home
 from deploy.supervisor.config import reset_crash_count
 from deploy.supervisor.supervisord import Supervisord
 from deploy.watchdog.liveness import WatchdogTimeouts
-from deploy.watchdog.monitor import TICK_S, ServiceMonitor
+from deploy.watchdog.monitor import ServiceMonitor
 
+_TICK_S = 0.25
 _MAINTENANCE_S = 1.0
 _TOUCH_S = 6 * 60 * 60
 
@@ -38,27 +38,22 @@ class Watchdog:
             if name != "watchdog"
         ]
 
-    def tasks(self) -> list[Coroutine[Any, Any, None]]:
-        per_service = [
-            loop
-            for monitor in self._monitors
-            for loop in (monitor.follow_restarts(), monitor.receive_heartbeats())
-        ]
-        return [
-            self._check(),
-            self._maintain(),
-            self._mark_stable_on_answers(),
-            self._mark_self_stable(),
-            self._touch_runtime_files(),
-            *per_service,
-        ]
+    def tasks(self) -> Iterator[Coroutine[None, None, None]]:
+        yield self._check()
+        yield self._maintain()
+        yield self._mark_stable_on_answers()
+        yield self._mark_self_stable()
+        yield self._touch_runtime_files()
+        for monitor in self._monitors:
+            yield monitor.follow_restarts()
+            yield monitor.receive_heartbeats()
 
     async def _check(self) -> None:
         while True:
             began = time.monotonic()
-            await asyncio.sleep(TICK_S)
+            await asyncio.sleep(_TICK_S)
             # The clock skips time in which the watchdog itself stalled and missed heartbeats.
-            self._clock_s += min(time.monotonic() - began, 2 * TICK_S)
+            self._clock_s += min(time.monotonic() - began, 2 * _TICK_S)
             for monitor in self._monitors:
                 monitor.check()
 

@@ -11,14 +11,7 @@ from common.config.live import LiveConfig
 from common.config.settings import LlmSection
 from common.config.watcher import watch_config
 from common.hosts.keys import KeyPair
-from common.messages.host import (
-    AudioAhead,
-    CallLlm,
-    CheckHost,
-    KeepVoices,
-    PutVoiceFile,
-    TranscribeAhead,
-)
+from common.messages import host
 from common.messages.tts import Convert, Design, PrepareVoice, Synthesise
 from common.network.llm_client import open_llm
 from common.service import Service, run_service
@@ -44,15 +37,15 @@ async def serve(service: Service) -> None:
             KeyPair.of(home).server_address(at, lambda: live_config.config().host.allow)
         )
         worker = Worker(home, service.name, remote=remote)
-        worker.on(CheckHost, proxy.report_state)
-        worker.on(AudioAhead, proxy.store_audio)
-        worker.on(TranscribeAhead, proxy.transcribe)
+        worker.on(host.CheckHost, proxy.report_state)
+        worker.on(host.AudioAhead, proxy.store_audio)
+        worker.on(host.TranscribeAhead, proxy.transcribe)
         worker.on(Synthesise, proxy.speak)
-        worker.on(CallLlm, proxy.call_llm)
+        worker.on(host.CallLlm, proxy.call_llm)
         for kind in (Convert, Design, PrepareVoice):
             worker.on(kind, proxy.forward)
-        worker.on(PutVoiceFile, lambda request, _: asyncio.to_thread(mirror.write_file, request))
-        worker.on(KeepVoices, lambda request, _: asyncio.to_thread(mirror.keep_only, request))
+        worker.on(host.PutVoiceFile, lambda block, _: asyncio.to_thread(mirror.write_file, block))
+        worker.on(host.KeepVoices, lambda request, _: asyncio.to_thread(mirror.keep_only, request))
         worker.list_warnings = live_config.warnings
         await worker.serve(proxy.expire_audio(), watch_config(live_config), guard_watchdog(home))
 

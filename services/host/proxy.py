@@ -3,22 +3,14 @@
 import asyncio
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import httpx
 
 from common.bus.jobs import Job
 from common.bus.requester import Requester, RequestFailed
 from common.hosts.audio_upload import KEPT_S, UploadedWindows
-from common.messages import Priority, Reply, Request
-from common.messages.host import (
-    AudioAhead,
-    CallLlm,
-    CheckHost,
-    HostState,
-    LlmBytes,
-    Taken,
-    TranscribeAhead,
-)
+from common.messages import Priority, Reply, Request, host
 from common.messages.tts import Speech, SpeechPart, Synthesise
 from common.messages.worker import Heartbeat
 from common.network.llm_client import is_healthy
@@ -32,39 +24,34 @@ _HEALTH_S = 1.0
 _PART_BYTES = 4_800
 
 
+@dataclass
 class HostProxy:
     """The host service's request handlers."""
 
-    def __init__(
-        self,
-        home: Home,
-        services: Mapping[str, Requester],
-        llm: httpx.AsyncClient | None,
-        mirror: VoiceMirror,
-    ) -> None:
-        self._home = home
-        self._services = services
-        self._llm = llm
-        self._mirror = mirror
-        self._uploaded = UploadedWindows(KEPT_S)
+    home: Home
+    services: Mapping[str, Requester]
+    llm: httpx.AsyncClient | None
+    mirror: VoiceMirror
+    _uploaded: UploadedWindows = field(default_factory=lambda: UploadedWindows(KEPT_S))
 
-    async def report_state(self, _request: CheckHost, _: Job) -> HostState:
-        asked = [one.heartbeat(_HEALTH_S) for one in self._services.values()]
+    async def report_state(self, _request: host.CheckHost, _: Job) -> host.HostState:
+        asked = [one.heartbeat(_HEALTH_S) for one in self.services.values()]
         found = await asyncio.gather(*asked, self._llm_beat())
         beats = {beat.service: beat for beat in found if beat}
-        models = {name: ProcessRecord.read(self._home, name).model or "" for name in beats}
-        return HostState(pid=os.getpid(), beats=beats, models=models, voices=self._mirror.stamps())
+        models = {name: ProcessRecord.read(self.home, name).model or "" for name in beats}
+        voices = self.mirror.stamps()
+        return host.HostState(pid=os.getpid(), beats=beats, models=models, voices=voices)
 
-    async def store_audio(self, request: AudioAhead, _: Job) -> Taken:
+    async def store_audio(self, request: host.AudioAhead, _: Job) -> host.Taken:
         self._uploaded.add(request.pcm)
-        return Taken()
+        return host.Taken()
 
     async def expire_audio(self) -> None:
         while True:
             await asyncio.sleep(_HEALTH_S)
             self._uploaded.expire()
 
-    async def transcribe(self, request: TranscribeAhead, job: Job) -> Reply:
+    async def transcribe(self, request: host.TranscribeAhead, job: Job) -> Reply:
         return await self.forward(self._uploaded.restore(request), job)
 
     async def forward(self, request: Request, _: Job) -> Reply:
@@ -86,29 +73,29 @@ class HostProxy:
         rest = await self._service(request).call(request, Speech, forward_part)
         return Speech(pcm=all_but_the_last_part(rest.pcm))
 
-    async def call_llm(self, request: CallLlm, job: Job) -> Taken:
-        if not self._llm:
+    async def call_llm(self, request: host.CallLlm, job: Job) -> host.Taken:
+        if not self.llm:
             raise RequestFailed("unavailable", "This host runs no llm.")
-        url = self._llm.base_url.copy_with(path=request.path)
+        url = self.llm.base_url.copy_with(path=request.path)
         headers = {"Content-Type": "application/json"}
         try:
-            async with self._llm.stream(
+            async with self.llm.stream(
                 request.method, url, content=request.body, headers=headers
             ) as response:
-                job.emit(LlmBytes(status=response.status_code, data=b""))
+                job.emit(host.LlmBytes(status=response.status_code, data=b""))
                 async for data in response.aiter_bytes():
-                    job.emit(LlmBytes(status=response.status_code, data=data))
+                    job.emit(host.LlmBytes(status=response.status_code, data=data))
         except httpx.HTTPError as error:
             lost = None if isinstance(error, httpx.ConnectError) else "llm"
             raise RequestFailed("unavailable", "The host's llm has stopped.", lost) from None
-        return Taken()
+        return host.Taken()
 
     def _service(self, request: Request) -> Requester:
-        if request.to not in self._services:
+        if request.to not in self.services:
             raise RequestFailed("unavailable", f"This host runs no {request.to}.")
-        return self._services[request.to]
+        return self.services[request.to]
 
     async def _llm_beat(self) -> Heartbeat | None:
-        if self._llm and await is_healthy(self._llm):
+        if self.llm and await is_healthy(self.llm):
             return Heartbeat(service="llm", pid=0, jobs=0, stalled_s=0)
         return None

@@ -7,11 +7,14 @@ import subprocess
 import sys
 
 from common.models import store
+from common.models.catalogue import catalogue
+from common.models.derived import DerivedFiles
 from common.network.llm_client import check_processor
 from common.runtime import hardware
 from common.runtime.process_record import ProcessRecord
 from common.service import Service, run_service
-from services.llm.head_width import can_quantise_keys
+from common.storage.files import write_atomically
+from common.storage.home import Home
 from services.llm.server import ServerSettings, exec_llama_server, serve_in_process
 
 log = logging.getLogger(__name__)
@@ -20,6 +23,28 @@ log = logging.getLogger(__name__)
 _NICENESS = 2
 # OpenMP's threads would otherwise spin for whole time slices, waiting for one that has no core.
 _SPINS = "300"
+_QUANTISED_BLOCK = 32
+
+
+def _can_quantise_keys(home: Home, model: store.Model) -> bool:
+    """Whether the attention heads fill whole 8-bit blocks. It is cached, as reading is slow."""
+    if any(entry.name == model.name for entry in catalogue()["llm"]):
+        return True
+    derived = DerivedFiles.of(home, model.weights)
+    note = derived.folder / "head-width.txt"
+    derived.ensure(note, lambda: write_atomically(note, str(_head_width(model))), anew=False)
+    return note.exists() and int(note.read_text()) % _QUANTISED_BLOCK == 0
+
+
+def _head_width(model: store.Model) -> int:
+    import gguf
+
+    fields = gguf.GGUFReader(model.weights).fields
+    family = fields["general.architecture"].contents()
+    if stated := fields.get(f"{family}.attention.key_length"):
+        return int(stated.contents())
+    width = fields[f"{family}.embedding_length"].contents()
+    return int(width // fields[f"{family}.attention.head_count"].contents())
 
 
 def main(service: Service) -> None:
@@ -30,7 +55,7 @@ def main(service: Service) -> None:
         model.weights,
         str(home.llm_socket),
         on_gpu=service.on_gpu or on_metal,
-        can_quantise_keys=can_quantise_keys(home, model),
+        can_quantise_keys=_can_quantise_keys(home, model),
         saved_slots=home.llm_prefixes,
     )
     home.llm_prefixes.mkdir(exist_ok=True)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,14 +11,9 @@ from common.audio.silero import Silero
 from common.bus.jobs import Job
 from common.messages import Request
 from common.runtime.memory import release_free_memory
+from services.stt import hallucinations
 from services.stt.ctranslate2_runner import CTranslate2Runner
-from services.stt.hallucinations import (
-    Decoding,
-    choose_transcript,
-    is_in_doubt,
-    is_real_speech,
-    needs_full_window,
-)
+from services.stt.hallucinations import Decoding
 from services.stt.runner import FRAME, FULL_WINDOW, Preprocessor, WhisperRunner
 
 _MARGIN = int(0.3 * MIC_RATE)  # Silero is late for soft first sounds, and early for last ones
@@ -29,21 +25,16 @@ _QUIET_PEAK = 0.1
 _KEEP_CTRANSLATE2_S = 30
 
 
+@dataclass
 class Whisper:
     """Trims a recording to its speech, decodes it, and drops any hallucinated text."""
 
-    def __init__(
-        self,
-        preprocessor: Preprocessor,
-        runner: WhisperRunner,
-        load_ctranslate2: Callable[[], CTranslate2Runner],
-    ) -> None:
-        self._silero = Silero()
-        self._preprocessor = preprocessor
-        self._runner = runner
-        self._load_ctranslate2 = load_ctranslate2
-        self._ctranslate2: CTranslate2Runner | None = None
-        self._ctranslate2_used_at = 0.0
+    preprocessor: Preprocessor
+    runner: WhisperRunner
+    load_ctranslate2: Callable[[], CTranslate2Runner]
+    _silero: Silero = field(default_factory=Silero)
+    _ctranslate2: CTranslate2Runner | None = None
+    _ctranslate2_used_at: float = 0.0
 
     def warm_up(self) -> None:
         self._decode(np.zeros(MIC_RATE, np.float32), Job(Request()))
@@ -53,25 +44,23 @@ class Whisper:
         speech = self._silero.find_speech(samples)
         if not speech.spans:
             return ""
-        clip = _amplify_if_quiet(
-            samples[max(0, speech.spans[0][0] - _MARGIN) : speech.end + _MARGIN]
-        )
+        start = max(0, speech.spans[0][0] - _MARGIN)
+        clip = _amplify_if_quiet(samples[start : speech.end + _MARGIN])
         if len(clip) + _SHIFT > FULL_WINDOW * FRAME:
             return self.transcribe_exactly(clip, job)
         decoding = self._decode(clip, job)
-        if needs_full_window(decoding, speech.peak):
+        if hallucinations.needs_full_window(decoding, speech.peak):
             if not final:
                 return ""  # the next caption comes sooner than a second try would
             decoding = self._decode(clip, job, short=False)
-        if final and is_in_doubt(decoding, speech.peak):
-            return choose_transcript(
-                decoding, self._decode(np.pad(clip, (_SHIFT, 0)), job), speech.peak
-            )
-        return decoding.text if is_real_speech(decoding, speech.peak) else ""
+        if final and hallucinations.is_in_doubt(decoding, speech.peak):
+            shifted = self._decode(np.pad(clip, (_SHIFT, 0)), job)
+            return hallucinations.choose_transcript(decoding, shifted, speech.peak)
+        return decoding.text if hallucinations.is_real_speech(decoding, speech.peak) else ""
 
     def transcribe_exactly(self, samples: Samples, job: Job) -> str:
         """Transcribes by faster-whisper's ordinary path, with none of our shortcuts."""
-        ctranslate2 = self._ctranslate2 or self._load_ctranslate2()
+        ctranslate2 = self._ctranslate2 or self.load_ctranslate2()
         try:
             return ctranslate2.transcribe_exactly(samples, job)
         finally:
@@ -87,9 +76,9 @@ class Whisper:
         seconds = len(clip) / MIC_RATE
         limit = min(int(seconds * _TOKENS_PER_S) + _SPARE_TOKENS, _MAX_TOKENS)
         job.checkpoint()
-        generation = self._runner.generate(clip, limit, job, short=short)
+        generation = self.runner.generate(clip, limit, job, short=short)
         return Decoding(
-            text=self._preprocessor.tokenizer.decode(generation.tokens).strip(),
+            text=self.preprocessor.tokenizer.decode(generation.tokens).strip(),
             seconds=seconds,
             log_probability=generation.log_probability,
             no_speech_probability=generation.no_speech_probability,

@@ -80,7 +80,6 @@ def is_real_speech(decoding: Decoding, speech_score: float) -> bool:
 
 
 def _is_surely_speech(decoding: Decoding, speech_score: float) -> bool:
-    is_sentence = (
-        len(set(decoding.words)) >= _SENTENCE_WORDS and decoding.no_speech_probability < _NO_SPEECH
-    )
+    is_long = len(set(decoding.words)) >= _SENTENCE_WORDS
+    is_sentence = is_long and decoding.no_speech_probability < _NO_SPEECH
     return speech_score >= (_LIKELY_SPEECH if is_sentence else _SURELY_SPEECH)

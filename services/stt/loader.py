@@ -29,7 +29,7 @@ def prepare(
 
     def make() -> None:
         # Imported only when needed: a running service has no use for the ONNX library's memory.
-        from services.stt.derive.install import install
+        from services.stt.derive.graphs import install
 
         note(f"stt: preparing {model.name} for the CPU, which is done once.")
         install(derived, model.weights)

@@ -35,10 +35,8 @@ class TorchKokoro(KokoroBase):
         parts = [np.zeros(0, np.float32)]
         with self._cancel_hook.for_job(job):
             for inputs in self._phonemiser.sentences(text):
-                ids, style = (
-                    torch.from_numpy(inputs[name]).to(self._device)
-                    for name in ("input_ids", "style")
-                )
+                ids = torch.from_numpy(inputs["input_ids"]).to(self._device)
+                style = torch.from_numpy(inputs["style"]).to(self._device)
                 sound, _ = self._model.forward_with_tokens(ids, style, speed)
                 parts.append(sound.float().cpu().numpy())
         return np.concatenate(parts)

@@ -1,7 +1,5 @@
 """Runs the tts_omni service: answers `Synthesise` and `Design` requests."""
 
-import asyncio
-from collections.abc import Callable
 from functools import partial
 
 from common.audio import to_pcm
@@ -9,7 +7,7 @@ from common.bus.jobs import Job, JobQueue
 from common.bus.worker import Worker
 from common.messages.tts import Design, Speech
 from common.models import store
-from common.runtime.extras import run_optional
+from common.runtime.extras import Serving, run_optional
 from common.service import Service
 from common.speech.postprocess import trim_and_level
 from common.speech.voice_library import VoiceLibrary
@@ -17,7 +15,7 @@ from common.speech.voice_service import serve_voice
 from common.speech.voices import warm_up
 
 
-def load(service: Service) -> Callable[[], None]:
+def load(service: Service) -> Serving:
     from services.tts_omni.engine import Omni
 
     model = store.require(service.name, service.home, service.config)
@@ -33,7 +31,7 @@ def load(service: Service) -> Callable[[], None]:
         worker.count_loads = lambda: omni.loads
         worker.on(Design, lambda request, job: queue.run(job, partial(design, request, job)))
 
-    return lambda: asyncio.run(serve_voice(service, omni, add_handlers=add_handlers))
+    return serve_voice(service, omni, add_handlers=add_handlers)
 
 
 run_optional("tts_omni", "omnivoice", load)

@@ -1,8 +1,10 @@
 """Runs OmniVoice on torch, from its makers' package."""
 
 import hashlib
+import json
 import logging
 import re
+import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +13,8 @@ from typing import Any
 import numpy as np
 import soundfile
 import torch
-from omnivoice import OmniVoiceGenerationConfig, VoiceClonePrompt
+from omnivoice import OmniVoice, OmniVoiceGenerationConfig, VoiceClonePrompt
+from safetensors import safe_open
 
 from common.audio import VOICE_RATE, Samples, resample
 from common.bus.jobs import Job, JobCancelled
@@ -23,10 +26,10 @@ from common.runtime.errors import UserError, one_line
 from common.speech.loaded_voices import LoadedVoices
 from common.speech.pieces import MAX_PIECE, split_pieces
 from common.speech.voice_library import CHECKPOINT, CLIP, FamilyVoice, VoiceLibrary
-from services.tts_omni.checkpoints import CODEC, load_model
 
 log = logging.getLogger(__name__)
 
+_CODEC = "audio_tokenizer"
 _DESIGN_STEPS = 32  # it is done once, so it can take the makers' full number
 _COMMANDS = re.compile(r"[\[\]<>|]")  # brackets mark sounds, phonemes and special tokens
 
@@ -71,7 +74,7 @@ class Omni:
 
     def __init__(self, folder: Path, library: VoiceLibrary, device: str, steps: int) -> None:
         torch_models.set_up(device)
-        self._codec = folder / CODEC
+        self._codec = folder / _CODEC
         self._device = device
         self._steps = steps
         self._cancel_hook = torch_models.CancelHook()
@@ -100,7 +103,21 @@ class Omni:
             raise UserError(f"OmniVoice cannot use it ({one_line(error)}). {fix}".strip()) from None
 
     def _load(self, folder: Path) -> Any:
-        model = load_model(folder, self._codec, self._device)
+        """Loads a model with the base's codec, which a fine-tune lacks, and never from the hub."""
+        kind = json.loads((folder / "config.json").read_bytes()).get("model_type")
+        if kind != "omnivoice":
+            raise ValueError(f"it is a {kind} model, and not OmniVoice")
+        dtype = torch.float32 if self._device == "cpu" else torch.float16
+        with tempfile.TemporaryDirectory() as whole:
+            for file in folder.iterdir():
+                if file.is_file():
+                    Path(whole, file.name).symlink_to(file.absolute())
+            Path(whole, _CODEC).symlink_to(self._codec.absolute())
+            model = OmniVoice.from_pretrained(whole, device_map=self._device, dtype=dtype)
+        # The loader would leave a missing layer with random weights.
+        with safe_open(folder / "model.safetensors", "pt") as stored:
+            if missing := dict(model.llm.named_parameters("llm")).keys() - stored.keys():
+                raise ValueError(f"it has no {min(missing)}")
         self._cancel_hook.attach(model)
         return model
 
@@ -108,9 +125,8 @@ class Omni:
         if not voice.words:
             raise UserError(f"The voice {voice.name} has no recording. See `inglenook voice add`.")
         model = self._load(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else self._base
-        clone = Clone(
-            model, self._prompt(folder / CLIP, voice.words), self._steps, self._cancel_hook
-        )
+        prompt = self._prompt(folder / CLIP, voice.words)
+        clone = Clone(model, prompt, self._steps, self._cancel_hook)
         clone.synthesise("Hi.", Job(Request()))
         return clone
 

@@ -1,7 +1,5 @@
 """Runs the tts_rvc service: answers `Convert` requests."""
 
-import asyncio
-from collections.abc import Callable
 from functools import partial
 
 from common.audio import from_pcm, to_pcm
@@ -9,12 +7,12 @@ from common.bus.jobs import Job
 from common.bus.worker import Worker
 from common.messages.tts import Convert, Speech
 from common.models import store
-from common.runtime.extras import run_optional
+from common.runtime.extras import Serving, run_optional
 from common.service import Service
 from common.speech.voice_library import VoiceLibrary
 
 
-def load(service: Service) -> Callable[[], None]:
+def load(service: Service) -> Serving:
     from services.tts_rvc.engine import Rvc
 
     model = store.require(service.name, service.home, service.config)
@@ -33,7 +31,7 @@ def load(service: Service) -> Callable[[], None]:
         worker.on(Convert, lambda request, job: queue.run(job, partial(convert, request, job)))
         await worker.serve()
 
-    return lambda: asyncio.run(serve())
+    return serve()
 
 
 run_optional("tts_rvc", "infer_rvc_python", load)

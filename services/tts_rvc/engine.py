@@ -62,9 +62,8 @@ class Rvc:
         if not is_sound(converted):
             return samples[:0]
         pause = np.zeros(len(samples) - len(speech), np.float32)
-        return np.concatenate(
-            [converted * np.float32(level_gain(converted, level=level_db(speech))), pause]
-        )
+        gain = np.float32(level_gain(converted, level=level_db(speech)))
+        return np.concatenate([converted * gain, pause])
 
     def _load(self, voice: FamilyVoice, folder: Path) -> Any:
         if voice.rvc is None:

@@ -6,16 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from common.audio import (
-    MIC_RATE,
-    VAD_WINDOW,
-    WINDOW_BYTES,
-    Samples,
-    from_pcm,
-    split_pcm,
-    to_pcm,
-    whole_windows,
-)
+from common import audio
+from common.audio import MIC_RATE, VAD_WINDOW, Samples
 from common.audio.silero import VadModel
 from common.audio.speech_spans import STAY_SCORE
 from common.config.wake_word import WakeWord
@@ -63,9 +55,9 @@ class _OpenMic:
         self._latest: deque[Samples] = deque(maxlen=_ROOM_TONE)
 
     def score(self, frame: RoomFrame, word: WakeWord | None) -> RoomScores:
-        size = len(whole := whole_windows(frame.pcm))
-        heard = from_pcm(whole).reshape(-1, VAD_WINDOW)
-        played = from_pcm(frame.played[:size].ljust(size, b"\0")).reshape(-1, VAD_WINDOW)
+        size = len(whole := audio.whole_windows(frame.pcm))
+        heard = audio.from_pcm(whole).reshape(-1, VAD_WINDOW)
+        played = audio.from_pcm(frame.played[:size].ljust(size, b"\0")).reshape(-1, VAD_WINDOW)
         if not (word and word.model):
             self._detector = None
         elif self._detector is None or self._detector.word != word:
@@ -75,8 +67,8 @@ class _OpenMic:
         has_echo = any(one is not None for one in over_echo)
         is_cleaned = has_echo and frame.cancel_echo
         samples = np.concatenate([one for one, _ in filtered]) if is_cleaned else heard.ravel()
-        pcm = to_pcm(samples) if is_cleaned else whole
-        windows = split_pcm(pcm, WINDOW_BYTES)
+        pcm = audio.to_pcm(samples) if is_cleaned else whole
+        windows = audio.split_pcm(pcm, audio.WINDOW_BYTES)
         return RoomScores(
             stream=frame.stream,
             offset=frame.offset,

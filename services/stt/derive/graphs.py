@@ -1,12 +1,16 @@
 """Builds ONNX graphs for Whisper's encoder and one step of its decoder, in eight bits."""
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 
 import numpy as np
 from onnx import TensorProto
 
+from common.models.derived import DerivedFiles, write_arrays
 from common.models.graph import Graph
+from common.storage.files import write_atomically
 from services.stt.derive.weights import CTranslate2Weights
+from services.stt.onnx_runner import embeddings_file
 
 _ATTENTION = "com.microsoft.MultiHeadAttention"
 _BLOCK = 128
@@ -24,9 +28,8 @@ class _TransformerGraph(ABC):
     def _product(self, x: str, matrix: str) -> str: ...
 
     def _linear(self, x: str, name: str) -> str:
-        return self.graph.op(
-            "Add", self._product(x, f"{name}/weight"), self._weights[f"{name}/bias"]
-        )
+        product = self._product(x, f"{name}/weight")
+        return self.graph.op("Add", product, self._weights[f"{name}/bias"])
 
     def _norm(self, x: str, name: str) -> str:
         gamma, beta = (self._weights[f"{name}/layer_norm/{part}"] for part in ("gamma", "beta"))
@@ -59,10 +62,8 @@ class EncoderGraph(_TransformerGraph):
         x = self._embed(graph.input("features", [1, None, None]))
         for layer in weights.layers("encoder"):
             query, *pair = self._query_key_value(x, layer)
-            mixed = self._attend(query, pair)
-            x = self._feed_forward(
-                self._add_residual(x, mixed, f"{layer}/self_attention/linear_1"), layer
-            )
+            x = self._add_residual(x, self._attend(query, pair), f"{layer}/self_attention/linear_1")
+            x = self._feed_forward(x, layer)
         x = self._norm(x, "encoder")
         by_head = np.array([1, -1, self._heads, self._width // self._heads])
         for at, layer in enumerate(weights.layers("decoder")):
@@ -97,12 +98,10 @@ class DecoderGraph(_TransformerGraph):
         super().__init__(weights, "decoder")
         x = self.graph.input("embedded", [1, None, self._width])
         for at, layer in enumerate(weights.layers("decoder")):
-            x = self._add_residual(
-                x, self._self_attention(x, layer, at), f"{layer}/self_attention/linear_1"
-            )
-            x = self._add_residual(
-                x, self._cross_attention(x, layer, at), f"{layer}/attention/linear_2"
-            )
+            mixed = self._self_attention(x, layer, at)
+            x = self._add_residual(x, mixed, f"{layer}/self_attention/linear_1")
+            mixed = self._cross_attention(x, layer, at)
+            x = self._add_residual(x, mixed, f"{layer}/attention/linear_2")
             x = self._feed_forward(x, layer)
         logits = self._product(self._norm(x, "decoder"), "decoder/projection/weight")
         self.graph.output("logits", logits)
@@ -133,3 +132,14 @@ class DecoderGraph(_TransformerGraph):
         settings = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
         scales = np.repeat(steps, columns // _BLOCK)
         return self.graph.op("com.microsoft.MatMulNBits", x, blocks, scales, **settings)
+
+
+def install(derived: DerivedFiles, file: Path) -> None:
+    """Writes both graphs, and the tables that the decoder's input is made from."""
+    weights = CTranslate2Weights(file)
+    write_atomically(derived.graph("encoder"), EncoderGraph(weights).graph.serialise())
+    write_atomically(derived.graph("decoder"), DecoderGraph(weights).graph.serialise())
+    embeddings, steps = weights.quantised("decoder/embeddings/weight")
+    write_atomically(embeddings_file(derived), embeddings.tobytes())
+    places = weights["decoder/position_encodings/encodings"]
+    write_arrays(derived.tables, {"steps": steps, "places": places})

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from common.audio import Samples
 from common.bus.jobs import Job
 from common.messages import Request
 from common.models import onnx
@@ -37,10 +36,8 @@ _HEADROOM = 1.15  # other sentences have higher peaks
 
 def calibrate(derived: DerivedFiles, phonemiser: Phonemiser) -> Calibration:
     """Raises `ValueError` unless the rebuilt vocoder gives the original's sound."""
-    acoustic_model, measuring = (
-        AcousticModel(derived),
-        onnx.open_session(derived.graph("measuring")),
-    )
+    acoustic_model = AcousticModel(derived)
+    measuring = onnx.open_session(derived.graph("measuring"))
     job = Job(Request())
     all_encoded, sounds, truths = [], [], []
     for text, speed in _SENTENCES.items():
@@ -50,12 +47,8 @@ def calibrate(derived: DerivedFiles, phonemiser: Phonemiser) -> Calibration:
             whole = made.pop("waveform").ravel()
             sounds.append(whole[encoded.speech.start * FRAME : encoded.speech.stop * FRAME])
             truths.append(NormStatistics(*np.split(np.concatenate([*made.values()], axis=None), 2)))
-    windows = WindowedVocoder(derived).run(all_encoded[0], truths[0], job)
-    _check_alike(np.concatenate(list(windows)), sounds[0])
+    rebuilt = np.concatenate(list(WindowedVocoder(derived).run(all_encoded[0], truths[0], job)))
+    if not np.std(rebuilt - sounds[0]) < _MOST_ERROR * np.std(sounds[0]):
+        raise ValueError("its vocoder sounds different in windows")
     gain = level_gain(np.concatenate(sounds), headroom=_HEADROOM)
     return Calibration.fit([encoded.features for encoded in all_encoded], truths, gain)
-
-
-def _check_alike(rebuilt: Samples, original: Samples) -> None:
-    if not np.std(rebuilt - original) < _MOST_ERROR * np.std(original):
-        raise ValueError("its vocoder sounds different in windows")

@@ -18,9 +18,8 @@ from services.tts_kokoro.vocoder_layout import NORMS
 def install(derived: DerivedFiles, weights: Path, phonemiser: Phonemiser) -> None:
     if not derived.tables.exists():
         _split(OriginalModel(weights), derived)
-    write_arrays(
-        calibration_file(derived, phonemiser.voice_file), asdict(calibrate(derived, phonemiser))
-    )
+    calibration = calibrate(derived, phonemiser)
+    write_arrays(calibration_file(derived, phonemiser.voice_file), asdict(calibration))
 
 
 def _split(original: OriginalModel, derived: DerivedFiles) -> None:

@@ -8,17 +8,9 @@ from functools import reduce
 
 import numpy as np
 
+from services.tts_kokoro import vocoder_layout as layout
 from services.tts_kokoro.derive.original_model import OriginalModel, Weights
 from services.tts_kokoro.derive.streaming_graph import Signal, StreamingGraph
-from services.tts_kokoro.vocoder_layout import (
-    DILATIONS,
-    HOP,
-    NORMS,
-    OVERLAP,
-    SOURCE_CONTEXT,
-    STAGES,
-    Stage,
-)
 
 _FEATURE_CHANNELS = 512
 _BINS = 11  # of the short Fourier transforms at each end, as magnitudes and then phases
@@ -32,19 +24,17 @@ class VocoderBuilder:
     def __init__(self, original: OriginalModel) -> None:
         self._original = original
         self.stream = stream = StreamingGraph()
-        features, source = (
-            stream.input("features", _FEATURE_CHANNELS),
-            stream.input("source", 2 * _BINS),
-        )
+        features = stream.input("features", _FEATURE_CHANNELS)
+        source, context = stream.input("source", 2 * _BINS), layout.SOURCE_CONTEXT
         coarse = self._stage(
-            STAGES[0],
+            layout.STAGES[0],
             self._upsample("ups.0", features),
-            self._conv(source, *original.conv("noise_convs.0"), strides=[1, 2 * SOURCE_CONTEXT]),
+            self._conv(source, *original.conv("noise_convs.0"), strides=[1, 2 * context]),
         )
         # The original pads one column at the start of this stage, so the source is one ahead.
-        level_source = stream.cut(source, SOURCE_CONTEXT + 1, 1 - SOURCE_CONTEXT)
+        level_source = stream.cut(source, context + 1, 1 - context)
         fine = self._stage(
-            STAGES[1],
+            layout.STAGES[1],
             self._upsample("ups.1", stream.with_context(coarse, 1, 1)),
             self._conv(level_source, *original.conv("noise_convs.1")),
         )
@@ -54,14 +44,14 @@ class VocoderBuilder:
         spectrum = self._conv(active, kernel, bias)
         stream.graph.output("waveform", self._waveform(spectrum).name)
 
-    def _stage(self, stage: Stage, x: Signal, source: Signal) -> Signal:
+    def _stage(self, stage: layout.Stage, x: Signal, source: Signal) -> Signal:
         stream = self.stream
         x = stream.add(stream.as_rows(x), self._block(stage.source_block, stream.as_rows(source)))
         total = reduce(stream.add, [self._block(name, x) for name in stage.blocks])
         return stream.as_columns(stream.op("Div", total, np.array(len(stage.blocks), np.float32)))
 
     def _block(self, name: str, x: Signal) -> Signal:
-        for depth, dilation in enumerate(DILATIONS):
+        for depth, dilation in enumerate(layout.DILATIONS):
             inner = self._layer(name, depth, 1, x, dilation)
             x = self.stream.add(x, self._layer(name, depth, 2, inner, 1))
         return x
@@ -71,15 +61,15 @@ class VocoderBuilder:
 
         The caller's scale and shift give u.
         """
-        stream, norm = self.stream, next(one for one in NORMS if one[:3] == (block, depth, half))
+        stream = self.stream
+        norm = next(one for one in layout.NORMS if one[:3] == (block, depth, half))
         scale, shift = (
             x._replace(name=stream.graph.input(f"{kind}.{norm.name}", [norm.channels]))
             for kind in ("scale", "shift")
         )
         u = stream.op("Add", stream.op("Mul", x, scale), shift)
-        bent = stream.op(
-            "Add", stream.op("Sub", u, stream.op("Sin", u)), np.array(1 - np.pi / 2, "f")
-        )
+        less_sine = stream.op("Sub", u, stream.op("Sin", u))
+        bent = stream.op("Add", less_sine, np.array(1 - np.pi / 2, "f"))
         active = stream.op("Mul", bent, 1 / (2 * self._original.alpha(norm)))
         kernel, bias = self._original.conv(f"{block}/convs{half}.{depth}")
         return self._quantised_conv(active, kernel, bias, dilation)
@@ -119,7 +109,6 @@ class VocoderBuilder:
         parts = [stream.op("Mul", size, stream.op(kind, phase)) for kind in ("Cos", "Sin")]
         frames = stream.with_context(stream.op("Concat", *parts, axis=1), 2, 1)
         (basis,) = self._original.conv("istft/stft", "ConvTranspose")
-        settings = {"strides": [1, HOP], "pads": [0, (OVERLAP - 1) * HOP] * 2}
-        return stream.op(
-            "ConvTranspose", frames, basis[:, :, None] * np.float32(OVERLAP), **settings
-        )
+        settings = {"strides": [1, layout.HOP], "pads": [0, (layout.OVERLAP - 1) * layout.HOP] * 2}
+        kernel = basis[:, :, None] * np.float32(layout.OVERLAP)
+        return stream.op("ConvTranspose", frames, kernel, **settings)
