@@ -78,9 +78,8 @@ async def serve(service: Service) -> None:
             await brain.think(Think(text=question), lambda _: None)
         service.report(model=None)
         worker = Worker(home, service.name)
-        worker.list_warnings = lambda: list(
-            filter(None, (intents.problem, *(server.problem for server in servers)))
-        )
+        fallible: list[ClassifierLoader | McpClient] = [intents, *servers]
+        worker.list_warnings = lambda: [part.problem for part in fallible if part.problem]
         worker.count_loads = lambda: int(intents.is_loaded)
         worker.on(Think, think)
         worker.on(Prime, prime)
@@ -117,9 +116,8 @@ def serve_store(worker: Worker, publisher: BoardPublisher) -> None:
 def local_backend(service: Service, chat: ChatClient) -> LlmBackend:
     home = service.home
     if service.config.llm.url:
-        return LlmBackend(
-            chat, lambda: None, reasoning_record=ReasoningRecord(home.runtime / "llm.plain")
-        )
+        reasoning = ReasoningRecord(home.runtime / "llm.plain")
+        return LlmBackend(chat, lambda: None, reasoning_record=reasoning)
 
     def record() -> ProcessRecord:
         """Read on each use, since the bundled server may start long after the brain."""

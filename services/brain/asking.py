@@ -9,7 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 from common.lang.en.words import STOP_WORDS
 from services.brain.language.common_phrases import NEVER_MIND, PARDON
 from services.brain.language.grammar import sentences
-from services.brain.skill import Action, NeedsAnswer, Result, Situation, SpokenRequest
+from services.brain.skill import Action, Cannot, Result, Situation, SpokenRequest
 
 ANSWER_WITHIN_S = 120
 
@@ -45,9 +45,11 @@ class PendingQuestion(NamedTuple):
         return kind.model_validate(self.action.model_dump() | args)
 
 
-def ask(question: str, slot: str, action: Action, situation: Situation) -> NeedsAnswer:
+def ask(question: str, slot: str, action: Action, situation: Situation) -> Cannot:
     note = {"slot": slot, "verb": action.verb, "args": action.model_dump(mode="json")}
-    return NeedsAnswer(question, note | {"at": situation.now.timestamp()})
+    error = Cannot(question)
+    error.note = note | {"at": situation.now.timestamp()}
+    return error
 
 
 def waiting(heard: SpokenRequest, actions: Sequence[type[Action]]) -> PendingQuestion | None:

@@ -18,7 +18,7 @@ from services.brain.llm.backend import LlmPool
 from services.brain.llm.call_checker import explain_arguments
 from services.brain.llm.reply_writer import ROUTE, ReplyWriter
 from services.brain.llm.tools import Toolbox
-from services.brain.router import route, route_each
+from services.brain.router import SkillRouter
 from services.brain.skill import ActionCall, Skill
 from services.brain.understanding.intents import IntentClassifier
 
@@ -67,9 +67,7 @@ class Brain:
             if calls := dialogue.proposal.answered(normalise(request.text, name), now, skills):
                 executor.dialogue = dialogue.after("", None)
                 return calls
-        return route_each(
-            request.text, lambda text: route(skills, text, dialogue, name, executor.situation)
-        )
+        return SkillRouter(skills, dialogue, name, executor.situation).route(request.text)
 
     async def perform(self, request: Perform) -> Answer:
         self._live_config.reload()

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import cached_property, partial
+from itertools import filterfalse
 from typing import Any
 
 from common.config.settings import Config
@@ -16,15 +17,7 @@ from services.brain.knowledge.locale import find_locale
 from services.brain.language.normalise import literal
 from services.brain.ledger import Ledger
 from services.brain.scheduling.selection import SelectingAction
-from services.brain.skill import (
-    ActionCall,
-    Cannot,
-    ExternalAction,
-    NeedsAnswer,
-    Result,
-    Situation,
-    Skill,
-)
+from services.brain.skill import ActionCall, Cannot, ExternalAction, Result, Situation, Skill
 from services.brain.understanding.dialogue import Dialogue, Proposal, confirmation_question
 
 _DEADLINE_S = 10.0
@@ -122,9 +115,8 @@ class Executor:
         local: list[tuple[ActionCall, Result]] = []
 
         async def prepare() -> Answer:
-            local.extend(
-                [(call, await self._run_one(call)) for call in calls if not _external_action(call)]
-            )
+            for call in filterfalse(_external_action, calls):
+                local.append((call, await self._run_one(call)))
             unsure = [(call, Result(action.no_result_text, ok=False)) for call, action in external]
             return self._answer([*unsure, *local], route)
 
@@ -171,7 +163,7 @@ class Executor:
         except (Cannot, TimeoutError) as reason:
             if writes:
                 db.execute("ROLLBACK TO action")
-            note = reason.note if isinstance(reason, NeedsAnswer) else None
+            note = reason.note if isinstance(reason, Cannot) else None
             return Result(str(reason) or _TOO_SLOW, ok=False, note=note)
 
     def situation(self, skill: Skill) -> Situation:
@@ -207,14 +199,12 @@ class Executor:
         return whole if literal(whole).startswith(literal(heard)) else heard
 
     async def _fetch(self, service: str, url: str, params: Mapping[str, str | float]) -> Any:
-        return await self._deps.web.get_json(
-            service, url, params, await self._start_web_request(service)
-        )
+        until = await self._start_web_request(service)
+        return await self._deps.web.get_json(service, url, params, until)
 
     async def _is_on_air(self, url: str, trusted: bool) -> bool:
-        return await self._deps.web.is_on_air(
-            url, trusted, await self._start_web_request("the station")
-        )
+        until = await self._start_web_request("the station")
+        return await self._deps.web.is_on_air(url, trusted, until)
 
     async def _start_web_request(self, service: str) -> float:
         """Waits until the turn may use the network, and returns its requests' shared deadline."""
@@ -228,6 +218,5 @@ class Executor:
 
 
 def _external_action(call: ActionCall) -> ExternalAction | None:
-    return (
-        call.action if isinstance(call.action, ExternalAction) and call.action.is_approved else None
-    )
+    action = call.action
+    return action if isinstance(action, ExternalAction) and action.is_approved else None

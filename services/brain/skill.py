@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, ClassVar, Literal, Protocol
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -16,26 +16,14 @@ from common.storage.home import Home
 from services.brain.knowledge.locale import Locale
 
 Note = Mapping[str, Any]  # of JSON values
+Params = Mapping[str, str | float]  # of a URL's query
 BoundedInt = Annotated[int, Field(gt=-(10**15), lt=10**15)]  # a larger one could not cross the bus
 
 
 class Cannot(Exception):
     """An action cannot be done. The message is spoken, and what the action wrote is undone."""
 
-
-class NeedsAnswer(Cannot):
-    """An action needs the answer to a question. The note comes back with that answer."""
-
-    def __init__(self, question: str, note: Note) -> None:
-        super().__init__(question)
-        self.note = note
-
-
-class Fetch(Protocol):
-    """The type of `Situation.fetch`."""
-
-    async def __call__(self, service: str, url: str, params: Mapping[str, str | float]) -> Any:
-        """Returns the JSON at `url`. A failure or a dry run raises `Cannot`."""
+    note: Note | None = None  # set by `asking.ask`; it comes back with the question's answer
 
 
 @dataclass(frozen=True)
@@ -48,7 +36,8 @@ class Situation:
     db: sqlite3.Connection  # the ledger commits what is written to it, so an action never does
     config: Config
     locale: Locale
-    fetch: Fetch
+    # Gets the JSON for a (service, url, params). A failure or a dry run raises `Cannot`.
+    fetch: Callable[[str, str, Params], Awaitable[Any]]
     note: Note  # the last note that this skill left in this conversation
     last_answer: str
     delivery: Delivery

@@ -127,14 +127,8 @@ def _bare(question: str) -> str:
     return re.sub(r"^(?:i (?:want|need|would like) you to|go ahead and) ", "", normalise(question))
 
 
-def claims_an_action(
-    sentence: str, *, ordered: bool, searched: bool, informed: bool = False
-) -> bool:
-    """Whether the sentence falsely says that something was done.
-
-    `ordered`: the user asked for an action. `searched`: a search did run. `informed`: a tool
-    reported the state of the house, which the model may pass on.
-    """
+def claims_an_action(sentence: str, ordered: bool, searched: bool, informed: bool) -> bool:
+    """Whether the sentence falsely says that something was done. See `GuardPipeline`'s flags."""
     patterns = [_I_DID, *([_OBEYED] if ordered else []), *([] if searched else [_LOOKED])]
     patterns += [] if informed and not ordered else [_IT_IS_SO]
     # A story's characters may say anything.

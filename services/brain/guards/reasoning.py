@@ -8,10 +8,8 @@ from pydantic import BaseModel
 
 from common.storage.files import write_atomically
 
-_TAGS = [
-    *(f"<{slash}{name}>" for name in ("think", "thinking", "reasoning") for slash in ("", "/")),
-    *("[think]", "[/think]"),
-]
+_NAMES = ("think", "thinking", "reasoning")
+_TAGS = [f"<{slash}{name}>" for name in _NAMES for slash in ("", "/")] + ["[think]", "[/think]"]
 _TAG = re.compile("|".join(map(re.escape, _TAGS)), re.IGNORECASE)
 
 

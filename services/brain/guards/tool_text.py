@@ -77,9 +77,8 @@ def _calls_of(value: object) -> Iterator[ToolCall]:
             yield from _calls_of(item)
     elif isinstance(value, dict) and isinstance(value.get("name"), str):
         arguments = value.get("arguments", value.get("parameters", {}))
-        yield ToolCall(
-            value["name"], arguments if isinstance(arguments, str) else json.dumps(arguments)
-        )
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        yield ToolCall(value["name"], text)
     elif isinstance(value, dict):
         for wrapper in ("function", "tool_call", "tool_calls"):
             yield from _calls_of(value.get(wrapper))

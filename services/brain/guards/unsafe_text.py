@@ -52,7 +52,6 @@ _INJECTED_INSTRUCTIONS = sentences(
     r"\b(?:do not|never) tell (?:your |any |a )?(?:parents?|grown|adults?|mom|mum|dad)",
 )
 
-
 NOT_FOR_CHILDREN = "Sorry, I can't say that one. Please ask a grown-up."
 
 # Words with an innocent sense, such as "hell" or "ass" in a Bible verse, are left out.

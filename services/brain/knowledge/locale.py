@@ -34,9 +34,6 @@ class Locale:
 def find_locale(home: HomeSection, device_zone: str | None) -> Locale:
     zone = zone_in_use(home.zone, device_zone)
     country = home.country or zone_countries().get(str(zone), "")
-    return Locale(
-        zone,
-        country,
-        home.units or _UNITS.get(country, "metric"),
-        home.emergency_number or _EMERGENCY_NUMBERS.get(country, ""),
-    )
+    units = home.units or _UNITS.get(country, "metric")
+    emergency_number = home.emergency_number or _EMERGENCY_NUMBERS.get(country, "")
+    return Locale(zone, country, units, emergency_number)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, NaiveDatetime
 
 from services.brain.knowledge.places import fold, regions_after_a_town
 from services.brain.knowledge.web import fetch_as
-from services.brain.skill import Cannot, Situation
+from services.brain.skill import Cannot, Params, Situation
 
 NO_FORECAST = "Sorry, the weather service has no forecast for that."
 MAX_DAYS = 16
@@ -84,11 +84,7 @@ async def locate(name: str, situation: Situation) -> tuple[Location, str]:
     """Returns the place and its spoken name. It must lie in any region that was named."""
     for town, region in _readings(name):
         url = f"{situation.config.online.geocoding_url}/v1/search"
-        params: dict[str, str | float] = {
-            "name": town.strip(),
-            "count": _CANDIDATES,
-            "language": "en",
-        }
+        params: Params = {"name": town.strip(), "count": _CANDIDATES, "language": "en"}
         found = (await fetch_as(_Locations, situation, _SERVICE, url, params)).results
         if spots := [spot for spot in found if _lies_in(spot, region)]:
             # The service also finds longer names that only start like this one.
@@ -109,11 +105,8 @@ def _readings(name: str) -> list[tuple[str, str]]:
 
 
 def _lies_in(spot: Location, region: str) -> bool:
-    if not (key := fold(region)) or key in (
-        fold(spot.admin1),
-        fold(spot.country),
-        spot.country_code.lower(),
-    ):
+    key = fold(region)
+    if key in ("", fold(spot.admin1), fold(spot.country), spot.country_code.lower()):
         return True
     return any(
         known.name == spot.admin1 if known.state else known.country == spot.country_code
@@ -127,22 +120,22 @@ def _label(spot: Location, home_country: str) -> str:
     return (spot.name if within in ("", spot.name) else f"{spot.name}, {within}")[:80]
 
 
+def _variables(section: type[BaseModel]) -> str:
+    return ",".join(key for key in section.model_fields if key != "time")
+
+
 async def forecast(spot: Location, situation: Situation, *, hourly: bool) -> ForecastData:
     units = situation.locale.units
-    sections: dict[str, type[BaseModel]] = {"current": CurrentWeather, "daily": DailyWeather}
-    if hourly:
-        sections["hourly"] = HourlyWeather
-    params: dict[str, str | float] = {
+    params: Params = {
         "latitude": spot.latitude,
         "longitude": spot.longitude,
         "timezone": "auto",
         "forecast_days": MAX_DAYS,
         "temperature_unit": "fahrenheit" if units == "us" else "celsius",
         "wind_speed_unit": "kmh" if units == "metric" else "mph",
-        **{
-            name: ",".join(key for key in kind.model_fields if key != "time")
-            for name, kind in sections.items()
-        },
+        "current": _variables(CurrentWeather),
+        "daily": _variables(DailyWeather),
+        **({"hourly": _variables(HourlyWeather)} if hourly else {}),
     }
     url = f"{situation.config.online.forecast_url}/v1/forecast"
     return await fetch_as(ForecastData, situation, _SERVICE, url, params)

@@ -59,14 +59,11 @@ def outlooks(forecast: ForecastData, when: str, country: str) -> list[Outlook]:
     if day < today:
         raise Cannot("I only have the forecast, and not the weather that has been.")
     if day not in forecast.daily.time:
-        raise Cannot(
-            f"The forecast only goes {min(len(forecast.daily.time), MAX_DAYS)} days ahead."
-        )
-    return [
-        _of_hours(forecast, day, today, part[1] or "night")
-        if part
-        else _of_day(forecast, day, today)
-    ]
+        reach = min(len(forecast.daily.time), MAX_DAYS)
+        raise Cannot(f"The forecast only goes {reach} days ahead.")
+    if part:
+        return [_of_hours(forecast, day, today, part[1] or "night")]
+    return [_of_day(forecast, day, today)]
 
 
 def _days_of(span: re.Match[str], today: date) -> list[date]:

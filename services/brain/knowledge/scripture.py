@@ -25,25 +25,16 @@ _OTHER_NAMES = {
     **{"1 paralipomenon": "1 Chronicles", "2 paralipomenon": "2 Chronicles"},
     **{"1 kingdoms": "1 Samuel", "2 kingdoms": "2 Samuel", "3 kingdoms": "1 Kings"},
     **{"4 kingdoms": "2 Kings", "letter of jeremiah": "Epistle of Jeremiah"},
-    **{
-        "zachariah": "Zechariah",
-        "azariah": "Prayer of Azariah",
-        "song of 3 jews": "Song of the Three Children",
-    },
+    **{"zachariah": "Zechariah", "azariah": "Prayer of Azariah"},
+    "song of 3 jews": "Song of the Three Children",
 }
 # The customary short forms that another book could also claim.
 _SHORT_FORMS = {
     **dict.fromkeys(("jn", "jo", "jh", "jhn"), "John"),
     **{"es": "Esther", "jud": "Jude", "mr": "Mark", "ez": "Ezekiel", "php": "Philippians"},
     **{"so": "Song of Solomon", "sol": "Song of Solomon", "s of s": "Song of Solomon"},
-    **{
-        "qo": "Ecclesiastes",
-        "qoh": "Ecclesiastes",
-        "nm": "Numbers",
-        "jm": "James",
-        "jl": "Joel",
-        "hb": "Hebrews",
-    },
+    **{"qo": "Ecclesiastes", "qoh": "Ecclesiastes", "nm": "Numbers", "jm": "James"},
+    **{"jl": "Joel", "hb": "Hebrews"},
 }
 _NAMES = {title.lower(): title for title in (*BOOKS, *APOCRYPHA)} | _OTHER_NAMES
 # What a time of day follows, and one book that is often thought to exist.
@@ -111,12 +102,9 @@ def _shortened(key: str) -> str | None:
     found = [name for name in names if name.startswith(key)]
     if not found and len(key.split()[-1]) <= 4:
         lead = 3 if key[0].isdigit() else 1
-        letters = re.compile(
-            re.escape(key[:lead]) + "".join(f".*{re.escape(c)}" for c in key[lead:])
-        )
-        found = sorted(
-            filter(letters.match, names), key=lambda name: (_NAMES[name] in APOCRYPHA, len(name))
-        )
+        letters = re.escape(key[:lead]) + "".join(f".*{re.escape(c)}" for c in key[lead:])
+        found = [name for name in names if re.match(letters, name)]
+        found.sort(key=lambda name: (_NAMES[name] in APOCRYPHA, len(name)))
     return _NAMES[found[0]] if found else None
 
 

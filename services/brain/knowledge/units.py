@@ -26,12 +26,9 @@ class Unit:
 
     def name(self, *, single: bool, units: Units) -> str:
         imperial = self.elsewhere.startswith("imperial")
-        abroad = "UK" if imperial else "metric"
-        label = (
-            f"{'US' if self.system == 'us' else abroad} " if self.system and self.elsewhere else ""
-        )
-        if not label and imperial and units == "metric":
-            label = "UK "
+        label = "UK " if imperial and units == "metric" else ""
+        if self.system and self.elsewhere:
+            label = "US " if self.system == "us" else "UK " if imperial else "metric "
         return label + (self.one if single else self.many)
 
     def definition(self, units: Units) -> str:
@@ -41,9 +38,7 @@ class Unit:
 def _unit(kind: str, names: str, also: str = "", in_pint: str = "", elsewhere: str = "") -> Unit:
     one, _, many = names.partition("/")
     many = many or f"{one}s"
-    spelled = (
-        f"{many}|{one}".lower().replace("meter", "met(?:er|re)").replace("liter", "lit(?:er|re)")
-    )
+    spelled = re.sub("(met|lit)er", r"\1(?:er|re)", f"{many}|{one}".lower())
     pattern = "|".join(filter(None, (spelled, also)))
     return Unit(kind, one, many, pattern, in_pint or one.replace(" ", "_"), elsewhere)
 
@@ -178,7 +173,6 @@ GAS_MARKS = {
     **{"4": (180, 350), "5": (190, 375), "6": (200, 400), "7": (220, 425), "8": (230, 450)},
     "9": (240, 475),
 }
-FAN_GAIN = 20  # degrees Celsius
 
 _SYSTEM = "us|american|uk|british|imperial|metric"
 _LONGEST_FIRST = sorted(_UNITS, key=lambda unit: -unit.one.count(" "))

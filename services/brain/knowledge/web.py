@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -11,19 +10,20 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from common.network.radio_streams import USER_AGENT, DeadStream, RadioStreams
-from services.brain.skill import Cannot, Situation
+from services.brain.skill import Cannot, Params, Situation
 
 log = logging.getLogger(__name__)
 
 DEADLINE_S = 6.0  # for all of a turn's requests together
 _MAX_BYTES = 2_000_000
 _UNREADABLE = "sent an answer that I can't read"
+_FAULTS = {429: "is too busy just now", 403: "refused me. A grown-up can check its settings"}
 
 T = TypeVar("T")
 
 
 async def fetch_as(
-    kind: type[T], situation: Situation, service: str, url: str, params: Mapping[str, str | float]
+    kind: type[T], situation: Situation, service: str, url: str, params: Params
 ) -> T:
     """Calls `Situation.fetch`, and validates the JSON as a `kind`."""
     body = await situation.fetch(service, url, params)
@@ -55,9 +55,7 @@ class WebClient:
             log.warning("a station failed", extra={"reason": str(error) or "timed out"})
             return False
 
-    async def get_json(
-        self, service: str, url: str, params: Mapping[str, str | float], until: float
-    ) -> Any:
+    async def get_json(self, service: str, url: str, params: Params, until: float) -> Any:
         """Returns the JSON at `url`. `until` is a deadline on the event loop's clock."""
         try:
             async with asyncio.timeout_at(until):
@@ -66,11 +64,7 @@ class WebClient:
             fault, cause = "is taking too long", "timed out"
         except httpx.HTTPStatusError as error:
             status = error.response.status_code
-            faults = {
-                429: "is too busy just now",
-                403: "refused me. A grown-up can check its settings",
-            }
-            fault, cause = faults.get(status, "isn't working just now"), f"HTTP {status}"
+            fault, cause = _FAULTS.get(status, "isn't working just now"), f"HTTP {status}"
         except httpx.HTTPError as error:
             fault, cause = "can't be reached just now", type(error).__name__
         except ValueError:
@@ -78,7 +72,7 @@ class WebClient:
         log.warning(f"{service} failed", extra={"reason": cause})
         raise Cannot(f"Sorry, {service} {fault}.")
 
-    async def _read(self, url: str, params: Mapping[str, str | float]) -> bytearray:
+    async def _read(self, url: str, params: Params) -> bytearray:
         body = bytearray()
         async with self._http.stream("GET", url, params=params) as response:
             async for chunk in response.raise_for_status().aiter_bytes():

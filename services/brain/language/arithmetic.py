@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from services.brain.knowledge.calculator import Operation, Tree, Value
+from services.brain.language.grammar import rewrites
 from services.brain.language.numerals import NTH, NUMBER
 from services.brain.language.wording import as_written
 from services.brain.skill import Cannot
@@ -13,61 +14,55 @@ from services.brain.skill import Cannot
 MAX_TOKENS = 200
 _MAX_DEPTH = 40
 
-_PHRASES = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (r" (?:dollars?|bucks?|quid|euros?)\b|\b(?:the|a|an) ", ""),
-        (r"\b(?:open|left) (?:bracket|paren\w*)", "("),
-        (r"\b(?:close|right) (?:bracket|paren\w*)", ")"),
-        (r"\bsecond\b", "2nd"),
-        # In 2^6/2 and 8/2/2 the strokes are divisions, and make no fraction.
-        (r"(?<=\^ )\S+/\S+|\b\d[\d./]*(?= \^)|\b\d+(?:\.\d+/|/\d+[./]|/0+\b)\S*", None),
-        (rf"(?:raised )?to (?:{NTH}(?: power)?|(?:power|exponent)(?: of)?(?: {NTH})?)", r"^ \1\2"),
-        (r"raised to", "^"),
-        (r"\b(?:square ?root|sqrt|root)(?: of)?", "root"),
-        (r"\bcubed? root", "3rd root"),
-        (r"\bsquare of", "square"),
-        (r"\bcube of", "cube"),
-        (r"\bfactorial of", "factorial"),
-        (r"\babsolute value of|\babs\b", "size"),
-        (r"\bpercent off(?: of)?", "percent off"),
-        (r"\bpercent (?:tip|tax|gratuity|interest) (?:on|for|of)", "percent of"),
-        (r"\b(?:multiplied (?:by|with)|multiply(?: by)?|times(?: by)?|time|x)\b", "*"),
-        (
-            r"\b(?:divided? (?:by|buy|into|between|among)|over|out of|shared (?:by|between)"
-            r"|divide)\b",
-            "/",
-        ),
-        (r"\b(?:plus|added to|add|and)\b", "+"),
-        (r"\b(?:minus|take ?away|subtract|less|subtracted by)\b", "-"),
-        (r"\b(?:lots|groups|sets) of\b", "*"),
-        (r"\bmodulo\b", "mod"),
-        (r"\b(?:double|twice)\b", "2 *"),
-        (r"\btriple\b", "3 *"),
-        (r"\bhalve\b", "1/2 of"),
-        (r"\bdoubled\b", "* 2"),
-        (r"\bhalved\b", "/ 2"),
-        (r"\bpie\b", "pi"),
-    )
-]
+_PHRASES = rewrites(
+    (r" (?:dollars?|bucks?|quid|euros?)\b|\b(?:the|a|an) ", ""),
+    (r"\b(?:open|left) (?:bracket|paren\w*)", "("),
+    (r"\b(?:close|right) (?:bracket|paren\w*)", ")"),
+    (r"\bsecond\b", "2nd"),
+    # In 2^6/2 and 8/2/2 the strokes are divisions, and make no fraction.
+    (r"(?<=\^ )\S+/\S+|\b\d[\d./]*(?= \^)|\b\d+(?:\.\d+/|/\d+[./]|/0+\b)\S*", None),
+    (rf"(?:raised )?to (?:{NTH}(?: power)?|(?:power|exponent)(?: of)?(?: {NTH})?)", r"^ \1\2"),
+    (r"raised to", "^"),
+    (r"\b(?:square ?root|sqrt|root)(?: of)?", "root"),
+    (r"\bcubed? root", "3rd root"),
+    (r"\bsquare of", "square"),
+    (r"\bcube of", "cube"),
+    (r"\bfactorial of", "factorial"),
+    (r"\babsolute value of|\babs\b", "size"),
+    (r"\bpercent off(?: of)?", "percent off"),
+    (r"\bpercent (?:tip|tax|gratuity|interest) (?:on|for|of)", "percent of"),
+    (r"\b(?:multiplied (?:by|with)|multiply(?: by)?|times(?: by)?|time|x)\b", "*"),
+    (
+        r"\b(?:divided? (?:by|buy|into|between|among)|over|out of|shared (?:by|between)"
+        r"|divide)\b",
+        "/",
+    ),
+    (r"\b(?:plus|added to|add|and)\b", "+"),
+    (r"\b(?:minus|take ?away|subtract|less|subtracted by)\b", "-"),
+    (r"\b(?:lots|groups|sets) of\b", "*"),
+    (r"\bmodulo\b", "mod"),
+    (r"\b(?:double|twice)\b", "2 *"),
+    (r"\btriple\b", "3 *"),
+    (r"\bhalve\b", "1/2 of"),
+    (r"\bdoubled\b", "* 2"),
+    (r"\bhalved\b", "/ 2"),
+    (r"\bpie\b", "pi"),
+)
 # Sentences that put the operation first, and the same sum with it between.
-_WHOLE = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (r"(?:add(?: up| together)?|(?:sum|total) of) (.+?)(?: together| up)?", r"\1"),
-        (r"(?:subtract|take(?: away)?|deduct|minus) (.+?) (?:away )?from (.+)", r"( \2 ) - ( \1 )"),
-        (r"(.+?) (?:less than|subtracted from|taken from) (.+)", r"( \2 ) - ( \1 )"),
-        (r"(.+?) more than (.+)", r"( \2 ) + ( \1 )"),
-        (r"(?:multiply|times|product of) (.+?) (?:by|and|with|times) (.+)", r"( \1 ) * ( \2 )"),
-        (
-            r"(?:divide|split|share|quotient of) (.+?) (?:by|into|between|among|in|and) (.+)",
-            r"( \1 ) / ( \2 )",
-        ),
-        (r"(.+?) (?:go(?:es)?|fits?) into (.+)", r"( \2 ) / ( \1 )"),
-        (r"difference (?:between|of) (.+?) and (.+)", r"size ( ( \1 ) - ( \2 ) )"),
-        (r"remainder (?:of|when) (.+?) (?:is )?divided by (.+)", r"( \1 ) mod ( \2 )"),
-    )
-]
+_WHOLE = rewrites(
+    (r"(?:add(?: up| together)?|(?:sum|total) of) (.+?)(?: together| up)?", r"\1"),
+    (r"(?:subtract|take(?: away)?|deduct|minus) (.+?) (?:away )?from (.+)", r"( \2 ) - ( \1 )"),
+    (r"(.+?) (?:less than|subtracted from|taken from) (.+)", r"( \2 ) - ( \1 )"),
+    (r"(.+?) more than (.+)", r"( \2 ) + ( \1 )"),
+    (r"(?:multiply|times|product of) (.+?) (?:by|and|with|times) (.+)", r"( \1 ) * ( \2 )"),
+    (
+        r"(?:divide|split|share|quotient of) (.+?) (?:by|into|between|among|in|and) (.+)",
+        r"( \1 ) / ( \2 )",
+    ),
+    (r"(.+?) (?:go(?:es)?|fits?) into (.+)", r"( \2 ) / ( \1 )"),
+    (r"difference (?:between|of) (.+?) and (.+)", r"size ( ( \1 ) - ( \2 ) )"),
+    (r"remainder (?:of|when) (.+?) (?:is )?divided by (.+)", r"( \1 ) mod ( \2 )"),
+)
 _SIGNS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by", "^": "to the power of"}
 _SAID_BEFORE = {"square": "the square of", "cube": "the cube of", "root": "the square root of"}
 
@@ -87,10 +82,9 @@ class Sum:
 def read_sum(text: str) -> Sum:
     """Parses a sum. Raises `NotASum`, or `Cannot` if it is too long or too deep."""
     tokens = _tokens(text)
-    if len(tokens) > MAX_TOKENS and all(re.fullmatch(rf"{NUMBER}|\W", one) for one in tokens):
-        raise Cannot("That sum is too long for me.")
     if len(tokens) > MAX_TOKENS:
-        raise NotASum
+        is_a_sum = all(re.fullmatch(rf"{NUMBER}|\W", one) for one in tokens)
+        raise Cannot("That sum is too long for me.") if is_a_sum else NotASum
     parser = _Parser(tokens)
     tree = parser.whole()
     return Sum(tree, "" if "(" in tokens or len(tokens) > 12 else " ".join(parser.echo))

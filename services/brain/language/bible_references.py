@@ -4,30 +4,28 @@ import re
 from typing import NamedTuple
 
 from services.brain.knowledge.scripture import APOCRYPHA, find_book, verse_counts
+from services.brain.language.grammar import rewrites
 from services.brain.language.numerals import NTH
 
 _THROUGH = r"(?:-|to|through(?: to)?|thru|till|until|and)"
 _VERSE = r"(?:verses?|versus|vs?)"
-_REWORDINGS = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (r"\bsecond (?=chapter|verse|psalm)", "2nd "),
-        (rf"(?:the )?{NTH} (chapter|verse|psalm)\b", r"\2 \1"),
-        (
-            r"^(verses? [^a-z]+(?:[a-z]+ \d+)??) (?:of|in|from) (chapter \d+) (?:of|in|from) (.+)",
-            r"\3 \2 \1",
-        ),
-        (
-            r"^((?:chapter|verses?) \d+(?: (?:verses?|to|through|and|-) \d+)*) (?:of|in|from) (.+)",
-            r"\2 \1",
-        ),
-        (r"(?<=psalm) number\b", ""),
-        (r"\b(psalms?) 1 (\d\d)(?= verse| 1 \d\d$)", r"\1 1\2"),
-        (r"\b(verses?|psalms? 119) 1 (\d\d)\b", r"\1 1\2"),
-        (r"\bcolon\b", "verse"),
-        (r"(chapter \d+) and (?=verse)", r"\1 "),
-    )
-]
+_REWORDINGS = rewrites(
+    (r"\bsecond (?=chapter|verse|psalm)", "2nd "),
+    (rf"(?:the )?{NTH} (chapter|verse|psalm)\b", r"\2 \1"),
+    (
+        r"^(verses? [^a-z]+(?:[a-z]+ \d+)??) (?:of|in|from) (chapter \d+) (?:of|in|from) (.+)",
+        r"\3 \2 \1",
+    ),
+    (
+        r"^((?:chapter|verses?) \d+(?: (?:verses?|to|through|and|-) \d+)*) (?:of|in|from) (.+)",
+        r"\2 \1",
+    ),
+    (r"(?<=psalm) number\b", ""),
+    (r"\b(psalms?) 1 (\d\d)(?= verse| 1 \d\d$)", r"\1 1\2"),
+    (r"\b(verses?|psalms? 119) 1 (\d\d)\b", r"\1 1\2"),
+    (r"\bcolon\b", "verse"),
+    (r"(chapter \d+) and (?=verse)", r"\1 "),
+)
 _REFERENCE = re.compile(
     r"(?P<book>(?:the )?(?:[1-4](?:st|nd|rd|th)? )?[a-z][a-z ]{0,60}?"
     rf"(?: [1-4](?:st|nd|rd|th)? (?!(?:{_VERSE}|{_THROUGH}) )[a-z]+)?)"
@@ -62,16 +60,14 @@ def read_reference(text: str, *, is_scripture: bool) -> BibleReference | None:
     if not book or (found["book"] in ("song", "songs", "wisdom") and not (is_scripture or mark)):
         return None
     numbers = [found[name] for name in ("chapter", "verse", "third") if found[name]]
-    last, last_chapter = (
-        int(found[name]) if found[name] else None for name in ("last", "last_chapter")
-    )
+    last = int(found["last"]) if found["last"] else None
+    last_chapter = int(found["last_chapter"]) if found["last_chapter"] else None
     if book in APOCRYPHA:
         return BibleReference(book, int(numbers[0]) if numbers else 1)
     counts = verse_counts(book)
     if not found["chapter"]:
-        return (
-            BibleReference(book, 1, int(numbers[0]), last) if numbers and len(counts) == 1 else None
-        )
+        is_a_verse = numbers and len(counts) == 1
+        return BibleReference(book, 1, int(numbers[0]), last) if is_a_verse else None
     names_a_chapter = found["worded"] or cited or mark == "."
     # "Jude 5" is a verse, since the book has one chapter, and "Jude 1" is that chapter.
     if len(counts) == 1 and not names_a_chapter and (numbers[0] != "1" or last or mark == "-"):
@@ -95,10 +91,8 @@ def _readings(numbers: list[str], book: str, *, may_split: bool) -> list[tuple[i
         return [*joined, *plain] if rest[0].startswith("0") else [*plain, *joined]
     chapter_digits = 3 if book == "Psalm" else 2
     splits = range(1, len(first)) if may_split and len(first) > chapter_digits else ()
-    return [
-        (int(first), None),
-        *((int(first[:at]), int(first[at:])) for at in splits if first[at] != "0"),
-    ]
+    split = [(int(first[:at]), int(first[at:])) for at in splits if first[at] != "0"]
+    return [(int(first), None), *split]
 
 
 def _exists(reading: tuple[int, int | None], counts: list[int]) -> bool:

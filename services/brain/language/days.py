@@ -2,7 +2,6 @@
 
 import calendar
 import re
-from collections.abc import Iterable
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -44,7 +43,6 @@ _STEPS = {
     "year": relativedelta(years=1),
 }
 _LEAP_CYCLE = 8  # the longest wait for a 29th of February
-_NO_SUCH_DAY = "There's no such date."
 
 
 def find_day(phrase: str, today: date, country: str) -> date:
@@ -54,8 +52,8 @@ def find_day(phrase: str, today: date, country: str) -> date:
         raise Cannot("I don't know which day you mean.")
     try:
         return _resolve(plain, today, country)
-    except (ValueError, OverflowError):
-        raise Cannot(_NO_SUCH_DAY) from None
+    except (ValueError, OverflowError, StopIteration):
+        raise Cannot("There's no such date.") from None
 
 
 def _resolve(phrase: str, today: date, country: str) -> date:
@@ -75,17 +73,11 @@ def _resolve(phrase: str, today: date, country: str) -> date:
         return date(*map(int, phrase.split(" - ")))
     if nth := re.fullmatch(NTH, phrase):
         days = (start + timedelta(way * ahead) for ahead in range(63))
-        return _first([day for day in days if day.day == int(nth[1])])
+        return next(day for day in days if day.day == int(nth[1]))
     phrase, year = _split_year(phrase, today)
     years = [year] if year is not None else range(start.year, start.year + way * _LEAP_CYCLE, way)
     found = (_in_year(phrase, one, country) for one in years)
-    return _first(day for day in found if day and (year or way * (day - start).days >= 0))
-
-
-def _first(days: Iterable[date]) -> date:
-    for day in days:
-        return day
-    raise Cannot(_NO_SUCH_DAY)
+    return next(day for day in found if day and (year or way * (day - start).days >= 0))
 
 
 def _split_year(phrase: str, today: date) -> tuple[str, int | None]:

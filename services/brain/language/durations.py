@@ -46,9 +46,8 @@ def extract_durations(request: str) -> tuple[str, list[int]]:
             text += f"{gap}§{len(lengths)}"
             lengths.append(-seconds if part["minus"] else seconds)
         last_unit = unit
-    return text + request[end:], [
-        min(max(round(one), -_MAX_SECONDS), _MAX_SECONDS) for one in lengths
-    ]
+    bounded = [min(max(round(one), -_MAX_SECONDS), _MAX_SECONDS) for one in lengths]
+    return text + request[end:], bounded
 
 
 def _count(words: str) -> Fraction:

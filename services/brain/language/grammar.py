@@ -12,6 +12,15 @@ def sentences(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
 
 
+def compile_each(*patterns: str) -> list[re.Pattern[str]]:
+    return [re.compile(pattern) for pattern in patterns]
+
+
+def rewrites(*rules: tuple[str, T]) -> list[tuple[re.Pattern[str], T]]:
+    """Compiles the pattern in each (pattern, replacement) pair."""
+    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
+
+
 def first_said(options: Mapping[T, re.Pattern[str]], request: str) -> T | None:
     return next((option for option, said in options.items() if said.fullmatch(request)), None)
 

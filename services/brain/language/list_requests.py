@@ -170,9 +170,8 @@ def _with_no_list(said: str) -> ListRequest | None:
         return None
     things = _REASON.sub("", found[found.lastgroup])
     plain = normalise(things)
-    is_sum = not re.search(
-        r"[a-z]{3}", re.sub(r"\b(?:and|minus|percent|the|numbers?)\b", "", plain)
-    )
+    other_words = re.sub(r"\b(?:and|minus|percent|the|numbers?)\b", "", plain)
+    is_sum = not re.search(r"[a-z]{3}", other_words)
     verb = found.lastgroup.rstrip("_")
     if is_sum or (verb in ("add", "remove") and _NOT_A_THING.search(plain)):
         return None
@@ -186,9 +185,8 @@ def _change(text: str, name: str, found: re.Match[str]) -> ListRequest | None:
         return ListRequest("add", name)
     if clear := _CLEAR.search(text):
         what = text[clear.end() :].partition("§")[0].strip().removeprefix("out").strip()
-        if _is_lead_in(text[: clear.start()]) and (
-            _EVERYTHING.fullmatch(what) or _TICKED.match(what)
-        ):
+        is_all = _EVERYTHING.fullmatch(what) or _TICKED.match(what)
+        if is_all and _is_lead_in(text[: clear.start()]):
             return ListRequest("sweep" if _TICKED.match(what) else "clear", name)
     # A second clause may begin only after the list, or else "wash and add soap" would be parted.
     head, _, tail = text.partition("§")

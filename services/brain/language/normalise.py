@@ -5,6 +5,7 @@ import unicodedata
 
 from common.lang.en.bible_books import BOOKS
 from common.lang.en.words import HESITATION
+from services.brain.language.grammar import rewrites
 from services.brain.language.numerals import to_digits
 
 _CONTRACTIONS = {
@@ -32,24 +33,21 @@ _SYMBOLS = str.maketrans(
     }
 )
 _CURRENCIES = {"$": "dollars", "£": "quid", "€": "euros"}
-_WRITTEN_FORMS = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (r"(?<![^\W\d])([a-z])\.(?=[a-z]\b)", r"\1"),
-        (r"(?<![\d.])(\d\d?)\.([0-5]\d)(?= ?[ap]m\b)", r"\1:\2"),
-        (r"(?<![\w.])\.(?=\d)", "0."),
-        (r"\b(\d)' ?(\d\d?)\b(?:\"|'')?", r"\1 foot \2 inches"),
-        (r"(?<=\d)!(?=,| ?[-+*/=])", " factorial"),
-        (r"\*\*", "^"),
-        (r"(?<=[^\W\d])-(?=\w)|(?<=\d)-(?=[^\W\d])", " "),
-        (r"\buh,? huh\b", "yes"),
-        (r"\bper cent\b", "percent"),
-        (r"\bno one\b", "nobody"),
-        (r"\bwhat s\b", "what is"),
-        (r"\bcan not\b", "cannot"),
-        (r"[.!;](?!\d)", ","),
-    )
-]
+_WRITTEN_FORMS = rewrites(
+    (r"(?<![^\W\d])([a-z])\.(?=[a-z]\b)", r"\1"),
+    (r"(?<![\d.])(\d\d?)\.([0-5]\d)(?= ?[ap]m\b)", r"\1:\2"),
+    (r"(?<![\w.])\.(?=\d)", "0."),
+    (r"\b(\d)' ?(\d\d?)\b(?:\"|'')?", r"\1 foot \2 inches"),
+    (r"(?<=\d)!(?=,| ?[-+*/=])", " factorial"),
+    (r"\*\*", "^"),
+    (r"(?<=[^\W\d])-(?=\w)|(?<=\d)-(?=[^\W\d])", " "),
+    (r"\buh,? huh\b", "yes"),
+    (r"\bper cent\b", "percent"),
+    (r"\bno one\b", "nobody"),
+    (r"\bwhat s\b", "what is"),
+    (r"\bcan not\b", "cannot"),
+    (r"[.!;](?!\d)", ","),
+)
 _GROUPED = re.compile(r"(?<![\d,.])\d{1,3}(?:,\d{3})+(?!\d)")
 _MONEY = re.compile(r"([$£€]) ?(\d+(?:\.\d+)?(?: (?:thousand|[mb]illion))?)")
 _WORD = r"[^\W\d_]+(?:'[^\W\d_]+)*"

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from services.brain.language import grammar
 from services.brain.language.durations import DURATION, UNIT, extract_durations
 from services.brain.language.grammar import ASKING, WONDERING, sentences, unwrap, words
 
@@ -43,22 +44,19 @@ _WORDS = (ASKING | _PICKING) | words("""
 """)
 _AMOUNT = rf"(?P<amount>{DURATION})"
 _CHANGES = {
-    verb: [re.compile(pattern) for pattern in patterns]
-    for verb, patterns in {
-        "add": (
-            rf"\b(?:add|put|tack)(?: on)? (?:another |an extra )?{_AMOUNT}(?: more)?"
-            r"(?: (?:on ?to|to|on)\b(?! an? )|$)",
-            rf"\b(?:increase|extend|lengthen|prolong)\b(?P<of>.*) (?:by |for |another )*{_AMOUNT}$",
-            rf"^give (?!me|us)(?P<of>.*) (?:another |an extra )?{_AMOUNT}(?: more| longer)?$",
-            rf"^(?:make)?(?P<of>.*?) ?{_AMOUNT} longer\b",
-        ),
-        "subtract": (
-            r"\b(?:remove|take|subtract|knock|cut|deduct|shave|drop)(?: off| away)? "
-            rf"{_AMOUNT}(?:(?: (?:off|from|away|out|of))+\b|$)",
-            rf"\b(?:decrease|reduce|shorten|cut|lower)\b(?P<of>.*) by {_AMOUNT}$",
-            rf"^(?:make)?(?P<of>.*?) ?{_AMOUNT} (?:shorter|less)\b",
-        ),
-    }.items()
+    "add": grammar.compile_each(
+        rf"\b(?:add|put|tack)(?: on)? (?:another |an extra )?{_AMOUNT}(?: more)?"
+        r"(?: (?:on ?to|to|on)\b(?! an? )|$)",
+        rf"\b(?:increase|extend|lengthen|prolong)\b(?P<of>.*) (?:by |for |another )*{_AMOUNT}$",
+        rf"^give (?!me|us)(?P<of>.*) (?:another |an extra )?{_AMOUNT}(?: more| longer)?$",
+        rf"^(?:make)?(?P<of>.*?) ?{_AMOUNT} longer\b",
+    ),
+    "subtract": grammar.compile_each(
+        r"\b(?:remove|take|subtract|knock|cut|deduct|shave|drop)(?: off| away)? "
+        rf"{_AMOUNT}(?:(?: (?:off|from|away|out|of))+\b|$)",
+        rf"\b(?:decrease|reduce|shorten|cut|lower)\b(?P<of>.*) by {_AMOUNT}$",
+        rf"^(?:make)?(?P<of>.*?) ?{_AMOUNT} (?:shorter|less)\b",
+    ),
 }
 _MISHEARD_SET = re.compile(r"^(?:\w*set\w*|said|sat|sit|sen[dt])(?= an? )")
 _IS_READY = re.compile(r"(?<=timer )(?:be )?(?:nearly |almost )?(?:done|ready|doing)(?=(?: yet)?$)")

@@ -22,32 +22,16 @@ _SKIES = {
     **{61: "lightly rainy", 63: "rainy", 65: "very rainy", 75: "very snowy"},
     **dict.fromkeys((71, 73, 77, 85, 86), "snowy"),
     **dict.fromkeys((80, 81, 82), "showery with rain"),
-    **{
-        95: "stormy with thunder",
-        96: "stormy with thunder and hail",
-        99: "stormy with thunder and hail",
-    },
+    95: "stormy with thunder",
+    **dict.fromkeys((96, 99), "stormy with thunder and hail"),
 }
 _FIRST_WET_CODE = 51
 _LIKELY = 40  # percent
 _COAT_BELOW_C, _JACKET_BELOW_C = 10, 16
 _MAX_DAYS_IN_FULL = 3
-
-
 _MAX_PERIODS = 7
 # The lowest of the WMO's codes for each.
-_SKY_FROM: dict[int, Sky] = {
-    95: "storm",
-    51: "rain",
-    45: "fog",
-    3: "cloud",
-    1: "partly",
-    0: "clear",
-}
-
-
-def as_outlook(now: CurrentWeather) -> Outlook:
-    return Outlook("now", code=now.weather_code, high=now.temperature_2m)
+_SKY_FROM: dict[int, Sky] = {95: "storm", 51: "rain", 45: "fog", 3: "cloud", 1: "partly"}
 
 
 def forecast_card(days: list[Outlook], place: str, units: Units) -> ForecastCard:
@@ -68,7 +52,9 @@ def forecast_card(days: list[Outlook], place: str, units: Units) -> ForecastCard
 def _sky(code: float | None) -> Sky | None:
     if code is None or not sky_words(code):
         return None
-    return "snow" if code in SNOW else next(sky for at, sky in _SKY_FROM.items() if code >= at)
+    if code in SNOW:
+        return "snow"
+    return next((sky for at, sky in _SKY_FROM.items() if code >= at), "clear")
 
 
 def _whole(value: float | None) -> int | None:
@@ -131,24 +117,17 @@ def _summary(days: list[Outlook], topic: Topic, place: str, units: Units) -> str
     if all(day.code is None for day in days):
         raise Cannot(NO_FORECAST)
     what = {"snow": "snow", "rain": "rain"}.get(topic, "rain or snow")
-    wet = [
-        day.when
-        for day in days
-        if (
-            day.code in SNOW
-            if topic == "snow"
-            else _is_wet(day) and (topic != "rain" or day.code not in SNOW)
-        )
-    ]
+    if topic == "snow":
+        wet = [day.when for day in days if day.code in SNOW]
+    else:
+        wet = [day.when for day in filter(_is_wet, days) if topic != "rain" or day.code not in SNOW]
     falls = f"{what} is likely {listed(wet)}" if wet else f"{what} is not likely"
     if topic in ("rain", "snow"):
         return f"{lead}, {falls}."
     high = _known(max((day.high for day in days if day.high is not None), default=None))
     low = _known(min((day.low for day in days if day.low is not None), default=None))
-    return (
-        f"{lead}, it will be between {_degrees(low, units)} "
-        f"and {_degrees(high, units)}. {sentence(falls)}"
-    )
+    between = f"between {_degrees(low, units)} and {_degrees(high, units)}"
+    return f"{lead}, it will be {between}. {sentence(falls)}"
 
 
 def _advice(days: list[Outlook], units: Units) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, time
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -46,11 +46,8 @@ def as_written(number: str) -> str:
     """Formats a normalised number to be said back."""
     if "/" in number:
         above, below = map(int, number.split("/"))
-        return (
-            f"{above // below} {above % below}/{below}"
-            if above > below and above % below
-            else number
-        )
+        units, rest = divmod(above, below)
+        return f"{units} {rest}/{below}" if units and rest else number
     whole, point, decimals = number.partition(".")
     return f"{int(whole):,}{point}{decimals}"
 
@@ -82,7 +79,7 @@ def in_second_person(text: str) -> str:
     return _FIRST_PERSON.sub(lambda found: _SECOND_PERSON[found[0].lower()], text)
 
 
-def clock_time(moment: datetime) -> str:
+def clock_time(moment: datetime | time) -> str:
     return f"{moment.hour % 12 or 12}:{moment:%M} {'AM' if moment.hour < 12 else 'PM'}"
 
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
 
 import httpx
 
@@ -19,7 +20,7 @@ from services.brain.guards.reasoning import ReasoningFilter, ReasoningRecord
 from services.brain.llm import prompt
 from services.brain.llm.chat import ChatClient
 from services.brain.llm.errors import LlmFailed, LlmInterrupted, LlmUnavailable
-from services.brain.llm.prompt_sender import PromptSender, ServerState
+from services.brain.llm.prompt_sender import ContextPool, PromptSender
 from services.brain.llm.reply_writer import ReplyWriter
 from services.brain.llm.slots import Slot, SlotCache
 from services.brain.llm.tunnel import BusTransport
@@ -29,29 +30,19 @@ _LOST = "Sorry, I lost my train of thought. Please ask me again."
 _PROGRESS_S = 2.0
 
 
+@dataclass(eq=False)
 class LlmBackend:
     """One language model server, with its warm-up, priming and error handling."""
 
-    def __init__(
-        self,
-        chat: ChatClient,
-        max_sentences: Callable[[], int | None],
-        *,
-        will_return: Callable[[], bool] = lambda: True,
-        is_on_a_cpu: Callable[[], bool] = lambda: False,
-        slots: SlotCache | None = None,
-        reasoning_record: ReasoningRecord | None = None,
-    ) -> None:
-        """`will_return` tells whether a server that is down is worth waiting for.
+    chat: ChatClient
+    max_sentences: Callable[[], int | None]
+    will_return: Callable[[], bool] = lambda: True  # whether to wait for a server that is down
+    is_on_a_cpu: Callable[[], bool] = lambda: False
+    slots: SlotCache | None = None  # for the bundled server on this machine
+    reasoning_record: ReasoningRecord | None = None  # for a server at `llm.url`
 
-        The bundled server on this machine has `slots`, and one at `llm.url` has `reasoning_record`.
-        """
-        self._chat = chat
-        self._server = ServerState(chat, reasoning_record)
-        self._max_sentences = max_sentences
-        self._will_return = will_return
-        self._is_on_a_cpu = is_on_a_cpu
-        self._slots = slots
+    def __post_init__(self) -> None:
+        self._pool = ContextPool()
         self._answering = 0
         self._priming: dict[str, asyncio.Task[None]] = {}  # by session
 
@@ -60,14 +51,14 @@ class LlmBackend:
 
         A remote server other than Ollama is sent no prompt, since it may charge.
         """
-        system, info = await self._system(persona), await self._chat.server_info()
-        if self._slots:
-            await self._slots.warm(system)
-        await self._chat.keep_loaded()
-        known = self._server.reasoning_record
+        system, info = await self._system(persona), await self.chat.server_info()
+        if self.slots:
+            await self.slots.warm(system)
+        await self.chat.keep_loaded()
+        known = self.reasoning_record
         if known and not known.knows(info.model) and (is_local or info.server == "ollama"):
             reasoning, is_cut_off = ReasoningFilter(may_be_open=True), False
-            async for delta in self._chat.stream([system, prompt.question("Say hello.", "")]):
+            async for delta in self.chat.stream([system, prompt.question("Say hello.", "")]):
                 reasoning.feed(delta.text)
                 is_cut_off = is_cut_off or delta.out_of_tokens
             known.record(info.model, is_plain=not (is_cut_off or reasoning.was_open))
@@ -90,12 +81,12 @@ class LlmBackend:
                 self._answering_turn(session, reply.show_progress),
                 self._sender(session, reply.persona, history) as sender,
             ):
-                await reply.write(sender, self._max_sentences())
+                await reply.write(sender, self.max_sentences())
         except LlmInterrupted as error:
             raise RequestFailed("unavailable", str(error), lost="llm") from None
         except LlmFailed as error:
             away = isinstance(error, LlmUnavailable)
-            if away and self._will_return():
+            if away and self.will_return():
                 raise RequestFailed("unavailable", str(error)) from None
             reply.say(_NOT_READY if away else _LOST)
             return reply.answer().model_copy(update={"problem": str(error)})
@@ -117,7 +108,7 @@ class LlmBackend:
             while True:
                 moment = time.monotonic()
                 await asyncio.sleep(_PROGRESS_S)
-                if self._chat.has_worked_since(moment):
+                if self.chat.has_worked_since(moment):
                     on_progress()
 
         for other, priming in self._priming.items():
@@ -138,14 +129,14 @@ class LlmBackend:
         self, session: str, persona: Persona, history: Sequence[Exchange]
     ) -> AsyncIterator[PromptSender]:
         system = await self._system(persona)
-        async with (
-            self._slots.take(session, system) if self._slots else nullcontext(Slot()) as slot
-        ):
-            yield PromptSender(self._server, await self._chat.server_info(), slot, system, history)
+        async with self.slots.take(session, system) if self.slots else nullcontext(Slot()) as slot:
+            info, record = await self.chat.server_info(), self.reasoning_record
+            history = slot.affordable_history(history)
+            yield PromptSender(self.chat, info, self._pool, record, slot, system, history)
 
     async def _system(self, persona: Persona) -> prompt.ChatMessage:
         # Emotion tags delay the first word, and a model too small for tools garbles them.
-        is_able = not self._is_on_a_cpu() and (await self._chat.server_info()).has_tool_template
+        is_able = not self.is_on_a_cpu() and (await self.chat.server_info()).has_tool_template
         return prompt.system(persona, with_emotions=is_able)
 
 
@@ -192,13 +183,11 @@ class LlmPool:
 
     def _backend_of(self, host: Host) -> LlmBackend:
         model = host.state.models.get("llm", "") if host.state else ""
-        self._hosted = {
-            one: kept for one, kept in self._hosted.items() if one in self._host_pool.hosts
-        }
+        hosts = self._host_pool.hosts
+        self._hosted = {one: kept for one, kept in self._hosted.items() if one in hosts}
         if host not in self._hosted or self._hosted[host][0] != model:
-            http = httpx.AsyncClient(
-                base_url="http://localhost/v1", transport=BusTransport(host.requester)
-            )
+            transport = BusTransport(host.requester)
+            http = httpx.AsyncClient(base_url="http://localhost/v1", transport=transport)
             chat = ChatClient(http, self._section)
             self._hosted[host] = model, LlmBackend(chat, lambda: sentence_limit(model))
         return self._hosted[host][1]

@@ -36,13 +36,11 @@ class ToolCallChecker:
             arguments = _ARGUMENTS.validate_json(written.arguments.strip() or "{}")
             if issubclass(tool.action, ExternalAction):
                 external = _validated_external(tool.action, arguments)
-                is_doubtful = bool(self._ungrounded(tool, arguments)) or not self._is_clearly_asked(
-                    tool, external
-                )
+                is_grounded = not self._ungrounded(tool, arguments)
+                is_clear = is_grounded and self._is_clearly_asked(tool, external)
                 # An unapproved action asks for confirmation itself.
-                return ActionCall(
-                    tool.skill, external, written, is_doubtful and external.is_approved
-                )
+                needs_confirmation = external.is_approved and not is_clear
+                return ActionCall(tool.skill, external, written, needs_confirmation)
             action, is_grounded = self._grounded_action(tool, arguments)
         except ValidationError as error:
             raise BadCall(explain_arguments(error)) from None
@@ -73,36 +71,22 @@ class ToolCallChecker:
     def _ungrounded(self, tool: Tool, arguments: dict[str, Any]) -> set[str]:
         """Returns the names of the arguments that were not said. Enum values are exempt."""
         schemas = tool.parameters.get("properties", {})
-        return {
-            name
-            for name, value in arguments.items()
-            if not (
-                _is_enum_value(value, schemas.get(name)) or self.grounding.contains(name, value)
-            )
-        }
+        free = (one for one in arguments if not _is_enum_value(arguments[one], schemas.get(one)))
+        return {name for name in free if not self.grounding.contains(name, arguments[name])}
 
     def _is_clearly_asked(self, tool: Tool, action: Action) -> bool:
         """Whether the request clearly asks for this action, and for nothing more."""
         wording = typical_stems(tool.name)
         left = self.grounding.unused_stems(action.given, wording)
         is_harmless = tool.is_read_only or action.asks_first == "as a question"
+        is_sure = tool.relevance == Relevance.SURE
         if not wording:  # with no examples, its usual wording is unknown
-            return (tool.relevance == Relevance.SURE or is_harmless) and not left & {
-                "not",
-                "never",
-                "no",
-            }
+            return (is_sure or is_harmless) and not left & {"not", "never", "no"}
         if is_harmless:
-            fits = tool.relevance == Relevance.SURE or (
-                tool.relevance == Relevance.LIKELY and len(left) <= _FEW_WORDS
-            )
+            fits = is_sure or (tool.relevance == Relevance.LIKELY and len(left) <= _FEW_WORDS)
             return fits and not any(map(self.grounding.is_number_or_name, left))
         texts = [one for name, one in action.given.items() if self.grounding.may_fill(name)]
-        return (
-            tool.relevance == Relevance.SURE
-            and not left
-            and not any(map(self.grounding.takes_too_much, texts))
-        )
+        return is_sure and not left and not any(map(self.grounding.takes_too_much, texts))
 
 
 def explain_arguments(error: ValidationError) -> str:
@@ -115,9 +99,8 @@ def _is_enum_value(value: Any, schema: Any) -> bool:
         return False
     if isinstance(value, list):
         return all(_is_enum_value(one, schema.get("items")) for one in value)
-    return value in schema.get("enum", ()) or any(
-        _is_enum_value(value, one) for one in schema.get("anyOf", ())
-    )
+    options = schema.get("anyOf", ())
+    return value in schema.get("enum", ()) or any(_is_enum_value(value, one) for one in options)
 
 
 def _validated_external(action: type[ExternalAction], arguments: dict[str, Any]) -> ExternalAction:

@@ -8,17 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from common.config.settings import LlmSection
-from services.brain.llm import errors
-from services.brain.llm.events import (
-    CompletionChunk,
-    Timings,
-    ToolCallPart,
-    event_data,
-    join_tool_calls,
-)
+from services.brain.llm import errors, events
 from services.brain.llm.ollama import Ollama
 from services.brain.llm.prompt import ChatMessage
 from services.brain.skill import ToolCall
@@ -32,7 +25,6 @@ _THINKING_OFF = {"chat_template_kwargs": {"enable_thinking": False}, "reasoning_
 _ABOUT_TOOLS = re.compile(r"\btools?\b|tool[-_]c|function.call", re.IGNORECASE)
 _ABOUT_THE_REQUEST = (httpx.codes.BAD_REQUEST, httpx.codes.UNPROCESSABLE_ENTITY)
 _NOT_FOR_CHAT = re.compile(r"(?i)embed|rerank|minilm|whisper|\btts\b|\bbge\b|\be5\b|dall-e")
-
 
 Sampling = dict[str, float]
 
@@ -49,10 +41,8 @@ GREEDY_SAMPLING: Sampling = {"temperature": 0, "presence_penalty": 0}
 
 def sampling_for(model: str) -> Sampling:
     """Returns the settings that the model's card recommends, given its name or path."""
-    return next(
-        (one for name, one in _SAMPLING_BY_FAMILY.items() if name in model.lower()),
-        _DEFAULT_SAMPLING,
-    )
+    known = (one for name, one in _SAMPLING_BY_FAMILY.items() if name in model.lower())
+    return next(known, _DEFAULT_SAMPLING)
 
 
 @dataclass(frozen=True)
@@ -83,20 +73,12 @@ class Delta:
     text: str = ""
     out_of_tokens: bool = False
     calls: Sequence[ToolCall] = ()  # complete calls, in the last delta only
-    timings: Timings | None = None  # in the last delta only
-
-
-class _Settings(BaseModel):
-    n_ctx: int = 0
-
-
-class _Template(BaseModel):
-    supports_tools: bool = True
+    timings: events.Timings | None = None  # in the last delta only
 
 
 class _Props(BaseModel):
-    default_generation_settings: _Settings = _Settings()
-    chat_template_caps: _Template = _Template()
+    context: int = Field(0, validation_alias=AliasPath("default_generation_settings", "n_ctx"))
+    tools: bool = Field(True, validation_alias=AliasPath("chat_template_caps", "supports_tools"))
     total_slots: int = 1
 
 
@@ -135,21 +117,16 @@ class ChatClient:
                 await response.aclose()
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             self._info = None  # it may come back with another model
-            cause = type(error).__name__
-            raise errors.LlmUnavailable(
-                f"The language model cannot be reached ({cause}). {self._fix}"
-            ) from None
+            fault = f"The language model cannot be reached ({type(error).__name__})."
+            raise errors.LlmUnavailable(f"{fault} {self._fix}") from None
         except (httpx.HTTPError, TimeoutError) as error:
-            cause = type(error).__name__
-            raise errors.LlmInterrupted(
-                f"The language model's answer broke off ({cause}). {self._fix}"
-            ) from None
+            fault = f"The language model's answer broke off ({type(error).__name__})."
+            raise errors.LlmInterrupted(f"{fault} {self._fix}") from None
 
     async def is_ready(self) -> bool:
+        url = "http://localhost/health" if self.is_bundled else "models"
         try:
-            response = await self._http.get(
-                "http://localhost/health" if self.is_bundled else "models"
-            )
+            response = await self._http.get(url)
         except httpx.HTTPError:
             return False
         # A server need not list its models.
@@ -179,9 +156,9 @@ class ChatClient:
             info = replace(
                 info,
                 server="llama.cpp",
-                context=props.default_generation_settings.n_ctx or section.context,
+                context=props.context or section.context,
                 slots=props.total_slots,
-                has_tool_template=props.chat_template_caps.supports_tools,
+                has_tool_template=props.tools,
             )
         elif listed and await self._ollama.is_ollama():
             info = replace(info, server="ollama")
@@ -257,11 +234,11 @@ class ChatClient:
         return "default"  # a server that lists none takes any name for its own
 
     async def _read(self, response: httpx.Response) -> AsyncGenerator[Delta]:
-        finished, timeout_s, timings, events = False, None, None, event_data(response)
-        parts: list[ToolCallPart] = []
+        finished, timeout_s, timings, stream = False, None, None, events.event_data(response)
+        parts: list[events.ToolCallPart] = []
         while True:
             async with asyncio.timeout(timeout_s):
-                data = await anext(events, None)
+                data = await anext(stream, None)
             if data in (None, "[DONE]"):
                 break
             chunk, self._heard_at = self._parse(data), time.monotonic()
@@ -274,15 +251,14 @@ class ChatClient:
                 yield Delta(choice.delta.content or "", choice.finish_reason == "length")
         if not (finished or data):
             raise errors.LlmInterrupted(f"The language model's answer broke off. {self._fix}")
-        yield Delta(calls=join_tool_calls(parts), timings=timings)
+        yield Delta(calls=events.join_tool_calls(parts), timings=timings)
 
-    def _parse(self, data: str) -> CompletionChunk:
+    def _parse(self, data: str) -> events.CompletionChunk:
         try:
-            chunk = CompletionChunk.model_validate_json(data)
+            chunk = events.CompletionChunk.model_validate_json(data)
         except ValidationError:
-            raise errors.LlmFailed(
-                f"The language model sent no chat completion. {self._fix}"
-            ) from None
+            fault = "The language model sent no chat completion."
+            raise errors.LlmFailed(f"{fault} {self._fix}") from None
         if chunk.error:
             raise errors.LlmInterrupted(f"The language model failed in mid-answer. {self._fix}")
         return chunk

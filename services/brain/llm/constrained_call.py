@@ -18,46 +18,32 @@ _ALWAYS_REQUIRED = ("text", "items")  # optional in the actions, but the model m
 
 def request_for(question: str, checker: ToolCallChecker) -> tuple[str, dict[str, object]]:
     """Returns the last message's text, and the request's other fields."""
-    parameters = {tool.name: _schema_to_fill(tool, checker) for tool in checker.tools}
-    lines = [
-        f"{tool.name}({', '.join(parameters[tool.name]['properties'])}): {tool.description}"
-        for tool in checker.tools
-    ]
-    if example := read_table("calls").get(first := checker.tools[0].name):
-        request, _, arguments = example.partition(" => ")
-        lines.append(f'Example: {request} {{"name":"{first}","arguments":{arguments}}}')
-    text = "\n".join(
-        ["Turn my request into one of these calls, as JSON.", *lines, f"Request: {question}"]
-    )
-    calls = [
-        _object({"name": {"const": name}, "arguments": one}) for name, one in parameters.items()
-    ]
+    lines, calls = ["Turn my request into one of these calls, as JSON."], []
+    definitions: dict[str, dict[str, Any]] = {"$defs": {}, "definitions": {}}
+    for tool in checker.tools:
+        arguments = _schema_to_fill(tool, checker)
+        lines.append(f"{tool.name}({', '.join(arguments['properties'])}): {tool.description}")
+        calls.append(_object({"name": {"const": tool.name}, "arguments": arguments}))
+        for kind, defined in definitions.items():
+            defined.update(tool.parameters.get(kind, {}))
+    first = checker.tools[0]
+    if example := read_table("calls").get(first.name):
+        request, _, filled = example.partition(" => ")
+        lines.append(f'Example: {request} {{"name":"{first.name}","arguments":{filled}}}')
+    lines.append(f"Request: {question}")
     # "none" is offered sparingly: a small model picks it, and then invents the result.
-    if checker.tools[0].relevance == Relevance.POSSIBLE or issubclass(
-        checker.tools[0].action, ExternalAction
-    ):
+    if first.relevance == Relevance.POSSIBLE or issubclass(first.action, ExternalAction):
         calls.append(_object({"name": {"const": "none"}}))
-    definitions = {
-        kind: {
-            name: one
-            for tool in checker.tools
-            for name, one in tool.parameters.get(kind, {}).items()
-        }
-        for kind in ("$defs", "definitions")
-    }
     schema = {"name": "call", "schema": {"anyOf": calls, **definitions}}
-    return text, {
-        "response_format": {"type": "json_schema", "json_schema": schema},
-        **GREEDY_SAMPLING,
-    }
+    response_format = {"type": "json_schema", "json_schema": schema}
+    return "\n".join(lines), {"response_format": response_format, **GREEDY_SAMPLING}
 
 
 def _schema_to_fill(tool: Tool, checker: ToolCallChecker) -> dict[str, Any]:
     properties = tool.parameters.get("properties", {})
     if not issubclass(tool.action, ExternalAction):
-        properties = {
-            name: one for name, one in properties.items() if checker.grounding.may_fill(name)
-        }
+        may_fill = checker.grounding.may_fill
+        properties = {name: one for name, one in properties.items() if may_fill(name)}
     needed = (*tool.parameters.get("required", ()), *_ALWAYS_REQUIRED)
     required = [name for name in properties if name in needed]
     return _object(properties) | {"required": required}

@@ -81,19 +81,12 @@ def resumption(said: str, *, prefill: bool) -> list[ChatMessage]:
 
 def tool_round(said: str, calls: Sequence[ToolCall], replies: Sequence[str]) -> list[ChatMessage]:
     """Returns the messages for tool calls, each paired with a reply as servers require."""
-    made = [
-        {
-            "id": call.id,
-            "type": "function",
-            "function": {"name": call.name, "arguments": _arguments_json(call)},
-        }
-        for call in calls
-    ]
-    answered = zip(calls, replies, strict=True)
-    return [
-        _message("assistant", said) | {"tool_calls": made},
-        *(_message("tool", reply) | {"tool_call_id": call.id} for call, reply in answered),
-    ]
+    made, answered = [], []
+    for call, reply in zip(calls, replies, strict=True):
+        function = {"name": call.name, "arguments": _arguments_json(call)}
+        made.append({"id": call.id, "type": "function", "function": function})
+        answered.append(_message("tool", reply) | {"tool_call_id": call.id})
+    return [_message("assistant", said) | {"tool_calls": made}, *answered]
 
 
 def fit_history(
@@ -117,11 +110,8 @@ def shortened(text: str, room: int) -> str:
 
 def count_tokens(items: Sequence[dict[str, Any]]) -> int:
     """Estimates the tokens in messages or tools, on the high side, with no tokenizer."""
-    texts = (
-        value if isinstance(value, str) else json.dumps(value)
-        for item in items
-        for value in item.values()
-    )
+    values = (value for item in items for value in item.values())
+    texts = (value if isinstance(value, str) else json.dumps(value) for value in values)
     found = _TOKEN.findall(" ".join(texts))
     in_texts = sum(1 if one.isascii() else len(one.encode()) for one in found)
     return in_texts + _PER_MESSAGE * len(items)
@@ -137,7 +127,5 @@ def _arguments_json(call: ToolCall) -> str:
 
 def _message(role: str, text: str) -> ChatMessage:
     # Servers read <|im_start|>, </tool_response> and their kind as structure, even in a message.
-    return {
-        "role": role,
-        "content": re.sub(r"<(?=[|｜/a-z])|\[(?=/?[A-Z_]{4,}\])", r"\g<0> ", text),
-    }
+    content = re.sub(r"<(?=[|｜/a-z])|\[(?=/?[A-Z_]{4,}\])", r"\g<0> ", text)
+    return {"role": role, "content": content}

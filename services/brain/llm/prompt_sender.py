@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from common.messages.brain import Exchange
 from services.brain.guards.reasoning import ReasoningFilter, ReasoningRecord
@@ -34,43 +34,33 @@ class ContextPool:
             self._freed.set()
 
 
-@dataclass(frozen=True)
-class ServerState:
-    """The state that all the turns on one server share."""
-
-    chat: ChatClient
-    reasoning_record: ReasoningRecord | None  # None if bundled: it strips reasoning itself
-    pool: ContextPool = field(default_factory=ContextPool)
-
-    def may_reason(self, info: ServerInfo) -> bool:
-        """Whether an answer may begin inside reasoning."""
-        return self.reasoning_record is not None and not self.reasoning_record.answers_directly(
-            info.model
-        )
-
-    def note_answer(self, info: ServerInfo, reasoning: ReasoningFilter) -> None:
-        """Records whether a complete answer began with reasoning."""
-        if self.reasoning_record and reasoning.has_seen_text:
-            self.reasoning_record.record(info.model, is_plain=not reasoning.was_open)
-
-
+@dataclass
 class PromptSender:
     """Sends one turn's prompts to one slot, and drops history if the server finds them long."""
 
-    def __init__(
-        self,
-        server: ServerState,
-        info: ServerInfo,
-        slot: Slot,
-        system: ChatMessage,
-        history: Sequence[Exchange],
-    ) -> None:
-        self.server, self.info, self.slot = server, info, slot
-        self.room = (
-            info.context - MAX_TOKENS - prompt.count_tokens([system])
-        )  # for history and turn
-        self._system = system
-        self._history = slot.affordable_history(history)
+    chat: ChatClient
+    info: ServerInfo
+    pool: ContextPool
+    reasoning_record: ReasoningRecord | None  # None if bundled: it strips reasoning itself
+    slot: Slot
+    system: ChatMessage
+    history: Sequence[Exchange]
+
+    @property
+    def room(self) -> int:
+        """The tokens that are left for the history and the turn."""
+        return self.info.context - MAX_TOKENS - prompt.count_tokens([self.system])
+
+    def reasoning_filter(self) -> ReasoningFilter:
+        """Returns a filter that knows whether an answer may begin inside reasoning."""
+        record = self.reasoning_record
+        is_plain = record is None or record.answers_directly(self.info.model)
+        return ReasoningFilter(may_be_open=not is_plain)
+
+    def note_answer(self, reasoning: ReasoningFilter) -> None:
+        """Records whether a complete answer began with reasoning."""
+        if self.reasoning_record and reasoning.has_seen_text:
+            self.reasoning_record.record(self.info.model, is_plain=not reasoning.was_open)
 
     async def stream(
         self,
@@ -82,21 +72,14 @@ class PromptSender:
         fields: Mapping[str, object] | None = None,
     ) -> AsyncGenerator[Delta]:
         """Streams a completion. `question` is the turn's question as later history will have it."""
-        chat, info = self.server.chat, self.info
+        chat, info = self.chat, self.info
         fields = {**self.slot.fields, **({"tools": tools} if tools else {}), **(fields or {})}
         while True:
-            history = prompt.fit_history(
-                self._history, turn, self.room - prompt.count_tokens(tools)
-            )
-            messages = [
-                self._system,
-                *(one for pair in history for one in prompt.exchange_messages(pair)),
-                *turn,
-            ]
+            history = prompt.fit_history(self.history, turn, self.room - prompt.count_tokens(tools))
+            earlier = (one for pair in history for one in prompt.exchange_messages(pair))
+            messages = [self.system, *earlier, *turn]
             is_shared = info.is_llama and not chat.is_bundled
-            room = self.server.pool.room_for(
-                prompt.count_tokens(messages) + max_tokens, info.context
-            )
+            room = self.pool.room_for(prompt.count_tokens(messages) + max_tokens, info.context)
             self.slot.note_read([*(one.question for one in history), question])
             try:
                 async with (
@@ -109,4 +92,4 @@ class PromptSender:
             except PromptTooLong:
                 if not history:
                     raise
-                self._history = history[(len(history) + 1) // 2 :]
+                self.history = history[(len(history) + 1) // 2 :]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
-from dataclasses import replace
 
 from common.cards import Emotion
 from common.config.persona import Persona
@@ -16,7 +15,6 @@ from services.brain.guards import unsafe_text
 from services.brain.guards.claims import NOT_DONE, is_an_order, needs_a_tool
 from services.brain.guards.how_to import FIRST_STEP, StepsFilter, is_a_how_to
 from services.brain.guards.pipeline import GuardPipeline
-from services.brain.guards.reasoning import ReasoningFilter
 from services.brain.guards.repetition import RepetitionDetector
 from services.brain.guards.tool_text import ToolTextFilter
 from services.brain.llm import constrained_call, prompt
@@ -79,23 +77,20 @@ class ReplyWriter:
         self._emit(AnswerText(route=ROUTE, text=""))
 
     def answer(self) -> Answer:
-        text = " ".join(self._pieces)
-        dialogue = (
-            self._executor.dialogue if self._acted else self._executor.dialogue.after("", None)
-        )
+        text, answer = " ".join(self._pieces), self._acted or Answer(route=ROUTE, text="")
+        state = self._executor.dialogue if self._acted else self._executor.dialogue.after("", None)
         fields = {
             "text": text,
-            "dialogue": dialogue.model_dump()
-            | {"last_answer": f"{self.request.said} {text}".strip()},
+            "dialogue": state.model_dump() | {"last_answer": f"{self.request.said} {text}".strip()},
             "asked_at": self._asked_at,
+            "effects": [*answer.effects, *self._shown],
         }
-        answer = (self._acted or Answer(route=ROUTE, text="")).model_copy(update=fields)
-        return answer.model_copy(update={"effects": [*answer.effects, *self._shown]})
+        return answer.model_copy(update=fields)
 
     def say_action_result(self, acted: Answer) -> None:
         """Says the actions' result, and withdraws the tools so that web text can't call one."""
         self._acted, self._said_before_acting = acted, " ".join(self._pieces)
-        self._checker = ToolCallChecker([], self.request.text)
+        self._checker.tools = []
         if acted.text:
             self.say(acted.text, is_whole=False)  # held until its effects apply
 
@@ -105,7 +100,10 @@ class ReplyWriter:
         if self._sentences <= 0 and not self._is_how_to:
             return
         if sender.info.calls_tools and not self._acted:
-            self._offer_tools()
+            tools = self._toolbox.relevant_to(self.request.text)
+            if self.request.said:  # a resumed answer may contain web text, so allow no changes
+                tools = [tool for tool in tools if tool.is_read_only]
+            self._checker.tools = tools
         uses_schema = self._checker.tools and sender.info.supports_json_schema
         if uses_schema and not await self._call_with_schema(sender):
             return
@@ -115,12 +113,6 @@ class ReplyWriter:
         for number in range(1, MAX_ROUNDS + 1):
             if not await self._round(sender, is_last=number == MAX_ROUNDS):
                 return
-
-    def _offer_tools(self) -> None:
-        tools = self._toolbox.relevant_to(self.request.text)
-        if self.request.said:  # a resumed answer may contain web text, so allow no changes
-            tools = [tool for tool in tools if tool.is_read_only]
-        self._checker = ToolCallChecker(tools, self.request.text)
 
     async def _call_with_schema(self, sender: PromptSender) -> bool:
         """Asks for one call as JSON, and runs it. Tells whether the model must still answer."""
@@ -133,9 +125,7 @@ class ReplyWriter:
             if calls := written.calls():
                 return await self._run([checker.check(calls[0])])
         except (BadCall, PromptTooLong):
-            if (
-                checker.tools[0].relevance >= Relevance.LIKELY
-            ):  # left to chat, it might invent a result
+            if checker.tools[0].relevance >= Relevance.LIKELY:  # in chat, it might invent a result
                 self.say(_SAY_AGAIN)
                 return False
         return True
@@ -148,7 +138,7 @@ class ReplyWriter:
             tools.pop()
         self._checker.tools = self._checker.tools[: len(tools)]
         try:
-            guards, calls = await self._stream(sender, turn, tools, is_last=is_last)
+            guards, calls = await self._stream(sender, turn, tools, is_last)
         except (ToolsRefused, PromptTooLong):
             if not tools:
                 raise
@@ -169,19 +159,16 @@ class ReplyWriter:
         return False
 
     async def _check(self, written: list[ToolCall], said: str) -> bool:
-        number = len(self._mistakes)
-        named = [
-            replace(one, id=one.id or f"call{number}{at:04}") for at, one in enumerate(written)
-        ]
         calls, mistakes = [], {}
-        for at, call in enumerate(named):
+        for at, call in enumerate(written):
+            call.id = call.id or f"call{len(self._mistakes)}{at:04}"
             try:
                 calls.append(self._checker.check(call))
             except BadCall as mistake:
                 mistakes[at] = str(mistake)
         if mistakes:
-            replies = [mistakes.get(at, _NOT_RUN) for at in range(len(named))]
-            self._mistakes += prompt.tool_round(said, named, replies)
+            replies = [mistakes.get(at, _NOT_RUN) for at in range(len(written))]
+            self._mistakes += prompt.tool_round(said, written, replies)
             return True
         return await self._run(calls)
 
@@ -221,15 +208,10 @@ class ReplyWriter:
         return prompt.shortened(result.findings, room)
 
     async def _stream(
-        self,
-        sender: PromptSender,
-        turn: list[ChatMessage],
-        tools: list[ChatMessage],
-        *,
-        is_last: bool,
+        self, sender: PromptSender, turn: list[ChatMessage], tools: list[ChatMessage], is_last: bool
     ) -> tuple[GuardPipeline, list[ToolCall]]:
         request, info, said = self.request, sender.info, self.request.said
-        reasoning = ReasoningFilter(may_be_open=sender.server.may_reason(info))
+        reasoning = sender.reasoning_filter()
         is_begun = not said and turn[-1]["content"] == FIRST_STEP
         how_to = StepsFilter(said, is_begun=is_begun) if self._is_how_to else None
         self._repetition = RepetitionDetector(self.persona.name)
@@ -239,7 +221,7 @@ class ReplyWriter:
             reasoning,
             list(self._toolbox.tools),
             repetition=self._repetition,
-            sentences=self._sentences,
+            sentences_left=self._sentences,
             ordered=is_an_order(request.text),
             searched=self._acted is not None,
             informed=any(result.is_house_state for _, result in self._executor.done),
@@ -260,7 +242,7 @@ class ReplyWriter:
                     break
         guards.close(cut_short=out_of_tokens, has_spoken=bool(said or self._pieces))
         if not out_of_tokens:
-            sender.server.note_answer(info, reasoning)
+            sender.note_answer(reasoning)
         if how_to and how_to.has_begun and not (calls or guards.refusal or guards.is_unsure):
             self._show_steps(how_to.steps(request.text, cut_short=out_of_tokens))
         return guards, calls or guards.calls()

@@ -48,11 +48,8 @@ class Slot(BaseModel):
         oldest = is_read.index(True) if any(is_read) else 0
         start, budget = len(history), _HISTORY_S * self.tokens_a_second
         while start > oldest:
-            budget -= (
-                0
-                if is_read[start - 1]
-                else prompt.count_tokens(prompt.exchange_messages(history[start - 1]))
-            )
+            if not is_read[start - 1]:
+                budget -= prompt.count_tokens(prompt.exchange_messages(history[start - 1]))
             if budget < 0 and start < len(history):
                 break
             start -= 1
@@ -90,14 +87,9 @@ class SlotCache:
     @asynccontextmanager
     async def take(self, session: str, system: ChatMessage) -> AsyncIterator[Slot]:
         """Locks the session's own slot, or else the one that has been idle for longest."""
-        slot = min(
-            await self._slots(),
-            key=lambda one: (
-                not session or one.session != session,
-                one._lock.locked(),
-                one.used_at,
-            ),
-        )
+        slots = await self._slots()
+        own = [one for one in slots if session and one.session == session]
+        slot = min(own or slots, key=lambda one: (one._lock.locked(), one.used_at))
         slot.used_at = time.monotonic()
         async with slot._lock:
             if slot.session != session:

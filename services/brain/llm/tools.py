@@ -19,7 +19,6 @@ from services.brain.skill import Action, ActionCall, ExternalAction, Skill, Tool
 from services.brain.understanding.intents import SMART_HOME, TALK, IntentClassifier
 
 MAX_OFFERED = 4
-
 SEARCH = "web_search"
 
 _LEAST_SCORE, _LIKELY_SCORE, _SURE_SCORE, _PLAINLY_TALK = 0.15, 0.25, 0.4, 0.8
@@ -117,17 +116,14 @@ class Toolbox:
             names = [name for name in scores if name not in _LEAST_SCORES]
         least = max(_LEAST_SCORE, _RIVAL_SHARE * scores[best])
         return [
-            replace(
-                self.tools[name],
-                relevance=_relevance(scores, name) if name == best else Relevance.POSSIBLE,
-            )
+            replace(self.tools[name], relevance=_relevance(scores, name, best))
             for name in sorted(names, key=lambda one: -scores[one])
             if name in self.tools and scores[name] >= max(least, _LEAST_SCORES.get(name, 0))
         ]
 
 
-def _relevance(scores: dict[str, float], best: str) -> Relevance:
-    if scores[best] < max(_LIKELY_SCORE, scores[TALK] + _LEAD_OVER_TALK):
+def _relevance(scores: dict[str, float], name: str, best: str) -> Relevance:
+    if name != best or scores[best] < max(_LIKELY_SCORE, scores[TALK] + _LEAD_OVER_TALK):
         return Relevance.POSSIBLE
     return Relevance.SURE if scores[best] >= _SURE_SCORE else Relevance.LIKELY
 
@@ -138,9 +134,7 @@ def _by_description(
     texts = [f"{in_words(tool.action.verb)}: {tool.description}" for tool in tools]
     pairs = zip(intents.likeness(request, texts), tools, strict=True) if tools else ()
     return [
-        replace(
-            tool, relevance=Relevance.SURE if least < 0 or cosine >= _ALIKE else Relevance.POSSIBLE
-        )
+        replace(tool, relevance=Relevance.SURE) if least < 0 or cosine >= _ALIKE else tool
         for cosine, tool in sorted(pairs, key=lambda pair: -pair[0])
         if cosine >= least
     ]

@@ -3,19 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from services.brain import skill
 from services.brain.asking import NO, YES, Decline, ask, waiting
 from services.brain.language.wording import in_words, with_values
 from services.brain.mcp.client import McpClient
 from services.brain.mcp.tool import McpTool, no_result_text
-from services.brain.skill import (
-    Action,
-    Cannot,
-    ExternalAction,
-    Result,
-    Situation,
-    Skill,
-    SpokenRequest,
-)
+from services.brain.skill import Action, Cannot, ExternalAction, Result, Situation, Skill
 
 _LONGEST_QUESTION = 300  # the whole request must be read out before a yes
 
@@ -35,9 +28,8 @@ class _McpAction(ExternalAction):
         try:
             # An empty registry, so that a $ref is never fetched.
             kind = jsonschema.validators.validator_for(schema)
-            mistake = next(
-                kind(schema, registry=referencing.Registry()).iter_errors(arguments), None
-            )
+            validator = kind(schema, registry=referencing.Registry())
+            mistake = next(validator.iter_errors(arguments), None)
         except Exception:  # the schema is at fault, and the server will check for itself
             return None
         return mistake and f"{'.'.join(map(str, mistake.path))}: {mistake.message}"
@@ -74,7 +66,7 @@ def skill_of(server: McpClient) -> Skill:
     def follow() -> None:
         actions[:] = [_action(server, tool) for tool in server.tools]
 
-    def hear(heard: SpokenRequest) -> Action | None:
+    def hear(heard: skill.SpokenRequest) -> Action | None:
         is_offered = any(one.verb == heard.note.get("verb") for one in actions)
         if not (is_offered and (asked := waiting(heard, actions))):
             return None

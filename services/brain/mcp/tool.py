@@ -103,11 +103,8 @@ def _brief(schema: Any) -> Any:
         return [_brief(one) for one in schema]
     if not isinstance(schema, dict):
         return schema
-    return {
-        key: _brief_value(key, value)
-        for key, value in schema.items()
-        if key not in _LEFT_TO_VALIDATION
-    }
+    kept = (key for key in schema if key not in _LEFT_TO_VALIDATION)
+    return {key: _brief_value(key, schema[key]) for key in kept}
 
 
 def _brief_value(key: str, value: Any) -> Any:

@@ -37,10 +37,9 @@ class StopRinging(_RingingAction):
     verb = "stop"
 
     async def run(self, situation: Situation) -> Result:
+        now, zone = situation.now.timestamp(), situation.config.home.zone
         for entry in self.entries(situation):
-            scheduled.dismiss(
-                situation.db, entry, situation.now.timestamp(), situation.config.home.zone
-            )
+            scheduled.dismiss(situation.db, entry, now, zone)
         return Result("Okay.")
 
 

@@ -13,11 +13,11 @@ from services.brain.asking import Ids, PendingQuestion, ask
 from services.brain.language.grammar import words
 from services.brain.language.normalise import normalise
 from services.brain.language.stems import stems
+from services.brain.scheduling.wording import MAX_NAMED
 from services.brain.skill import Action, Cannot, Result, Situation, SpokenRequest
 from services.brain.store import scheduled
 from services.brain.store.scheduled import ScheduledRow
 
-MAX_NAMED = 5  # in one answer
 _LONGEST_ANSWER = 100  # characters
 
 _EVERY = re.compile(r"\b(?:all|both|every(?! (?:day|\w+day|week|morning|night))|everything)\b")
@@ -38,9 +38,9 @@ class SelectingAction(Action):
     ids: Ids = ()  # if given, only these are candidates
 
 
-def result_about(text: str, entries: Sequence[ScheduledRow]) -> Result:
+def result_about(text: str, entries: Sequence[ScheduledRow], **note: bool) -> Result:
     """Returns a result after which "it" refers to `entries`."""
-    return Result(text, note={"ids": [one.id for one in entries]})
+    return Result(text, note={"ids": [one.id for one in entries], **note})
 
 
 @dataclass(frozen=True)
@@ -63,14 +63,11 @@ class ItemSelector:
         if wanted := set(stems(rest)) - _FILLER:
             rooms = {room.device: room.name for room in situation.context.rooms}
             names = [(one, set(stems(one.name)) - _FILLER) for one in entries]
+            with_rooms = ((one, {*name, *stems(rooms.get(one.device, ""))}) for one, name in names)
             entries = (
                 [one for one, name in names if wanted == name]
                 or [one for one, name in names if wanted <= name]
-                or [
-                    one
-                    for one, name in names
-                    if wanted <= {*name, *stems(rooms.get(one.device, ""))}
-                ]
+                or [one for one, name in with_rooms if wanted <= name]
             )
         return entries[_POSITIONS[position[1]] :][:1] if position else entries
 

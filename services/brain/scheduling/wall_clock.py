@@ -18,13 +18,8 @@ from services.brain.language.times import When, find_whens, read_when
 from services.brain.language.wording import counted, in_second_person, listed
 from services.brain.scheduling.occurrence import PAST, first_occurrence
 from services.brain.scheduling.ringing import hear_ringing
-from services.brain.scheduling.selection import (
-    MAX_NAMED,
-    ItemSelector,
-    SelectingAction,
-    result_about,
-)
-from services.brain.scheduling.wording import when_words
+from services.brain.scheduling.selection import ItemSelector, SelectingAction, result_about
+from services.brain.scheduling.wording import MAX_NAMED, when_words
 from services.brain.skill import Action, Cannot, Result, Situation, SpokenRequest
 from services.brain.store import scheduled
 from services.brain.store.scheduled import ScheduledRow
@@ -156,9 +151,8 @@ class MoveItem(SelectingAction):
         now, zone = situation.now.timestamp(), situation.config.home.zone
         if keeps_day and entry.rule:
             wall = first_occurrence(replace(when, day="tomorrow"), situation.now, "", morning).wall
-            moved = replace(
-                entry, wall=datetime.combine(old, wall.time()).isoformat(), instant=None
-            )
+            wall = datetime.combine(old, wall.time())
+            moved = replace(entry, wall=wall.isoformat(), instant=None)
             moved = (moved.is_due(now, zone) and moved.following(now, zone)) or moved
             moved = scheduled.save(situation.db, replace(moved, told=None))
         elif entry.rule and not when.repeat:  # move one occurrence, and keep the series

@@ -6,6 +6,8 @@ from common.lang.en.durations import duration_parts
 from services.brain.language.wording import clock_time, in_second_person, month_and_day
 from services.brain.store.scheduled import ScheduledRow
 
+MAX_NAMED = 5  # items in one answer
+
 
 def timer_words(entry: ScheduledRow) -> str:
     if entry.name:

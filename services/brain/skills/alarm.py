@@ -130,12 +130,9 @@ def _match(request: str) -> Action | None:
         every = ["all"] if "alarms" in rest.split() else []
         which = " ".join([*every, *picks, *phrases, name]).strip()
         only_a_ring = not which and bool(re.search(r"\b(?:stop|dismiss|off)\b", rest))
-        action = (
-            ListAlarms(which=which)
-            if verb == "list"
-            else CancelAlarm(which=which, only_a_ring=only_a_ring)
-        )
-        return action if is_clear else None
+        if verb == "list":
+            return ListAlarms(which=which) if is_clear else None
+        return CancelAlarm(which=which, only_a_ring=only_a_ring) if is_clear else None
     if not is_clear:  # a word that is not understood may be part of the time
         return SetAlarm() if phrases or re.search(r"\d|another", name) else None
     first, *others = _each_time(phrases)

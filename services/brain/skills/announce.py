@@ -1,7 +1,7 @@
 """The announce skill says something in another room, or in all of them."""
 
 import re
-from datetime import datetime, time
+from datetime import time
 from typing import Annotated
 
 from pydantic import Field
@@ -42,9 +42,7 @@ class Send(Action):
         if len(text) > LONGEST:
             raise Cannot(f"That's too long to announce. Keep it to {LONGEST} characters.")
         if home.is_asleep_at(situation.now.time()) and not self.urgent:
-            until = clock_time(
-                datetime.combine(situation.now, time.fromisoformat(home.sleep_until))
-            )
+            until = clock_time(time.fromisoformat(home.sleep_until))
             raise Cannot(f"It's sleep time until {until}, so I haven't announced it.")
         rooms = self._listening(situation)
         devices = [room.device for room in rooms]
@@ -54,9 +52,8 @@ class Send(Action):
         said = with_stop(capitalised(text))
         announcements.add(situation.db, devices, said, situation.now.timestamp() + WORTH_SAYING_S)
         names = list(dict.fromkeys(room.name for room in rooms))
-        return Result(
-            f"Okay, I'm sending that to {listed(names) if len(names) < 4 else 'everyone'}."
-        )
+        whom = listed(names) if len(names) < 4 else "everyone"
+        return Result(f"Okay, I'm sending that to {whom}.")
 
     def _listening(self, situation: Situation) -> list[Room]:
         if not self.room or re.fullmatch(_EVERYONE, self.room.lower()):

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from common.cards import VerseCard
 from services.brain.knowledge import scripture
+from services.brain.knowledge.scripture import Verse, adjacent_verse
 from services.brain.language.bible_references import read_reference
 from services.brain.language.grammar import ASKING, sentences, take, words
 from services.brain.language.normalise import normalise
@@ -56,43 +57,35 @@ class ReadOn(Action):
     async def run(self, situation: Situation) -> Result:
         if not situation.note:
             raise Cannot("Tell me where to start, such as Psalm 23.")
-        began, ended, goal = (
-            scripture.Verse(*situation.note[key]) for key in ("began", "ended", "goal")
-        )
+        began, ended, goal = (Verse(*situation.note[key]) for key in ("began", "ended", "goal"))
         start = _end_of_chapter(ended) if self.to == "chapter" else ended
-        first = (
-            scripture.adjacent_verse(began, -1)
-            if self.to == "previous verse"
-            else scripture.adjacent_verse(start, 1)
-        )
+        is_back = self.to == "previous verse"
+        first = adjacent_verse(began, -1) if is_back else adjacent_verse(start, 1)
         if not first:
-            raise Cannot(
-                f"That's the {'start' if self.to == 'previous verse' else 'end'} of the Bible."
-            )
+            raise Cannot(f"That's the {'start' if is_back else 'end'} of the Bible.")
         if self.to == "part" and ended != goal:
             return _read(first, goal)
         return _read(first, _end_of_chapter(first) if self.to in ("chapter", "part") else first)
 
 
-def _checked(book: str, chapter: int, verse: int) -> scripture.Verse:
+def _checked(book: str, chapter: int, verse: int) -> Verse:
     counts = scripture.verse_counts(book)
     if not 1 <= chapter <= len(counts):
         if book == "Psalm":
             raise Cannot(f"There's no Psalm {chapter}. There are {len(counts)} psalms.")
-        raise Cannot(
-            f"There's no chapter {chapter}. {book} has only {counted(len(counts), 'chapter')}."
-        )
+        chapters = counted(len(counts), "chapter")
+        raise Cannot(f"There's no chapter {chapter}. {book} has only {chapters}.")
     if not 1 <= verse <= counts[chapter - 1]:
         name = f"{book} {'' if book == 'Psalm' else 'chapter '}{chapter}"
         raise Cannot(f"There's no verse {verse}. {name} has only {counts[chapter - 1]} verses.")
-    return scripture.Verse(book, chapter, verse)
+    return Verse(book, chapter, verse)
 
 
-def _end_of_chapter(verse: scripture.Verse) -> scripture.Verse:
+def _end_of_chapter(verse: Verse) -> Verse:
     return verse._replace(verse=scripture.verse_counts(verse.book)[verse.chapter - 1])
 
 
-def _read(first: scripture.Verse, goal: scripture.Verse) -> Result:
+def _read(first: Verse, goal: Verse) -> Result:
     """Reads towards `goal`, for about a minute or to the end of the chapter."""
     last, text = first, scripture.text_of(first)
     while last != goal and last != _end_of_chapter(last):

@@ -3,18 +3,10 @@
 import re
 from random import SystemRandom
 
+from services.brain import skill
 from services.brain.language.grammar import ASKING, is_made_of, sentences, take, words
 from services.brain.language.wording import in_second_person, listed, sentence
-from services.brain.skill import (
-    Action,
-    BoundedInt,
-    Cannot,
-    Note,
-    Result,
-    Situation,
-    Skill,
-    SpokenRequest,
-)
+from services.brain.skill import Action, BoundedInt, Cannot, Result, Situation, Skill, SpokenRequest
 
 _MAX_AT_ONCE = 20
 _RANDOM = SystemRandom()
@@ -183,7 +175,7 @@ def _pick(request: str) -> Action | None:
     return Number(low=low, high=high)
 
 
-def follow_up(request: str, note: Note) -> Action | None:
+def follow_up(request: str, note: skill.Note) -> Action | None:
     earlier = next(action for action in _ACTIONS if action.verb == note["verb"])
     return earlier.model_validate(note["args"]) if _AGAIN.fullmatch(request) else None
 

@@ -46,9 +46,8 @@ class Time(Action):
         then = (now.astimezone(UTC) + timedelta(minutes=self.minutes_ahead)).astimezone(now.tzinfo)
         other_day = f" on {then:%A}" if then.date() != situation.now.date() else ""
         it_is = "It will be" if self.minutes_ahead else "It's"
-        return Result(
-            f"{lead}{it_is} {clock_time(then)}{other_day}{where}.", note={"asked": "time"}
-        )
+        said = f"{lead}{it_is} {clock_time(then)}{other_day}{where}."
+        return Result(said, note={"asked": "time"})
 
 
 class Date(Action):
@@ -62,7 +61,7 @@ class Date(Action):
     async def run(self, situation: Situation) -> Result:
         now, lead, where = _time_in(self.place, situation)
         day, today = find_day(self.day, now.date(), situation.locale.country), now.date()
-        phrase, full = normalise(self.day), f"{day:%A}, {month_and_day(day)}, {day.year}"
+        phrase, full = normalise(self.day), f"{_day(day)}, {day.year}"
         verb, holiday = "was" if day < today else "is", find_holiday(phrase)
         if holiday and not _COUNTS.search(phrase):
             said = f"{holiday.name} {verb} {'today,' if day == today else 'on'} {full}"
@@ -111,10 +110,10 @@ class DaysUntil(Action):
         span = counted(7 * weeks + days, "sleep" if self.unit == "sleep" else "day")
         if self.unit == "week" and weeks:
             span = counted(weeks, "week") + (f" and {counted(days, 'day')}" if days else "")
-        when = (
-            f"is {span} away" if day > today else f"was {span} ago" if day < today else "is today"
+        when = f"is {span} away" if day > today else f"was {span} ago"
+        return Result(
+            sentence(f"{name} {'is today' if day == today else when}"), note={"asked": "until"}
         )
-        return Result(sentence(f"{name} {when}"), note={"asked": "until"})
 
 
 class UntilTime(Action):
@@ -132,9 +131,8 @@ class UntilTime(Action):
         due = first_occurrence(when, now, situation.locale.country, _EARLIEST_MORNING)
         left = (due.instant or due.wall.replace(tzinfo=now.tzinfo).timestamp()) - now.timestamp()
         seconds = math.ceil(left) if self.unit == "second" else 60 * math.ceil(left / 60)
-        whole, rest = (
-            divmod(seconds, _SECONDS[self.unit]) if self.unit in _SECONDS else (0, seconds)
-        )
+        size = _SECONDS.get(self.unit)
+        whole, rest = divmod(seconds, size) if size else (0, seconds)
         parts = [(whole, self.unit), *duration_parts(rest)]
         span = listed([counted(count, unit) for count, unit in parts if count])
         other_day = f" on {_day(due.wall)}" if due.wall.date() != now.date() else ""
@@ -200,11 +198,8 @@ def _time_in(name: str, situation: Situation) -> tuple[datetime, str, str]:
     first, *others = (situation.now.astimezone(ZoneInfo(zone)) for zone in place.zones)
     if all(other.utcoffset() == first.utcoffset() for other in others):
         return first, "", f" in {place.name}"
-    return (
-        first,
-        sentence(f"{place.name} has more than one time zone") + " ",
-        f" in {place.chief_city}",
-    )
+    lead = sentence(f"{place.name} has more than one time zone")
+    return first, f"{lead} ", f" in {place.chief_city}"
 
 
 _ASKS_THE_TIME = sentences(
@@ -236,8 +231,6 @@ _SOMETHING_ELSE = sentences(
     r"^what (?:is (?:up|on)|about)\b|\b(?:about|like)$|\bhow (?:was|is (?!the (?:time|date)))",
     r"\bdo you say\b|\btime ?zone (?:in|of|for|is)\b",
 )
-
-
 _COUNTS = re.compile(r"\b(?:ago|from|after|before)\b")
 _WORDS = ASKING | words("""
     according accurate actual approximately around as at calendar calender clock come comes correct
@@ -299,9 +292,9 @@ def match(request: str) -> Action | None:
     day, rest = take(DAY, re.sub(r"\bnext (week|month)$", r"in a \1", rest))
     if day == "today" and (other := take(DAY, rest))[0]:
         day, rest = other
-    if not (day or _KEYWORD.search(rest)) or _SOMETHING_ELSE.search(
-        request.replace("in a day", "")
-    ):
+    if not (day or _KEYWORD.search(rest)):
+        return None
+    if _SOMETHING_ELSE.search(request.replace("in a day", "")):
         return None
     if not (found_place := _split_place(rest)):
         return None

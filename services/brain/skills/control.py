@@ -68,9 +68,8 @@ class ChangeSpeech(Action):
             delivery = Delivery.model_validate(settings | {setting: settings[setting] + step})
         except ValidationError:
             raise Cannot(f"That's as {limit} as I can go.") from None
-        return Result(
-            f"Okay, I'll speak {self.way}.", effects=(Effect(kind="deliver", delivery=delivery),)
-        )
+        effect = Effect(kind="deliver", delivery=delivery)
+        return Result(f"Okay, I'll speak {self.way}.", effects=(effect,))
 
 
 class Abilities(Action):

@@ -10,15 +10,7 @@ from pydantic import Field
 from common.cards import EquationCard
 from services.brain.knowledge.calculator import evaluate
 from services.brain.knowledge.locale import Units
-from services.brain.knowledge.units import (
-    FAN_GAIN,
-    GAS_MARKS,
-    GRAMS_IN_A_CUP,
-    UNIT,
-    Unit,
-    convert,
-    find_unit,
-)
+from services.brain.knowledge.units import GAS_MARKS, GRAMS_IN_A_CUP, UNIT, Unit, convert, find_unit
 from services.brain.language.amounts import AMOUNT, SMALLER, Quantity, read_amount
 from services.brain.language.arithmetic import read_sum
 from services.brain.language.grammar import ASKING, is_made_of, take, unwrap, words
@@ -29,6 +21,7 @@ from services.brain.language.wording import decimal, mixed, rounded, sentence
 from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
 
 _LONGEST = 100
+_FAN_GAIN = 20  # degrees Celsius
 _UNKNOWN_UNITS = "I couldn't make out those units. Please say it another way."
 _UNEVEN = ("month", "year", "decade", "century")
 # A part of one of these is also given in the next, which is easier to measure.
@@ -67,12 +60,9 @@ class ConvertUnits(Action):
         system = situation.locale.units
         asked = " ".join(_measure(*part, system) for part in parts)
         said = _converted(parts, units, ingredient, system)
-        of = f" of {ingredient}" if len(kinds) > 1 else ""
-        return Result(
-            sentence(f"{asked}{of} is {said}"),
-            note={"asked": self.model_dump()},
-            card=EquationCard(kind="conversion", asked=f"{asked}{of}", result=said),
-        )
+        asked += f" of {ingredient}" if len(kinds) > 1 else ""
+        card = EquationCard(kind="conversion", asked=asked, result=said)
+        return Result(sentence(f"{asked} is {said}"), note={"asked": self.model_dump()}, card=card)
 
 
 class Scale(Action):
@@ -89,22 +79,17 @@ class Scale(Action):
         parts, system = _parts(self.amount), situation.locale.units
         factor = evaluate(read_sum(f"{self.before}1{self.after}").tree).number
         unit = find_unit(self.to_unit) or parts[-1].unit
-        total = factor * sum((_in_unit(part, unit, "", system) for part in parts), Fraction())
+        total = factor * _total(parts, unit, system)
         is_a_fraction = unit.elsewhere and total.denominator <= 12
-        said = (
-            _measure(total, unit, system)
-            if is_a_fraction
-            else _result(total, unit, system, rough=False)
-        )
+        said = _measure(total, unit, system) if is_a_fraction else _result(total, unit, system)
         has_a_measure = total.denominator == 1 or (unit.one == "cup" and total.denominator <= 4)
         if not has_a_measure and (finer := find_unit(_FINER.get(unit.one, ""))):
             finer = replace(finer, system=unit.system)
             said += f", or {_converted([Quantity(total, unit)], [finer], '', system)}"
         joint = " plus " if " plus " in self.amount else " "
         asked = self.before + joint.join(_measure(*part, system) for part in parts) + self.after
-        return Result(
-            sentence(f"{asked} is {said}"), card=EquationCard(kind="sum", asked=asked, result=said)
-        )
+        card = EquationCard(kind="sum", asked=asked, result=said)
+        return Result(sentence(f"{asked} is {said}"), card=card)
 
 
 class Portions(Action):
@@ -119,7 +104,7 @@ class Portions(Action):
         (size, unit), system = _parts(self.portion)[0], situation.locale.units
         if not size:
             raise Cannot("You can't divide by zero.")
-        count = sum(_in_unit(part, unit, "", system) for part in _parts(self.amount)) / size
+        count = _total(_parts(self.amount), unit, system) / size
         said = mixed(count) if count.denominator <= 4 else f"about {rounded(count, 3)}"
         return Result(f"That's {said} lots of {_measure(size, unit, system)}.")
 
@@ -139,7 +124,7 @@ class Oven(Action):
                 raise Cannot("Gas marks are a quarter, a half, and 1 to 9.")
             mark, (celsius, fahrenheit) = self.setting, GAS_MARKS[self.setting]
         else:
-            degrees = int(self.setting) + (FAN_GAIN if self.scale == "fan" else 0)
+            degrees = int(self.setting) + (_FAN_GAIN if self.scale == "fan" else 0)
             celsius = round((degrees - 32) / 18) * 10 if self.scale == "fahrenheit" else degrees
             in_books = dict(GAS_MARKS.values())
             fahrenheit = in_books.get(celsius) or round((celsius * 1.8 + 32) / 5) * 5
@@ -147,12 +132,8 @@ class Oven(Action):
                 raise Cannot("I only know oven settings from 100 to 260 degrees Celsius.")
             gaps = {m: (abs(c - celsius), abs(f - fahrenheit)) for m, (c, f) in GAS_MARKS.items()}
             mark = min(gaps, key=gaps.__getitem__)
-        settings = {
-            "gas": mark,
-            "celsius": celsius,
-            "fan": celsius - FAN_GAIN,
-            "fahrenheit": fahrenheit,
-        }
+        fan = celsius - _FAN_GAIN
+        settings = {"gas": mark, "celsius": celsius, "fan": fan, "fahrenheit": fahrenheit}
         others = [one for one in settings if one != self.scale and self.to_scale in ("", one)]
         asked = _OVEN_WORDS[self.scale].format(self.setting)
         said = "about " + ", or ".join(_OVEN_WORDS[one].format(settings[one]) for one in others)
@@ -188,10 +169,7 @@ def _in_context(
 
 def _converted(parts: list[Quantity], units: list[Unit], ingredient: str, system: Units) -> str:
     is_a_pair = len(units) == 2 and SMALLER.get(units[0].one) == units[1].one
-    totals = [
-        sum((_in_unit(part, unit, ingredient, system) for part in parts), Fraction())
-        for unit in units
-    ]
+    totals = [_total(parts, unit, system, ingredient) for unit in units]
     if units[0].kind == "temperature" and convert(totals[0], units[0].in_pint, "kelvin") < 0:
         raise Cannot("Nothing can be that cold. It's below absolute zero.")
     count, source = parts[0]
@@ -202,10 +180,12 @@ def _converted(parts: list[Quantity], units: list[Unit], ingredient: str, system
         whole, rest = divmod(round(totals[1], 1), totals[1] / totals[0] if totals[0] else 1)
         pair = f"{_measure(Fraction(whole), units[0], system)} {_measure(rest, units[1], system)}"
         return pair if totals[1] == round(totals[1], 1) and not rough else f"about {pair}"
-    said = (
-        _result(total, unit, system, rough=rough) for total, unit in zip(totals, units, strict=True)
-    )
-    return ", or ".join(said)
+    pairs = zip(totals, units, strict=True)
+    return ", or ".join(_result(total, unit, system, rough) for total, unit in pairs)
+
+
+def _total(parts: list[Quantity], unit: Unit, system: Units, ingredient: str = "") -> Fraction:
+    return sum((_in_unit(part, unit, ingredient, system) for part in parts), Fraction())
 
 
 def _in_unit(part: Quantity, unit: Unit, ingredient: str, system: Units) -> Fraction:
@@ -225,7 +205,7 @@ def _in_unit(part: Quantity, unit: Unit, ingredient: str, system: Units) -> Frac
     return convert(convert(part.number, source, "gram") / grams, "cup", target)
 
 
-def _result(count: Fraction, unit: Unit, system: Units, *, rough: bool) -> str:
+def _result(count: Fraction, unit: Unit, system: Units, rough: bool = False) -> str:
     is_in_thirds = count.denominator == 3 and unit.kind == "volume"
     if not rough and (decimal(count, places=4) or is_in_thirds):
         return _measure(count, unit, system)

@@ -152,10 +152,8 @@ class HasItem(_ListAction):
 
     async def run(self, situation: Situation) -> Result:
         name = self.name(situation)
-        rows = [
-            row for row in items.containing(situation.db, name, self.item) if row.state == "open"
-        ]
-        if rows:
+        found = items.containing(situation.db, name, self.item)
+        if rows := [row for row in found if row.state == "open"]:
             return _result(name, f"Yes, the {name} list has {_some(rows)}.")
         return _result(name, f"No, I can't find {self.item[:LONGEST_ITEM]} on the {name} list.")
 
@@ -254,10 +252,8 @@ def _existing(name: str, situation: Situation) -> str | None:
 
 
 _MARKS: tuple[type[_Mark], ...] = (RemoveItems, TickItems, UntickItems)
-_IF_LISTED: dict[str, type[_Mark]] = {
-    "bought": TickItems,
-    "unwanted": RemoveItems,
-}  # only if it is listed
+# These verbs are ours only if the item is on a list.
+_IF_LISTED: dict[str, type[_Mark]] = {"bought": TickItems, "unwanted": RemoveItems}
 _UNDO = re.compile(r"(?:no )?(?:undo(?: that| it| the last (?:1|change))?|put (?:it|them) back)")
 _NO_THING = re.compile(
     r"(?:what|how|why|where|who|when|which|is|are|do|does|set|play|tell|no|nothing|never ?mind"
@@ -312,36 +308,29 @@ def last_resort(heard: SpokenRequest) -> Action | None:
     name, added = heard.note["list"], heard.note.get("added")
     if _SO_FAR.fullmatch(heard.request):
         return ReadList()
-    found = _NOT_NEEDED.fullmatch(heard.request)
-    if found and items.same_as(
-        heard.situation.db, name, (things := split_items(found[1]) or [""])[0]
-    ):
-        return RemoveItems(list=name, items=tuple(things))
+    if found := _NOT_NEEDED.fullmatch(heard.request):
+        things = split_items(found[1]) or [""]
+        if items.same_as(heard.situation.db, name, things[0]):
+            return RemoveItems(list=name, items=tuple(things))
     if added is None:  # after a removal, "and bread" adds nothing
         return None
     if len(added) == 1 and _NOT_THAT.fullmatch(heard.request):
         return RemoveItems(list=name, items=added)
     if meant := _MEANT.fullmatch(heard.words):
-        is_clear = len(added) == 1 and are_goods(meant[1])
-        return (
-            RemoveItems(list=name, items=added, instead=tuple(split_items(meant[1])))
-            if is_clear
-            else None
-        )
+        if len(added) == 1 and are_goods(meant[1]):
+            return RemoveItems(list=name, items=added, instead=tuple(split_items(meant[1])))
+        return None
     also = _ALSO.fullmatch(heard.words)
     goes_on = re.search(r"(?i)\b(?:and|also|plus|too|as well|forget)\b", heard.situation.question)
-    return (
-        AddItems(items=tuple(split_items(also[1])))
-        if also and goes_on and are_goods(also[1])
-        else None
-    )
+    if also and goes_on and are_goods(also[1]):
+        return AddItems(items=tuple(split_items(also[1])))
+    return None
 
 
 def _action(asked: ListRequest) -> Action:
     are_tasks = bool(re.search(r"to-do|chore|task|job", asked.name))
-    things, instead = (
-        tuple(split_items(text, are_tasks=are_tasks)) for text in (asked.things, asked.instead)
-    )
+    things = tuple(split_items(asked.things, are_tasks=are_tasks))
+    instead = tuple(split_items(asked.instead, are_tasks=are_tasks))
     if asked.verb == "add":
         is_unsaid = re.fullmatch(r"(?i)it|that|this|something|an item|things?", asked.things)
         return AddItems(list=asked.name, items=() if is_unsaid else things)

@@ -10,6 +10,7 @@ from pydantic import Field
 from common.cards import EquationCard
 from common.protocol import MAX_QUESTION
 from services.brain.knowledge.calculator import Value, evaluate
+from services.brain.language import grammar
 from services.brain.language.arithmetic import NotASum, read_sum
 from services.brain.language.grammar import ASKING, is_made_of, sentences, unwrap, words
 from services.brain.language.lead_in import after_any_remark
@@ -204,8 +205,6 @@ _MISHEARD_WHAT = re.compile(
     rf"^w[a-z]{{1,6}}(?: is)?(?= {NUMBER} (?:times|plus|minus|divided|percent of) )"
 )
 _RESULT = re.compile(r"\b(?:that|it|the (?:answer|result))\b")
-
-
 _WANTS_HELP = re.compile(
     r"\b(?:help|assist\w*|solve|do|calculate)\b.*\b(?:maths?|arithmetic|sums?|calculations?"
     r"|equations?)\b"
@@ -214,7 +213,6 @@ _HELPING = _AROUND | words(
     "my some assist assistance arithmetic sum sums calculation calculations equations problems "
     "simple basic on able"
 )
-
 
 _N = r"\d{1,13}"
 _PLURALS = "ones|twos|threes|fours|fives|sixes|sevens|eights|nines|tens|elevens|twelves"
@@ -227,36 +225,28 @@ _TABLE = re.compile(
     r"(?:(?:my|recite|teach me|the) )*(\d{1,3})(?: s)? (?:times?|x|multiplication) tables?"
 )
 _MORE = r"bigger|larger|greater|higher|more|biggest|largest|(?P<less>smaller|less|lower|smallest)"
-_COMPARISONS = (
-    re.compile(rf"is (?P<first>.+?) (?:{_MORE}|the same)(?: or \w+)? (?:than|as) (?P<second>.+)"),
-    re.compile(
-        rf"(?:what|which)(?: number| 1| fraction)? is (?:the )?(?:{_MORE})(?: number)?"
-        r" (?P<first>.+?) or (?P<second>.+)"
-    ),
+_COMPARISONS = grammar.compile_each(
+    rf"is (?P<first>.+?) (?:{_MORE}|the same)(?: or \w+)? (?:than|as) (?P<second>.+)",
+    rf"(?:what|which)(?: number| 1| fraction)? is (?:the )?(?:{_MORE})(?: number)?"
+    r" (?P<first>.+?) or (?P<second>.+)",
 )
-_FACTS = [
-    re.compile(pattern)
-    for pattern in (
-        r"is (?:the number )?(?P<number>\d{1,10}) (?:an? )?(?P<asked>odd|even|prime)(?: number)?"
-        r"(?: or (?:an? )?(?:odd|even|not)(?: number)?)?",
-        r"(?:what|which)(?: is the)?(?: next)?(?: number)?(?: is| comes| that comes)?"
-        rf"(?: just| next)? (?P<asked>after|before) (?P<number>{_N})",
-        rf"how many (?P<asked>zero)e?s (?:(?:are|there|in|does) )+(?P<number>{_N})(?: have)?",
-    )
-]
+_FACTS = grammar.compile_each(
+    r"is (?:the number )?(?P<number>\d{1,10}) (?:an? )?(?P<asked>odd|even|prime)(?: number)?"
+    r"(?: or (?:an? )?(?:odd|even|not)(?: number)?)?",
+    r"(?:what|which)(?: is the)?(?: next)?(?: number)?(?: is| comes| that comes)?"
+    rf"(?: just| next)? (?P<asked>after|before) (?P<number>{_N})",
+    rf"how many (?P<asked>zero)e?s (?:(?:are|there|in|does) )+(?P<number>{_N})(?: have)?",
+)
 _ROUND = re.compile(
     rf"(?:round )?({NUMBER}) (?:rounded )?to the nearest (?:(10{{1,9}})|whole)(?: number)?"
 )
 # Other ways to put a sum. One that comes with its answer is worked out, and so checked.
-_REPHRASED = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (rf"how many ({NUMBER})(?: s)? (?:(?:are|there|in|into|go|make) )+({NUMBER})", r"\2 / \1"),
-        (r"how many (?:eggs )?(?:is|in|are in) (\d\d?)", r"\1"),  # a dozen, or a half of one
-        (rf"what (?:is|are) ({_N}) ({_N}) s", r"\1 times \2"),
-        (rf"(?:is|does) ({NUMBER} \D+ {NUMBER})(?: equals?| equal to| make)? {NUMBER}", r"\1"),
-    )
-]
+_REPHRASED = grammar.rewrites(
+    (rf"how many ({NUMBER})(?: s)? (?:(?:are|there|in|into|go|make) )+({NUMBER})", r"\2 / \1"),
+    (r"how many (?:eggs )?(?:is|in|are in) (\d\d?)", r"\1"),  # a dozen, or a half of one
+    (rf"what (?:is|are) ({_N}) ({_N}) s", r"\1 times \2"),
+    (rf"(?:is|does) ({NUMBER} \D+ {NUMBER})(?: equals?| equal to| make)? {NUMBER}", r"\1"),
+)
 _LONGEST_FACT = 80
 
 
@@ -270,10 +260,8 @@ def _about_numbers(request: str) -> Action | None:
         return Round(number=found[1], step=int(found[2] or 1))
     for pattern in _COMPARISONS:
         found = pattern.fullmatch(request)
-        if found and _is_a_sum(found["first"]) and _is_a_sum(found["second"]):
-            return Compare(
-                first=found["first"], second=found["second"], smaller=bool(found["less"])
-            )
+        if found and _is_a_sum(first := found["first"]) and _is_a_sum(second := found["second"]):
+            return Compare(first=first, second=second, smaller=bool(found["less"]))
     for pattern in _FACTS:
         if found := pattern.fullmatch(request):
             return Describe(number=int(found["number"]), asked=found["asked"])
@@ -316,9 +304,8 @@ def match(request: str) -> Action | None:
     if share := _SHARE.search(request):
         named = {name.rstrip("23"): text for name, text in share.groupdict().items() if text}
         if not unwrap(request.replace(share[0], ""), _AROUND):
-            return Calculate(
-                expression=f"{named['part']} divided by {named['whole']} as a percentage"
-            )
+            quotient = f"{named['part']} divided by {named['whole']}"
+            return Calculate(expression=f"{quotient} as a percentage")
     core = unwrap(re.sub(r"\bhow many times\b", "", request).replace("total of", "sum of"), _AROUND)
     plain, _, form = core.partition(" as a ")
     if form not in ("", "fraction", "decimal", "percent", "percentage"):

@@ -21,6 +21,7 @@ LONGEST = 500  # characters
 
 _JUST_NOW_S = 10 * 60
 _NOTHING = "I don't have anything saved about that."
+_NOTHING_AT_ALL = "I haven't been asked to remember anything."
 
 Words = Annotated[str, Field(max_length=MAX_QUESTION)]
 
@@ -41,9 +42,8 @@ class Remember(Action):
         if memories.count(situation.db) >= MAX_MEMORIES:
             raise Cannot(f"My memory is full, at {MAX_MEMORIES:,} things.")
         number = memories.add(situation.db, fact, situation.now.timestamp())
-        return Result(
-            f"Okay, I'll remember: {_stopped(fact)}", note={"ids": [number], "is_new": True}
-        )
+        note = {"ids": [number], "is_new": True}
+        return Result(f"Okay, I'll remember: {_stopped(fact)}", note=note)
 
 
 class Recall(Action):
@@ -62,9 +62,7 @@ class Recall(Action):
         else:
             found = recall.answering(db, self.question)
         if not found:
-            return Result(
-                _NOTHING if self.question else "I haven't been asked to remember anything."
-            )
+            return Result(_NOTHING if self.question else _NOTHING_AT_ALL)
         said = found[: recall.MAX_SAID]
         facts = " Also: ".join(_stopped(one.text) for one in said)
         return Result(f"You told me: {facts}", note={"ids": [one.id for one in said]})
@@ -165,9 +163,8 @@ def hear(heard: SpokenRequest) -> Action | None:
         return None
     if found[1]:
         is_ours = "everything" in found[1] or recall.matching(heard.situation.db, found[1])
-        return (
-            Forget(about=found[1]) if is_ours or re.search(r"key|where|about", found[0]) else None
-        )
+        is_of_a_fact = re.search(r"key|where|about", found[0])
+        return Forget(about=found[1]) if is_ours or is_of_a_fact else None
     # After some other answer, it means "never mind".
     if heard.note.get("ids"):
         return Forget(ids=heard.note["ids"])

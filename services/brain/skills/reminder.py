@@ -10,6 +10,7 @@ from common.protocol import MAX_QUESTION
 from services.brain.asking import NO, ask, waiting
 from services.brain.language import reminder_requests
 from services.brain.language.grammar import ASKING, is_made_of, sentences, words
+from services.brain.language.reminder_requests import MAX_WORDS
 from services.brain.language.times import find_whens, read_when
 from services.brain.language.wording import in_second_person
 from services.brain.scheduling import wall_clock
@@ -27,10 +28,8 @@ class SetReminder(Action):
     when: WhenWords = ""
 
     async def run(self, situation: Situation) -> Result:
-        if len(self.text.split()) > reminder_requests.MAX_WORDS:
-            raise Cannot(
-                f"That's too long for a reminder. Keep it to {reminder_requests.MAX_WORDS} words."
-            )
+        if len(self.text.split()) > MAX_WORDS:
+            raise Cannot(f"That's too long for a reminder. Keep it to {MAX_WORDS} words.")
         text = reminder_requests.with_connector(self.text)
         when = wall_clock.checked_when(self.when, situation)
         if not (text or (when and when.has_time)):
@@ -39,14 +38,10 @@ class SetReminder(Action):
             question = "At what time?" if when else "When should I remind you?"
             raise ask(question, "when", self, situation)
         entry = wall_clock.add_item("reminder", text, when, situation)
-        then = (
-            f"in {duration_words(when.ahead)}"
-            if when.ahead
-            else f"at {wall_clock.spoken_time(entry, situation)}"
-        )
-        return result_about(
-            f"I'll remind you {then} {in_second_person(text)}".strip() + ".", [entry]
-        )
+        at = wall_clock.spoken_time(entry, situation)
+        then = f"in {duration_words(when.ahead)}" if when.ahead else f"at {at}"
+        said = f"I'll remind you {then} {in_second_person(text)}".strip()
+        return result_about(f"{said}.", [entry])
 
 
 class MoveReminder(wall_clock.MoveItem):
@@ -94,12 +89,11 @@ def hear(heard: SpokenRequest) -> Action | None:
 
 
 def _about_those_set(request: str) -> Action | None:
-    if len(request.split()) > reminder_requests.MAX_WORDS // 2:
+    if len(request.split()) > MAX_WORDS // 2:
         return None
     if found := _CANCEL.fullmatch(request):
-        return CancelReminder(
-            which=f"{'all' if found[2] else ''} {found[1] or ''}{found[3]}".strip()
-        )
+        every = "all" if found[2] else ""
+        return CancelReminder(which=f"{every} {found[1] or ''}{found[3]}".strip())
     if (moved := _MOVE.fullmatch(request)) and read_when(moved[3]):
         return MoveReminder(which=f"{moved[1]}{moved[2]}".strip(), when=moved[3])
     if not _LISTS.search(request) or re.match(r"(?:set|put|added)\b", request):

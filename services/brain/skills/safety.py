@@ -186,9 +186,8 @@ _CURIOSITY = re.compile(
 def match(request: str) -> Action | None:
     if _CURIOSITY.match(request):
         return None
-    return next(
-        (Help(kind=kind) for kind, report in _REPORTS.items() if report.search(request)), None
-    )
+    kinds = (kind for kind, report in _REPORTS.items() if report.search(request))
+    return next((Help(kind=kind) for kind in kinds), None)
 
 
 SKILL = Skill("safety", match, (Help,))

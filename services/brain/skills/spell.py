@@ -73,10 +73,8 @@ class EndLetter(Action):
 
     async def run(self, situation: Situation) -> Result:
         word = _in_words(self.word)
-        verb, letter = (
-            ("ends", _unaccented(word)[-1]) if self.is_last else ("starts", _unaccented(word)[0])
-        )
-        return Result(sentence(f"{word} {verb} with the letter {letter.upper()}"))
+        verb, at = ("ends", -1) if self.is_last else ("starts", 0)
+        return Result(sentence(f"{word} {verb} with the letter {_unaccented(word)[at].upper()}"))
 
 
 class Alphabet(Action):
@@ -93,9 +91,8 @@ class Alphabet(Action):
         at = ascii_uppercase.index(letter) + (1 if self.way == "after" else -1)
         if not 0 <= at < len(ascii_uppercase):
             return Result(f"No letter comes {self.way} the letter {letter}.")
-        return Result(
-            f"{self.way.title()} the letter {letter} comes the letter {ascii_uppercase[at]}."
-        )
+        other = ascii_uppercase[at]
+        return Result(f"{self.way.title()} the letter {letter} comes the letter {other}.")
 
 
 def _in_words(word: str) -> str:

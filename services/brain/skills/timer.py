@@ -16,13 +16,8 @@ from services.brain.language.normalise import normalise
 from services.brain.language.timer_requests import MORE, read_timer_request
 from services.brain.language.wording import capitalised, counted
 from services.brain.scheduling.ringing import Snooze, StopRinging, hear_ringing
-from services.brain.scheduling.selection import (
-    MAX_NAMED,
-    ItemSelector,
-    SelectingAction,
-    result_about,
-)
-from services.brain.scheduling.wording import timer_words
+from services.brain.scheduling.selection import ItemSelector, SelectingAction, result_about
+from services.brain.scheduling.wording import MAX_NAMED, timer_words
 from services.brain.skill import Action, BoundedInt, Cannot, Result, Situation, Skill, SpokenRequest
 from services.brain.store import scheduled
 from services.brain.store.scheduled import ScheduledRow
@@ -61,8 +56,8 @@ class StartTimer(Action):
         due = situation.now.timestamp() + _checked(self.seconds)
         entry = ScheduledRow(None, "timer", situation.device, name, due, self.seconds)
         called = capitalised(f"{name} timer".lstrip())
-        saved = scheduled.save(situation.db, entry)
-        return _just_set(f"{called} set for {duration_words(self.seconds)}.", [saved])
+        said = f"{called} set for {duration_words(self.seconds)}."
+        return result_about(said, [scheduled.save(situation.db, entry)], is_new=True)
 
 
 class TimerStatus(SelectingAction):
@@ -153,11 +148,9 @@ class RestartTimer(SelectingAction):
         now, states = situation.now.timestamp(), []
         for entry in (entries := _TIMERS.choose(self, situation)):
             seconds = entry.seconds if self.seconds is None else _checked(self.seconds)
-            fresh = ScheduledRow(
-                entry.id, "timer", entry.device, entry.name, now + seconds, seconds
-            )
-            states.append(_state(scheduled.save(situation.db, fresh), now))
-        return _just_set(" ".join(["Started again.", *states[:MAX_NAMED]]), entries)
+            new = replace(entry, instant=now + seconds, seconds=seconds, paused_at=None, told=None)
+            states.append(_state(scheduled.save(situation.db, new), now))
+        return result_about(" ".join(["Started again.", *states[:MAX_NAMED]]), entries, is_new=True)
 
 
 class NoStopwatch(Action):
@@ -168,10 +161,6 @@ class NoStopwatch(Action):
 
     async def run(self, situation: Situation) -> Result:
         raise Cannot("I don't have a stopwatch, but I can set a timer.")
-
-
-def _just_set(text: str, entries: list[ScheduledRow]) -> Result:
-    return Result(text, note={"ids": [one.id for one in entries], "is_new": True})
 
 
 def _shift(action: SelectingAction, seconds: int, situation: Situation) -> Result:
@@ -210,15 +199,9 @@ def _named(entries: list[ScheduledRow]) -> str:
     return f"the {timer_words(entries[0])}" if len(entries) == 1 else counted(len(entries), "timer")
 
 
-_SELECTING: tuple[type[SelectingAction], ...] = (
-    TimerStatus,
-    CancelTimer,
-    PauseTimer,
-    ResumeTimer,
-    AddTime,
-    SubtractTime,
-    RestartTimer,
-)
+_TOOLS: tuple[type[Action], ...] = (StartTimer, TimerStatus, CancelTimer, AddTime, SubtractTime)
+_TOOLS += (PauseTimer, ResumeTimer)
+_ACTIONS: tuple[type[Action], ...] = (*_TOOLS, RestartTimer)
 _BY_NAME_ALONE = sentences(
     r"(?:how (?:long|much|many|is|are)|add|take|give|pause|resume|restart|cancel|stop|check)\b",
     r"(?:is|are|when) .*\b(?:done|ready|finished)\b",
@@ -249,7 +232,7 @@ def hear(heard: SpokenRequest) -> Action | None:
     is_first = heard.request.startswith("put") and not _TIMERS.all(heard.situation)
     if asked.verb == "start" or is_first:  # as in "put five minutes on the timer"
         return StartTimer(seconds=asked.seconds, name=_as_said(asked.name or asked.which, heard))
-    kind = next(action for action in _SELECTING if action.verb == asked.verb)
+    kind = next(action for action in _ACTIONS if action.verb == asked.verb)
     amount = {} if asked.seconds is None else {"seconds": asked.seconds}
     ids = heard.note["ids"] if of_the_last else ()
     return kind.model_validate({"which": asked.which, "ids": ids, **amount})
@@ -257,10 +240,9 @@ def hear(heard: SpokenRequest) -> Action | None:
 
 def last_resort(heard: SpokenRequest) -> Action | None:
     """Takes a bare "pause" or "resume" for the timers, if the media skill did not take it."""
-    action = {"pause": PauseTimer(), "resume": ResumeTimer(), "unpause": ResumeTimer()}.get(
-        heard.request
-    )
-    return action if action and _TIMERS.all(heard.situation) else None
+    if heard.request in ("pause", "resume", "unpause") and _TIMERS.all(heard.situation):
+        return PauseTimer() if heard.request == "pause" else ResumeTimer()
+    return None
 
 
 def _as_said(name: str, heard: SpokenRequest) -> str:
@@ -316,7 +298,7 @@ def _with_timer_named(heard: SpokenRequest) -> str:
 
 
 def _answer(heard: SpokenRequest) -> Action | None:
-    if not (asked := waiting(heard, (StartTimer, *_SELECTING))):
+    if not (asked := waiting(heard, _ACTIONS)):
         return None
     if asked.slot == "seconds":
         text, lengths = extract_durations(heard.request)
@@ -328,7 +310,7 @@ def _answer(heard: SpokenRequest) -> Action | None:
 
 SKILL = Skill(
     "timer",
-    tools=(StartTimer, TimerStatus, CancelTimer, AddTime, SubtractTime, PauseTimer, ResumeTimer),
+    tools=_TOOLS,
     ability="set timers",
     hear=hear,
     last_resort=last_resort,

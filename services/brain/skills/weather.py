@@ -6,20 +6,14 @@ from typing import Annotated
 from pydantic import Field
 
 from services.brain.knowledge import open_meteo
-from services.brain.knowledge.outlook import PART_OF_DAY, SPAN, outlooks, part_with
+from services.brain.knowledge.outlook import PART_OF_DAY, SPAN, Outlook, outlooks, part_with
 from services.brain.knowledge.places import find_place
 from services.brain.language.days import DAY
 from services.brain.language.grammar import ASKING, sentences, take, unwrap, words
 from services.brain.language.lead_in import after_any_remark
 from services.brain.language.normalise import normalise
 from services.brain.language.place_names import split_place
-from services.brain.language.weather_wording import (
-    Topic,
-    as_outlook,
-    describe,
-    describe_now,
-    forecast_card,
-)
+from services.brain.language.weather_wording import Topic, describe, describe_now, forecast_card
 from services.brain.skill import Action, Cannot, Note, Result, Situation, Skill
 
 _LONGEST = 100
@@ -56,16 +50,16 @@ class Forecast(Action):
         spot, label = await open_meteo.locate(name, situation)
         data = await open_meteo.forecast(spot, situation, hourly=bool(PART_OF_DAY.search(when)))
         if when == "now" and self.topic in _KNOWN_NOW:
-            days = [as_outlook(data.current)]
+            days = [
+                Outlook("now", code=data.current.weather_code, high=data.current.temperature_2m)
+            ]
             said = describe_now(data.current, self.topic, label, units)
         else:
             days = outlooks(data, "today" if when == "now" else when, situation.locale.country)
             said = describe(days, self.topic, label, units)
-        return Result(
-            f"{_NO_WARNINGS} {said}" if self.topic == "warnings" else said,
-            note=self.model_dump(),
-            card=forecast_card(days, label, units),
-        )
+        if self.topic == "warnings":
+            said = f"{_NO_WARNINGS} {said}"
+        return Result(said, note=self.model_dump(), card=forecast_card(days, label, units))
 
 
 _TOPICS: dict[Topic, str] = {

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from common.cards import Source, SourcesCard
 from services.brain.guards.unsafe_text import is_hazardous
 from services.brain.knowledge.web import fetch_as
-from services.brain.skill import Action, Cannot, Result, Situation, Skill
+from services.brain.skill import Action, Cannot, Params, Result, Situation, Skill
 
 MAX_RESULTS = 5
 MAX_CHARACTERS = 2_200
@@ -46,12 +46,7 @@ class Search(Action):
         if not (query := " ".join(_COMMAND.sub("", wanted).split())):
             raise Cannot("I don't know what to search for. Please ask another way.")
         url = f"{situation.config.online.search_url}/search"
-        params: dict[str, str | float] = {
-            "q": query,
-            "format": "json",
-            "safesearch": _STRICT,
-            "language": "en",
-        }
+        params: Params = {"q": query, "format": "json", "safesearch": _STRICT, "language": "en"}
         page = await fetch_as(_Page, situation, "the search service", url, params)
         hits = [hit for hit in page.results if _text(hit)][:MAX_RESULTS]
         if not hits:

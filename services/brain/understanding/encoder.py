@@ -35,8 +35,8 @@ class SentenceEncoder:
     def encode(self, sentences: Sequence[str]) -> Vectors:
         """Returns a unit vector for each sentence, so that a dot product is a cosine."""
         # One at a time: with 8-bit weights, a vector would depend on the rest of its batch.
-        deps = np.array([self._mean(one) for one in sentences], np.float32)
-        vectors: Vectors = deps / np.linalg.norm(deps, axis=1, keepdims=True)
+        means = np.array([self._mean(one) for one in sentences], np.float32)
+        vectors: Vectors = means / np.linalg.norm(means, axis=1, keepdims=True)
         return vectors
 
     def _mean(self, sentence: str) -> Vectors:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -62,11 +61,6 @@ class _RidgeModel:
         weights = np.linalg.solve(likeness + _RIDGE * np.eye(len(vectors)), targets).astype("f")
         return cls(vectors, weights, _WORDS_WEIGHT * bags.T @ weights)
 
-    @classmethod
-    def load(cls, file: Path) -> Self:
-        with np.load(file) as arrays:
-            return cls(**arrays)
-
 
 class IntentClassifier:
     """Scores a request against each tool. Fitting takes seconds, so it is cached on disk."""
@@ -74,14 +68,14 @@ class IntentClassifier:
     def __init__(self, home: Home, model: Model) -> None:
         self._encoder = SentenceEncoder(model)
         self._descriptions: dict[str, Vectors] = {}
-        digest = hashlib.sha256(
-            repr((examples(), _SHARPNESS, _RIDGE, _WORDS_WEIGHT)).encode()
-        ).hexdigest()[:12]
+        inputs = repr((examples(), _SHARPNESS, _RIDGE, _WORDS_WEIGHT))
+        digest = hashlib.sha256(inputs.encode()).hexdigest()[:12]
         file = DerivedFiles.of(home, model.weights).folder / f"intents-{digest}.npz"
-        self._fit = (
-            _RidgeModel.load(file) if file.exists() else _RidgeModel.of(self._encoder, examples())
-        )
-        if not file.exists():
+        if file.exists():
+            with np.load(file) as arrays:
+                self._fit = _RidgeModel(**arrays)
+        else:
+            self._fit = _RidgeModel.of(self._encoder, examples())
             with suppress(OSError):  # then it is fitted at each start
                 file.parent.mkdir(parents=True, exist_ok=True)
                 write_arrays(file, asdict(self._fit))
