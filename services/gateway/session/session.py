@@ -203,6 +203,7 @@ class Session:
             self._next_tick = asyncio.get_running_loop().call_later(_TICK_S, self._tick)
 
     def _choose_speech(self) -> SpeechSettings:
+        self._deps.live_config.reload()  # a turn may begin sooner after an edit than the watcher
         voices = self._deps.stages.voices
         self.voice = voices.assignments.of_device(self.device.id)
         serving = voices.chain.serving(self.voice)

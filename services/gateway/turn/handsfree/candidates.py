@@ -169,9 +169,8 @@ class FollowUpCandidate(TurnCandidate):
         return "follow_up"
 
     def _filter_words(self, segment: SpeechSegment) -> str:
-        is_noise = self._is_echo(segment) or (
-            words.is_murmur(segment.words) and not self._was_asked
-        )
+        is_murmur = words.is_murmur(segment.words) and not self._was_asked
+        is_noise = is_murmur or self._is_echo(segment)
         return "" if is_noise else _without_wake_word(segment.words, self._modes.wake_word)
 
     def _is_dismissal(self, text: str) -> bool:
@@ -223,9 +222,8 @@ class SpeechCandidate(TurnCandidate):
         sure = text.rpartition(" ")[0] if segment.is_caption else text
         if not (triggers.any_words and sure) or (words.is_backchannel(sure) and not self._is_asked):
             return None
-        is_over = triggers.any_words == "speech" and words.is_farewell(
-            sure, was_asked=self._is_asked
-        )
+        is_farewell = words.is_farewell(sure, was_asked=self._is_asked)
+        is_over = triggers.any_words == "speech" and is_farewell
         return None if is_over and not triggers.stop else triggers.any_words
 
     def _filter_words(self, segment: SpeechSegment) -> str:

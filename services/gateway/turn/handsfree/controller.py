@@ -158,7 +158,7 @@ class HandsFree:
         if not self.modes.is_on:
             return
         if isinstance(event, MicAudio):
-            if self._clock.now - self._audio_at >= _STREAM_GAP_S:  # any echo died away unheard
+            if self._clock.now - self._audio_at >= _STREAM_GAP_S:  # any echo has died away
                 self._own_voice.spoke_to -= ECHO_TAIL
             self._audio_at = self._clock.now
             self._stream.add(event.pcm)
@@ -207,18 +207,13 @@ class HandsFree:
             return None
         self._candidate, self._question = None, candidate
         self._follow_ups = self._follow_ups + 1 if cause == "follow_up" else 0
-        return TurnStart(
-            cause, candidate.listener, (self._stream.received - candidate.start) // MIC_MS
-        )
+        pre_roll_ms = (self._stream.received - candidate.start) // MIC_MS
+        return TurnStart(cause, candidate.listener, pre_roll_ms)
 
     def update_ducking(self) -> None:
         """Has the client pause the reply while a candidate may be an interruption."""
-        candidate = self._candidate
-        ducks = bool(
-            candidate
-            and candidate.ducks
-            and self._clock.now - candidate.created_at < _LONGEST_DUCK_S
-        )
+        candidate, since = self._candidate, self._clock.now - _LONGEST_DUCK_S
+        ducks = bool(candidate and candidate.ducks and candidate.created_at > since)
         if ducks != self._is_ducked:
             self._is_ducked = ducks
             self._commands.emit(Duck(on=ducks))
@@ -263,15 +258,10 @@ class HandsFree:
 
     def _decide(self, candidate: TurnCandidate) -> ListeningCause | None:
         candidate.listener.advance()
-        if (
-            candidate.claim
-            and isinstance(candidate, SpeechCandidate)
-            and candidate.fed_to - candidate.start < _ONE_WORD
-        ):
-            candidate.claim.strength = self._strength()
-        standing = (
-            self._arbiter.standing(candidate.claim, self._clock.now) if candidate.claim else "won"
-        )
+        claim, is_first_word = candidate.claim, candidate.fed_to - candidate.start < _ONE_WORD
+        if claim and isinstance(candidate, SpeechCandidate) and is_first_word:
+            claim.strength = self._strength()
+        standing = self._arbiter.standing(claim, self._clock.now) if claim else "won"
         verdict = candidate.verdict(is_best_placed=standing in ("leads", "won"))
         if standing == "lost" or verdict == "nothing":
             self._false_ducks += candidate.ducks
@@ -281,8 +271,8 @@ class HandsFree:
             return None
         if not verdict or standing != "won":
             return None
-        if candidate.claim:
-            candidate.claim.has_won = True
+        if claim:
+            claim.has_won = True
         return verdict
 
     def _on_window(self, window: ScoredWindow, turn: TurnView) -> None:
@@ -312,18 +302,15 @@ class HandsFree:
         return is_long_enough and moment - self._over_echo_at <= _ECHO_ONLY_AFTER
 
     def _on_wake_word(self, score: float, turn: TurnView) -> None:
-        if isinstance(self._candidate, SpeechCandidate) and score < (
-            self._stream.wake_cutoff or 1.0
-        ):
+        candidate, is_weak = self._candidate, score < (self._stream.wake_cutoff or 1.0)
+        if isinstance(candidate, SpeechCandidate) and is_weak:
             # A weak detection must not throw away the speech that is being transcribed.
-            self._candidate.triggers = replace(self._candidate.triggers, wake_word=True)
+            candidate.triggers = replace(candidate.triggers, wake_word=True)
             return
-        if isinstance(self._candidate, WakeCandidate) and not self._candidate.is_superseded_by(
-            score
-        ):
+        if isinstance(candidate, WakeCandidate) and not candidate.is_superseded_by(score):
             return
-        is_custom = self._stream.processed - self._own_voice.spoke_to <= ECHO_TAIL
-        if not self.modes.wake or (is_custom and self._own_voice.has_said(self.modes.wake_word)):
+        may_be_echo = self._stream.processed - self._own_voice.spoke_to <= ECHO_TAIL
+        if not self.modes.wake or (may_be_echo and self._own_voice.has_said(self.modes.wake_word)):
             return
         if turn.is_hearing and not isinstance(self._question, FollowUpCandidate):
             self._arbiter.add_claim(self._clock.now, math.inf, has_won=True)
@@ -345,9 +332,8 @@ class HandsFree:
             wake_word=modes.wake and self._stream.wake_cutoff is None,
             stop=self._device.is_ringing,
         )
-        if triggers == Triggers() or not (
-            is_speech or (interrupts and self._false_ducks < _FALSE_DUCKS)
-        ):
+        is_worth_hearing = is_speech or (interrupts and self._false_ducks < _FALSE_DUCKS)
+        if triggers == Triggers() or not is_worth_hearing:
             return
         start = (self._speech_from or moment - 4 * VAD_WINDOW) - _PRE_ROLL
         if is_free and not modes.interrupt:
