@@ -1,6 +1,6 @@
 """Reads recordings for an evaluation, and encodes audio for its report."""
 
-import io
+import tempfile
 from pathlib import Path
 
 import soundfile
@@ -17,5 +17,7 @@ def read_clip(file: Path) -> bytes:
 
 
 def as_mp3(pcm: bytes, rate: int) -> bytes:
-    soundfile.write(out := io.BytesIO(), from_pcm(pcm), rate, format="MP3", compression_level=0.6)
-    return out.getvalue()
+    # Not a BytesIO: soundfile writes to that through callbacks, which swallow a Ctrl+C.
+    with tempfile.NamedTemporaryFile() as file:
+        soundfile.write(file.name, from_pcm(pcm), rate, format="MP3", compression_level=0.6)
+        return file.read()

@@ -18,14 +18,14 @@ pytestmark = pytest.mark.skipif(bool(find_gpus()), reason="it needs a machine wi
 LLAMA_SERVER = f"""#!{sys.executable}
 import os, sys
 from pathlib import Path
-from services.llm.server import Settings, serve_in_process
+from services.llm.server import ServerSettings, serve_in_process
 if "--list-devices" in sys.argv:
     sys.exit(print("Available devices:\\n  CUDA0: NVIDIA"))
 option = dict(zip(sys.argv[1::2], sys.argv[2::2]))
 if option["--n-gpu-layers"] != "0" and os.environ["ABORTS"]:
     os.abort()
 slots = Path(option["--slot-save-path"])
-serve_in_process(Settings(Path(option["--model"]), option["--host"], False, True, slots))
+serve_in_process(ServerSettings(Path(option["--model"]), option["--host"], False, True, slots))
 """
 
 
