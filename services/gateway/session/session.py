@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from common import protocol
 from common.config.live import LiveConfig
 from common.household.activity import Media
 from common.messages import Priority
@@ -15,18 +16,6 @@ from common.messages.brain import Context, Prime, Think
 from common.messages.gateway import TurnAnswered
 from common.messages.tts import Synthesise
 from common.messages.vad import MicFrame, RoomFrame
-from common.protocol import (
-    CLOSE_REFUSED,
-    CLOSE_REPLACED,
-    FIRST_SERVER_TURN,
-    TURN_NOTES,
-    Act,
-    End,
-    Error,
-    Heard,
-    Hello,
-    Sync,
-)
 from common.speech.voice_library import FamilyVoice
 from services.gateway.alerts.board_view import BoardView
 from services.gateway.auth.devices import Device
@@ -34,6 +23,7 @@ from services.gateway.session.card_actions import CardActions
 from services.gateway.session.journal import Journal, JournalEntry
 from services.gateway.session.outbox import Outbox, Outgoing
 from services.gateway.session.stages import StageClients
+from services.gateway.turn import events
 from services.gateway.turn.commands import (
     AbandonJob,
     Command,
@@ -45,16 +35,6 @@ from services.gateway.turn.commands import (
     StartJob,
 )
 from services.gateway.turn.conversation import Conversation
-from services.gateway.turn.events import (
-    Attached,
-    BoardUpdated,
-    Configured,
-    Detached,
-    Event,
-    JobEvent,
-    JobFailed,
-    Tick,
-)
 from services.gateway.turn.handsfree.arbiter import DeviceArbiter
 from services.gateway.turn.jobs import NO_TURN
 from services.gateway.turn.speaking.settings import SpeechSettings
@@ -76,7 +56,7 @@ class SessionDeps:
     live_config: LiveConfig
     board_view: BoardView
     has_room: Callable[[], bool]  # whether `gateway.max_turns` allows one more
-    on_end: Callable[[End], None]
+    on_end: Callable[[protocol.End], None]
     arbiter: DeviceArbiter = field(default_factory=DeviceArbiter)
 
 
@@ -112,7 +92,7 @@ class Session:
         self._counted: deque[int] = deque(maxlen=4)  # the last turns whose ends were reported
         self.zone: str | None = None
         self._settings: dict[str, Any] = {}
-        self._board: BoardUpdated | None = None
+        self._board: events.BoardUpdated | None = None
         self._card_actions = CardActions(
             deps.stages.brain, self._card_action_context, self.feed, self._send
         )
@@ -164,7 +144,7 @@ class Session:
             if board != earlier:
                 self.feed(board)
 
-    def act(self, frame: Act) -> None:
+    def act(self, frame: protocol.Act) -> None:
         self._card_actions.add(frame)
 
     def restore(self, saved: ConversationSnapshot, age_s: float) -> None:
@@ -175,28 +155,28 @@ class Session:
     def configure(self, settings: dict[str, Any]) -> None:
         if settings != self._settings:
             self._settings = settings
-            self.feed(Configured(settings))
+            self.feed(events.Configured(settings))
 
     def sign_out(self) -> None:
         if outbox := self._outbox:
             self.detach(outbox)
             outbox.clear()
-            outbox.put(Error(code="unauthorized", message=_REVOKED, fatal=True))
-            outbox.close(CLOSE_REFUSED)
+            outbox.put(protocol.Error(code="unauthorized", message=_REVOKED, fatal=True))
+            outbox.close(protocol.CLOSE_REFUSED)
 
-    def attach(self, outbox: Outbox, hello: Hello) -> None:
+    def attach(self, outbox: Outbox, hello: protocol.Hello) -> None:
         if self._outbox:
-            self._outbox.close(CLOSE_REPLACED)
+            self._outbox.close(protocol.CLOSE_REPLACED)
             self.detach(self._outbox)
         self._outbox, self.detached_at = outbox, None
-        self.feed(Attached(hello.playback, hello.resume))
+        self.feed(events.Attached(hello.playback, hello.resume))
 
     def detach(self, outbox: Outbox) -> None:
         if outbox is self._outbox:
             self._outbox, self.detached_at = None, time.monotonic()
-            self.feed(Detached())
+            self.feed(events.Detached())
 
-    def feed(self, event: Event) -> None:
+    def feed(self, event: events.Event) -> None:
         for command in self._conversation.handle(event, time.monotonic()):
             self._execute(command)
         if self.is_busy and self._next_tick is None:
@@ -215,7 +195,7 @@ class Session:
 
     def _tick(self) -> None:
         self._next_tick = None
-        self.feed(Tick())
+        self.feed(events.Tick())
 
     def _execute(self, command: Command) -> None:
         match command:
@@ -245,7 +225,7 @@ class Session:
         stream = f"{self.id}/{audio.stream}"
         if isinstance(audio, ScoreAudio):
             self._deps.stages.stt.send_ahead(audio.pcm)
-        self._deps.stages.events.publish(
+        self._deps.stages.publisher.publish(
             audio.model_copy(update={"stream": stream})
             if isinstance(audio, RoomFrame)
             else MicFrame(stream=stream, offset=audio.offset, pcm=audio.pcm)
@@ -253,19 +233,23 @@ class Session:
 
     def _send(self, frame: Outgoing) -> None:
         self._log(frame)
-        if isinstance(frame, Sync):
+        if isinstance(frame, protocol.Sync):
             frame = frame.model_copy(update={"now": time.time()})
         if self._outbox:
             self._outbox.put(frame)
         # `end` is sent again on a resume, and must be counted only once.
-        if isinstance(frame, End) and frame.turn not in self._counted and _was_asked(frame):
+        if (
+            isinstance(frame, protocol.End)
+            and frame.turn not in self._counted
+            and _was_asked(frame)
+        ):
             self._counted.append(frame.turn)
             self._deps.on_end(frame)
             self._stop_priming()
-        if isinstance(frame, End) and frame.turn == self._admitted:
+        if isinstance(frame, protocol.End) and frame.turn == self._admitted:
             self._admitted = None
             if frame.outcome == "answered":
-                self._deps.stages.events.publish(TurnAnswered())
+                self._deps.stages.publisher.publish(TurnAnswered())
 
     def _prime(self, request: Prime) -> None:
         earlier = self._priming
@@ -295,7 +279,7 @@ class Session:
         origin: dict[str, object] = {"session": self.id}
         if isinstance(start.request, Think):
             origin["context"] = self._with_location(start.request.context)
-        result: JobEvent = JobFailed(start.job, _BUSY, "busy")
+        result: events.JobEvent = events.JobFailed(start.job, _BUSY, "busy")
         if self._admit(start.request):
             addressed = replace(start, request=start.request.model_copy(update=origin))
             result = await self._deps.stages.run(addressed, self.voice, self.feed, release)
@@ -312,15 +296,15 @@ class Session:
 
     def _log(self, frame: Outgoing) -> None:
         where = {"session": self.id, "device": self.device.name}
-        if isinstance(frame, End):
+        if isinstance(frame, protocol.End):
             hidden = {"type"} if self._log_words else {"type", "text", "deed"}
             log.info("turn ended", extra=where | frame.model_dump(exclude=hidden))
-        elif isinstance(frame, Heard) and frame.final and self._log_words:
+        elif isinstance(frame, protocol.Heard) and frame.final and self._log_words:
             log.info("heard", extra=where | {"turn": frame.turn, "text": frame.text})
-        elif isinstance(frame, Error) and frame.code in TURN_NOTES:
+        elif isinstance(frame, protocol.Error) and frame.code in protocol.TURN_NOTES:
             log.warning(frame.message, extra=where | {"turn": frame.turn})
 
 
-def _was_asked(end: End) -> bool:
+def _was_asked(end: protocol.End) -> bool:
     """False for a notification, and for a follow-up in which no one spoke."""
-    return end.turn < FIRST_SERVER_TURN or end.route is not None
+    return end.turn < protocol.FIRST_SERVER_TURN or end.route is not None

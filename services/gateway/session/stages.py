@@ -13,17 +13,8 @@ from common.messages.brain import Answer, AnswerText, Checking, Prime, Primed, T
 from common.messages.stt import Transcribe, Transcript
 from common.speech.voice_library import FamilyVoice
 from services.gateway.replicas import Replicas
+from services.gateway.turn import events
 from services.gateway.turn.commands import StartJob
-from services.gateway.turn.events import (
-    AnswerChunk,
-    Answered,
-    CheckStarted,
-    JobEvent,
-    JobFailed,
-    SpeechChunk,
-    SpeechDone,
-    Transcribed,
-)
 from services.gateway.voices.manager import VoiceManager
 
 
@@ -31,7 +22,7 @@ from services.gateway.voices.manager import VoiceManager
 class StageClients:
     """Sends a job's request over the bus, and turns the replies into events."""
 
-    events: Publisher
+    publisher: Publisher
     stt: Replicas
     brain: Provider
     voices: VoiceManager
@@ -43,15 +34,15 @@ class StageClients:
         self,
         start: StartJob,
         voice: FamilyVoice,
-        on_progress: Callable[[JobEvent], None],
+        on_progress: Callable[[events.JobEvent], None],
         release: asyncio.Event,
-    ) -> JobEvent:
+    ) -> events.JobEvent:
         # After a crash, requests are retried one at a time, so only the one at fault is refused.
         async with self._retry_locks[type(start.request)] if start.after_crash else nullcontext():
             try:
                 return await self._ask(start, voice, on_progress, release)
             except RequestFailed as error:
-                return JobFailed(start.job, str(error), error.code, error.lost)
+                return events.JobFailed(start.job, str(error), error.code, error.lost)
 
     async def prime(self, request: Prime) -> None:
         with suppress(RequestFailed):  # it only saves time
@@ -61,24 +52,26 @@ class StageClients:
         self,
         start: StartJob,
         voice: FamilyVoice,
-        on_progress: Callable[[JobEvent], None],
+        on_progress: Callable[[events.JobEvent], None],
         release: asyncio.Event,
-    ) -> JobEvent:
+    ) -> events.JobEvent:
         job, request = start.job, start.request
 
         def forward(chunk: Reply) -> None:
             if isinstance(chunk, AnswerText):
                 on_progress(
-                    AnswerChunk(job, chunk.route, chunk.text, chunk.ends_piece, chunk.emotion)
+                    events.AnswerChunk(
+                        job, chunk.route, chunk.text, chunk.ends_piece, chunk.emotion
+                    )
                 )
             elif isinstance(chunk, Checking):
-                on_progress(CheckStarted(job))
+                on_progress(events.CheckStarted(job))
 
         if isinstance(request, Transcribe):
-            return Transcribed(job, (await self.stt.call(request, Transcript)).text)
+            return events.Transcribed(job, (await self.stt.call(request, Transcript)).text)
         if isinstance(request, Think):
-            return Answered(job, await self.brain.call(request, Answer, forward, release))
+            return events.Answered(job, await self.brain.call(request, Answer, forward, release))
         rest = await self.voices.chain.speak(
-            request, voice, lambda part: on_progress(SpeechChunk(job, part))
+            request, voice, lambda part: on_progress(events.SpeechChunk(job, part))
         )
-        return SpeechDone(job, rest)
+        return events.SpeechDone(job, rest)

@@ -5,51 +5,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from common import protocol
 from common.household.history_limits import FORGET_AFTER_S
 from common.messages.brain import Context, Effect
 from common.messages.tts import Synthesise
 from common.messages.vad import RoomScores
-from common.protocol import (
-    FIRST_SERVER_TURN,
-    Ask,
-    Begin,
-    Cancel,
-    Cause,
-    Done,
-    End,
-    Error,
-    Heard,
-    Listen,
-    Mic,
-    Piece,
-    PieceEnd,
-    Ping,
-    Played,
-    Ready,
-    ReplyAudio,
-    Reset,
-    State,
-    Sync,
-)
+from services.gateway.turn import events
 from services.gateway.turn.commands import Command, SaveSnapshot, StartJob
 from services.gateway.turn.connection import ConnectionMonitor
 from services.gateway.turn.device import DeviceState
-from services.gateway.turn.events import (
-    Answered,
-    Attached,
-    BoardUpdated,
-    CardActionDone,
-    ClientEvent,
-    Configured,
-    Detached,
-    Event,
-    JobEvent,
-    MicAudio,
-    MicrophoneEvent,
-    Notification,
-    PlayedAt,
-    Scored,
-)
 from services.gateway.turn.handsfree.arbiter import DeviceArbiter
 from services.gateway.turn.handsfree.controller import HandsFree, TurnStart, TurnView
 from services.gateway.turn.history import History
@@ -98,7 +62,7 @@ class Conversation:
         )
         self._turn: Turn | None = None
         self._previous: TurnState | None = None  # its last `played` report may come late
-        self._next_turn, self._next_server_turn = 1, FIRST_SERVER_TURN
+        self._next_turn, self._next_server_turn = 1, protocol.FIRST_SERVER_TURN
         self._lost_question: int | None = None
         self._paced = True
         self._active_at = 0.0
@@ -127,21 +91,21 @@ class Conversation:
     def _in_turn(self) -> bool:
         return self._turn is not None and self._turn.state.is_active
 
-    def handle(self, event: Event, now: float) -> list[Command]:
+    def handle(self, event: events.Event, now: float) -> list[Command]:
         """Applies one event, and returns the commands that follow from it, in order."""
         self._clock.now, resets, ongoing = now, self._history.resets, self.device.ongoing
         self._expire(now)
-        if isinstance(event, ClientEvent):
-            self._connection.note_frame(now, is_ping=isinstance(event, Ping))
+        if isinstance(event, events.ClientEvent):
+            self._connection.note_frame(now, is_ping=isinstance(event, protocol.Ping))
         self._dispatch(event)
         self._advance()
         forgot = self._history.resets > resets
         has_changed = forgot or self.device.ongoing != ongoing
-        needs_sync = has_changed or isinstance(event, Configured | BoardUpdated)
+        needs_sync = has_changed or isinstance(event, events.Configured | events.BoardUpdated)
         if needs_sync and self._connection.is_attached:
             self._io.commands.emit(self._sync())
         commands = self._io.commands.drain()
-        for audio in (one for one in commands if isinstance(one, ReplyAudio)):
+        for audio in (one for one in commands if isinstance(one, protocol.ReplyAudio)):
             self.hands_free.on_reply_audio(audio, self._paced)
         if has_changed or _needs_snapshot(event) or any(map(_needs_snapshot, commands)):
             commands.insert(0, SaveSnapshot(self._snapshot(), forgot))
@@ -193,24 +157,24 @@ class Conversation:
         if self._turn:
             self._turn.extend_timeouts(self._connection.quiet_s(now))
 
-    def _dispatch(self, event: Event) -> None:
+    def _dispatch(self, event: events.Event) -> None:
         match event:
-            case Attached():
+            case events.Attached():
                 self._attach(event)
-            case Detached():
+            case events.Detached():
                 self._detach()
-            case Listen() | Ask():
+            case protocol.Listen() | protocol.Ask():
                 self._open_client_turn(event)
-            case Done() | Cancel() | Played():
+            case protocol.Done() | protocol.Cancel() | protocol.Played():
                 self._on_turn_frame(event)
-            case Reset():
+            case protocol.Reset():
                 self._forget()
                 self.device.apply(Effect(kind="forget"))
-            case Mic():
+            case protocol.Mic():
                 self.hands_free.configure(self._settings, event)
-            case MicAudio() | Scored() | RoomScores() | PlayedAt():
+            case events.MicAudio() | events.Scored() | RoomScores() | events.PlayedAt():
                 self._on_microphone(event)
-            case JobEvent():
+            case events.JobEvent():
                 self._on_job(event)
             case _:
                 self._on_household_event(event)
@@ -246,53 +210,57 @@ class Conversation:
             action=state.action.action if state.action else "",
         )
 
-    def _sync(self) -> Sync:
+    def _sync(self) -> protocol.Sync:
         return self.device.sync(self._settings, self._history.exchanges())
 
-    def _on_microphone(self, event: MicrophoneEvent) -> None:
+    def _on_microphone(self, event: events.MicrophoneEvent) -> None:
         listener = self._turn.listener if self._turn else None
-        if listener and isinstance(event, Scored):
+        if listener and isinstance(event, events.Scored):
             listener.on_scores(event)
-        elif listener and isinstance(event, MicAudio) and not self.hands_free.feeds(listener):
+        elif (
+            listener and isinstance(event, events.MicAudio) and not self.hands_free.feeds(listener)
+        ):
             listener.on_audio(event.pcm)
         self.hands_free.on_microphone(event)
 
-    def _on_household_event(self, event: Event) -> None:
+    def _on_household_event(self, event: events.Event) -> None:
         is_free = self._connection.is_attached and not self._in_turn
         match event:
-            case Configured():
+            case events.Configured():
                 self._settings = event.settings
                 self.hands_free.configure(self._settings)
-            case BoardUpdated():
+            case events.BoardUpdated():
                 self.device.board = event
-            case Notification() if is_free and self.notifications.is_due(
+            case events.Notification() if is_free and self.notifications.is_due(
                 event.key, self._clock.now
             ):
                 self._notify(event)
-            case CardActionDone(answer):
+            case events.CardActionDone(answer):
                 for effect in answer.effects:
                     self.device.apply(effect)
                     if effect.kind == "say" and is_free:
                         key = f"notice:{self._next_server_turn}"
-                        self._notify(Notification(key, "notice", answer.text))
+                        self._notify(events.Notification(key, "notice", answer.text))
 
-    def _on_turn_frame(self, frame: Done | Cancel | Played) -> None:
+    def _on_turn_frame(self, frame: protocol.Done | protocol.Cancel | protocol.Played) -> None:
         turn, previous = self._turn, self._previous
-        unused = self._next_turn if frame.turn < FIRST_SERVER_TURN else self._next_server_turn
+        unused = (
+            self._next_turn if frame.turn < protocol.FIRST_SERVER_TURN else self._next_server_turn
+        )
         if frame.turn >= unused:
             self._refuse(frame.turn, f"is not open. Send listen or ask before {frame.type}.")
         elif turn is None or turn.state.number != frame.turn:
-            if isinstance(frame, Played) and previous and previous.number == frame.turn:
+            if isinstance(frame, protocol.Played) and previous and previous.number == frame.turn:
                 previous.playback.advance_to(frame.samples)
-        elif isinstance(frame, Played):
+        elif isinstance(frame, protocol.Played):
             turn.on_played(frame)
-        elif isinstance(frame, Cancel):
+        elif isinstance(frame, protocol.Cancel):
             self._cancel()
         elif turn.listener:
             self.hands_free.flush_question()
             turn.listener.on_done()
 
-    def _on_job(self, event: JobEvent) -> None:
+    def _on_job(self, event: events.JobEvent) -> None:
         jobs = self._io.jobs
         if not jobs.is_running(event.job):
             return
@@ -302,7 +270,7 @@ class Conversation:
         elif turn:
             turn.before_retry(event.job)
 
-    def _open_client_turn(self, frame: Listen | Ask) -> None:
+    def _open_client_turn(self, frame: protocol.Listen | protocol.Ask) -> None:
         if frame.turn < self._next_turn:
             self._refuse(frame.turn, f"has been used. Number the next one {self._next_turn}.")
             return
@@ -310,7 +278,7 @@ class Conversation:
         self._next_turn = frame.turn + 1
         self._interrupt()
         turn = self._new_turn(frame.turn, frame.key)
-        if isinstance(frame, Ask):
+        if isinstance(frame, protocol.Ask):
             turn.ask(frame.text)
         else:
             wait_ms = self._settings["end_of_speech_ms"]
@@ -322,18 +290,22 @@ class Conversation:
         turn.listen(start.listener)
         turn.advance()
 
-    def _notify(self, notification: Notification) -> None:
+    def _notify(self, notification: events.Notification) -> None:
         self.notifications.note_attempt(notification.key)
         self._open_server_turn(notification.cause, notification.key).notify(notification.text)
 
-    def _open_server_turn(self, cause: Cause, key: str | None = None, pre_roll_ms: int = 0) -> Turn:
+    def _open_server_turn(
+        self, cause: protocol.Cause, key: str | None = None, pre_roll_ms: int = 0
+    ) -> Turn:
         number, self._next_server_turn = self._next_server_turn, self._next_server_turn + 1
         turn = self._new_turn(number, key, cause)
-        begin = Begin(turn=number, key=turn.state.key, cause=cause, pre_roll_ms=pre_roll_ms)
+        begin = protocol.Begin(
+            turn=number, key=turn.state.key, cause=cause, pre_roll_ms=pre_roll_ms
+        )
         self._io.commands.emit(begin)
         return turn
 
-    def _new_turn(self, number: int, key: str | None, cause: Cause | None = None) -> Turn:
+    def _new_turn(self, number: int, key: str | None, cause: protocol.Cause | None = None) -> Turn:
         self._active_at = self._clock.now
         key, playback = key or f"{self._session}:{number}", Playback(self._paced)
         return self._run(
@@ -364,7 +336,7 @@ class Conversation:
             else:
                 self._next_turn = state.number
 
-    def _attach(self, event: Attached) -> None:
+    def _attach(self, event: events.Attached) -> None:
         self._connection.attach(self._clock.now)
         self.notifications.postpone(self._clock.now)
         self._paced = event.paced
@@ -373,11 +345,13 @@ class Conversation:
         turn = self._turn if self._turn and self._turn.state.number == awaited else None
         if turn and turn.state.audio_cut_off and not received:
             self._discard_question()
-        never_arrived = awaited is not None and self._next_turn <= awaited < FIRST_SERVER_TURN
+        never_arrived = (
+            awaited is not None and self._next_turn <= awaited < protocol.FIRST_SERVER_TURN
+        )
         if awaited is not None and never_arrived:
             self._next_turn = awaited
         resend = never_arrived or (awaited is not None and awaited == self._lost_question)
-        ready = Ready(session=self._session, next_turn=self._next_turn, resend=resend)
+        ready = protocol.Ready(session=self._session, next_turn=self._next_turn, resend=resend)
         self._io.commands.emit(ready, self._sync())
         if turn and not resend:
             turn.state.playback.paced = event.paced
@@ -386,14 +360,16 @@ class Conversation:
         self._cancel()
         if awaited is not None and not never_arrived:  # it is forgotten, but the client waits
             self._io.commands.emit(
-                End(turn=awaited, outcome="cancelled", route=None, text="", samples=0, timings={})
+                protocol.End(
+                    turn=awaited, outcome="cancelled", route=None, text="", samples=0, timings={}
+                )
             )
 
     def _detach(self) -> None:
         self._connection.is_attached = False
         if self.wants_audio:
             self._discard_question()
-        self.hands_free.configure(self._settings, Mic(mode="tap"))
+        self.hands_free.configure(self._settings, protocol.Mic(mode="tap"))
 
     def _cancel(self) -> None:
         if self._turn and self._in_turn:
@@ -409,14 +385,27 @@ class Conversation:
         self._active_at = self._clock.now
 
     def _refuse(self, turn: int, why: str) -> None:
-        self._io.commands.emit(Error(code="out_of_order", message=f"Turn {turn} {why}", turn=turn))
+        self._io.commands.emit(
+            protocol.Error(code="out_of_order", message=f"Turn {turn} {why}", turn=turn)
+        )
 
 
-def _needs_snapshot(change: Event | Command) -> bool:
+def _needs_snapshot(change: events.Event | Command) -> bool:
     """Whether the next gateway would go wrong if it did not know of this."""
     match change:
-        case Heard(final=True) | Played(final=True) | State(state="idle"):
+        case (
+            protocol.Heard(final=True) | protocol.Played(final=True) | protocol.State(state="idle")
+        ):
             return True
         case StartJob(request=Synthesise()):  # so that the next gateway asks for the same piece
             return True
-    return isinstance(change, Attached | Detached | Begin | Answered | Piece | PieceEnd | End)
+    return isinstance(
+        change,
+        events.Attached
+        | events.Detached
+        | protocol.Begin
+        | events.Answered
+        | protocol.Piece
+        | protocol.PieceEnd
+        | protocol.End,
+    )

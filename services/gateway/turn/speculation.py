@@ -2,14 +2,7 @@
 
 from common.cards import Emotion
 from common.messages.brain import Answer, Think
-from services.gateway.turn.events import (
-    AnswerChunk,
-    Answered,
-    JobEvent,
-    JobFailed,
-    SpeechChunk,
-    SpeechDone,
-)
+from services.gateway.turn import events
 from services.gateway.turn.jobs import JobTracker
 from services.gateway.turn.speaking.speaker import ReplySpeaker
 
@@ -38,18 +31,18 @@ class SpeculativeAnswer:
     def owns(self, job: int) -> bool:
         return job == self.think_job or self.speaker.owns(job)
 
-    def on_job(self, event: JobEvent) -> None:
+    def on_job(self, event: events.JobEvent) -> None:
         match event:
-            case AnswerChunk():
+            case events.AnswerChunk():
                 self.route, self.emotion = event.route, self.emotion or event.emotion
                 self.speaker.write(event.text, ends_piece=event.ends_piece)
-            case Answered():
+            case events.Answered():
                 self.answer = event.answer
                 if not event.answer.effects:  # an effect may change the pace of the speech
                     self.speaker.end_text()
-            case SpeechChunk() | SpeechDone():
+            case events.SpeechChunk() | events.SpeechDone():
                 self.speaker.on_speech(event)
-            case JobFailed():
+            case events.JobFailed():
                 self.has_failed = True  # the turn will ask afresh
 
     def advance(self) -> None:

@@ -1,33 +1,11 @@
 """One turn: a question, its answer, and the playback of that answer."""
 
+from common import protocol
 from common.messages import Priority
 from common.messages.brain import Answer, Prime, Think
-from common.protocol import (
-    BUSY,
-    TURN_FAILED,
-    ActionSummary,
-    End,
-    Error,
-    ErrorCode,
-    Heard,
-    Outcome,
-    Played,
-    Show,
-    State,
-    StateName,
-)
+from services.gateway.turn import events
 from services.gateway.turn.commands import DropUnsentAudio
 from services.gateway.turn.device import DeviceState
-from services.gateway.turn.events import (
-    AnswerChunk,
-    Answered,
-    CheckStarted,
-    JobEvent,
-    JobFailed,
-    SpeechChunk,
-    SpeechDone,
-    Transcribed,
-)
 from services.gateway.turn.history import History
 from services.gateway.turn.io import TurnIO
 from services.gateway.turn.listening.listener import Listener
@@ -46,7 +24,7 @@ _QUIET_MICROPHONE_S = 1.5
 _QUIET_SPEAKER_S = 6.0  # longer than the time between two pings
 
 # What the `state` frame calls each phase.
-_STATE_NAMES: dict[Phase, StateName] = {
+_STATE_NAMES: dict[Phase, protocol.StateName] = {
     Phase.NEW: "idle",
     Phase.LISTENING: "listening",
     Phase.TRANSCRIBING: "thinking",
@@ -80,7 +58,7 @@ class Turn:
         self._speech = speech
         self._speaker = self._new_speaker(state.reply)
         self._think_job: int | None = None
-        self._shown = Show(turn=state.number)
+        self._shown = protocol.Show(turn=state.number)
         # A turn from the journal is paused until its client says how much audio it has.
         self._awaits_resume = state.phase is not Phase.NEW
         if state.end:
@@ -98,7 +76,7 @@ class Turn:
         self._close_question(Phase.THINKING)
         self._mark("heard_ms")
         self.state.question = question
-        self._io.commands.emit(Heard(turn=self.state.number, text=question, final=True))
+        self._io.commands.emit(protocol.Heard(turn=self.state.number, text=question, final=True))
         if self._speculation:
             self._adopt(self._speculation)
         else:
@@ -124,28 +102,28 @@ class Turn:
         if self.state.phase in (Phase.TRANSCRIBING, *_ANSWERING):
             self._speaker.fill_silence()
 
-    def on_job(self, event: JobEvent) -> None:
-        if isinstance(event, AnswerChunk) and event.text:
+    def on_job(self, event: events.JobEvent) -> None:
+        if isinstance(event, events.AnswerChunk) and event.text:
             self._mark("first_text_ms")
-        elif isinstance(event, SpeechChunk | SpeechDone):
+        elif isinstance(event, events.SpeechChunk | events.SpeechDone):
             self._mark("first_voice_ms")
         match event:
             case _ if self._speculation and self._speculation.owns(event.job):
                 self._speculation.on_job(event)
-            case Transcribed() if self.listener:
+            case events.Transcribed() if self.listener:
                 self.listener.on_transcribed(event)
-            case AnswerChunk():
+            case events.AnswerChunk():
                 self.state.route = event.route
                 self.state.emotion = self.state.emotion or event.emotion
                 self._speaker.write(event.text, ends_piece=event.ends_piece)
-            case CheckStarted() if self.state.phase is Phase.THINKING:
+            case events.CheckStarted() if self.state.phase is Phase.THINKING:
                 self._enter(Phase.CHECKING)
                 self._speaker.announce_check()
-            case Answered():
+            case events.Answered():
                 self._on_answer(event.answer)
-            case SpeechChunk() | SpeechDone():
+            case events.SpeechChunk() | events.SpeechDone():
                 self._speaker.on_speech(event)
-            case JobFailed():
+            case events.JobFailed():
                 self._on_failure(event)
 
     def before_retry(self, job: int) -> None:
@@ -155,7 +133,7 @@ class Turn:
         elif job == self._think_job:
             self._io.jobs.update(job, said=self._speaker.restart_text())
 
-    def on_played(self, report: Played) -> None:
+    def on_played(self, report: protocol.Played) -> None:
         state = self.state
         if state.playback.advance_to(report.samples):
             self._speaker.note_progress()
@@ -187,10 +165,10 @@ class Turn:
             self._history.drop(state.playback)
             state.end = None
             state.phase = Phase.SPEAKING if state.playback.sent_text else Phase.THINKING
-        emit(State(turn=state.number, state=_STATE_NAMES[state.phase]))
+        emit(protocol.State(turn=state.number, state=_STATE_NAMES[state.phase]))
         if state.question and not state.is_notification:
-            emit(Heard(turn=state.number, text=state.question, final=True))
-            self._shown = Show(turn=state.number)
+            emit(protocol.Heard(turn=state.number, text=state.question, final=True))
+            self._shown = protocol.Show(turn=state.number)
             self._show()
         if state.error:
             emit(state.error)
@@ -281,7 +259,7 @@ class Turn:
     def _on_answer(self, answer: Answer) -> None:
         state = self.state
         state.route, state.asked_at, state.cards = answer.route, answer.asked_at, answer.cards
-        state.action = ActionSummary.of(answer)
+        state.action = protocol.ActionSummary.of(answer)
         state.emotion = state.emotion or (None if answer.ok else "puzzled")
         if answer.dialogue is not None:
             self._history.dialogue = answer.dialogue
@@ -292,7 +270,7 @@ class Turn:
                 state.keep_in_history = False
         self._speech.delivery = self._device.delivery
         if answer.problem:
-            self._report_error(TURN_FAILED, answer.problem)
+            self._report_error(protocol.TURN_FAILED, answer.problem)
         self._speaker.end_text()
 
     def _advance_speaking(self) -> None:
@@ -302,21 +280,23 @@ class Turn:
             self._enter(Phase.SPEAKING)
         self._speaker.send_due_audio()
         if self._speaker.has_sent_everything:
-            answered: Outcome = "answered" if self.state.question else "unheard"
+            answered: protocol.Outcome = "answered" if self.state.question else "unheard"
             phase = Phase.DRAINING if self.state.playback.unplayed else Phase.DONE
             self._finish("failed" if self.state.error else answered, phase)
 
     def _show(self) -> None:
-        show = Show(turn=self.state.number, emotion=self.state.emotion, cards=self.state.cards)
+        show = protocol.Show(
+            turn=self.state.number, emotion=self.state.emotion, cards=self.state.cards
+        )
         if show != self._shown:
             self._shown = show
             self._io.commands.emit(show)
 
-    def _on_failure(self, failure: JobFailed) -> None:
+    def _on_failure(self, failure: events.JobFailed) -> None:
         if self.listener and self.listener.is_caption(failure.job):
             return
         is_busy = failure.code == "busy"
-        self._report_error(BUSY if is_busy else TURN_FAILED, failure.reason)
+        self._report_error(protocol.BUSY if is_busy else protocol.TURN_FAILED, failure.reason)
         if self._speaker.owns(failure.job):
             self._io.jobs.abandon_all(self.state.number)
             self._speaker.end_without_a_voice()
@@ -327,13 +307,13 @@ class Turn:
             self._close_question(Phase.THINKING)
         self._speaker.end_with("busy" if is_busy else "apology")
 
-    def _report_error(self, code: ErrorCode, message: str) -> None:
+    def _report_error(self, code: protocol.ErrorCode, message: str) -> None:
         self.state.keep_in_history = False
         if self.state.error is None:  # later errors only follow from the first
-            self.state.error = Error(code=code, message=message, turn=self.state.number)
+            self.state.error = protocol.Error(code=code, message=message, turn=self.state.number)
             self._io.commands.emit(self.state.error)
 
-    def _finish(self, outcome: Outcome, phase: Phase) -> None:
+    def _finish(self, outcome: protocol.Outcome, phase: Phase) -> None:
         state = self.state
         self._enter(phase)
         if state.end:
@@ -341,7 +321,7 @@ class Turn:
         self._io.jobs.abandon_all(state.number)
         self._add_to_history()
         self._mark("end_ms")
-        state.end = End(
+        state.end = protocol.End(
             turn=state.number,
             outcome=outcome,
             route=state.route,
@@ -358,7 +338,9 @@ class Turn:
 
     def _enter(self, phase: Phase) -> None:
         if _STATE_NAMES[phase] != _STATE_NAMES[self.state.phase]:
-            self._io.commands.emit(State(turn=self.state.number, state=_STATE_NAMES[phase]))
+            self._io.commands.emit(
+                protocol.State(turn=self.state.number, state=_STATE_NAMES[phase])
+            )
         self.state.phase = phase
         if phase not in _HEARING:
             self.listener = None
