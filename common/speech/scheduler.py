@@ -27,7 +27,7 @@ _SLACK_S = {Priority.URGENT: 0.0, Priority.NORMAL: 0.5, Priority.BACKGROUND: 60.
 # as streaming does, and this much more.
 _WHOLE_COST = 4.0
 _WHOLE_MARGIN_S = 1.5
-_PACE_MEMORY = 0.7
+_PACE_MEMORY = 0.7  # the weight of the past in the running average of seconds per character
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Stores each turn's answer under its key, so that a retried turn does nothing twice."""
+"""Stores the answer of each turn that changes something, so that a retry does nothing twice."""
 
 import asyncio
 import secrets

@@ -18,7 +18,7 @@ from services.vad.wake_word import WakeWordDetector
 _SECOND = MIC_RATE // VAD_WINDOW  # in windows
 _ECHO_LASTS = _SECOND
 _REFRESH_AFTER = _SECOND  # with no speech; Silero grows deaf in a long stretch of noise
-_ROOM_TONE = 8
+_ROOM_TONE = 8  # the latest windows, from which the echo filter starts
 _MAX_MICS = 64
 _UNUSED_S = 600.0
 

@@ -286,7 +286,7 @@ def match(request: str) -> Action | None:
     if found := _UNTIL.fullmatch(request):
         return _countdown(found)
     if "time" in request and re.search(r"\b(?:hour|minute)", request):
-        text, lengths = extract_durations(request)
+        text, lengths = extract_durations(request)  # "§0" stands for the first duration
         request = text.replace("§0", f"{lengths[0] // 60} minutes") if "in §0" in text else request
     later, rest = take(_LATER, request.replace("after another", "after"))
     day, rest = take(DAY, re.sub(r"\bnext (week|month)$", r"in a \1", rest))

@@ -37,7 +37,7 @@ from services.gateway.turn.speaking.playback import Playback
 from services.gateway.turn.timing import Clock
 
 _PRE_ROLL = 300 * MIC_MS  # Silero is late for a soft first syllable
-_SPEECH_WINDOWS = 2
+_SPEECH_WINDOWS = 2  # a shorter sound does not count as speech
 _ECHO_ONLY_AFTER = 400 * MIC_MS  # speech with nothing above the echo for this long is only the echo
 _ONE_WORD = 1_500 * MIC_MS
 # A score between this and the model's cutoff counts only if the transcript has the exact word.

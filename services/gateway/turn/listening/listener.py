@@ -170,7 +170,10 @@ class Listener:
         return job == self._caption_job
 
     def advance(self, *, for_a_skill: bool = False) -> None:
-        """Starts what is due, and closes the question if it is over. A skill may have the draft."""
+        """Starts what is due, and closes the question if it is over.
+
+        `for_a_skill` says that a skill has matched the draft, so a shorter silence may end it.
+        """
         if self.is_closed:
             return
         now = self._clock.now
