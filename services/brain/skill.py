@@ -126,7 +126,7 @@ class ExternalAction(Action):
         """What to say if the program's result never arrives."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # so that it can be hashed, even with a list of tools
 class Skill:
     """A named set of actions, with the functions that match requests to them."""
 
