@@ -111,7 +111,7 @@ async def _measure(home: Home, count: int, seed: int, only: list[str], hitting: 
             wrong=verdict.wrong,
             silence_s=verdict.silence_s and round(verdict.silence_s, 2),
             frozen_s=[round(seconds, 2) for seconds in verdict.frozen_s],
-            links=verdict.backends,
+            backends=verdict.backends,
             answer=verdict.answer,
         )
     _summarise(verdicts, only or services)

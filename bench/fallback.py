@@ -26,7 +26,7 @@ async def _measure(home: Home, runs: int, seed: int) -> bool:
     for _ in range(runs):
         checker, these = await hear_reply(home, kills=True, chance=chance)
         same = checker.text == control.text and not checker.faults and checker.backends == BACKENDS
-        report(links=checker.backends, same_words=same, gaps_s=round(checker.gaps_s, 2))
+        report(backends=checker.backends, same_words=same, gaps_s=round(checker.gaps_s, 2))
         is_whole, switches = is_whole and same, [*switches, *these]
     for backend in BACKENDS[:-1]:
         own = [switch for switch in switches if switch.killed == backend]

@@ -72,7 +72,10 @@ class Supervisord:
             url = ProcessRecord.read(self._home, "gateway").url
             kept = {self._home.journal, self._home.bridge_state}
             for leftover in set(self._home.runtime.iterdir()) - kept:
-                leftover.unlink()
+                if leftover.is_dir() and not leftover.is_symlink():
+                    shutil.rmtree(leftover)
+                else:
+                    leftover.unlink()
             ProcessRecord.describe(self._home, "gateway", None, None, url)
             ProcessRecord.begin(self._home, "up")
             yield lock
