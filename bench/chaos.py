@@ -93,7 +93,7 @@ def _summarise(verdicts: list[TrialResult], services: list[str]) -> None:
     report(
         faults=sum(bool(verdict.fault) for verdict in verdicts),
         turns_lost=sum(bool(verdict.wrong) for verdict in verdicts),
-        turns_by_links=Counter(" > ".join(verdict.backends) for verdict in verdicts),
+        turns_by_backends=Counter(" > ".join(verdict.backends) for verdict in verdicts),
         torn_pieces=sum(verdict.torn for verdict in verdicts),
     )
 

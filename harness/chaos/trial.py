@@ -19,10 +19,11 @@ from inglenook.eval.words import plain_words
 
 _TURN_S = 120
 _CLOCK_ANSWER = re.compile(r"It's \d+:\d\d [AP]M\.")
-# How each phase lies in time. Transcription starts 0.2 s after the last word.
+# When each phase's faults land. A fast machine transcribes from 0.1 to 0.2 s after the last word,
+# and answers 0.1 s after `heard`, so longer spans would miss those phases.
 _BEFORE_TAP_S = 0.3
-_TRANSCRIBING_FROM_S, _TRANSCRIBING_S = 0.3, 0.4
-_THINKING_S = 1.0
+_TRANSCRIBING_FROM_S, _TRANSCRIBING_S = 0.08, 0.08
+_THINKING_S = 0.1
 _SPEAKING_S = 1.5
 
 
